@@ -1,0 +1,1 @@
+"""Bourse, a play-by-email turn processor."""

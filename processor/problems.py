@@ -1,0 +1,44 @@
+"""What can go wrong in a way that a person can mend."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+from msgspec import Struct
+
+
+class Problem(Struct, frozen=True):
+    text: str
+    file: str = ""
+    tab: str = ""
+    cell: str = ""
+
+    def __str__(self) -> str:
+        place = [self.file, self.tab and f"tab {self.tab}", self.cell and f"cell {self.cell}"]
+        return ": ".join(filter(None, [", ".join(filter(None, place)), self.text]))
+
+
+class Refusal(Exception):
+    """The command cannot go on. The message says why, and what to do."""
+
+    def __init__(self, message: str, problems: Iterable[Problem] = ()) -> None:
+        self.problems = list(problems)
+        super().__init__(message, self.problems)
+
+    def __str__(self) -> str:
+        return str(self.args[0])
+
+
+def did_you_mean(typed: str, known: Iterable[str], cutoff: float = 0.6) -> str:
+    """A sentence to add to a message, or nothing if no known name is close."""
+    names = {name.casefold(): name for name in known}
+    close = get_close_matches(typed.casefold()[:100], names, n=1, cutoff=cutoff)
+    return f" Did you mean {names[close[0]]}?" if close else ""
+
+
+def counted(number: int, one: str, many: str = "") -> str:
+    return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+
+def shorten(text: str, limit: int = 60) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"

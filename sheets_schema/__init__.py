@@ -1,0 +1,1 @@
+"""Every tab, column, order and entry. Data only."""

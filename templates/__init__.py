@@ -1,0 +1,1 @@
+"""Jinja templates. Data only."""
