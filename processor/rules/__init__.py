@@ -1,0 +1,1 @@
+"""The game. No file, clock, network or spreadsheet in here."""

@@ -1,0 +1,1 @@
+"""The Merchants of Menace: Purses, flips and scenes."""

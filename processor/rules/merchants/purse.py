@@ -1,0 +1,28 @@
+"""A merchant's Purse and Vault, and choosing a coin."""
+
+from processor.rules.house_rules import HouseRules
+from processor.rules.inputs import Merchant
+from processor.rules.state import Coins
+
+COINS = (1, 2, 5, 10)
+
+
+def starting_coins(rules: HouseRules, merchant: Merchant) -> Coins:
+    extra = rules.merchants.pockets if merchant.advantage == "Bottomless Pockets" else ()
+    return Coins(tuple(sorted(rules.merchants.purse + extra)))
+
+
+def choose(purse: tuple[int, ...], named: int) -> int:
+    """The coin named, or else the largest below it, or else the smallest held."""
+    return max((coin for coin in purse if coin <= named), default=purse[0])
+
+
+def lose(coins: Coins, coin: int) -> Coins:
+    purse = list(coins.purse)
+    purse.remove(coin)
+    return Coins(tuple(purse), tuple(sorted((*coins.vault, coin))))
+
+
+def take_back(coins: Coins, count: int) -> Coins:
+    """The lowest coins in the Vault return to the Purse."""
+    return Coins(tuple(sorted(coins.purse + coins.vault[:count])), coins.vault[count:])

@@ -1,0 +1,170 @@
+"""Playing the week's scenes: flips, Risked coins, Stakes and rest."""
+
+from decimal import Decimal
+from itertools import count
+
+from msgspec import Struct
+
+from processor.rules.context import Week
+from processor.rules.events import Event
+from processor.rules.inputs import Cast, Merchant, Pick, Scene
+from processor.rules.merchants import flip, purse
+from processor.rules.merchants.flip import Hand, Shown, Verdict
+from processor.rules.money import ZERO
+from processor.rules.names import fold
+
+
+class Flip(Struct, frozen=True):
+    verdict: Verdict
+    coins: tuple[int, int]  # each side's primary coin
+    shown: tuple[Shown, Shown] | None = None  # None: an empty Purse settled it without a flip
+    tries: int = 0
+
+
+class ScenePlayed(Event, frozen=True):
+    title: str
+    story: str
+    merchant: str
+    faction: str
+    opponent: str  # blank: the environment
+    other: str  # the opposing merchant's faction
+    flips: list[Flip]
+    verdict: Verdict
+    stake: Decimal  # as called for
+    private: bool
+
+
+class CoinsMoved(Event, frozen=True):
+    merchant: str
+    scene: str  # blank: a week of rest
+    lost: list[int]
+    regained: list[int]
+
+
+class TwistOwed(Event, frozen=True):
+    merchant: str
+    scene: str
+
+
+class Captured(Event, frozen=True):
+    merchant: str
+    scene: str
+
+
+class SceneSkipped(Event, frozen=True):
+    scene: str
+
+
+def playable(cast: Cast, scenes: list[Scene]) -> list[tuple[Scene, list[Merchant]]]:
+    """Scenes with their merchants, leaving out any in which a merchant's faction is inactive."""
+    active = {charter.id for charter in cast.factions if charter.active}
+    merchants = {merchant.name: merchant for merchant in cast.merchants if merchant.faction in active}
+    ready = [scene for scene in scenes if all(name in merchants for name in scene.merchants)]
+    return [(scene, [merchants[name] for name in scene.merchants]) for scene in ready]
+
+
+def play_scenes(week: Week) -> None:
+    """In the order of the GM's sheet. Afterwards, merchants who were in none of them rest."""
+    picks = {(pick.scene, pick.merchant): pick for pick in week.inputs.picks}
+    played = set()
+    busy: set[str] = set()
+    for scene, merchants in playable(week.inputs.cast, week.inputs.scenes):
+        sides = [(each, picks.get((scene.title, each.name), Pick(scene.title, each.name))) for each in merchants]
+        _Conflict(week, scene, sides).play()
+        played.add(scene.title)
+        busy.update(scene.merchants)
+    for scene in week.inputs.scenes:
+        if scene.title not in played:
+            week.tell_gm(SceneSkipped(scene.title))
+    for merchant in week.inputs.cast.merchants:
+        coins, rest = week.state.coins[fold(merchant.name)], week.rules.merchants.rest
+        if merchant.name not in busy and week[merchant.faction].active and coins.vault[:rest]:
+            week.state.coins[fold(merchant.name)] = purse.take_back(coins, rest)
+            week.tell(CoinsMoved(merchant.name, "", [], list(coins.vault[:rest])), merchant.faction)
+
+
+class _Conflict:
+    def __init__(self, week: Week, scene: Scene, sides: list[tuple[Merchant, Pick]]) -> None:
+        self.week, self.scene, self.sides = week, scene, sides
+        self.factions = [merchant.faction for merchant, _ in sides]
+        self.moved = [CoinsMoved(merchant.name, scene.title, [], []) for merchant, _ in sides]
+        self.captured: set[str] = set()
+
+    def play(self) -> None:
+        """Flip until a side has won more than half of the flips, or all are played."""
+        week, scene = self.week, self.scene
+        flips: list[Flip] = []
+        wins = dict.fromkeys(("first", "second", "tie"), 0)
+        while len(flips) < scene.flips and 2 * max(wins["first"], wins["second"]) <= scene.flips:
+            flips.append(self.flip(len(flips) + 1))
+            wins[flips[-1].verdict] += 1
+        lead = wins["first"] - wins["second"]
+        verdict: Verdict = "first" if lead > 0 else "second" if lead < 0 else "tie"
+        own, other = self.factions[0], self.factions[1] if scene.rival else ""
+        if verdict != "tie" and own != other:
+            self.pay_stake(*((own, other) if verdict == "first" else (other, own)))
+        opponent, stake = scene.rival or scene.character, scene.stake if week.rules.commerce else ZERO
+        played = ScenePlayed(
+            scene.title, scene.story, scene.merchant, own, opponent, other, flips, verdict, stake, scene.private
+        )
+        week.tell(played, *dict.fromkeys(self.factions))
+        if not scene.private:
+            week.announce(played)
+        for moved, faction in zip(self.moved, self.factions, strict=True):
+            if moved.lost or moved.regained:
+                week.tell(moved, faction)
+        for name in sorted(self.captured):
+            week.tell_gm(Captured(name, scene.title))
+
+    def flip(self, number: int) -> Flip:
+        rules, scene, coins = self.week.rules, self.scene, self.week.state.coins
+        hands = [flip.merchant_hand(rules, scene, who, coins[fold(who.name)].purse, pick) for who, pick in self.sides]
+        first, second = hands if scene.rival else (hands[0], flip.gm_hand(rules, scene))
+        flip.change_minds(first, second)
+        if verdict := flip.walkover(scene, first, second):
+            result = Flip(verdict, (0, 0))  # no coin was played, so none is shown
+        else:
+            for attempt in count(1):
+                label = f"{scene.title} flip {number} try {attempt}"
+                shown = self.toss(first, self.factions[0], label), self.toss(second, self.factions[-1], label)
+                if (verdict := flip.judge(rules, scene, (first, second), *shown)) != "again":
+                    result = Flip(verdict, (first.coin, second.coin), shown, attempt)
+                    break
+        if result.verdict != "tie":
+            for side, hand in enumerate(hands):
+                self.settle(side, hand, won=result.verdict == ("first", "second")[side])
+        return result
+
+    def toss(self, hand: Hand, owner: str, label: str) -> Shown:
+        fallen = []
+        for part, value in hand.coins(self.week.rules).items():
+            roll = self.week.roll(owner, f"{label} {hand.name} {part}", 2)
+            self.week.show(roll, to=self.factions if self.scene.private else ())
+            fallen.append(Shown(roll.result == 2, value))
+        return max(fallen)
+
+    def settle(self, side: int, hand: Hand, won: bool) -> None:
+        """When Risking, the winner takes back its lowest coin and the loser gives up the one it played."""
+        merchant, pick = self.sides[side]
+        coins = self.week.state.coins[fold(merchant.name)]
+        if hand.empty and not won:
+            self.captured.add(merchant.name)
+        elif hand.risking and won:
+            self.moved[side].regained.extend(coins.vault[:1])
+            coins = purse.take_back(coins, 1)
+        elif hand.risking:
+            lost = hand.coin
+            if hand.advantage == "Dead Cat Bounce" and pick.bounce > lost and pick.bounce in coins.purse:
+                lost = pick.bounce
+                self.week.tell(TwistOwed(merchant.name, self.scene.title), merchant.faction)
+            self.moved[side].lost.append(lost)
+            coins = purse.lose(coins, lost)
+        self.week.state.coins[fold(merchant.name)] = coins
+
+    def pay_stake(self, winner: str, loser: str) -> None:
+        """The loser pays from cash, as far as it can. The GM's side, which is blank, always pays in full."""
+        week, paid = self.week, self.scene.stake
+        if loser:
+            paid = week.seize(week[loser], paid, "stake", self.scene.title, winner)
+        if winner:
+            week.gain(week[winner], paid, "stake", self.scene.title, loser)

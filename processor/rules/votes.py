@@ -1,0 +1,9 @@
+"""When a line has its faction's backing."""
+
+from processor.rules.house_rules import HouseRules
+
+
+def passes(rules: HouseRules, voters: int, yes: int, no: int) -> bool:
+    if voters < 2:
+        return True
+    return yes > no if rules.majority == "votes cast" else 2 * yes > voters
