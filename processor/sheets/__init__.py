@@ -1,0 +1,1 @@
+"""Workbooks: from grids to typed inputs, and from views to tabs."""

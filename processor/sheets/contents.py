@@ -1,0 +1,78 @@
+"""What a back end reads: a workbook's tabs and their cells. Rows and columns count from 0."""
+
+import hashlib
+from collections.abc import Iterable
+from datetime import date, time, timedelta
+
+from msgspec import Struct
+
+from processor.rules.names import fold
+
+
+class ErrorValue(Struct, frozen=True):
+    """A cell that shows an error, such as #N/A."""
+
+    code: str
+
+
+Value = str | int | float | bool | date | time | timedelta | ErrorValue
+
+
+class Formula(Struct, frozen=True):
+    text: str
+    value: Value | None  # its last known value
+    span: str = ""  # the cells that an array formula fills
+
+
+Cell = Value | Formula
+Place = tuple[int, int]
+
+
+class Look(Struct):
+    """How a tab of someone's own is formatted, in XlsxWriter's terms."""
+
+    formats: dict[Place, tuple[tuple[str, object], ...]] = {}
+    widths: list[tuple[int, int, float]] = []
+    merges: list[str] = []
+
+
+class Tab(Struct):
+    name: str
+    rows: dict[int, dict[int, Cell]] = {}  # only cells that hold something, from the top
+    hidden: bool = False
+    comments: dict[Place, str] = {}
+    links: dict[Place, str] = {}
+    look: Look | None = None
+    handle: tuple[int, ...] = ()  # whatever the back end needs to find it again
+
+    def get(self, row: int, column: int) -> Cell | None:
+        return self.rows.get(row, {}).get(column)
+
+
+class Contents(Struct):
+    tabs: list[Tab] = []
+    names: dict[str, str] = {}  # defined names, which formulas may use
+    file: bytes | None = None  # the xlsx file that was read
+    modified_ns: int = 0
+
+    def tab(self, name: str) -> Tab | None:
+        alike = [tab for tab in self.tabs if fold(tab.name) == fold(name)]
+        return min(alike, key=lambda tab: tab.name != name) if alike else None
+
+    def fingerprint(self) -> str:
+        """Equal for two reads of a workbook that nobody changed in between."""
+        if self.file is not None:
+            return hashlib.sha256(self.file).hexdigest()[:16]
+        return digest((tab.name, tab.rows, tab.comments) for tab in self.tabs)
+
+
+def digest(parts: Iterable[object]) -> str:
+    return hashlib.sha256(ascii(list(parts)).encode()).hexdigest()[:16]
+
+
+def letters(column: int) -> str:
+    return (letters(column // 26 - 1) if column >= 26 else "") + chr(ord("A") + column % 26)
+
+
+def reference(row: int, column: int) -> str:
+    return f"{letters(column)}{row + 1}"

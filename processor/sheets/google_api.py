@@ -1,0 +1,144 @@
+"""Calling the Sheets API: signing in, the quotas, retries, and what each failure means."""
+
+import os
+import time
+from collections import deque
+from functools import cache
+from pathlib import Path
+from threading import Lock
+from typing import Any
+
+from google.auth.exceptions import RefreshError, TransportError
+from google.auth.transport.requests import AuthorizedSession, Request
+from google.oauth2.service_account import Credentials
+from gspread.exceptions import APIError
+from gspread.http_client import HTTPClient
+from requests import RequestException
+from requests.adapters import HTTPAdapter
+from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_exponential
+
+from processor.sheets.book import BookError, Unsettled
+
+SCOPES = ["https://www.googleapis.com/auth/spreadsheets"]
+THREADS = 16
+TIMEOUT = 60.0
+QUOTA = 60  # reads a minute, and as many writes
+MINUTE = 61.0
+PATIENCE = 1.0  # the first wait before a retry; each is twice the last
+_NO_KEY = "there is no key for Google yet. Run: bourse setup"
+_NEW_KEY = (
+    "In the Google Cloud console, open IAM & Admin > Service Accounts > your account > Keys, "
+    "click Add key > Create new key > JSON, and then run: bourse setup"
+)
+
+
+class _Quota:
+    """Holds a request back until fewer than QUOTA have been made in the last minute."""
+
+    def __init__(self) -> None:
+        self._lock = Lock()
+        self._slots: deque[float] = deque(maxlen=QUOTA)
+
+    def wait(self) -> None:
+        with self._lock:
+            now = time.monotonic()
+            slot = max(now, self._slots[0] + MINUTE) if len(self._slots) == QUOTA else now
+            self._slots.append(slot)
+        time.sleep(slot - now)
+
+
+def _status(error: BaseException) -> int:
+    return error.response.status_code if isinstance(error, APIError) else 0
+
+
+def _passing(error: BaseException) -> bool:
+    return isinstance(error, RequestException | TransportError) or _status(error) >= 500
+
+
+def make_session(credentials: Credentials) -> AuthorizedSession:
+    session = AuthorizedSession(credentials)
+    session.mount("https://", HTTPAdapter(pool_maxsize=THREADS))
+    return session
+
+
+class Api:
+    def __init__(self, key_file: str) -> None:
+        try:
+            self._credentials = Credentials.from_service_account_file(str(Path(key_file).expanduser()), scopes=SCOPES)
+        except OSError as error:
+            raise BookError(f"Google's key file {key_file} cannot be opened. Run: bourse setup") from error
+        except (ValueError, AttributeError, TypeError) as error:
+            raise BookError(f"{key_file} is not a service account's key. {_NEW_KEY}") from error
+        self.account: str = self._credentials.service_account_email
+        self._client = HTTPClient(self._credentials, make_session(self._credentials))
+        self._client.set_timeout(TIMEOUT)
+        self._reads, self._writes, self._signing_in = _Quota(), _Quota(), Lock()
+
+    def get(self, key: str, fields: str) -> Any:
+        params: dict[str, Any] = {"includeGridData": "true", "fields": fields}
+        return self._call(self._reads, lambda: self._client.fetch_sheet_metadata(key, params), repeatable=True)
+
+    def update(self, key: str, requests: list[dict[str, Any]]) -> None:
+        self._call(self._writes, lambda: self._client.batch_update(key, {"requests": requests}), repeatable=False)
+
+    def _call(self, quota: _Quota, request: Any, repeatable: bool) -> Any:
+        """A failed write may still have been made, so it is sent again only after a 429, which refuses it whole."""
+        worth_repeating = retry_if_exception(lambda error: _status(error) == 429 or (repeatable and _passing(error)))
+        pause = wait_exponential(PATIENCE, max=32 * PATIENCE)
+        try:
+            for attempt in Retrying(retry=worth_repeating, wait=pause, stop=_give_up, reraise=True):
+                with attempt:
+                    self._sign_in()
+                    quota.wait()
+                    return request()
+        except (APIError, RequestException, RefreshError, TransportError) as error:
+            if not repeatable and _passing(error):
+                time.sleep(PATIENCE)
+                raise Unsettled(self._explain(error)) from error
+            raise BookError(self._explain(error)) from error
+
+    def _sign_in(self) -> None:
+        with self._signing_in:  # once, not once for each thread
+            if not self._credentials.valid:
+                self._credentials.refresh(lambda *args, **options: Request()(*args, **options | {"timeout": TIMEOUT}))
+
+    def _explain(self, error: Exception) -> str:
+        status, said = _status(error), str(error.error) if isinstance(error, APIError) else ""
+        if isinstance(error, RefreshError) or status == 401:
+            return f"Google does not accept the key. Check this computer's clock, or make a new key. {_NEW_KEY}"
+        if status == 403 and "SERVICE_DISABLED" in said:
+            return (
+                "the Google Sheets API is not enabled. In the Google Cloud console, open APIs & Services > Library > "
+                "Google Sheets API, click Enable, and wait a minute."
+            )
+        if status == 403:
+            return f"the Sheet is not shared with Bourse. Open it, click Share, and add {self.account} as an Editor."
+        if status == 404:
+            return "Google has no Sheet at this address. Open the Sheet, and copy the address from the browser's bar."
+        if "FAILED_PRECONDITION" in said:
+            return (
+                "this is an xlsx file in Drive, not a Google Sheet. Open it, click File > Save as Google Sheets, "
+                "share the new Sheet, and use its address."
+            )
+        if status == 429:
+            return "Google's quota of requests is used up. Try again in a few minutes."
+        if isinstance(error, APIError) and not _passing(error):
+            return f"Google refused the request: {error.error.get('message')}"
+        return "Google did not answer. Check the connection, and try again."
+
+
+def _give_up(state: Any) -> bool:
+    """A 429 is waited out for over a minute, by when the quota has refilled. Other faults get four tries."""
+    return bool(stop_after_attempt(8 if _status(state.outcome.exception()) == 429 else 4)(state))
+
+
+_connecting = Lock()
+_api = cache(Api)
+
+
+def connect(key_file: str) -> Api:
+    """One connection for all threads, since the quotas are the account's."""
+    if not (key_file := os.environ.get("BOURSE_GOOGLE_KEY") or key_file):
+        raise BookError(_NO_KEY)
+    with _connecting:
+        return _api(key_file)

@@ -1,0 +1,201 @@
+"""Reading a faction's Orders and Scenes tabs. A mistake skips its own line and no other."""
+
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from functools import lru_cache, partial
+from typing import Literal
+
+from msgspec import Struct
+
+from processor.problems import Problem, shorten
+from processor.rules.inputs import Order, Pick
+from processor.rules.merchants.briefs import Brief
+from processor.rules.merchants.purse import COINS
+from processor.rules.names import fold
+from processor.rules.votes import passes
+from processor.sheets import cells
+from processor.sheets.book import BookError
+from processor.sheets.cells import Names, Unclear
+from processor.sheets.contents import Cell, Contents, Formula, Tab, digest
+from processor.sheets.schema import MOST_LINES, ORDERS, ORDERS_TAB, SCENES_TAB, Column
+from processor.sheets.table import Row, Table
+from processor.sheets.terms import Directory
+
+TERMS = tuple(column.header for column in ORDERS_TAB.columns if not column.written)
+HEADER_ROW = 2  # as issued, under two lines of banner
+CHOICES = ("Coin", "Up to", "Bounce", "Big spend")
+NUMBERS = ("Amount", "Price", "Weeks", "Coin", "Up to", "Bounce")
+_ORDER_NAMES = Names("an order", ORDERS, {"Rumor": "Rumour"})
+_WEEKLY = re.compile(r"(orders|scenes)week(\d{1,6})")
+
+
+class Line(Struct, omit_defaults=True):
+    """A row as it was typed, and whether it counts."""
+
+    row: int
+    cells: dict[str, str]
+    votes: dict[str, str]
+    mark: str
+    verdict: Literal["ready", "mistake", "outvoted"] = "ready"
+    remarks: list[str] = []  # why it does not count; or, if it does, what is worth a second look
+    repeat: bool = False
+    carried: bool = False
+
+
+def orders_tab(week: int) -> str:
+    return f"Orders week {week}"
+
+
+def scenes_tab(week: int) -> str:
+    return f"Scenes week {week}"
+
+
+def week_of(tab: Tab) -> int | None:
+    weekly = _WEEKLY.fullmatch(fold(tab.name))
+    return int(weekly[2]) if weekly else None
+
+
+def vote_header(name: str) -> str:
+    taken = any(fold(name) == fold(column.header) for column in ORDERS_TAB.columns + SCENES_TAB.columns)
+    return f"{name} (vote)" if taken else name
+
+
+@lru_cache(maxsize=2000)
+def order_columns(voters: tuple[str, ...]) -> tuple[Column, ...]:
+    """A column for each voter, when there are two or more, comes just before Result."""
+    votes = [
+        Column(voter, "Your vote on this line. Blank is no vote.", min(20, max(8, len(voter) + 3)), "Yes or No")
+        for voter in (voters if len(voters) > 1 else ())
+    ]
+    return (*ORDERS_TAB.columns[:-1], *votes, ORDERS_TAB.columns[-1])
+
+
+def typed_orders(table: Table) -> list[Row]:
+    """Votes or ticks with no order beside them are not a line."""
+    return [row for row in table.rows() if any(header in row.values for header in TERMS if header != "Repeat")]
+
+
+def with_a_choice(rows: list[Row]) -> list[Row]:
+    return [row for row in rows if any(plain(header, row.values.get(header)) for header in CHOICES)]
+
+
+def weekly_rows(contents: Contents, week: int, voters: tuple[str, ...]) -> tuple[list[Row], list[Row]]:
+    """A week's order lines, and its scene rows in which a choice was made."""
+    orders, scenes = contents.tab(orders_tab(week)), contents.tab(scenes_tab(week))
+    lines = typed_orders(Table(orders, order_columns(voters))) if orders else []
+    coins = with_a_choice(Table(scenes, SCENES_TAB.columns).rows()) if scenes else []
+    for rows in (lines, coins):
+        if len(rows) > MOST_LINES:
+            over = rows[MOST_LINES].problem(next(iter(rows[MOST_LINES].values)), "")
+            raise BookError(f"there are {len(rows):,} lines. The limit is {MOST_LINES} a week.", over.tab, over.cell)
+    return lines, coins
+
+
+def plain(header: str, cell: Cell | None) -> str:
+    """A cell with nothing left of how it was typed, for telling whether two cells say the same."""
+    if cell is None or header == "Note":
+        return cells.shown(cell)
+    with suppress(Unclear):
+        if header in NUMBERS:
+            return f"{cells.number(cells.pence(cell)).normalize():f}"
+        if header in ("Repeat", "Big spend"):
+            return "yes" if cells.yes(cell) else ""
+        if header not in (*TERMS, "Scene", "Merchant"):
+            return "yes" if cells.yes(cell) else "no"
+    return fold(cells.shown(cell))
+
+
+def key(values: Mapping[str, Cell], headers: Sequence[str] = TERMS) -> tuple[str, ...]:
+    """Equal for identical lines, whatever their votes."""
+    return tuple(plain(header, values.get(header)) for header in headers)
+
+
+def mark(values: Mapping[str, Cell]) -> str:
+    """Equal while a line and its votes are unchanged. A formula that merely recalculates is no change."""
+    texts = {at: fold(cell.text) if isinstance(cell, Formula) else plain(at, cell) for at, cell in values.items()}
+    return digest(sorted(item for item in texts.items() if item[1]))
+
+
+def describe(values: Mapping[str, Cell]) -> str:
+    """A line in a few words, as it was typed."""
+    wording = {"Order": "{}", "Scene": "{}:", "Merchant": "{},", "Amount": "{}", "Item": "{}", "With": "· {}"}
+    wording |= {header: f"· {header} {{}}" for header in ("Price", "Weeks")}
+    wording |= {header: f"{header} {{}}" for header in CHOICES} | {"Note": "· “{}”"}
+    texts = {header: shorten(cells.shown(values.get(header))) for header in wording}
+    if "Note" not in values and (form := ORDERS.get(_ORDER_NAMES.find(texts["Order"]) or "")) and len(form.cells) == 1:
+        wording["With"] = "{}"
+    return " ".join(wording[header].format(text) for header, text in texts.items() if text).removeprefix("· ")
+
+
+def cell_says(problem: Problem) -> str:
+    return f"Cell {problem.cell}, {problem.text}"
+
+
+def as_typed(row: Row) -> Line:
+    texts = {header: cells.shown(cell) for header, cell in row.values.items()}
+    votes = {header: text for header, text in texts.items() if header not in (*TERMS, *CHOICES, "Scene", "Merchant")}
+    return Line(row.index + 1, {at: text for at, text in texts.items() if at not in votes}, votes, mark(row.values))
+
+
+def _skipped(line: Line, row: Row) -> None:
+    line.verdict, line.remarks = "mistake", [cell_says(problem) for problem in row.problems]
+
+
+def read_order(
+    row: Row, place: int, writer: str, voters: tuple[str, ...], directory: Directory
+) -> tuple[Line, Order | None]:
+    line = as_typed(row)
+    line.repeat = row.yes("Repeat")
+    allowed = Names("an order", (name for name, form in ORDERS.items() if form.is_on(directory.rules)))
+    kind = _ORDER_NAMES.find(line.cells.get("Order", "")) or row.read(
+        "Order", allowed.read, "", "Choose one from the list."
+    )
+    if kind and kind not in allowed.names:
+        row.complain("Order", f"{kind} is turned off in this game.")
+    elif kind:
+        terms = directory.terms(row, kind, ORDERS[kind], writer)
+        if ORDERS[kind].vote and not row.problems:
+            _count_votes(line, row, voters, directory)
+    if row.problems:
+        _skipped(line, row)
+    return line, Order(kind, writer, place, **terms) if line.verdict == "ready" else None
+
+
+def _count_votes(line: Line, row: Row, voters: tuple[str, ...], directory: Directory) -> None:
+    """A vote that cannot be read is a mistake only if the outcome hangs on it."""
+    votes = [row.read(voter, cells.yes, None) for voter in voters] if len(voters) > 1 else []
+    yes, no, unclear = votes.count(True), votes.count(False), len(row.problems)
+    passed = passes(directory.rules, len(voters), yes, no + unclear)
+    if passed != passes(directory.rules, len(voters), yes + unclear, no):
+        return
+    if not passed:
+        needs = "more Yes than No" if directory.rules.majority == "votes cast" else f"{len(voters) // 2 + 1} Yes"
+        line.verdict, line.remarks = "outvoted", [f"{yes} Yes and {no} No from {len(voters)} voters; it needs {needs}."]
+    line.remarks += [cell_says(problem) for problem in row.problems]
+    row.problems.clear()
+
+
+def read_pick(row: Row, briefs: list[Brief], taken: list[Pick]) -> tuple[Line, Pick | None]:
+    """Choices that this merchant cannot make in this scene are ignored, whatever they hold."""
+    line, coin = as_typed(row), partial(cells.coin, coins=COINS)
+    titles = Names("one of your scenes this week", dict.fromkeys(brief.terms.title for brief in briefs))
+    title = row.read("Scene", titles.read, "", "Put the scene's title back.")
+    cast = {brief.terms.merchant: brief for brief in briefs if brief.terms.title == title}
+    merchant = title and row.read("Merchant", Names("your merchant in this scene", cast).read, "", "Put the name back.")
+    pick = None
+    if merchant:
+        brief = cast[merchant]
+        pick = Pick(
+            title,
+            merchant,
+            row.read("Coin", coin, 0),
+            row.read("Up to", lambda cell: cells.whole(cells.pence(cell), 0, 1000), 0) if brief.terms.open else 0,
+            row.read("Bounce", coin, 0) if brief.advantage == "Dead Cat Bounce" else 0,
+            brief.advantage == "Big Spender" and row.yes("Big spend"),
+        )
+        if any((each.scene, each.merchant) == (title, merchant) for each in taken):
+            row.complain("Scene", "a row above already chooses for this merchant in this scene.")
+    if row.problems:
+        _skipped(line, row)
+    return line, None if row.problems else pick

@@ -1,0 +1,45 @@
+"""Who is who: the factions under all their names, and the people who get mail."""
+
+from decimal import Decimal
+
+from msgspec import Struct
+
+from processor.rules.inputs import Cast, Charter
+
+
+class Member(Struct, frozen=True):
+    """What is fixed when a faction joins, and every name that it has had since."""
+
+    id: str
+    slug: str
+    names: tuple[str, ...]
+    since: int
+    starting_wealth: Decimal
+
+
+class Person(Struct, frozen=True):
+    name: str
+    email: str
+    faction: str = ""  # blank: a newsletter reader
+    votes: bool = True
+
+
+class Roster(Struct, frozen=True):
+    cast: Cast
+    members: dict[str, Member]
+    people: list[Person]
+    homes: dict[str, str]  # where each faction's workbook is kept
+
+    @property
+    def active(self) -> list[Charter]:
+        return [charter for charter in self.cast.factions if charter.active]
+
+    def names(self) -> dict[str, str]:
+        return {charter.id: charter.name for charter in self.cast.factions}
+
+    def people_by_faction(self) -> dict[str, list[Person]]:
+        """Readers are under the blank id."""
+        found: dict[str, list[Person]] = {id: [] for id in ("", *self.members)}
+        for person in self.people:
+            found[person.faction].append(person)
+        return found

@@ -1,0 +1,74 @@
+"""The descriptions in sheets_schema/, as typed records."""
+
+from importlib.resources import files
+from typing import TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from processor.rules.house_rules import HouseRules
+
+T = TypeVar("T")
+
+
+class Column(Struct, frozen=True, forbid_unknown_fields=True):
+    header: str
+    help: str
+    width: int = 10
+    choices: str = ""
+    open: bool = False
+    number: bool = False
+    wrap: bool = False
+    low: int = 0
+    high: int = 1000
+    needed: bool = False
+    written: bool = False
+    commerce: bool = False
+
+
+class TabSchema(Struct, frozen=True, forbid_unknown_fields=True):
+    help: str
+    columns: tuple[Column, ...]
+    commerce: bool = False
+
+
+class Form(Struct, frozen=True, forbid_unknown_fields=True):
+    """How an order or an entry is written."""
+
+    help: str
+    cells: dict[str, str] = {}
+    example: dict[str, str] = {}
+    rule: str = "commerce"
+    vote: bool = True
+    commerce_help: str = ""  # said only where there is Commerce
+
+    def words(self, rules: HouseRules) -> str:
+        return f"{self.help} {self.commerce_help if rules.commerce else ''}".strip()
+
+    def is_on(self, rules: HouseRules) -> bool:
+        return not self.rule or (rules.commerce and bool(getattr(rules, self.rule)))
+
+
+class _Tabs(Struct):
+    lists: dict[str, list[str]]
+    tabs: dict[str, TabSchema]
+
+
+def _load(name: str, shape: type[T]) -> T:
+    return msgspec.toml.decode(files("processor.sheets_schema").joinpath(name).read_bytes(), type=shape)
+
+
+_tabs = _load("tabs.toml", _Tabs)
+LISTS = _tabs.lists
+ORDERS_TAB = _tabs.tabs.pop("Orders week N")
+SCENES_TAB = _tabs.tabs.pop("Scenes week N")
+GM_TABS = _tabs.tabs
+ORDERS = _load("orders.toml", dict[str, Form])
+ENTRIES = _load("entries.toml", dict[str, Form])
+
+MOST_FACTIONS = 500
+MOST_LINES = 200
+MOST_POINTS = 1000
+LONGEST_NOTE = 5000
+LONGEST_NAME = 100
+MOST_MONEY = 10**12

@@ -1,0 +1,189 @@
+"""Writing an xlsx file afresh, from what it held and a plan.
+
+XlsxWriter is three times faster than openpyxl and, unlike it, saves a formula together with its last value.
+"""
+
+import re
+import warnings
+from datetime import date, datetime, time, timedelta
+from io import BytesIO
+from typing import Any
+
+from msgspec.structs import replace
+from xlsxwriter import Workbook
+from xlsxwriter.exceptions import XlsxWriterException
+from xlsxwriter.utility import xl_cell_to_rowcol
+
+from processor.sheets.book import BookError
+from processor.sheets.contents import Cell, Contents, ErrorValue, Formula, Look, Place, Tab
+from processor.sheets.plan import ROWS_WITH_DROPDOWNS, STYLES, ColumnPlan, Plan, TabPlan
+from processor.sheets.xlsx.read import with_looks
+
+Format = tuple[tuple[str, object], ...]
+_DATED = date | time | timedelta
+
+
+def _as_format(name: str) -> Format:
+    style = STYLES[name]
+    look = {
+        "bold": style.bold,
+        "italic": style.italic,
+        "font_size": style.size,
+        "font_color": style.colour,
+        "bg_color": style.fill,
+        "text_wrap": style.wrap,
+        "num_format": style.number_format,
+        "align": style.left and "left",
+        "valign": "top",
+    }
+    return tuple(item for item in look.items() if item[1])
+
+
+_FORMATS = {name: _as_format(name) for name in STYLES}
+
+
+def build(contents: Contents, plan: Plan) -> bytes:
+    named = {tab.name for tab in plan.tabs}.union(plan.remove)
+    own = [tab.name for tab in contents.tabs if tab.name not in named]
+    if own or any(not tab.columns for tab in plan.tabs):
+        contents = with_looks(contents)
+    held = {tab.name: tab for tab in contents.tabs}
+    plans = [*plan.tabs, *(TabPlan(name, hidden=held[name].hidden) for name in own)]
+    file = BytesIO()
+    # XlsxWriter warns of, and leaves out, what Excel would refuse: a link that is too long, or a bad defined name.
+    with warnings.catch_warnings(action="ignore"):
+        try:
+            writer = _Writer(Workbook(file, {"in_memory": True, "nan_inf_to_errors": True, "remove_timezone": True}))
+            for tab in sorted(plans, key=lambda tab: tab.hidden):
+                writer.add(tab, None if tab.output else tab.source or held.get(tab.name))
+            writer.close(contents.names | plan.names)
+        except XlsxWriterException as error:
+            raise BookError(f"it cannot be saved as xlsx: {error}") from error
+    return file.getvalue()
+
+
+def fit_for_xlsx(contents: Contents) -> Contents:
+    """The same contents under tab names that Excel accepts. Google allows longer ones, and more characters."""
+    tabs: dict[str, Tab] = {}
+    for tab in contents.tabs:
+        name = re.sub(r"[\[\]:*?/\\]|^'|'$", "_", tab.name[:31])
+        name = f"{name[:26]} {len(tabs)}" if name.lower() in tabs else name
+        tabs[name.lower()] = replace(tab, name=name)
+    return Contents(list(tabs.values()))
+
+
+class _Writer:
+    def __init__(self, workbook: Any) -> None:
+        self.workbook = workbook
+        self.formats: dict[Format, Any] = {}
+        workbook.set_properties({"created": datetime(2000, 1, 1)})  # no clock, so the same week gives the same file
+
+    def close(self, names: dict[str, str]) -> None:
+        for name, formula in names.items():
+            self.workbook.define_name(name, f"={formula}")
+        self.workbook.close()
+
+    def format(self, look: Format) -> Any:
+        if look not in self.formats:
+            self.formats[look] = self.workbook.add_format(dict(look))
+        return self.formats[look]
+
+    def add(self, plan: TabPlan, held: Tab | None) -> None:
+        sheet = self.workbook.add_worksheet(plan.name)
+        held = held or Tab(plan.name)
+        cells: dict[Place, tuple[Cell | None, Format]] = {}
+        if plan.columns:
+            self.dress(sheet, plan)
+            cells = _typed(plan, held)
+        else:
+            look = held.look or Look()
+            for first, last, width in look.widths:
+                sheet.set_column(first, last, width)
+            for merge in look.merges:  # merge_range() would visit every cell of a whole-column merge
+                corners = [xl_cell_to_rowcol(corner) for corner in merge.split(":")]
+                sheet.merge.append([*corners[0], *corners[-1]])
+            cells = {place: (None, format) for place, format in look.formats.items()}
+            for row, values in held.rows.items():
+                cells |= {(row, at): (cell, look.formats.get((row, at), ())) for at, cell in values.items()}
+        cells |= {place: (cell, _FORMATS[style]) for place, (cell, style) in plan.cells.items()}
+        below = max((row for (row, _), (cell, _) in cells.items() if cell is not None), default=-1) + 1
+        for row, added in enumerate(plan.append, start=below):
+            cells |= {(row, at): (cell, _FORMATS[style]) for at, (cell, style) in added.items()}
+        for place, link in held.links.items():
+            sheet.write_url(*place, link, string="")
+        for place, (cell, format) in cells.items():
+            self.write(sheet, place, cell, format)
+        for place, comment in held.comments.items():
+            sheet.write_comment(*place, comment)
+        if plan.hidden:
+            sheet.hide()
+
+    def dress(self, sheet: Any, plan: TabPlan) -> None:
+        for at, column in plan.columns.items():
+            style = self.format(_FORMATS[column.style]) if column.style else None
+            sheet.set_column(at, at, column.width, style, {"hidden": column.hidden})
+            if plan.header_row is not None and (column.hint or column.dropdown):
+                sheet.data_validation(
+                    plan.header_row + 1, at, plan.header_row + ROWS_WITH_DROPDOWNS, at, _validation(column)
+                )
+        if plan.header_row is not None and plan.header_row < 8:
+            sheet.freeze_panes(plan.header_row + 1, 0)
+        if plan.colour:
+            sheet.set_tab_color(plan.colour)
+        if plan.output:
+            sheet.hide_gridlines(2)
+            sheet.protect("", {"format_columns": True, "format_rows": True})  # what is typed here would be lost
+        else:
+            sheet.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
+
+    def write(self, sheet: Any, place: Place, cell: Cell | None, look: Format) -> None:
+        value = cell.value if isinstance(cell, Formula) else cell
+        if type(cell) is not str and cell is not None:
+            # In a cell formatted as text, Excel would turn an edited formula into text, and a date into its number.
+            look = tuple(item for item in look if item != ("num_format", "@"))
+            if isinstance(value, _DATED) and dict(look).get("num_format", "General") == "General":
+                look += (("num_format", "yyyy-mm-dd" if isinstance(value, date) else "[h]:mm"),)
+        format = self.format(look)
+        if isinstance(cell, str):
+            if cell.startswith("<r>") and cell.endswith("</r>"):  # XlsxWriter would take this for its own markup
+                sheet.write_rich_string(*place, cell[:1], self.format(()), cell[1:], format)
+            else:
+                sheet.write_string(*place, cell, format)
+        elif isinstance(cell, Formula) and cell.span:
+            sheet.write_array_formula(cell.span, f"{{{cell.text}}}", format, _result(value))
+        elif isinstance(cell, Formula):
+            sheet.write_formula(*place, cell.text, format, _result(value))
+        elif isinstance(cell, ErrorValue):
+            sheet.write_formula(*place, f"={cell.code}", format, cell.code)
+        else:
+            sheet.write(*place, cell, format)
+
+
+def _typed(plan: TabPlan, held: Tab) -> dict[Place, tuple[Cell | None, Format]]:
+    """What people typed on one of Bourse's tabs, in the style of its column."""
+    cells: dict[Place, tuple[Cell | None, Format]] = {}
+    header = -1 if plan.header_row is None else plan.header_row
+    for row, values in held.rows.items():
+        for at, cell in values.items():
+            style = "header" if row == header else plan.columns[at].style if row > header and at in plan.columns else ""
+            cells[row, at] = cell, _FORMATS[style]
+    return cells
+
+
+def _result(value: Cell | None) -> object:
+    """A formula's last value, as XlsxWriter takes it. To it "" means unknown, so a known blank becomes a space."""
+    if isinstance(value, _DATED):
+        from openpyxl.utils.datetime import to_excel
+
+        return to_excel(value)
+    if isinstance(value, ErrorValue):
+        return value.code
+    return "" if value is None else " " if value == "" else value
+
+
+def _validation(column: ColumnPlan) -> dict[str, object]:
+    hint = {"input_title": column.title[:32], "input_message": column.hint[:255]}
+    if not column.dropdown:
+        return {"validate": "any", **hint}
+    warning = {"error_type": "warning", "error_message": "That is not on the list.", "show_error": column.strict}
+    return {"validate": "list", "source": f"={column.dropdown}", **hint, **warning}
