@@ -1,0 +1,1 @@
+"""The campaign folder: its settings, its database and its lock."""

@@ -1,0 +1,230 @@
+"""campaign.toml: what it may hold, and reading it with every mistake listed."""
+
+import ipaddress
+import tomllib
+from collections.abc import Iterator
+from datetime import date, time
+from decimal import Decimal
+from email.utils import parseaddr
+from pathlib import Path
+from typing import Annotated as A
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Meta, Struct, field, inspect
+from msgspec.structs import fields, replace
+
+from processor.problems import Problem, Refusal, did_you_mean, shorten
+from processor.rules.house_rules import HouseRules, about
+from processor.rules.money import money
+from processor.rules.names import tidy
+from processor.sheets.cells import Unclear
+from processor.sheets.gm_roster import email
+from processor.sheets.homes import home_of
+
+FILE = "campaign.toml"
+Security = Literal["starttls", "tls", "none"]
+Port = A[int, Meta(ge=1, le=65535)]
+Text = A[str, Meta(max_length=200)]
+
+
+def _like(example: object) -> Meta:
+    return Meta(examples=[example])
+
+
+class Mail(Struct, frozen=True):
+    sender: A[Text, about("Who the mail is from"), _like("GM <gm@example.org>")] = ""
+    smtp_host: A[Text, about("With none, mail stops in outbox/"), _like("smtp.example.org")] = ""
+    smtp_port: A[Port | None, about('Unless given: 587, or 465 with "tls"'), _like(587)] = None
+    security: A[Security, about('Or "tls". "none" is accepted for this computer only')] = "starttls"
+    username: A[Text, about("Unless given: the sender's address"), _like("gm@example.org")] = ""
+    imap_host: A[Text, about("Set it to fetch returned workbooks"), _like("imap.example.org")] = ""
+    imap_port: A[Port | None, about('Unless given: 993, or 143 without "tls"'), _like(993)] = None
+    imap_security: A[Security, about("As for security")] = "tls"
+    imap_folder: A[Text, about("Where to look for them")] = "INBOX"
+
+    @property
+    def address(self) -> str:
+        return parseaddr(self.sender)[1]
+
+    @property
+    def account(self) -> str:
+        return self.username or self.address
+
+
+class Google(Struct, frozen=True):
+    key_file: A[str, about("The service account's key, kept outside this folder"), _like("~/bourse-key.json")] = ""
+    gm_sheet: A[
+        str, about("A Google Sheet to use in place of gm.xlsx"), _like("https://docs.google.com/spreadsheets/d/...")
+    ] = ""
+
+
+class Masthead(Struct, frozen=True):
+    name: str
+    deadline: str
+    last_week: int | None
+
+
+class Settings(Struct, frozen=True):
+    name: A[Text, about("The title of the newsletter")] = "The Bourse"
+    deadline: A[Text, about("Shown to players as written"), _like("Friday at 18:00")] = ""
+    last_week: A[A[int, Meta(ge=1)] | None, about("The reports count down to it, and it is the finale"), _like(12)] = (
+        None
+    )
+    rules: HouseRules = field(default_factory=HouseRules)
+    mail: Mail = Mail()
+    google: Google = Google()
+
+    @property
+    def masthead(self) -> Masthead:
+        return Masthead(self.name or Settings().name, self.deadline, self.last_week)
+
+
+def load_settings(folder: Path, overrides: tuple[str, ...] = ()) -> tuple[Settings, list[Problem]]:
+    """A key with a mistake keeps its default, so that the rest can still be checked.
+
+    `overrides` are house rules written as key=value.
+    """
+    path = folder / FILE
+    problems: list[str] = []
+    try:
+        if path.exists() and path.stat().st_size > 2**20:
+            raise ValueError("it is over the limit of 1 MB")
+        table = tomllib.loads(path.read_text("utf-8-sig") if path.exists() else "", parse_float=Decimal)
+    except UnicodeDecodeError:
+        raise Refusal(f"{FILE} is not saved as UTF-8. Save it again, choosing UTF-8 as its encoding.") from None
+    except (ValueError, ArithmeticError, RecursionError) as error:
+        advice = "Text needs straight double quotes around it, and true and false are in small letters."
+        raise Refusal(f"{FILE} cannot be read: {error}. {advice}") from None
+    settings = _overlay(Settings(), table, "", problems)
+    for override in overrides:
+        settings = replace(settings, rules=_overlay(settings.rules, _as_table(override), "rules.", problems))
+    return settings, [Problem(text, FILE) for text in (*problems, *_disagreements(settings))]
+
+
+def _as_table(override: str) -> dict[str, Any]:
+    key, _, value = override.removeprefix("rules.").partition("=")
+    try:
+        table = tomllib.loads(f"value = {value}", parse_float=Decimal)["value"]
+    except (ValueError, ArithmeticError):
+        table = value.strip()  # text whose quotes the shell took
+    for part in reversed(key.split(".")):
+        table = {part.strip(): table}
+    return dict(table)
+
+
+def entries(defaults: Any) -> dict[str, tuple[Any, Any]]:
+    """Each key of a table, with its value and its type."""
+    if isinstance(defaults, dict):
+        return {key: (value, type(value)) for key, value in defaults.items()}
+    return {each.name: (getattr(defaults, each.name), each.type) for each in fields(defaults)}
+
+
+def is_table(value: object) -> bool:
+    return isinstance(value, Struct | dict)
+
+
+def _overlay(defaults: Any, table: dict[str, Any], prefix: str, problems: list[str]) -> Any:
+    known, changed = entries(defaults) if table else {}, {}
+    for key, typed in table.items():
+        if key not in known:
+            problems.append(f"{prefix}{shorten(tidy(key))} is not a setting.{_suggest(key, known)}")
+        elif not is_table(known[key][0]):
+            try:
+                changed[key] = _value(typed, known[key][1])
+            except Unclear as mistake:
+                problems.append(f"{prefix}{key} {mistake}")
+        elif isinstance(typed, dict):
+            changed[key] = _overlay(known[key][0], typed, f"{prefix}{key}.", problems)
+        else:
+            hint = did_you_mean(key, known.keys() - {key})
+            problems.append(f"{prefix}{key} is a heading: write [{prefix}{key}], and its settings under it.{hint}")
+    return defaults | changed if isinstance(defaults, dict) else replace(defaults, **changed)
+
+
+def _suggest(key: str, known: Any) -> str:
+    if "password" in key.lower():
+        return " Passwords are never kept in the campaign folder. Remove it, and run: bourse setup"
+    if key not in known and not did_you_mean(key, known, 0.8):
+        for heading, table in (("under [rules]", HouseRules()), ("under [mail]", Mail()), ("at the top", Settings())):
+            if key in entries(table) and not is_table(entries(table)[key][0]):
+                return f" It belongs {heading}."
+    return did_you_mean(key, known)
+
+
+def _value(typed: Any, annotation: Any) -> Any:
+    info = inspect.type_info(annotation)
+    try:
+        value = msgspec.convert(str(typed) if isinstance(typed, date | time) else typed, annotation)
+        return _bounded(value, info, {})
+    except (msgspec.ValidationError, ArithmeticError):
+        raise Unclear(f"must be {expected(info)}, not {shorten(tidy(_shown(typed)))}.") from None
+
+
+def _shown(typed: object) -> str:
+    return f'"{typed}"' if isinstance(typed, str) else str(typed).replace("Decimal", "").lower()
+
+
+def _bounded(value: Any, info: Any, bounds: dict[str, Any]) -> Any:
+    """Apply the bounds that decimals carry as metadata."""
+    if isinstance(info, inspect.Metadata):
+        return _bounded(value, info.type, info.extra or bounds)
+    if isinstance(info, inspect.UnionType):
+        return _bounded(value, info.types[0], bounds)
+    if isinstance(value, tuple):
+        types = getattr(info, "item_types", None) or [info.item_type] * len(value)
+        return tuple(_bounded(each, kind, {}) for each, kind in zip(value, types, strict=True))
+    if isinstance(value, Decimal):
+        if not bounds["low"] <= value <= bounds["high"] or value != round(value, bounds["places"]):
+            raise ArithmeticError
+        return money(value) + 0 if bounds["places"] == 2 else value + 0
+    return tidy(value) if isinstance(value, str) else value
+
+
+def expected(info: Any, bounds: dict[str, Any] | None = None) -> str:
+    """What a setting takes, in words."""
+    match info:
+        case inspect.Metadata():
+            return expected(info.type, info.extra or bounds)
+        case inspect.UnionType():
+            return expected(info.types[0], bounds)
+        case inspect.BoolType():
+            return "true or false"
+        case inspect.IntType():
+            return f"a whole number from {info.ge}" + (f" to {info.le}" if info.le else " up")
+        case inspect.DecimalType() if bounds:
+            return f"a number from {bounds['low']} to {bounds['high']:,} with at most {bounds['places']} decimals"
+        case inspect.LiteralType():
+            return " or ".join(_shown(value) for value in info.values)
+        case inspect.VarTupleType():
+            return f"a list in [brackets], each item {expected(info.item_type)}"
+        case inspect.TupleType():
+            return f"a pair [{'; '.join(map(expected, info.item_types))}]"
+    return "text in double quotes" + (f", up to {info.max_length} characters" if info.max_length else "")
+
+
+def mail_mistakes(mail: Mail) -> Iterator[str]:
+    if mail.sender or mail.smtp_host or (mail.imap_host and not mail.username):
+        try:
+            email(mail.address)
+        except Unclear:
+            yield 'mail.sender must be an address, as in "GM <gm@example.org>".'
+    for key, host in (("security", mail.smtp_host), ("imap_security", mail.imap_host)):
+        if host and getattr(mail, key) == "none" and not _is_loopback(host):
+            yield f'mail.{key} = "none" would send your password unprotected. Use "starttls" or "tls".'
+
+
+def _disagreements(settings: Settings) -> Iterator[str]:
+    yield from mail_mistakes(settings.mail)
+    if settings.google.gm_sheet:
+        try:
+            home_of(settings.google.gm_sheet)
+        except Unclear as mistake:
+            yield f"google.gm_sheet: {mistake}"
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"
