@@ -1,0 +1,1 @@
+"""From a recorded week to what each reader may see, in words and pages."""

@@ -1,0 +1,165 @@
+"""What a template is given. Factions appear under their current names."""
+
+from decimal import Decimal
+
+from msgspec import Struct
+
+from processor.campaign.records import Stray
+from processor.campaign.settings import Masthead
+from processor.rules.dice import Roll
+from processor.rules.events import Event
+from processor.rules.inputs import Merchant
+from processor.rules.merchants.briefs import Brief
+from processor.rules.merchants.scenes import ScenePlayed
+from processor.rules.quotes import Forecast
+from processor.rules.state import Dispute, Loan, Secret
+
+UNORDERED = ("Shopped", "Outbid", "Courted", "ChampionHired", "SetByHand")
+
+# How a line fared: the word for it, and its colour.
+STATUSES = {
+    "done": ("Done", "good"),
+    "partly": ("Partly done", "doubt"),
+    "nothing": ("No effect", "doubt"),
+    "mistake": ("Skipped", "bad"),
+    "outvoted": ("Not passed", "bad"),
+}
+
+
+class Edition(Struct):
+    masthead: Masthead
+    week: int
+    commerce: bool
+    rerun: bool
+    preview: bool
+    finale: bool
+
+
+class Told(Struct):
+    text: str
+    event: Event
+
+
+class DiceView(Struct):
+    owner: str
+    key: str | None
+    seal: str
+    next_seal: str
+    rolls: list[Roll]
+
+
+class MerchantView(Struct):
+    merchant: Merchant
+    purse: tuple[int, ...]
+    vault: tuple[int, ...]
+
+
+class Position(Struct):
+    faction: str
+    wealth: Decimal
+    debt_limit: Decimal
+    frozen: bool
+    investment_return: Decimal
+    next_week: dict[str, int]
+    workers: int
+    mercenaries: int
+    mutineers: int
+    riot: int
+    lost_production: int
+    casualties: int
+    champion: str | None
+    enemies: list[str]
+    loans: list[Loan]
+    disputes: list[Dispute]
+    secrets: list[Secret]
+    merchants: list[MerchantView]
+    scenes: list[Brief]
+    forecast: Forecast | None
+
+
+class LineView(Struct):
+    row: int
+    order: str
+    status: str
+    why: str
+    carried: bool
+    votes: dict[str, str]
+    events: list[Event]
+
+    @property
+    def verdict(self) -> str:
+        return STATUSES[self.status][0]
+
+    @property
+    def tone(self) -> str:
+        return STATUSES[self.status][1]
+
+
+class Account(Struct):
+    faction: str
+    lines: list[LineView]
+    coins: list[LineView]
+    news: list[Told]
+    strays: list[Stray]
+    skipped: bool
+    wrote: bool
+    opening: Decimal
+    ledger: list[tuple[str, Decimal, Decimal]]  # what for, the amount, and the balance after it
+    closing: Decimal
+
+
+class FactionView(Struct):
+    edition: Edition
+    position: Position
+    account: Account
+    history: dict[int, Decimal]
+    dice: DiceView
+
+
+class Standing(Struct):
+    faction: str
+    stats: dict[str, int]
+    riot: int
+    mutineers: int
+    wealth: Decimal | None
+
+
+class ChampionView(Struct):
+    name: str
+    faction: str
+    tier: str
+    hired_by: str
+    missing: bool
+
+
+class PublicView(Struct):
+    edition: Edition
+    events: list[Event]
+    commerce_order: list[str]
+    standings: list[Standing]
+    prices: dict[int, dict[str, Decimal]]  # by week, ending with next week
+    difficulties: dict[str, int]
+    pool: int
+    champions: list[ChampionView]
+    wars: list[list[str]]
+    dice: DiceView
+
+
+class Affairs(Struct):
+    loans: list[Loan]
+    disputes: list[Dispute]
+    secrets: list[Secret]
+
+
+class GMView(Struct):
+    edition: Edition
+    public: PublicView
+    private_scenes: list[ScenePlayed]
+    notes: list[Told]
+    warnings: list[str]
+    positions: list[Position]
+    accounts: list[Account]
+    dice: list[DiceView]
+    merchants: list[MerchantView]
+    missing: list[str]
+    affairs: Affairs

@@ -1,0 +1,163 @@
+"""Views as the written-back tabs of a workbook."""
+
+from collections.abc import Iterator
+
+from processor.reports.shapes import Account, Affairs, GMView, LineView, Position, Told
+from processor.reports.wording import Wording
+from processor.rules.quotes import QUOTED
+from processor.sheets.pages import Given, Page
+from processor.sheets.plan import TabPlan
+
+RESULTS = "results.txt.j2"
+
+
+def faction_tabs(
+    wording: Wording, week: int, position: Position, account: Account | None, post: list[Told], commerce: bool
+) -> Iterator[TabPlan]:
+    """`week` is the one that is open, and `account` tells of the one before."""
+    yield _status(wording, week, position, commerce)
+    yield _post(week, account, post)
+    yield _results(wording, week - 1, account)
+    if position.forecast:
+        page = Page("Quotes", f"Market quotes for week {week}", 14, 11, *[11] * 3, *[13] * 3)
+        page.hint("Prices are before any discount that your roll earns.")
+        page.hint(wording.phrase(RESULTS, "quotes_basis", position.forecast))
+        headers = ["Item", "Difficulty", "1st point", "3rd point", "5th point", *(f"Chance of {n}" for n in QUOTED)]
+        rows: list[list[Given]] = [
+            [
+                (quote.item, "label"),
+                quote.difficulty,
+                *(quote.prices[n - 1] for n in QUOTED),
+                *((float(quote.chances[n] / 100), "percent") for n in QUOTED),
+            ]
+            for quote in position.forecast.quotes
+        ]
+        page.table(headers, rows)
+        yield page.plan
+    if commerce:
+        page = Page("Ledger", f"Ledger for week {week - 1}" if account else "Ledger", 44, 14, 14)
+        page.table(["What for", "Amount", "Balance"], _ledger(account) if account else (), "No week has been run yet.")
+        yield page.plan
+
+
+def _status(wording: Wording, week: int, position: Position, commerce: bool) -> TabPlan:
+    page = Page("Status", f"{position.faction} at the start of week {week}", 24, 76)
+    if commerce:
+        page.row(("Treasury", "label"), (float(position.wealth), "left money"))
+        for stat, value in position.next_week.items():
+            page.row((stat, "label"), (value, "left"))
+    for label, text in wording.labelled("status", position, commerce):
+        page.row((label, "label"), text)
+    return page.plan
+
+
+def _post(week: int, account: Account | None, post: list[Told]) -> TabPlan:
+    page = Page("Post", "Messages and offers", 8, 22, 80)
+    earlier = [told for told in account.news if told.event.kind in ("Message", "Offer")] if account else []
+    rows: list[list[Given]] = [
+        [(when, "left"), getattr(told.event, "faction", ""), getattr(told.event, "text", told.text)]
+        for when, letters in ((week, post), (week - 1, earlier))
+        for told in letters
+    ]
+    page.table(["Week", "From", "What they say"], rows, "Nothing has come for you.", freeze=True)
+    return page.plan
+
+
+def _results(wording: Wording, week: int, account: Account | None) -> TabPlan:
+    page = Page("Results", f"What happened in week {week}" if account else "Results", 38, 13, 76)
+    if not account:
+        page.hint("No week has been run yet.")
+        return page.plan
+    page.table(["Your line", "Outcome", "Why"], _lines(wording, account), "You wrote no orders.")
+    news = [["", "", told.text] for told in account.news if told.event.kind not in ("Message", "Offer")]
+    page.table(["Also", "", ""], news)
+    return page.plan
+
+
+def _line(line: LineView) -> list[Given]:
+    return [line.order + (" (standing order)" if line.carried else ""), (line.verdict, line.tone), line.why]
+
+
+def _lines(wording: Wording, account: Account) -> list[list[Given]]:
+    lines = [_line(line) for line in account.lines + [line for line in account.coins if line.why]]
+    return lines + [
+        [stray.text, ("Not run", "bad"), wording.phrase(RESULTS, "stray", stray)] for stray in account.strays
+    ]
+
+
+def _ledger(account: Account) -> list[list[Given]]:
+    postings: list[list[Given]] = [list(posting) for posting in account.ledger]
+    return [
+        [("Opening balance", "label"), None, account.opening],
+        *postings,
+        [("Closing balance", "label"), None, account.closing],
+    ]
+
+
+def gm_tabs(
+    wording: Wording, week: int, positions: list[Position], affairs: Affairs, view: GMView | None, commerce: bool
+) -> Iterator[TabPlan]:
+    accounts = view.accounts if view else []
+    yield _standings(week, positions, commerce)
+    page = Page("Results", f"Every line of week {week - 1}" if view else "Results", 22, 38, 13, 80)
+    rows = [[account.faction, *row] for account in accounts for row in _lines(wording, account)]
+    page.table(["Faction", "Line", "Outcome", "Why"], rows, "No lines have been run.", freeze=True)
+    yield page.plan
+    if not commerce:
+        return
+    page = Page("Ledger", f"Ledgers for week {week - 1}" if view else "Ledgers", 22, 44, 14, 14)
+    rows = [[account.faction, *row] for account in accounts for row in _ledger(account)]
+    page.table(["Faction", "What for", "Amount", "Balance"], rows, "No week has been run yet.", freeze=True)
+    yield page.plan
+    page = Page("Loans", "Loans with something still owed", 22, 22, 12, 12, 60)
+    rows = [[loan.lender, loan.borrower, loan.owed, loan.due, loan.terms] for loan in affairs.loans]
+    page.table(["Lender", "Borrower", "Owed", "Due week", "Other terms"], rows, "There are none.", freeze=True)
+    yield page.plan
+    page = Page("Disputes", "Open disputes", 22, 22, 12, 12, 10)
+    rows = [[each.by, each.against, each.cause, each.week, _yes(each.public)] for each in affairs.disputes]
+    page.table(["Held by", "Against", "Over a", "Since week", "Public"], rows, "There are none.", freeze=True)
+    yield page.plan
+    page = Page("Secrets", "Bribes paid", 22, 22, 10, 10)
+    rows = [[each.faction, each.champion, each.week, _yes(each.public)] for each in affairs.secrets]
+    page.table(["Faction", "Champion", "Week", "Public"], rows, "There are none.", freeze=True)
+    yield page.plan
+
+
+def _yes(flag: bool) -> str:
+    return "Yes" if flag else "No"
+
+
+def _standings(week: int, positions: list[Position], commerce: bool) -> TabPlan:
+    page = Page("Standings", f"At the start of week {week}", 24, *([14, *[12] * 12] if commerce else [24, 36, 36]))
+    if commerce and positions:
+        headers = [
+            "Faction",
+            "Wealth",
+            *positions[0].next_week,
+            "Workers",
+            "Mercenaries",
+            "Mutineers",
+            "Riot",
+            "Frozen",
+        ]
+        rows: list[list[Given]] = [
+            [
+                each.faction,
+                each.wealth,
+                *each.next_week.values(),
+                each.workers,
+                each.mercenaries,
+                each.mutineers,
+                each.riot,
+                _yes(each.frozen),
+            ]
+            for each in positions
+        ]
+        page.table(headers, rows, freeze=True)
+    purses: list[list[Given]] = [
+        [view.merchant.name, each.faction, " ".join(map(str, view.purse)), " ".join(map(str, view.vault))]
+        for each in positions
+        for view in each.merchants
+    ]
+    page.table(["Merchant", "Faction", "Purse", "Vault"], purses)
+    return page.plan

@@ -1,0 +1,271 @@
+"""The one privacy filter. Reports, sheets and mail are built from these views, and are never handed the state."""
+
+from collections import defaultdict
+from decimal import Decimal
+from functools import cached_property
+from typing import Any, TypeVar
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from processor.campaign.records import Record, Summary
+from processor.reports import shapes
+from processor.reports.shapes import Position, Told
+from processor.reports.wording import Wording
+from processor.rules.champions import employers, missing_champions
+from processor.rules.dice import dice_key, seal
+from processor.rules.events import Event, Fact, Ledger, Rolled
+from processor.rules.house_rules import HouseRules
+from processor.rules.inputs import Cast, Scene
+from processor.rules.letters import Venture
+from processor.rules.merchants.briefs import briefs
+from processor.rules.merchants.scenes import ScenePlayed
+from processor.rules.money import money
+from processor.rules.names import WORLD, fold
+from processor.rules.pricing import going_rate
+from processor.rules.quotes import forecast
+from processor.rules.roster import CommerceOrder
+from processor.rules.state import Dispute, Loan, Secret, State
+from processor.sheets.lines import Line, describe
+
+T = TypeVar("T")
+CHARTED_WEEKS = 12
+
+
+def summarise(rules: HouseRules, state: State) -> Summary:
+    prices = {item: money(going_rate(rules, state, state.week + 1, item)) for item in rules.market}
+    return Summary(state.week, prices, {id: faction.balance for id, faction in state.factions.items()})
+
+
+class Outlook:
+    """Views of a state: how things stand as the next week opens."""
+
+    def __init__(self, rules: HouseRules, state: State, cast: Cast, scenes: list[Scene]) -> None:
+        self.rules, self._state, self.cast = rules, state, cast
+        self.names = {id: faction.name for id, faction in state.factions.items()}
+        self.renamed = any(id != name for id, name in self.names.items())
+        self.pool = state.pool(rules)
+        self.briefs = briefs(rules, state, cast, scenes)
+        self._positions: dict[str, Position] = {}
+
+    def named(self, value: T) -> T:
+        """The same value with each faction's current name in place of its id."""
+        return self._rename(value) if self.renamed else value
+
+    def _rename(self, value: Any) -> Any:
+        if isinstance(value, list):
+            return [self._rename(each) for each in value]
+        if not isinstance(value, Struct):
+            return value
+        ids = ("faction", "other", "lender", "borrower", "by", "against")
+        fields = {name: getattr(value, name) for name in value.__struct_fields__}
+        renamed = {at: self.names.get(each, each) if at in ids else self._rename(each) for at, each in fields.items()}
+        return replace(value, **renamed)
+
+    @cached_property
+    def _affairs(self) -> dict[str, list[Any]]:
+        """Loans, disputes, Secrets and merchants, under each faction that is a party to them."""
+        found: dict[str, list[Any]] = defaultdict(list)
+        state = self._state
+        for loan in state.loans:
+            for party in (loan.lender, loan.borrower):
+                found[party].append(replace(loan, terms=""))  # the terms are kept for the GM
+        for dispute in state.disputes:
+            for party in (dispute.by, dispute.against):
+                found[party].append(dispute)
+        for secret in state.secrets:
+            found[secret.faction].append(secret)
+        for merchant in self.cast.merchants:
+            coins = state.coins[fold(merchant.name)]
+            found[merchant.faction].append(shapes.MerchantView(merchant, coins.purse, coins.vault))
+        return found
+
+    def position(self, id: str, quotes: bool = True) -> Position:
+        """For the faction itself, and the GM."""
+        if id in self._positions:
+            return self._positions[id]
+        state, faction, affairs = self._state, self._state.factions[id], self.named(self._affairs[id])
+        position = Position(
+            faction=faction.name,
+            wealth=faction.balance,
+            debt_limit=-faction.overdraft,
+            frozen=faction.frozen,
+            investment_return=faction.investment_return,
+            next_week=faction.stats(state.week + 1),
+            workers=len(faction.workers),
+            mercenaries=len(faction.mercenaries),
+            mutineers=faction.mutineers,
+            riot=faction.riot,
+            lost_production=faction.lost_production,
+            casualties=faction.casualties,
+            champion=faction.champion(state.week + 1),
+            enemies=sorted(self.names[side] for war in state.wars if id in war for side in war if side != id),
+            loans=[each for each in affairs if isinstance(each, Loan)],
+            disputes=[each for each in affairs if isinstance(each, Dispute)],
+            secrets=[each for each in affairs if isinstance(each, Secret)],
+            merchants=[each for each in affairs if isinstance(each, shapes.MerchantView)],
+            scenes=self.briefs.get(id, []),
+            forecast=forecast(self.rules, state, id, self.pool) if quotes and self.rules.commerce else None,
+        )
+        if quotes:
+            self._positions = {id: position}  # one faction's report, workbook and mail are made together
+        return position
+
+    def standings(self, open_books: bool) -> list[shapes.Standing]:
+        """For everyone. Treasuries are left out unless the books are open."""
+        week = self._state.week + 1
+        rows = [
+            shapes.Standing(
+                each.name, each.stats(week), each.riot, each.mutineers, each.balance if open_books else None
+            )
+            for each in self._state.factions.values()
+            if each.active
+        ]
+        return sorted(rows, key=lambda row: (-(row.wealth or 0), -row.stats["Commerce"], row.faction.casefold()))
+
+    def champions(self) -> list[shapes.ChampionView]:
+        hired = employers(self._state, self._state.week + 1)
+        missing = set(map(fold, missing_champions(self._state)))
+        return [
+            shapes.ChampionView(
+                each.name,
+                self.names.get(each.faction, ""),
+                each.tier,
+                self.names.get(hired.get(fold(each.name), ""), ""),
+                fold(each.name) in missing,
+            )
+            for each in sorted(self.cast.champions, key=lambda each: each.name.casefold())
+        ]
+
+    def affairs(self) -> shapes.Affairs:
+        """For the GM."""
+        state = self._state
+        return self.named(shapes.Affairs(list(state.loans), list(state.disputes), list(state.secrets)))
+
+
+class Press:
+    """Views of a resolved week. A preview has no dice keys."""
+
+    def __init__(
+        self,
+        record: Record,
+        facts: list[Fact],
+        history: list[Summary],
+        secret: bytes,
+        wording: Wording,
+        preview: bool = False,
+    ) -> None:
+        self._record, self._history, self._secret, self._wording = record, history, secret, wording
+        self.outlook = Outlook(
+            record.rules, record.state, record.roster.cast, [] if record.finale else record.next_scenes
+        )
+        self.edition = shapes.Edition(
+            record.masthead, record.week, record.rules.commerce, record.run > 1, preview, record.finale
+        )
+        self._public = [fact.event for fact in facts if fact.public]
+        self._for_gm = [fact.event for fact in facts if not (fact.public or fact.factions)]
+        self._private: dict[str, list[Fact]] = defaultdict(list)
+        for fact in facts:
+            for id in fact.factions:
+                self._private[id].append(fact)
+        self._last: tuple[str, shapes.Account] | None = None
+
+    def _dice(self, owner: str, events: list[Event]) -> shapes.DiceView:
+        week = self._record.week
+        key = dice_key(self._secret, week, owner)
+        rolls = [roll for event in events if isinstance(event, Rolled) for roll in event.rolls]
+        shown = None if self.edition.preview else key.hex()
+        return shapes.DiceView(owner, shown, seal(key), seal(dice_key(self._secret, week + 1, owner)), rolls)
+
+    def _told(self, event: Event, you: str) -> Told:
+        event = self.outlook.named(event)
+        return Told(self._wording.result(event, you), event)
+
+    def public(self) -> shapes.PublicView:
+        record, names = self._record, self.outlook.names
+        opening = {item: each.base_cost for item, each in record.rules.market.items()}
+        prices = [(summary.week + 1, summary.prices) for summary in self._history]
+        order = [id for event in self._public if isinstance(event, CommerceOrder) for id in event.order]
+        events = [self.outlook.named(each) for each in self._public if not isinstance(each, Rolled | CommerceOrder)]
+        return shapes.PublicView(
+            self.edition,
+            # Sorted, so that nothing shows in what order the market was played.
+            events=sorted(events, key=lambda event: repr(event) if event.kind in shapes.UNORDERED else ""),
+            commerce_order=[names[id] for id in order],
+            standings=self.outlook.standings(record.rules.public_treasuries or record.finale),
+            prices=dict(([(1, opening)] if prices[0][0] == 2 else []) + prices),
+            difficulties={item: each.difficulty for item, each in record.rules.market.items()},
+            pool=self.outlook.pool,
+            champions=self.outlook.champions(),
+            wars=sorted(sorted(names[id] for id in war) for war in record.state.wars),
+            dice=self._dice(WORLD, self._public),
+        )
+
+    def account(self, id: str) -> shapes.Account:
+        """What happened to one faction, as it is told."""
+        if self._last and self._last[0] == id:
+            return self._last[1]
+        name, facts, sent = self.outlook.names[id], self._private[id], self._record.submissions[id]
+        answers: dict[int | None, list[Told]] = defaultdict(list)
+        for fact in facts:
+            if not isinstance(fact.event, Ledger | Rolled):
+                answers[fact.line].append(self._told(fact.event, name))
+        ledger = self.outlook.named(next(fact.event for fact in facts if isinstance(fact.event, Ledger)))
+        account = shapes.Account(
+            name,
+            lines=[self._line(line, answers[place]) for place, line in enumerate(sent.lines)],
+            coins=[self._line(line, []) for line in sent.coins],
+            news=answers[None],
+            strays=sent.strays,
+            skipped=sent.skipped,
+            wrote=sent.fresh,
+            opening=ledger.opening,
+            ledger=[(self._wording.posting(each), each.amount, each.balance) for each in ledger.postings],
+            closing=ledger.closing,
+        )
+        self._last = id, account
+        return account
+
+    def _line(self, line: Line, told: list[Told]) -> shapes.LineView:
+        status = line.verdict if line.verdict != "ready" else told[-1].event.outcome if told else "done"
+        why = " ".join([each.text for each in told] + line.remarks)
+        return shapes.LineView(
+            line.row, describe(line.cells), status, why, line.carried, line.votes, [each.event for each in told]
+        )
+
+    def ventures(self) -> list[Venture]:
+        """For the GM."""
+        return [event for event in self._for_gm if isinstance(event, Venture)]
+
+    def faction(self, id: str) -> shapes.FactionView:
+        history: dict[int, Decimal] = {each.week: each.wealth[id] for each in self._history if id in each.wealth}
+        dice = self._dice(id, [fact.event for fact in self._private[id]])
+        return shapes.FactionView(self.edition, self.outlook.position(id), self.account(id), history, dice)
+
+    def gm(self) -> shapes.GMView:
+        record = self._record
+        active = sorted(record.submissions, key=lambda id: self.outlook.names[id].casefold())
+        accounts = [self.account(id) for id in active]
+        private_scenes = {
+            told.event.title: told.event
+            for account in accounts
+            for told in account.news
+            if isinstance(told.event, ScenePlayed) and told.event.private
+        }
+        return shapes.GMView(
+            self.edition,
+            public=self.public(),
+            private_scenes=list(private_scenes.values()),
+            notes=[self._told(event, "") for event in self._for_gm],
+            warnings=[str(warning) for warning in record.warnings],
+            positions=[self.outlook.position(id, quotes=False) for id in active],
+            accounts=accounts,
+            dice=[self._dice(id, [fact.event for fact in self._private[id]]) for id in active],
+            merchants=[
+                shapes.MerchantView(self.outlook.named(each), coins.purse, coins.vault)
+                for each in sorted(record.roster.cast.merchants, key=lambda each: each.name.casefold())
+                if (coins := record.state.coins[fold(each.name)])
+            ],
+            missing=missing_champions(record.state),
+            affairs=self.outlook.affairs(),
+        )

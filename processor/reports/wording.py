@@ -1,0 +1,159 @@
+"""The templates: finding them, the filters that they use, and reporting a broken one."""
+
+import re
+import traceback
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from decimal import Decimal
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from markupsafe import Markup, escape
+
+from processor.problems import Problem, Refusal, counted, did_you_mean, shorten
+from processor.rules.events import Event, Posting
+
+if TYPE_CHECKING:
+    from jinja2 import Environment
+
+BUILT_IN = Path(str(files("processor.templates")))
+_MARKDOWN = re.compile(r"[\\`*_\[\]<>#|~&!@]|^[ ]*[-+=]|(?<=^\d)[.)]|(?<=^\d\d)[.)]|(?<=\w):(?=//)", re.MULTILINE)
+_SMALL_NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+
+
+def template_names() -> list[str]:
+    return sorted(path.name for path in BUILT_IN.iterdir() if path.suffix in (".j2", ".css"))
+
+
+def money(amount: Decimal) -> str:
+    return f"{amount:,.2f}".replace("-", "−")
+
+
+def _figure(number: Decimal | int) -> str:
+    """A number with no needless zeros."""
+    return f"{round(Decimal(number), 2).normalize() + 0:,f}".replace("-", "−")
+
+
+def _spelled(number: int, one: str, many: str = "") -> str:
+    text = counted(number, one, many)
+    return text.replace(str(number), _SMALL_NUMBERS[number], 1) if 0 <= number <= 10 else text
+
+
+def _listed(items: Iterable[object], last: str = "and") -> str:
+    *others, final = [str(item) for item in items] or [""]
+    return f"{', '.join(others)} {last} {final}" if others else final
+
+
+def _coins(coins: Iterable[int]) -> str:
+    held = list(coins)
+    return ", ".join(f"{held.count(coin)} × {coin}p" for coin in sorted(set(held))) or "empty"
+
+
+_FILTERS: dict[str, Any] = {
+    "money": money,
+    "signed": lambda amount: ("+" if amount > 0 else "") + money(amount),
+    "figure": _figure,
+    "percent": lambda share: f"{_figure(share * 100)}%",
+    "count_of": counted,
+    "spelled": _spelled,
+    "listed": _listed,
+    "coins": _coins,
+    "sentence": lambda text: text[:1].upper() + text[1:],
+    "possessive": lambda name: f"{name}’" + ("" if name.endswith("s") else "s"),
+    "shorten": shorten,
+    "lines": lambda text: Markup("<br>").join(escape(line) for line in text.splitlines()),
+    "markdown": lambda text: _MARKDOWN.sub(lambda found: found[0][:-1] + "\\" + found[0][-1], text),
+}
+
+
+@cache
+def _environment(own: Path) -> "Environment":
+    from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined
+
+    environment = Environment(
+        loader=FileSystemLoader([own, BUILT_IN], encoding="utf-8-sig"),
+        autoescape=lambda name: ".html" in (name or ""),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+        bytecode_cache=FileSystemBytecodeCache(pattern="bourse-%s.cache"),  # compiling costs more than a small week
+    )
+    environment.filters.update(_FILTERS)
+    environment.globals["say"] = lambda macro, *args: Wording(own).phrase("results.txt.j2", macro, *args)
+    environment.globals["labelled"] = Wording(own).labelled
+    return environment
+
+
+class Wording:
+    """The built-in templates, under any of the GM's own that have the same name."""
+
+    def __init__(self, own: Path) -> None:
+        self.own = own
+
+    def check(self) -> list[Problem]:
+        """Compile the GM's templates afresh. Faults that need data show only when a week is rendered."""
+        _environment.cache_clear()
+        problems = []
+        for path in sorted(self.own.glob("[!.~]*")):
+            if path.name not in template_names():
+                hint = did_you_mean(path.name, template_names())
+                problems.append(Problem(f"Bourse has no template of this name.{hint}", f"templates/{path.name}"))
+                continue
+            try:
+                with self._reporting(path.name):
+                    _environment(self.own).get_template(path.name)
+            except Refusal as refusal:
+                problems += refusal.problems
+        return problems
+
+    def render(self, template: str, **context: object) -> str:
+        with self._reporting():
+            return _environment(self.own).get_template(template).render(context)
+
+    def phrase(self, template: str, macro: str, *args: object) -> str:
+        """A macro's words, as plain text on one line."""
+        try:
+            return " ".join(str(getattr(_environment(self.own).get_template(template).module, macro)(*args)).split())
+        except Exception:
+            with self._reporting(template):
+                raise
+
+    def labelled(self, macro: str, *args: object, template: str = "results.txt.j2") -> list[tuple[str, str]]:
+        """The pairs that a macro passes to `item(label, text)`."""
+        pairs: list[tuple[str, str]] = []
+
+        def item(label: str, text: str) -> str:
+            pairs.append((label, " ".join(str(text).split())))
+            return ""
+
+        self.phrase(template, macro, item, *args)
+        return pairs
+
+    def result(self, event: Event, you: str) -> str:
+        return self.phrase("results.txt.j2", event.kind, event, you)
+
+    def posting(self, posting: Posting) -> str:
+        return self.phrase("results.txt.j2", "posting", posting)
+
+    @contextmanager
+    def _reporting(self, template: str = "") -> Iterator[None]:
+        """A fault in one of the GM's templates is theirs to mend. A fault in ours is a bug, and is not hidden."""
+        try:
+            yield
+        except Refusal:
+            raise
+        except Exception as error:
+            from jinja2 import TemplateSyntaxError
+
+            places = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
+            if isinstance(error, TemplateSyntaxError):
+                places.append((error.filename or "", error.lineno))
+            own = [f"{Path(file).name}, line {line}" for file, line in places if Path(file).parent == self.own]
+            own = own or [path.name for path in sorted(self.own.glob(template or "[!.~]*"))]
+            if not own:
+                raise
+            problem = Problem(str(error) or type(error).__name__, f"templates/{own[-1]}")
+            raise Refusal("A template is broken. Mend it, or delete it to get the built-in one.", [problem]) from error
