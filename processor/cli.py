@@ -1,0 +1,209 @@
+"""Arguments and exit codes. Each command is imported only when it is called, so that --help is quick."""
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from processor import console
+
+if TYPE_CHECKING:
+    from processor.campaign.folder import Folder
+
+_DIRECTORY = click.Path(file_okay=False, path_type=Path)
+_WEEK = click.IntRange(1, 100_000)
+
+
+def _folder(_context: click.Context, _parameter: click.Parameter, path: Path) -> "Folder":
+    from processor.campaign.folder import Folder
+
+    return Folder(path)
+
+
+def _campaign(default: str = ".") -> Callable[[Callable[..., int]], Callable[..., int]]:
+    return click.argument("folder", metavar="[DIR]", type=_DIRECTORY, default=default, callback=_folder)
+
+
+_fetch = click.option("--no-fetch", is_flag=True, help="Do not look in the mailbox for returned workbooks.")
+
+
+class _Bourse(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        import sqlite3
+
+        import msgspec
+
+        from processor.files import why
+        from processor.problems import Refusal
+
+        try:
+            ctx.exit(super().invoke(ctx))
+        except Refusal as refusal:
+            console.bullets("Problems", refusal.problems, "red")
+            message = str(refusal)
+        except OSError as error:
+            message = f"{error.filename or 'A file'} cannot be used: {why(error)}. Mend that, and repeat the command."
+        except sqlite3.OperationalError as error:
+            message = f"campaign.db cannot be used: {error}. Mend that, and repeat the command."
+        except (sqlite3.Error, msgspec.MsgspecError) as error:
+            message = f"What Bourse saved is damaged ({error}). Restore it from a copy."
+        click.secho(f"\n{message}", fg="red", err=True)
+        ctx.exit(console.REFUSED)
+
+
+@click.group(cls=_Bourse, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(package_name="bourse-pbem")
+def bourse() -> None:
+    """Runs a weekly faction game from spreadsheet orders.
+
+    \b
+    To look around:  bourse demo
+    To begin:        bourse new DIR, fill in DIR/gm.xlsx, then bourse start DIR
+    Every week:      players fill in their workbooks, then bourse run DIR
+
+    Workbooks are in DIR/orders. Put returned ones in DIR/inbox, under any name. Reports go to DIR/reports, and mail
+    to DIR/outbox. DIR is the current folder unless you name one.
+
+    Exit codes: 0 done; 1 refused, or problems found; 2 wrong usage; 3 recorded, but not all delivered.
+    """
+
+
+@bourse.command(short_help="Make a sample campaign with a few weeks played.")
+@_campaign("demo-campaign")
+def demo(folder: "Folder") -> int:
+    """Make a sample campaign (in ./demo-campaign unless you name a folder), and play a few weeks of it."""
+    from processor.commands.demo import demo
+
+    return demo(folder)
+
+
+@bourse.command(short_help="Make campaign.toml and gm.xlsx for you to fill in.")
+@click.argument("folder", metavar="DIR", type=_DIRECTORY, callback=_folder)
+@click.option("--merchants-only", is_flag=True, help="Play the merchants' scenes alone, with no Commerce.")
+def new(folder: "Folder", merchants_only: bool) -> int:
+    """Make campaign.toml and gm.xlsx for you to fill in. It never overwrites."""
+    from processor.commands.new import new
+
+    return new(folder, merchants_only)
+
+
+@bourse.command(short_help="Connect your mail account and Google Sheets (optional).")
+@_campaign()
+def setup(folder: "Folder") -> int:
+    """Connect your mail account and Google Sheets, and test them. All else works without this."""
+    from processor.commands.setup import setup
+
+    return setup(folder)
+
+
+@bourse.command(short_help="Open week 1: workbooks, and a welcome for each faction.")
+@_campaign()
+def start(folder: "Folder") -> int:
+    """Open week 1, with a workbook and a welcome for each faction.
+
+    Later on, it issues again any workbook or tab that has gone missing.
+    """
+    from processor.commands.start import start
+
+    return start(folder)
+
+
+@bourse.command(short_help="See who is ready, and post feedback and new scenes.")
+@_campaign()
+@click.option("--notify", is_flag=True, help="Mail each faction what is new for it, or a reminder.")
+@_fetch
+def check(folder: "Folder", notify: bool, no_fetch: bool) -> int:
+    """See who is ready, write feedback beside each line, and post new scenes, messages and offers.
+
+    It changes no game state and touches no dice, so use it as often as you like.
+    """
+    from processor.commands.check import check
+
+    return check(folder, notify, not no_fetch)
+
+
+@bourse.command(short_help="Play the week, write back, report and mail.")
+@_campaign()
+@click.option("--week", type=_WEEK, metavar="N", help="Run week N even if nobody has written. Safe to repeat.")
+@click.option("--dry-run", is_flag=True, help="Only write the reports to preview/.")
+@click.option("--skip", multiple=True, metavar="FACTION", help="Go on without this faction's workbook.")
+@click.option("--accept-changes", is_flag=True, help="After an undo, allow lines that players have changed.")
+@_fetch
+def run(folder: "Folder", no_fetch: bool, **options: Any) -> int:
+    """Play the open week: collect the orders, resolve them, write back, report and mail.
+
+    If it is interrupted, give the same command again.
+    """
+    from processor.commands.run import Options, run
+
+    return run(folder, Options(fetch=not no_fetch, **options))
+
+
+@bourse.command(short_help="Reopen the last week.")
+@_campaign()
+@click.option("--week", type=_WEEK, metavar="N", help="Name the week, and skip the question. Safe to repeat.")
+def undo(folder: "Folder", week: int | None) -> int:
+    """Reopen the last week, up to three weeks back one at a time. Played again, it has the same dice."""
+    from processor.commands.undo import undo
+
+    return undo(folder, week)
+
+
+@bourse.command(short_help="Show the open week, the standings and what is undelivered.")
+@_campaign()
+def status(folder: "Folder") -> int:
+    """Show the open week, the standings, and anything not yet delivered."""
+    from processor.commands.status import status
+
+    return status(folder)
+
+
+@bourse.command(short_help="Check a report's dice, or replay a whole campaign.")
+@click.argument("path", type=click.Path(path_type=Path), default=".")
+@click.argument("previous", type=click.Path(path_type=Path), required=False)
+@click.option("--seal", metavar="HEX", help="The seal that was sent before the orders were written.")
+def verify(path: Path, previous: Path | None, seal: str | None) -> int:
+    """Check the rolls in a faction's JSON report against its key, and the key against the earlier seal.
+
+    The seal comes from --seal, or from the PREVIOUS week's report. Given a campaign folder, it replays every week
+    from the stored orders and rules, and compares.
+    """
+    from processor.commands.verify import verify
+
+    return verify(path, previous, seal)
+
+
+@bourse.command(short_help="Try your house rules on many scripted arcs.")
+@_campaign()
+@click.option("--arcs", type=click.IntRange(1, 20_000), default=1000, show_default=True, help="How many to play.")
+@click.option("--weeks", type=click.IntRange(2, 104), help="Weeks in each.  [default: last_week, or 12]")
+@click.option("--seed", type=int, default=1, show_default=True, help="Another seed gives other dice.")
+@click.option("--set", "overrides", multiple=True, metavar="KEY=VALUE", help="A house rule to compare.")
+def simulate(folder: "Folder", arcs: int, weeks: int | None, seed: int, overrides: tuple[str, ...]) -> int:
+    """Play many arcs with your factions and house rules, by scripted strategies, and report the balance.
+
+    It uses dice of its own. For example: bourse simulate --set investment_cap=100
+    """
+    from processor.commands.simulate import simulate
+
+    return simulate(folder, arcs, weeks, seed, overrides)
+
+
+@bourse.command(short_help="Copy the templates into the campaign, to restyle them.")
+@_campaign()
+def templates(folder: "Folder") -> int:
+    """Copy the built-in templates into DIR/templates, where you can reword and restyle them."""
+    from processor.commands.templates import templates
+
+    return templates(folder)
+
+
+def main() -> None:
+    # A Windows console that cannot show a name should not stop the week.
+    getattr(sys.stdout, "reconfigure", dict)(errors="replace")
+    bourse(prog_name="bourse")

@@ -1,0 +1,37 @@
+"""bourse new"""
+
+from msgspec.structs import replace
+
+from processor import console
+from processor.campaign.folder import Folder
+from processor.campaign.settings import FILE
+from processor.campaign.settings_file import commented_settings
+from processor.files import save
+from processor.problems import Refusal
+from processor.rules.house_rules import HouseRules
+from processor.sheets.contents import Contents
+from processor.turn.archive import as_file
+from processor.turn.gm_book import first_plan
+
+
+def create(folder: Folder, chosen: dict[str, object]) -> None:
+    """`chosen` holds the settings to switch on."""
+    if taken := [name for name in (FILE, "gm.xlsx", folder.database.name) if (folder.root / name).exists()]:
+        raise Refusal(f"{folder.root} already has {' and '.join(taken)}. Nothing was changed. Choose another folder.")
+    rules = replace(HouseRules(), commerce=bool(chosen.get("rules.commerce", True)))
+    save(folder.root / "gm.xlsx", as_file(Contents(), first_plan(Contents(), rules)))
+    save(folder.root / FILE, commented_settings(chosen))
+
+
+def new(folder: Folder, merchants_only: bool) -> int:
+    create(folder, {"rules.commerce": False} if merchants_only else {})
+    console.heading(f"A new campaign is in {folder.root}.")
+    tabs = "Factions, People and Merchants" if merchants_only else "Factions and People"
+    steps = [
+        f"Open {folder.root / 'gm.xlsx'}, fill in the {tabs} tabs, and save it.",
+        f"If you like, give the game a name and a deadline in {folder.root / FILE}.",
+        f"To have Bourse send the mail or use Google Sheets, run: {folder.command('setup')}",
+        f"Open week 1 with: {folder.command('start')}",
+    ]
+    console.bullets("Next", steps)
+    return console.DONE

@@ -1,0 +1,80 @@
+"""bourse simulate"""
+
+from processor import console
+from processor.campaign.folder import Folder
+from processor.files import save
+from processor.problems import Refusal, counted
+from processor.reports import charts
+from processor.reports.documents import Printer, data_uri
+from processor.rules.inputs import Cast
+from processor.simulation.arcs import TROUBLES, Balance, play_arcs
+from processor.simulation.strategies import STRATEGIES
+from processor.turn.collect import read_frame, settings_of
+
+MOST_FACTION_WEEKS = 5_000_000
+
+
+def simulate(folder: Folder, arcs: int, weeks: int | None, seed: int, overrides: tuple[str, ...]) -> int:
+    with folder.any_store() as store:
+        sitting = read_frame(folder, store, may_write=False).sitting
+    cast, weeks = Cast(sitting.roster.active), weeks or max(2, min(sitting.masthead.last_week or 12, 104))
+    variants = {"Current rules": sitting.rules}
+    if overrides:
+        variants[f"With {', '.join(overrides)}"] = settings_of(folder, overrides).rules
+    if not cast.factions or not all(rules.commerce for rules in variants.values()):
+        raise Refusal("The simulator plays Commerce, so it needs commerce = true and an active faction.")
+    if arcs * weeks * len(cast.factions) > MOST_FACTION_WEEKS:
+        most = MOST_FACTION_WEEKS // (weeks * len(cast.factions))
+        raise Refusal(f"Arcs times weeks times factions is limited to {MOST_FACTION_WEEKS:,}. Try: --arcs {most}")
+    balances = {title: play_arcs(rules, cast, arcs, weeks, seed) for title, rules in variants.items()}
+    played = f"{counted(arcs, 'arc')} of {weeks} weeks, with {counted(len(cast.factions), 'faction')}"
+    console.heading(played)
+    for title, balance in balances.items():
+        console.heading(f"\n{title}")
+        console.table(_table(balance, weeks))
+    page = Printer(sitting.wording).sheet(
+        f"{sitting.masthead.name}: balance",
+        "simulation.html.j2",
+        masthead=sitting.masthead,
+        played=played,
+        tables={title: _table(balance, weeks) for title, balance in balances.items()},
+        charts=_charts(balances, weeks),
+        strategies={name: strategy.__doc__ for name, strategy in STRATEGIES.items()},
+    )
+    save(folder.root / "simulation.html", page)
+    console.say(f"\nThe charts are in {folder.root / 'simulation.html'}")
+    return console.DONE
+
+
+def _table(balance: Balance, weeks: int) -> list[list[str]]:
+    rows = [
+        ["Strategy", f"Wealth, week {weeks}", "Middle 8 in 10", "Production", "Strength", "Riot", "Mutiny", "Freeze"]
+    ]
+    for name, troubles in balance.troubles.items():
+        wealth, production, strength = (balance.curves[each][name][-1] for each in ("Wealth", "Production", "Strength"))
+        figures = [
+            f"{wealth.median:,.0f}",
+            f"{wealth.low:,.0f} to {wealth.high:,.0f}",
+            f"{production.median:.0f}",
+            f"{strength.median:.0f}",
+        ]
+        rows.append([name, *figures, *(f"{troubles[each]:.0%}" for each in TROUBLES)])
+    return rows
+
+
+def _charts(balances: dict[str, Balance], weeks: int) -> dict[str, dict[str, str]]:
+    """For each measure, a chart for each set of rules, all on one scale."""
+    pictures = {}
+    for measure in next(iter(balances.values())).curves:
+        lines = {
+            title: {
+                name: charts.Series([each.median for each in curve], [(each.low, each.high) for each in curve])
+                for name, curve in balance.curves[measure].items()
+            }
+            for title, balance in balances.items()
+        }
+        scale = charts.span(list(lines.values()))
+        pictures[measure] = {
+            title: data_uri(charts.line_chart(range(1, weeks + 1), each, scale)) for title, each in lines.items()
+        }
+    return pictures

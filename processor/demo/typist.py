@@ -1,0 +1,38 @@
+"""Filling in an xlsx workbook as a person would, with a spreadsheet library and by the headers."""
+
+from collections.abc import Mapping, Sequence
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+from openpyxl import load_workbook
+
+from processor.rules.inputs import Order
+from processor.sheets.lines import HEADER_ROW
+from processor.sheets.schema import ORDERS
+
+Typed = Mapping[str, Any]
+
+
+def type_into(path: Path, tabs: Mapping[str, Sequence[Typed]]) -> None:
+    """Add rows to tabs that are laid out as issued. A choice of coin goes on its scene's own row."""
+    workbook: Any = load_workbook(path)
+    for name, rows in tabs.items():
+        for row in rows:
+            sheet = workbook[name]
+            columns = {cell.value: cell.column for cell in sheet[HEADER_ROW + 1]}
+            filled = list(sheet.iter_rows(min_row=HEADER_ROW + 1, max_col=2, values_only=True))
+            scene = (row.get("Scene"), row.get("Merchant"))
+            place = filled.index(scene) if "Coin" in columns and scene in filled else len(filled)
+            for header, value in row.items():
+                sheet.cell(
+                    HEADER_ROW + 1 + place, columns[header], float(value) if isinstance(value, Decimal) else value
+                )
+    workbook.save(path)
+
+
+def as_row(order: Order) -> dict[str, Any]:
+    cells = {"Item": order.item, "Amount": order.amount, "With": order.other, "Price": order.price, "Note": order.note}
+    return {"Order": order.kind} | {
+        at: value for at, value in cells.items() if value and at in ORDERS[order.kind].cells
+    }

@@ -1,0 +1,1 @@
+"""Scripted players, and many arcs played by them."""

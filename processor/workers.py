@@ -1,0 +1,52 @@
+"""Doing the same job for many factions: on all cores if it is work, and in threads if it is waiting."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypeVar
+
+from processor.console import progress
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+_job: Any = None
+
+
+def _start_worker(job: Any) -> None:
+    import multiprocessing
+    import threading
+
+    def follow_parent() -> None:
+        # A worker that outlived a killed command would keep its lock, and write under the next one.
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    global _job
+    _job = job
+    threading.Thread(target=follow_parent, daemon=True).start()
+
+
+def _do(item: Any) -> Any:
+    return _job(item)
+
+
+def on_cores(label: str, job: Callable[[T], R], items: Sequence[T], worth_it: int = 24) -> Iterator[R]:
+    """The job goes to each worker once. Fewer than `worth_it` items are quicker done than shared out."""
+    cores = min(os.cpu_count() or 1, 8)
+    if len(items) < worth_it or cores == 1:
+        yield from map(job, items)
+        return
+    from concurrent.futures import ProcessPoolExecutor
+
+    with ProcessPoolExecutor(cores, initializer=_start_worker, initargs=(job,)) as pool:
+        yield from progress(label, pool.map(_do, items, chunksize=max(1, len(items) // (16 * cores))), len(items))
+
+
+def in_threads(label: str, job: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
+    if not items:
+        return
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(16) as pool:
+        yield from progress(label, pool.map(job, items), len(items))
