@@ -1,0 +1,63 @@
+import os
+import shutil
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support.game import Game, faction, person
+
+settings.register_profile(
+    "quick", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True)
+def _nothing_of_this_machine(monkeypatch):
+    for name in ("BOURSE_MAIL_PASSWORD", "BOURSE_GOOGLE_KEY", "BOURSE_COMMAND"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
+
+
+@pytest.fixture(scope="session")
+def _started(tmp_path_factory):
+    return Game.new(
+        tmp_path_factory.mktemp("started") / "game",
+        [faction("Ash", 40, Commerce=12), faction("Birch", 40), faction("Cedar", 40, Commerce=8)],
+        people=[
+            person("Ann", "Ash"),
+            *(person(name, "Cedar") for name in ("Cy", "Di", "Ed")),
+            person("Bo", "Birch"),
+            person("Rex"),
+        ],
+        champions=[{"Champion": "Brass Ida"}, {"Champion": "Pike", "Faction": "Cedar", "Tier": "Tertiary"}],
+        merchants=[
+            {"Merchant": "Mara", "Faction": "Ash", "Traits": "Hardy", "Advantage": "Dead Cat Bounce"},
+            {"Merchant": "Nico", "Faction": "Birch", "Advantage": "Big Spender"},
+        ],
+        rules={"profit_and_loss": False},
+    )
+
+
+@pytest.fixture
+def game(_started, tmp_path):
+    """Week 1, open. With no orders, Ash closes it with 52, Birch with 50 and Cedar, which has three voters, with 48."""
+    return _started.clone(tmp_path / "game")
+
+
+def _program(name):
+    path = shutil.which(name)
+    if not path and not os.environ.get("CI"):
+        pytest.skip(f"{name} is not on the PATH")
+    assert path, f"CI must install {name}"
+    return path
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    return _program("chromium")
+
+
+@pytest.fixture(scope="session")
+def soffice():
+    return _program("soffice")

@@ -1,0 +1,168 @@
+"""A campaign driven as its GM and players would: through workbooks, by their headers, and the real commands."""
+
+import email
+import email.policy
+import json
+import shutil
+from contextlib import contextmanager
+from pathlib import Path
+
+import openpyxl
+import tomlkit
+from click.testing import CliRunner
+
+from processor.cli import bourse
+
+STATS = {"Commerce": 10, "Insight": 5, "Politics": 5, "Espionage": 5, "Production": 5, "Military": 5}
+FIRST_HEADERS = {"Faction", "Name", "Champion", "Merchant", "Week", "Order", "Scene"}
+
+
+def faction(name, wealth=None, **cells):
+    return {"Faction": name, **STATS, "Starting wealth": wealth, **cells}
+
+
+def person(name, of=None, **cells):
+    return {"Name": name, "Email": f"{name.lower()}@example.org", "Faction": of, **cells}
+
+
+def give(amount, to, **cells):
+    return {"Order": "Give", "Amount": amount, "With": to, **cells}
+
+
+def buy(item, amount, **cells):
+    return {"Order": "Buy", "Item": item, "Amount": amount, **cells}
+
+
+def headers(sheet):
+    """The header row's number, and each header's column."""
+    for row in sheet.iter_rows(max_row=30):
+        if any(cell.value in FIRST_HEADERS for cell in row):
+            return row[0].row, {cell.value: cell.column for cell in row if cell.value}
+    raise AssertionError(f"no header on {sheet.title}")
+
+
+def rows_of(sheet):
+    top, columns = headers(sheet)
+    rows = {
+        number: {name: value for name, at in columns.items() if (value := sheet.cell(number, at).value) is not None}
+        for number in range(top + 1, sheet.max_row + 1)
+    }
+    return {number: row for number, row in rows.items() if row}
+
+
+def put(sheet, row, match=()):
+    """Type a row under the last one, or over the row that agrees with it in the `match` columns."""
+    top, columns = headers(sheet)
+    held = rows_of(sheet)
+    same = [number for number, each in held.items() if match and all(each.get(at) == row[at] for at in match)]
+    number = same[0] if same else max(held, default=top) + 1
+    for header, value in row.items():
+        sheet.cell(number, columns[header]).value = value
+
+
+@contextmanager
+def editing(path):
+    workbook = openpyxl.load_workbook(path)
+    yield workbook
+    workbook.save(path)
+
+
+def cli(*args, code=0, input=None):
+    """Run a command in this process. A traceback fails the test; `code=None` accepts any exit code."""
+    result = CliRunner().invoke(bourse, [str(arg) for arg in args], input=input, catch_exceptions=False)
+    assert code is None or result.exit_code == code, result.output
+    return result
+
+
+class Game:
+    def __init__(self, root):
+        self.root = Path(root)
+
+    @classmethod
+    def new(cls, root, factions, people=(), champions=(), merchants=(), start=True, **settings):
+        game = cls(root)
+        cli("new", root)
+        game.settings(**settings)
+        game.gm(Factions=factions, People=people, Champions=champions, Merchants=merchants)
+        if start:
+            game.do("start")
+        return game
+
+    def clone(self, root):
+        shutil.copytree(self.root, root)
+        return Game(root)
+
+    def settings(self, **changes):
+        """Set top-level keys, or keys inside tables: settings(last_week=3, rules={"commerce": False})."""
+        path = self.root / "campaign.toml"
+        held = tomlkit.parse(path.read_text("utf-8")).unwrap()
+        for key, value in changes.items():
+            held[key] = held.get(key, {}) | value if isinstance(value, dict) else value
+        path.write_text(tomlkit.dumps(held), "utf-8")
+
+    def do(self, command, *args, code=0, input=None):
+        """Returns what the command printed."""
+        return cli(command, self.root, *args, code=code, input=input).output
+
+    def run(self, *args, code=0):
+        """Run the open week, whether or not anyone has written."""
+        return self.do("run", "--week", self.week, *args, code=code)
+
+    @property
+    def week(self):
+        return len(list(self.root.glob("reports/week-*"))) + 1
+
+    def book(self, name):
+        return name if isinstance(name, Path) else self.root / "orders" / f"{name.lower().replace(' ', '-')}.xlsx"
+
+    def gm(self, **tabs):
+        """Add rows to the GM's tabs. A Factions row changes that faction's row, if it has one."""
+        with editing(self.root / "gm.xlsx") as workbook:
+            for name, rows in tabs.items():
+                for row in rows:
+                    put(workbook[name], row, match=("Faction",) if name == "Factions" else ())
+
+    def orders(self, name, *rows, week=None):
+        with editing(self.book(name)) as workbook:
+            for row in rows:
+                put(workbook[f"Orders week {week or self.week}"], row)
+
+    def coins(self, name, *rows, week=None):
+        with editing(self.book(name)) as workbook:
+            for row in rows:
+                put(workbook[f"Scenes week {week or self.week}"], row, match=("Scene", "Merchant"))
+
+    def returned(self, name, as_name):
+        """A copy of a faction's workbook, put in the inbox."""
+        return Path(shutil.copy(self.book(name), self.root / "inbox" / as_name))
+
+    def rows(self, name, tab):
+        return list(rows_of(openpyxl.load_workbook(self.book(name))[tab]).values())
+
+    def cells(self, name, tab=None):
+        """All that one tab holds, or the whole workbook, as text."""
+        sheets = [sheet for sheet in openpyxl.load_workbook(self.book(name)) if tab in (None, sheet.title)]
+        return "\n".join(str(value) for sheet in sheets for row in sheet.values for value in row if value is not None)
+
+    def reports(self, week=None):
+        return self.root / "reports" / f"week-{week or self.week - 1:03}"
+
+    def text(self, name, week=None):
+        return (self.reports(week) / name).read_text("utf-8")
+
+    def result(self, week=None):
+        return json.loads(self.text("gm.json", week))
+
+    def wealth(self, week=None):
+        return {name: each["wealth"] for name, each in self.result(week)["factions"].items()}
+
+    def report(self, name, week=None):
+        return json.loads(self.text(f"factions/{self.book(name).stem}.json", week))
+
+    def mails(self, folder):
+        paths = sorted((self.root / "outbox" / folder).rglob("*.eml"))
+        return [email.message_from_bytes(path.read_bytes(), policy=email.policy.default) for path in paths]
+
+    def files(self):
+        paths = (path for path in self.root.rglob("*") if path.is_file() and path.name != ".lock")
+        return {path.relative_to(self.root).as_posix(): path.read_bytes() for path in paths}
