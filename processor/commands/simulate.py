@@ -7,7 +7,7 @@ from processor.problems import Refusal, counted
 from processor.reports import charts
 from processor.reports.documents import Printer, data_uri
 from processor.rules.inputs import Cast
-from processor.simulation.arcs import TROUBLES, Balance, play_arcs
+from processor.simulation.arcs import MEASURES, TROUBLES, Balance, play_arcs
 from processor.simulation.strategies import STRATEGIES
 from processor.turn.collect import read_frame, settings_of
 
@@ -51,12 +51,12 @@ def _table(balance: Balance, weeks: int) -> list[list[str]]:
         ["Strategy", f"Wealth, week {weeks}", "Middle 8 in 10", "Production", "Strength", "Riot", "Mutiny", "Freeze"]
     ]
     for name, troubles in balance.troubles.items():
-        wealth, production, strength = (balance.curves[each][name][-1] for each in ("Wealth", "Production", "Strength"))
+        wealth, _, production, strength = (balance.curves[each][name][-1] for each in MEASURES)
         figures = [
             f"{wealth.median:,.0f}",
             f"{wealth.low:,.0f} to {wealth.high:,.0f}",
-            f"{production.median:.0f}",
-            f"{strength.median:.0f}",
+            f"{production.median:+.0f}",
+            f"{strength.median:+.0f}",
         ]
         rows.append([name, *figures, *(f"{troubles[each]:.0%}" for each in TROUBLES)])
     return rows

@@ -18,17 +18,21 @@ def type_into(path: Path, tabs: Mapping[str, Sequence[Typed]]) -> None:
     """Add rows to tabs that are laid out as issued. A choice of coin goes on its scene's own row."""
     workbook: Any = load_workbook(path)
     for name, rows in tabs.items():
-        for row in rows:
-            sheet = workbook[name]
-            columns = {cell.value: cell.column for cell in sheet[HEADER_ROW + 1]}
-            filled = list(sheet.iter_rows(min_row=HEADER_ROW + 1, max_col=2, values_only=True))
-            scene = (row.get("Scene"), row.get("Merchant"))
-            place = filled.index(scene) if "Coin" in columns and scene in filled else len(filled)
-            for header, value in row.items():
-                sheet.cell(
-                    HEADER_ROW + 1 + place, columns[header], float(value) if isinstance(value, Decimal) else value
-                )
+        if rows:
+            _type_rows(workbook[name], rows)
     workbook.save(path)
+
+
+def _type_rows(sheet: Any, rows: Sequence[Typed]) -> None:
+    columns = {cell.value: cell.column for cell in sheet[HEADER_ROW + 1]}
+    filled = list(sheet.iter_rows(min_row=HEADER_ROW + 1, max_col=2, values_only=True))
+    for row in rows:
+        scene = (row.get("Scene"), row.get("Merchant"))
+        if "Coin" not in columns:
+            filled.append(None)
+        place = filled.index(scene) if "Coin" in columns else len(filled) - 1
+        for header, value in row.items():
+            sheet.cell(HEADER_ROW + 1 + place, columns[header], float(value) if isinstance(value, Decimal) else value)
 
 
 def as_row(order: Order) -> dict[str, Any]:

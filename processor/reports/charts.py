@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 PAPER, INK, RULE = "#fffdf7", "#4a4238", "#e4dccb"
 COLOURS = ("#1f5f8b", "#b3541e", "#6b3fa0", "#2e7d46", "#a01c3a", "#7a6a1f")
-_WIDTH, _HEIGHT, _TEXT = 1200, 520, 32  # drawn large, to be sharp when shown at half size or less
+_WIDTH, _HEIGHT, _TEXT = 1200, 560, 36  # drawn large, to be sharp when shown at half size or less
 
 
 class Series(Struct):
@@ -18,11 +18,11 @@ class Series(Struct):
 
 
 def _ticks(low: float, high: float) -> list[float]:
-    rough = max(high - low, 1) / 4
+    """Round numbers within the range."""
+    rough = (high - low) / 6
     power = 10.0 ** math.floor(math.log10(rough))
     step = next(power * each for each in (1, 2, 5, 10) if power * each >= rough)
-    first = math.floor(low / step)
-    return [step * each for each in range(first, max(math.ceil(high / step), first + 1) + 1)]
+    return [step * each for each in range(math.ceil(low / step), math.floor(high / step) + 1)]
 
 
 def span(charts: Sequence[Mapping[str, Series]]) -> tuple[float, float]:
@@ -36,14 +36,17 @@ def line_chart(weeks: Sequence[int], lines: Mapping[str, Series], scale: tuple[f
     """Each line is named at its end, so the chart needs no legend and no eye for colour."""
     image = Image.new("RGB", (_WIDTH, _HEIGHT), PAPER)
     draw, font = ImageDraw.Draw(image, "RGBA"), ImageFont.load_default(_TEXT)
-    ticks = _ticks(*(scale or span([lines])))
+    low, high = scale or span([lines])
+    margin = max((high - low) / 12, abs(high) / 1000, 0.3)
+    low, high = low - margin, high + margin
+    ticks = _ticks(low, high)
     labels = [f"{tick:,.10g}" if abs(tick) < 1e7 else f"{tick:.2g}" for tick in ticks]
     left = max(draw.textlength(label, font) for label in labels) + 24
     right = _WIDTH - max(draw.textlength(name, font) for name in lines) - 30
-    top, bottom = _TEXT, _HEIGHT - 2 * _TEXT
+    top, bottom = _TEXT // 2, _HEIGHT - 2 * _TEXT
 
     def point(place: int, value: float) -> tuple[float, float]:
-        across, up = place / max(len(weeks) - 1, 1), (value - ticks[0]) / (ticks[-1] - ticks[0])
+        across, up = place / max(len(weeks) - 1, 1), (value - low) / (high - low)
         return left + 10 + across * (right - left - 10), bottom - up * (bottom - top)
 
     for tick, label in zip(ticks, labels, strict=True):
@@ -51,8 +54,8 @@ def line_chart(weeks: Sequence[int], lines: Mapping[str, Series], scale: tuple[f
         draw.line([(left, height), (right, height)], RULE, 2)
         draw.text((left - 12, height), label, INK, font, "rm")
     for place in range(0, len(weeks), math.ceil(len(weeks) / 13)):
-        draw.text((point(place, 0)[0], bottom + 18), str(weeks[place]), INK, font, "mt")
-    draw.text((_WIDTH - 4, bottom + 18), "Week", INK, font, "rt")
+        draw.text((point(place, 0)[0], bottom + 26), str(weeks[place]), INK, font, "mt")
+    draw.text((_WIDTH - 4, bottom + 26), "Week", INK, font, "rt")
     ends = []
     for place, (name, series) in enumerate(lines.items()):
         colour = COLOURS[place % len(COLOURS)]

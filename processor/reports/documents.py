@@ -69,7 +69,9 @@ class Printer:
 class Newsletter:
     def __init__(self, view: PublicView, printer: Printer) -> None:
         self.printer, self.paper = printer, edit_paper(view, printer.wording)
-        self.title = printer.wording.phrase("mail.txt.j2", "newsletter_subject", view.edition, self.paper.headline)
+        self.title = printer.wording.say(
+            "newsletter_subject", view.edition, self.paper.headline, template="mail.txt.j2"
+        )
         self.chart = _price_chart(view) if view.edition.commerce else None
         embedded = data_uri(self.chart) if self.chart else ""
         self.page = printer.sheet(self.title, "newsletter.html.j2", paper=self.paper, chart=embedded)
@@ -99,7 +101,7 @@ class Newsletter:
 
 class FactionReport:
     def __init__(self, view: FactionView, printer: Printer) -> None:
-        self.title = printer.wording.phrase("mail.txt.j2", "report_subject", view.edition, view.position.faction)
+        self.title = printer.wording.say("report_subject", view.edition, view.position.faction, template="mail.txt.j2")
         self.part = printer.part("faction", view=view)
         self.page = printer.page(self.title, self.part.html)
         edition, dice = view.edition, view.dice
@@ -114,7 +116,7 @@ class FactionReport:
 
 def save_gm_report(view: GMView, paper: Paper, printer: Printer, folder: Path | None) -> None:
     """With no folder it is only rendered, to try the templates."""
-    title = printer.wording.phrase("mail.txt.j2", "report_subject", view.edition, "GM")
+    title = printer.wording.say("report_subject", view.edition, "GM", template="mail.txt.j2")
     page = printer.sheet(title, "gm.html.j2", view=view, paper=paper)
     if folder:
         save(folder / "gm.html", page)

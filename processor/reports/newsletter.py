@@ -90,8 +90,8 @@ def edit_paper(view: PublicView, wording: Wording) -> Paper:
         if story is not lead:
             sections[_DESK[_kind(story.event)][0]].append(story)
     return Paper(
-        headline=wording.phrase(STORIES, f"{front[0]}_headline", front[1], week),
-        lead=lead.text if lead else wording.phrase(STORIES, *front, week),
+        headline=wording.say(f"{front[0]}_headline", front[1], week, template=STORIES),
+        lead=lead.text if lead else wording.say(*front, week, template=STORIES),
         lead_scene=lead.event if lead and isinstance(lead.event, ScenePlayed) else None,
         sections=sections,
         floor=_floor(view, by_kind["Shopped"], wording),
@@ -114,7 +114,7 @@ def _stories(view: PublicView, wording: Wording) -> list[Story]:
     for event in view.events:
         if (kind := _kind(event)) in _DESK:
             alike = f"{kind} {getattr(event, 'face', '')}"  # each face of the fortune table has wordings of its own
-            text = wording.phrase(STORIES, kind, event, view.edition.week + told[alike])
+            text = wording.say(kind, event, view.edition.week + told[alike], template=STORIES)
             stories.append(Story(text, event, _DESK[kind][1](event)))
             told[alike] += 1
     return stories
@@ -122,7 +122,8 @@ def _stories(view: PublicView, wording: Wording) -> list[Story]:
 
 def _floor(view: PublicView, shoppers: list[Shopped], wording: Wording) -> list[str]:
     by_item = [[event for event in shoppers if event.item == item] for item in view.difficulties]
-    return [wording.phrase(STORIES, "floor", each, view.edition.week + at) for at, each in enumerate(by_item) if each]
+    numbered = enumerate(filter(None, by_item), start=view.edition.week)
+    return [wording.say("floor", events, number, template=STORIES) for number, events in numbered]
 
 
 def abridge(paper: Paper, most: int) -> Paper:

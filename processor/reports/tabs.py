@@ -3,12 +3,10 @@
 from collections.abc import Iterator
 
 from processor.reports.shapes import Account, Affairs, GMView, LineView, Position, Told
-from processor.reports.wording import Wording
+from processor.reports.wording import Wording, coins
 from processor.rules.quotes import QUOTED
 from processor.sheets.pages import Given, Page
 from processor.sheets.plan import TabPlan
-
-RESULTS = "results.txt.j2"
 
 
 def faction_tabs(
@@ -21,7 +19,7 @@ def faction_tabs(
     if position.forecast:
         page = Page("Quotes", f"Market quotes for week {week}", 14, 11, *[11] * 3, *[13] * 3)
         page.hint("Prices are before any discount that your roll earns.")
-        page.hint(wording.phrase(RESULTS, "quotes_basis", position.forecast))
+        page.hint(wording.say("quotes_basis", position.forecast))
         headers = ["Item", "Difficulty", "1st point", "3rd point", "5th point", *(f"Chance of {n}" for n in QUOTED)]
         rows: list[list[Given]] = [
             [
@@ -70,7 +68,7 @@ def _results(wording: Wording, week: int, account: Account | None) -> TabPlan:
         return page.plan
     page.table(["Your line", "Outcome", "Why"], _lines(wording, account), "You wrote no orders.")
     news = [["", "", told.text] for told in account.news if told.event.kind not in ("Message", "Offer")]
-    page.table(["Also", "", ""], news)
+    page.table(["", "", "Also this week"], news)
     return page.plan
 
 
@@ -80,9 +78,7 @@ def _line(line: LineView) -> list[Given]:
 
 def _lines(wording: Wording, account: Account) -> list[list[Given]]:
     lines = [_line(line) for line in account.lines + [line for line in account.coins if line.why]]
-    return lines + [
-        [stray.text, ("Not run", "bad"), wording.phrase(RESULTS, "stray", stray)] for stray in account.strays
-    ]
+    return lines + [[stray.text, ("Not run", "bad"), wording.say("stray", stray)] for stray in account.strays]
 
 
 def _ledger(account: Account) -> list[list[Given]]:
@@ -98,7 +94,9 @@ def gm_tabs(
     wording: Wording, week: int, positions: list[Position], affairs: Affairs, view: GMView | None, commerce: bool
 ) -> Iterator[TabPlan]:
     accounts = view.accounts if view else []
-    yield _standings(week, positions, commerce)
+    if commerce:
+        yield _standings(week, positions)
+    yield _purses(week, positions)
     page = Page("Results", f"Every line of week {week - 1}" if view else "Results", 22, 38, 13, 80)
     rows = [[account.faction, *row] for account in accounts for row in _lines(wording, account)]
     page.table(["Faction", "Line", "Outcome", "Why"], rows, "No lines have been run.", freeze=True)
@@ -110,15 +108,18 @@ def gm_tabs(
     page.table(["Faction", "What for", "Amount", "Balance"], rows, "No week has been run yet.", freeze=True)
     yield page.plan
     page = Page("Loans", "Loans with something still owed", 22, 22, 12, 12, 60)
-    rows = [[loan.lender, loan.borrower, loan.owed, loan.due, loan.terms] for loan in affairs.loans]
+    rows = [
+        [loan.lender, loan.borrower, (float(loan.owed), "left money"), (loan.due, "left"), loan.terms]
+        for loan in affairs.loans
+    ]
     page.table(["Lender", "Borrower", "Owed", "Due week", "Other terms"], rows, "There are none.", freeze=True)
     yield page.plan
     page = Page("Disputes", "Open disputes", 22, 22, 12, 12, 10)
-    rows = [[each.by, each.against, each.cause, each.week, _yes(each.public)] for each in affairs.disputes]
+    rows = [[each.by, each.against, each.cause, (each.week, "left"), _yes(each.public)] for each in affairs.disputes]
     page.table(["Held by", "Against", "Over a", "Since week", "Public"], rows, "There are none.", freeze=True)
     yield page.plan
     page = Page("Secrets", "Bribes paid", 22, 22, 10, 10)
-    rows = [[each.faction, each.champion, each.week, _yes(each.public)] for each in affairs.secrets]
+    rows = [[each.faction, each.champion, (each.week, "left"), _yes(each.public)] for each in affairs.secrets]
     page.table(["Faction", "Champion", "Week", "Public"], rows, "There are none.", freeze=True)
     yield page.plan
 
@@ -127,37 +128,34 @@ def _yes(flag: bool) -> str:
     return "Yes" if flag else "No"
 
 
-def _standings(week: int, positions: list[Position], commerce: bool) -> TabPlan:
-    page = Page("Standings", f"At the start of week {week}", 24, *([14, *[12] * 12] if commerce else [24, 36, 36]))
-    if commerce and positions:
-        headers = [
-            "Faction",
-            "Wealth",
-            *positions[0].next_week,
-            "Workers",
-            "Mercenaries",
-            "Mutineers",
-            "Riot",
-            "Frozen",
+def _standings(week: int, positions: list[Position]) -> TabPlan:
+    page = Page("Standings", f"At the start of week {week}", 24, 14, *[12] * 12)
+    stats = positions[0].next_week if positions else ()
+    rows: list[list[Given]] = [
+        [
+            each.faction,
+            each.wealth,
+            *each.next_week.values(),
+            each.workers,
+            each.mercenaries,
+            each.mutineers,
+            each.riot,
+            _yes(each.frozen),
         ]
-        rows: list[list[Given]] = [
-            [
-                each.faction,
-                each.wealth,
-                *each.next_week.values(),
-                each.workers,
-                each.mercenaries,
-                each.mutineers,
-                each.riot,
-                _yes(each.frozen),
-            ]
-            for each in positions
-        ]
-        page.table(headers, rows, freeze=True)
-    purses: list[list[Given]] = [
-        [view.merchant.name, each.faction, " ".join(map(str, view.purse)), " ".join(map(str, view.vault))]
+        for each in positions
+    ]
+    page.table(
+        ["Faction", "Wealth", *stats, "Workers", "Mercenaries", "Mutineers", "Riot", "Frozen"], rows, freeze=True
+    )
+    return page.plan
+
+
+def _purses(week: int, positions: list[Position]) -> TabPlan:
+    page = Page("Purses", f"Purses at the start of week {week}", 24, 24, 34, 34)
+    rows = [
+        [view.merchant.name, each.faction, coins(view.purse), coins(view.vault)]
         for each in positions
         for view in each.merchants
     ]
-    page.table(["Merchant", "Faction", "Purse", "Vault"], purses)
+    page.table(["Merchant", "Faction", "Purse", "Vault"], rows, "There are no merchants.", freeze=True)
     return page.plan

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from jinja2 import Environment
 
 BUILT_IN = Path(str(files("processor.templates")))
+RESULTS = "results.txt.j2"
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>#|~&!@]|^[ ]*[-+=]|(?<=^\d)[.)]|(?<=^\d\d)[.)]|(?<=\w):(?=//)", re.MULTILINE)
 _SMALL_NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 
@@ -46,8 +47,8 @@ def _listed(items: Iterable[object], last: str = "and") -> str:
     return f"{', '.join(others)} {last} {final}" if others else final
 
 
-def _coins(coins: Iterable[int]) -> str:
-    held = list(coins)
+def coins(values: Iterable[int]) -> str:
+    held = list(values)
     return ", ".join(f"{held.count(coin)} × {coin}p" for coin in sorted(set(held))) or "empty"
 
 
@@ -59,7 +60,7 @@ _FILTERS: dict[str, Any] = {
     "count_of": counted,
     "spelled": _spelled,
     "listed": _listed,
-    "coins": _coins,
+    "coins": coins,
     "sentence": lambda text: text[:1].upper() + text[1:],
     "possessive": lambda name: f"{name}’" + ("" if name.endswith("s") else "s"),
     "shorten": shorten,
@@ -82,7 +83,7 @@ def _environment(own: Path) -> "Environment":
         bytecode_cache=FileSystemBytecodeCache(pattern="bourse-%s.cache"),  # compiling costs more than a small week
     )
     environment.filters.update(_FILTERS)
-    environment.globals["say"] = lambda macro, *args: Wording(own).phrase("results.txt.j2", macro, *args)
+    environment.globals["say"] = Wording(own).say
     environment.globals["labelled"] = Wording(own).labelled
     return environment
 
@@ -113,7 +114,7 @@ class Wording:
         with self._reporting():
             return _environment(self.own).get_template(template).render(context)
 
-    def phrase(self, template: str, macro: str, *args: object) -> str:
+    def say(self, macro: str, *args: object, template: str = RESULTS) -> str:
         """A macro's words, as plain text on one line."""
         try:
             return " ".join(str(getattr(_environment(self.own).get_template(template).module, macro)(*args)).split())
@@ -121,7 +122,7 @@ class Wording:
             with self._reporting(template):
                 raise
 
-    def labelled(self, macro: str, *args: object, template: str = "results.txt.j2") -> list[tuple[str, str]]:
+    def labelled(self, macro: str, *args: object, template: str = RESULTS) -> list[tuple[str, str]]:
         """The pairs that a macro passes to `item(label, text)`."""
         pairs: list[tuple[str, str]] = []
 
@@ -129,14 +130,14 @@ class Wording:
             pairs.append((label, " ".join(str(text).split())))
             return ""
 
-        self.phrase(template, macro, item, *args)
+        self.say(macro, item, *args, template=template)
         return pairs
 
     def result(self, event: Event, you: str) -> str:
-        return self.phrase("results.txt.j2", event.kind, event, you)
+        return self.say(event.kind, event, you)
 
     def posting(self, posting: Posting) -> str:
-        return self.phrase("results.txt.j2", "posting", posting)
+        return self.say("posting", posting)
 
     @contextmanager
     def _reporting(self, template: str = "") -> Iterator[None]:

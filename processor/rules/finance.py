@@ -35,7 +35,7 @@ class Gave(Event, frozen=True):
 
 
 class Invested(Event, frozen=True):
-    lots: int
+    lot: Decimal
     rate: Decimal
     earns: Decimal
     check: Check | None
@@ -113,4 +113,4 @@ def invest(week: Week) -> None:
             better = rate + max(0, check.margin) // terms.margin_step * terms.step_return
             rate = max(rate, min(better, terms.best_return))
         faction.investment_return = money(lots, rate)
-        week.tell(Invested(lots, rate, faction.investment_return, check), faction.id)
+        week.tell(Invested(terms.lot, rate, faction.investment_return, check), faction.id)

@@ -22,6 +22,7 @@ class Negotiated(Event, frozen=True):
     check: Check
     discount: Decimal
     allowance: Decimal | None  # what was left for this line; None is no limit
+    extra_weeks: int
 
 
 class Bought(Event, frozen=True):
@@ -100,7 +101,8 @@ class _Market:
             champions.fall_through(self.week, order, haggle.check, cost, item)
             return False
         allowance = haggle.allowance if haggle.allowance.is_finite() else None
-        self.week.answer(order, Negotiated(haggle.check, haggle.discount, allowance))
+        extra = extra_weeks(self.week.rules, haggle.check)
+        self.week.answer(order, Negotiated(haggle.check, haggle.discount, allowance, extra))
         return True
 
     def buy(self, faction: Faction, order: Order) -> None:

@@ -79,6 +79,7 @@ class Editor:
         """With no `ranges` the tab is closed, and gets neither dropdowns nor hints."""
         self.plan.colour = colour
         used = {at for index, row in self.table.tab.rows.items() if index > self.table.header_row for at in row}
+        self.plan.hidden = ranges is None and not used and not self.plan.append  # a closed tab with nothing on it
         for header, at in self.table.columns.items():
             column = self.table.schema[header]
             hint, dropdown = (
@@ -92,4 +93,4 @@ class Editor:
 
     def _style(self, header: str) -> str:
         column = self.table.schema[header]
-        return "" if column.number else "prose" if column.wrap else "text"
+        return "left" if column.number else "prose" if column.wrap else "text"

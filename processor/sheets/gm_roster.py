@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Mapping
 from functools import partial
+from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -24,6 +25,7 @@ from processor.sheets.terms import faction_names, wealth
 
 _TRAITS = Names("a trait", LISTS["Traits"], {trait.replace("-", ""): trait for trait in LISTS["Traits"]})
 _EMAIL = re.compile(r"[\w!#$%&'*+/=?^`{|}~-]+(\.[\w!#$%&'*+/=?^`{|}~-]+)*@[\w-]+(\.[\w-]+)*", re.ASCII)
+_BOURSES_FOLDERS = ("inbox", "archive", "reports", "outbox", "preview")
 _NOT_FILE_NAMES = re.compile(r"gm|con|prn|aux|nul|com\d|lpt\d")  # the GM's own, and what Windows forbids
 
 
@@ -52,13 +54,14 @@ def unique_name(row: Row, header: str, taken: dict[str, Row]) -> str:
 class RosterReader:
     """Mistakes are left on the rows, apart from those that no row holds."""
 
-    def __init__(self, rules: HouseRules, known: Mapping[str, Member], week: int, gm_home: str) -> None:
-        self.rules, self.week = rules, week
+    def __init__(self, rules: HouseRules, known: Mapping[str, Member], week: int, root: Path, gm_home: str) -> None:
+        self.rules, self.week, self._root = rules, week, root.resolve()
         self.known = known
         self.members = dict(known)
         self.problems: list[Problem] = []
         self._homes: dict[str, str] = {}
-        self._home_owners = {_same_place(gm_home): "the GM's workbook"}
+        self._home_owners = {self._place_of(gm_home): "the GM's workbook"}
+        self._not_for_homes = tuple(self._place_of(folder) + os.sep for folder in _BOURSES_FOLDERS)
         self._by_name = {fold(name): member.id for member in known.values() for name in member.names}
         self._slugs = {member.slug for member in known.values()}
 
@@ -128,12 +131,16 @@ class RosterReader:
 
     def _place(self, row: Row, member: Member) -> None:
         home = row.read("Sheet", lambda cell: home_of(tidy(cells.text(cell))), f"orders/{member.slug}.xlsx")
-        owner = self._home_owners.setdefault(_same_place(home), f"{member.names[-1]}'s workbook")
+        owner = self._home_owners.setdefault(place := self._place_of(home), f"{member.names[-1]}'s workbook")
         if owner != f"{member.names[-1]}'s workbook":
             row.complain("Sheet", f"that is already {owner}. Each faction needs its own, to keep its secrets.")
-        elif home.partition("/")[0].casefold() in ("inbox", "archive", "reports", "outbox", "preview"):
+        elif place.startswith(self._not_for_homes):
             row.complain("Sheet", "Bourse moves and replaces the files in that folder. Choose another.")
         self._homes[member.id] = home
+
+    def _place_of(self, home: str) -> str:
+        """The same for two ways of naming one workbook."""
+        return home if home.startswith(GOOGLE) else os.path.realpath(self._root / home).casefold()
 
     def _merchants(self, rows: list[Row], factions: Names) -> list[Merchant]:
         taken: dict[str, Row] = {}
@@ -154,10 +161,6 @@ class RosterReader:
             if merchant.name:
                 merchants.append(merchant)
         return merchants
-
-
-def _same_place(home: str) -> str:
-    return home if home.startswith(GOOGLE) else os.path.normpath(home).casefold()
 
 
 def _champions(rows: list[Row], factions: Names) -> list[Champion]:

@@ -24,6 +24,7 @@ from processor.sheets.terms import Directory
 
 TERMS = tuple(column.header for column in ORDERS_TAB.columns if not column.written)
 HEADER_ROW = 2  # as issued, under two lines of banner
+SCENE = ("Scene", "Merchant")
 CHOICES = ("Coin", "Up to", "Bounce", "Big spend")
 NUMBERS = ("Amount", "Price", "Weeks", "Coin", "Up to", "Bounce")
 _ORDER_NAMES = Names("an order", ORDERS, {"Rumor": "Rumour"})
@@ -101,7 +102,7 @@ def plain(header: str, cell: Cell | None) -> str:
             return f"{cells.number(cells.pence(cell)).normalize():f}"
         if header in ("Repeat", "Big spend"):
             return "yes" if cells.yes(cell) else ""
-        if header not in (*TERMS, "Scene", "Merchant"):
+        if header not in TERMS + SCENE:
             return "yes" if cells.yes(cell) else "no"
     return fold(cells.shown(cell))
 
@@ -119,13 +120,16 @@ def mark(values: Mapping[str, Cell]) -> str:
 
 def describe(values: Mapping[str, Cell]) -> str:
     """A line in a few words, as it was typed."""
-    wording = {"Order": "{}", "Scene": "{}:", "Merchant": "{},", "Amount": "{}", "Item": "{}", "With": "· {}"}
-    wording |= {header: f"· {header} {{}}" for header in ("Price", "Weeks")}
-    wording |= {header: f"{header} {{}}" for header in CHOICES} | {"Note": "· “{}”"}
-    texts = {header: shorten(cells.shown(values.get(header))) for header in wording}
-    if "Note" not in values and (form := ORDERS.get(_ORDER_NAMES.find(texts["Order"]) or "")) and len(form.cells) == 1:
-        wording["With"] = "{}"
-    return " ".join(wording[header].format(text) for header, text in texts.items() if text).removeprefix("· ")
+    texts = {header: shorten(cells.shown(cell)) for header, cell in values.items() if header in TERMS + SCENE + CHOICES}
+    texts.pop("Repeat", None)
+    form = ORDERS.get(_ORDER_NAMES.find(texts.get("Order", "")) or "")
+    reads = form.reads if form else "{Scene}: {Merchant}" if "Scene" in texts else ""
+    headers = re.findall(r"{(\w+)}", reads)
+    if not reads or not texts.keys() >= set(headers):
+        reads, headers = texts.get("Order", "A line").replace("{", "{{").replace("}", "}}"), []
+    rest = [header for header in TERMS[1:] + SCENE + CHOICES if header in texts and header not in headers]
+    parts = [f"“{texts[header]}”" if header == "Note" else f"{header} {texts[header]}" for header in rest]
+    return " · ".join([reads.format_map(texts), *parts])
 
 
 def cell_says(problem: Problem) -> str:
@@ -134,7 +138,7 @@ def cell_says(problem: Problem) -> str:
 
 def as_typed(row: Row) -> Line:
     texts = {header: cells.shown(cell) for header, cell in row.values.items()}
-    votes = {header: text for header, text in texts.items() if header not in (*TERMS, *CHOICES, "Scene", "Merchant")}
+    votes = {header: text for header, text in texts.items() if header not in TERMS + SCENE + CHOICES}
     return Line(row.index + 1, {at: text for at, text in texts.items() if at not in votes}, votes, mark(row.values))
 
 

@@ -45,9 +45,16 @@ class Page:
         self.row()
         if freeze:
             self.plan.header_row = self._next
-        self.row(*((header, "header") for header in headers))
+        self.row(
+            *((header, "number header" if _is_number(listed, at) else "header") for at, header in enumerate(headers))
+        )
         for row in listed:
             self.row(*row)
+
+
+def _is_number(rows: list[Sequence[Given]], column: int) -> bool:
+    cells = (row[column] for row in rows[:3] if column < len(row))
+    return any(isinstance(cell, int | Decimal) or (isinstance(cell, tuple) and cell[1] == "percent") for cell in cells)
 
 
 def lists_tab(lists: Mapping[str, Sequence[str]]) -> tuple[TabPlan, dict[str, str]]:
@@ -125,6 +132,8 @@ def gm_help(rules: HouseRules) -> TabPlan:
     for name, schema in GM_TABS.items():
         if rules.commerce or not schema.commerce:
             columns = shown_columns(schema.columns, rules)
-            page.table([name, schema.help], ([(column.header, "label"), column.help] for column in columns))
+            page.table(
+                [f"{name} tab", "What goes in it"], ([(column.header, "label"), column.help] for column in columns)
+            )
     _forms(page, "Entry", ENTRIES, GM_TABS["Entries"].columns, rules)
     return page.plan

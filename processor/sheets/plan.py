@@ -10,25 +10,27 @@ Styled = tuple[Cell | None, str]  # a value (None clears the cell), and a key of
 class Style(Struct, frozen=True):
     bold: bool = False
     italic: bool = False
-    size: int = 11
+    size: int = 10
     colour: str = "#1f1b16"
     fill: str = ""
     wrap: bool = False
     left: bool = False
+    right: bool = False
     number_format: str = ""
 
 
 STYLES = {
     "": Style(),
-    "text": Style(number_format="@"),
+    "text": Style(left=True, number_format="@"),
     "prose": Style(wrap=True, number_format="@"),
     "money": Style(number_format="#,##0.00"),
     "percent": Style(number_format="0%"),
     "left": Style(left=True),
     "left money": Style(left=True, number_format="#,##0.00"),
-    "title": Style(bold=True, size=14, colour="#7a1f1f"),
+    "title": Style(bold=True, size=13, colour="#7a1f1f"),
     "hint": Style(italic=True, colour="#6b6257"),
     "header": Style(bold=True, colour="#ffffff", fill="#27384a"),
+    "number header": Style(bold=True, colour="#ffffff", fill="#27384a", right=True),
     "label": Style(bold=True, wrap=True),
     "given": Style(wrap=True, fill="#f4efe4"),
     "good": Style(wrap=True, colour="#17501f", fill="#e2f1df"),

@@ -37,6 +37,7 @@ class Form(Struct, frozen=True, forbid_unknown_fields=True):
 
     help: str
     cells: dict[str, str] = {}
+    reads: str = ""
     example: dict[str, str] = {}
     rule: str = "commerce"
     vote: bool = True

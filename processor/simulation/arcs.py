@@ -13,12 +13,12 @@ from processor.rules.mutinies import Mutiny
 from processor.rules.pricing import going_rate
 from processor.rules.riots import RiotBrokeOut
 from processor.rules.roster import admit
-from processor.rules.state import State
+from processor.rules.state import Faction, State
 from processor.rules.week import resolve
 from processor.simulation.strategies import STRATEGIES, write_orders
 from processor.workers import on_cores
 
-MEASURES = ("Wealth", "Insight + Politics + Espionage", "Production", "Strength")
+MEASURES = ("Wealth", "Insight, Politics and Espionage above base", "Production above base", "Strength above base")
 TROUBLES = ("riot", "mutiny", "freeze")
 PRICES = "Prices"
 
@@ -70,10 +70,7 @@ class _Table:
                     met.add((fact.event.faction, "mutiny" if isinstance(fact.event, Mutiny) else "riot"))
             for id, strategy in players.items():
                 faction = state.factions[id]
-                stat, following = faction.in_force, week + 1
-                boosted = stat("Insight", following) + stat("Politics", following) + stat("Espionage", following)
-                measured = (float(faction.balance), boosted, stat("Production", following), stat("Strength", following))
-                for measure, value in zip(MEASURES, measured, strict=True):
+                for measure, value in zip(MEASURES, _measure(faction, week + 1), strict=True):
                     values[measure, strategy, week].append(value)
                 if faction.frozen:
                     met.add((id, "freeze"))
@@ -81,6 +78,16 @@ class _Table:
                 values[PRICES, item, week].append(float(going_rate(self.rules, state, week + 1, item)))
         tally.played.update(players.values())
         tally.troubles.update((players[id], trouble) for id, trouble in met)
+
+
+def _measure(faction: Faction, week: int) -> tuple[float, ...]:
+    """Stats are counted from the base, since the bases differ more than the strategies do."""
+
+    def gained(stat: str, base: str = "") -> int:
+        return faction.in_force(stat, week) - faction.base[base or stat]
+
+    boosts = gained("Insight") + gained("Politics") + gained("Espionage")
+    return float(faction.balance), boosts, gained("Production"), gained("Strength", "Military")
 
 
 def play_arcs(rules: HouseRules, cast: Cast, arcs: int, weeks: int, seed: int) -> Balance:

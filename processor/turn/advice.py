@@ -47,11 +47,15 @@ def _of(orders: list[Order], *kinds: str) -> list[Order]:
     return [order for order in orders if order.kind in kinds]
 
 
+def _unanswered(orders: list[Order]) -> list[Order]:
+    sales = first_to_each(_of(orders, "Sell to"))[0]
+    return pair(_of(orders, "Lend"), _of(orders, "Borrow"))[1] + pair(sales, _of(orders, "Buy from"))[1]
+
+
 def _offers(sitting: Sitting, orders: list[Order]) -> Iterator[tuple[Order, str]]:
-    sales, repeats = first_to_each(_of(orders, "Sell to"))
-    for order in repeats:
+    for order in first_to_each(_of(orders, "Sell to"))[1]:
         yield order, f"Only your first Sell to line for {sitting.names[order.other]} is considered."
-    alone = pair(_of(orders, "Lend"), _of(orders, "Borrow"))[1] + pair(sales, _of(orders, "Buy from"))[1]
+    alone = _unanswered(orders)
     halves = {(order.faction, order.other, order.kind): order for order in reversed(alone)}
     for order in alone:
         other, answer = sitting.names[order.other], ANSWERS[order.kind]
@@ -81,11 +85,12 @@ def _swindles(sitting: Sitting, orders: list[Order]) -> Iterator[tuple[Order, st
 
 def post(sitting: Sitting, orders: list[Order]) -> dict[str, list[Told]]:
     """Messages and offers that have passed their vote, under the faction that they are for."""
-    unconsidered = first_to_each(_of(orders, "Sell to"))[1]
+    unconsidered, unanswered = set(first_to_each(_of(orders, "Sell to"))[1]), set(_unanswered(orders))
     found: dict[str, list[Told]] = defaultdict(list)
     for order in _of(orders, "Message", *ANSWERS):
         if order not in unconsidered:
             event: Event = Message(order.faction, order.note) if order.kind == "Message" else as_offer(order)
             event = sitting.outlook.named(event)
-            found[order.other].append(Told(sitting.wording.result(event, sitting.names[order.other]), event))
+            macro = event.kind if order.kind == "Message" or order in unanswered else "agreed"
+            found[order.other].append(Told(sitting.wording.say(macro, event, sitting.names[order.other]), event))
     return found

@@ -6,12 +6,11 @@ from processor.campaign.records import Submission
 from processor.reports.shapes import Account
 from processor.sheets import lines
 from processor.sheets.editor import Editor
-from processor.sheets.lines import CHOICES, key, plain
+from processor.sheets.lines import CHOICES, SCENE, key, plain
 from processor.sheets.table import Row
 from processor.turn import feedback
 from processor.turn.late import unseen
 from processor.turn.open_tabs import as_cells
-from processor.turn.submissions import SCENE
 
 
 def show_merged_votes(editor: Editor, sent: Submission, voters: tuple[str, ...]) -> list[Row]:

@@ -63,7 +63,7 @@ def read_frame(folder: Folder, store: Store, may_write: bool = True) -> Frame:
             contents = book.read() or contents
     except BookError as error:
         raise Refusal(GM_MISTAKES, [*problems, error.problem(book.label)]) from None
-    reader = RosterReader(settings.rules, store.members(), store.last_week() + 1, gm_home(settings))
+    reader = RosterReader(settings.rules, store.members(), store.last_week() + 1, folder.root, gm_home(settings))
     bribed = [secret.champion for secret in last.state.secrets] if last else []
     framing = read_framing(contents, reader, bribed, store.played_marks())
     problems += _in(book.label, framing if isinstance(framing, list) else framing.problems)
@@ -98,7 +98,7 @@ class Collection:
         for id, reading in self.readings.items():
             warnings += reading.warnings
             for stray in reading.submission.strays:
-                why = self.sitting.wording.phrase("results.txt.j2", "stray", stray)
+                why = self.sitting.wording.say("stray", stray)
                 warnings.append(Problem(f"{stray.text}. {why}", self.sitting.names[id]))
         return warnings
 

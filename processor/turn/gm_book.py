@@ -22,7 +22,7 @@ from processor.sheets.schema import ENTRIES, GM_TABS, LONGEST_NAME
 from processor.sheets.stamp import Stamp, read_stamp, stamp_tab
 from processor.turn.sitting import WEEKS_KEPT, Sitting
 
-_PAGES = ("Standings", "Results", "Ledger", "Loans", "Disputes", "Secrets", "Help", "Lists", "Bourse")
+_PAGES = ("Standings", "Purses", "Results", "Ledger", "Loans", "Disputes", "Secrets", "Help", "Lists", "Bourse")
 
 
 def first_plan(contents: Contents, rules: HouseRules, earlier: Contents | None = None) -> Plan:

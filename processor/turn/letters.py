@@ -64,14 +64,14 @@ class Clerk:
         position, voters = sitting.outlook.position(self.id), sitting.voters(sitting.week, self.id)
         about = {"masthead": sitting.masthead, "week": sitting.week, "rules": sitting.rules}
         part = self.printer.part("welcome", **about, position=position, voters=voters, seals=seals)
-        subject = sitting.wording.phrase(SUBJECTS, "welcome_subject", sitting.masthead, position.faction)
+        subject = sitting.wording.say("welcome_subject", sitting.masthead, position.faction, template=SUBJECTS)
         self._address(self._letter(subject, [self._cover(), part], self.workbook), 0, new)
         self.letters.append((welcome_page(sitting, self.id), self.printer.page(subject, part.html).encode()))
 
     def notice(self, notice: Notice) -> None:
         sitting, name = self.sitting, self.sitting.names[self.id]
         part = self.printer.part("notice", notice=notice, faction=name, week=sitting.week, masthead=sitting.masthead)
-        subject = sitting.wording.phrase(SUBJECTS, "notice_subject", sitting.masthead, sitting.week, name, notice)
+        subject = sitting.wording.say("notice_subject", sitting.masthead, sitting.week, name, notice, template=SUBJECTS)
         folder, stem = f"notices/{week_name(sitting.week)}", f"{self.slug}-{digest(notice.notes)[:6]}"
         letter = self._letter(subject, [self._cover(), part], self.workbook)
         self._address(letter, sitting.week, {mail_path(folder, stem, person): person for person in self.people})

@@ -47,7 +47,7 @@ def notice_for(collection: Collection, id: str, review: Review, told: set[tuple[
     problems = [f"Your workbook: {Problem(each.text, '', each.tab, each.cell)}" for each in faults]
     problems += [text for _, text in line_remarks(review)]
     problems += [
-        f"{each.text}. {sitting.wording.phrase('results.txt.j2', 'stray', each)}" for each in review.sent.strays
+        f"{each.text}. {sitting.wording.say('stray', each)}" for each in review.sent.strays
     ]
     notice.post = [each for each in review.post if new(digest([each.event]))]
     news = [text for text in problems if new(digest([text]))]

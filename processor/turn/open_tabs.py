@@ -11,10 +11,9 @@ from processor.rules.inputs import Pick
 from processor.sheets import lines
 from processor.sheets.contents import Cell
 from processor.sheets.editor import Editor
-from processor.sheets.lines import Line, key, mark
+from processor.sheets.lines import SCENE, Line, key, mark
 from processor.turn import feedback
 from processor.turn.sitting import Sitting
-from processor.turn.submissions import SCENE
 
 
 class Review(Struct):
@@ -85,7 +84,7 @@ def edit_scenes(editor: Editor, sitting: Sitting, id: str) -> None:
     results = {row.index: "Withdrawn: this scene is not in play this week." for row in rows.values()}
     for brief in briefs:
         names: dict[str, Cell] = {"Scene": brief.terms.title, "Merchant": brief.terms.merchant}
-        given = {"Story": brief.story, "Terms": sitting.wording.phrase("results.txt.j2", "terms", brief)}
+        given = {"Story": brief.story, "Terms": sitting.wording.say("terms", brief)}
         if row := rows.get(key(names, SCENE)):
             del results[row.index]
             for header, text in given.items():

@@ -11,14 +11,12 @@ from processor.rules.inputs import Order, Pick
 from processor.sheets import lines
 from processor.sheets.book import BookError
 from processor.sheets.contents import Contents, Tab
-from processor.sheets.lines import CHOICES, describe, key, mark, plain
+from processor.sheets.lines import CHOICES, SCENE, describe, key, mark, plain
 from processor.sheets.stamp import Stamp
 from processor.sheets.table import Row
 from processor.turn.copies import Copy
 from processor.turn.late import find_late_edits
 from processor.turn.sitting import Sitting
-
-SCENE = ("Scene", "Merchant")
 
 
 class Reading(Struct):

@@ -88,6 +88,7 @@ class _Conflict:
         self.week, self.scene, self.sides = week, scene, sides
         self.factions = [merchant.faction for merchant, _ in sides]
         self.moved = [CoinsMoved(merchant.name, scene.title, [], []) for merchant, _ in sides]
+        self.twists: list[Merchant] = []
         self.captured: set[str] = set()
 
     def play(self) -> None:
@@ -113,6 +114,8 @@ class _Conflict:
         for moved, faction in zip(self.moved, self.factions, strict=True):
             if moved.lost or moved.regained:
                 week.tell(moved, faction)
+        for merchant in self.twists:
+            week.tell(TwistOwed(merchant.name, scene.title), merchant.faction)
         for name in sorted(self.captured):
             week.tell_gm(Captured(name, scene.title))
 
@@ -156,7 +159,7 @@ class _Conflict:
             lost = hand.coin
             if hand.advantage == "Dead Cat Bounce" and pick.bounce > lost and pick.bounce in coins.purse:
                 lost = pick.bounce
-                self.week.tell(TwistOwed(merchant.name, self.scene.title), merchant.faction)
+                self.twists.append(merchant)
             self.moved[side].lost.append(lost)
             coins = purse.lose(coins, lost)
         self.week.state.coins[fold(merchant.name)] = coins

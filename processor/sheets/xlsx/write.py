@@ -20,6 +20,12 @@ from processor.sheets.plan import ROWS_WITH_DROPDOWNS, STYLES, ColumnPlan, Plan,
 from processor.sheets.xlsx.read import with_looks
 
 Format = tuple[tuple[str, object], ...]
+_OPTIONS = {
+    "in_memory": True,
+    "nan_inf_to_errors": True,
+    "remove_timezone": True,
+    "default_format_properties": {"font_name": "Arial", "font_size": 10},  # every system has a font of its widths
+}
 _DATED = date | time | timedelta
 
 
@@ -33,7 +39,7 @@ def _as_format(name: str) -> Format:
         "bg_color": style.fill,
         "text_wrap": style.wrap,
         "num_format": style.number_format,
-        "align": style.left and "left",
+        "align": "left" if style.left else "right" if style.right else "",
         "valign": "top",
     }
     return tuple(item for item in look.items() if item[1])
@@ -53,7 +59,7 @@ def build(contents: Contents, plan: Plan) -> bytes:
     # XlsxWriter warns of, and leaves out, what Excel would refuse: a link that is too long, or a bad defined name.
     with warnings.catch_warnings(action="ignore"):
         try:
-            writer = _Writer(Workbook(file, {"in_memory": True, "nan_inf_to_errors": True, "remove_timezone": True}))
+            writer = _Writer(Workbook(file, _OPTIONS))
             for tab in sorted(plans, key=lambda tab: tab.hidden):
                 writer.add(tab, None if tab.output else tab.source or held.get(tab.name))
             writer.close(contents.names | plan.names)
@@ -115,6 +121,8 @@ class _Writer:
             self.write(sheet, place, cell, format)
         for place, comment in held.comments.items():
             sheet.write_comment(*place, comment)
+        for row, height in _heights(plan, cells).items():
+            sheet.set_row(row, height)
         if plan.hidden:
             sheet.hide()
 
@@ -168,6 +176,17 @@ def _typed(plan: TabPlan, held: Tab) -> dict[Place, tuple[Cell | None, Format]]:
             style = "header" if row == header else plan.columns[at].style if row > header and at in plan.columns else ""
             cells[row, at] = cell, _FORMATS[style]
     return cells
+
+
+def _heights(plan: TabPlan, cells: dict[Place, tuple[Cell | None, Format]]) -> dict[int, int]:
+    """Of rows whose text wraps. LibreOffice and phones do not work these out on opening a file."""
+    heights: dict[int, int] = {0: 20} if plan.columns else {}
+    for (row, at), (cell, look) in cells.items():
+        if isinstance(cell, str) and at in plan.columns and ("text_wrap", True) in look:
+            lines = sum(len(line) // (plan.columns[at].width + 1) + 1 for line in cell.split("\n"))
+            if lines > 1:
+                heights[row] = max(heights.get(row, 0), min(13 * lines + 3, 400))
+    return heights
 
 
 def _result(value: Cell | None) -> object:
