@@ -17,6 +17,10 @@ STATS = {"Commerce": 10, "Insight": 5, "Politics": 5, "Espionage": 5, "Productio
 FIRST_HEADERS = {"Faction", "Name", "Champion", "Merchant", "Week", "Order", "Scene"}
 
 
+class Text(str):
+    """Typed as text, even if it looks like a formula."""
+
+
 def faction(name, wealth=None, **cells):
     return {"Faction": name, **STATS, "Starting wealth": wealth, **cells}
 
@@ -57,7 +61,10 @@ def put(sheet, row, match=()):
     same = [number for number, each in held.items() if match and all(each.get(at) == row[at] for at in match)]
     number = same[0] if same else max(held, default=top) + 1
     for header, value in row.items():
-        sheet.cell(number, columns[header]).value = value
+        cell = sheet.cell(number, columns[header])
+        cell.value = value
+        if isinstance(value, Text):
+            cell.data_type = "s"
 
 
 @contextmanager

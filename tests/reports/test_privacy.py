@@ -1,0 +1,146 @@
+"""Privacy as non-interference: change only a secret, and nothing that outsiders receive may change."""
+
+import pytest
+
+from tests.support.faults import snapshot
+from tests.support.game import Game, buy, faction, give, person
+
+YES = {"Al": "Yes", "Amy": "Yes"}
+BRIBE = {"Order": "Bribe", "Item": "Pike"}
+RUMOUR = {"Order": "Rumour", "Note": "Cedar is broke."}
+LEND = {"Order": "Lend", "Amount": 5, "With": "Birch", **YES}
+BORROW = {"Order": "Borrow", "Amount": 5, "With": "Ash"}
+FORD = {"Week": 1, "Scene": "Ford", "Merchant": "Mara", "Against": "Nico", "Risking": "Yes"}
+
+
+def roll(owner, label, result):
+    return {"Week": 1, "Owner": owner, "Roll": label, "Result": result}
+
+
+@pytest.fixture(scope="module")
+def table(tmp_path_factory):
+    return Game.new(
+        tmp_path_factory.mktemp("privacy") / "game",
+        [faction(name, 200, Commerce=40 - place) for place, name in enumerate(("Ash", "Birch", "Cedar"))],
+        people=[
+            *(person(name, "Ash") for name in ("Al", "Amy", "Ann")),
+            person("Bo", "Birch"),
+            person("Cy", "Cedar"),
+            person("Rex"),
+        ],
+        champions=[{"Champion": "Pike", "Faction": "Cedar", "Tier": "Tertiary"}],
+        merchants=[{"Merchant": "Mara", "Faction": "Ash"}, {"Merchant": "Nico", "Faction": "Birch"}],
+    )
+
+
+def received(game, insiders):
+    """What reaches anyone but the insiders: reports, workbooks and mail."""
+    private = ("gm", "campaign", "archive", *(name.lower() for name in insiders))
+    files = snapshot(game)
+    return {
+        name: file
+        for name, file in files.items()
+        if not (name.startswith(private) or name.rpartition("/")[2].startswith(private))
+    }
+
+
+def play(table, root, insiders, world):
+    game = table.clone(root)
+    game.orders("Cedar", buy("Military", 2, Price=9), buy("Insight", 1), {"Order": "Rumour", "Note": "Ash is not."})
+    game.gm(**{tab: rows for tab, rows in world.items() if tab in ("Rolls", "Scenes", "Entries")})
+    for name in world.keys() & {"Ash", "Birch"}:
+        game.orders(name, *world[name])
+    game.do("check", "--notify", code=None)
+    seen = [received(game, insiders)]
+    for _ in range(2):
+        game.run()
+        seen.append(received(game, insiders))
+    return seen, game.text("gm.html", 1)
+
+
+SECRETS = {
+    "who bribed": (
+        ["Ash", "Birch"],
+        {"Ash": [BRIBE | YES], "Rolls": [roll("Ash", "bribe", 10)]},
+        {"Birch": [BRIBE], "Rolls": [roll("Birch", "bribe", 12)]},
+    ),
+    "a second briber": (
+        ["Ash"],
+        {"Birch": [BRIBE], "Rolls": [roll("Birch", "bribe", 12)]},
+        {"Birch": [BRIBE], "Ash": [BRIBE | YES], "Rolls": [roll("Birch", "bribe", 12), roll("Ash", "bribe", 10)]},
+    ),
+    "a failed bribe, which also moves a line to the second round": (
+        ["Ash"],
+        {"Ash": [buy("Insight", 2, **YES)]},
+        {"Ash": [BRIBE | YES, buy("Insight", 2, **YES)], "Rolls": [roll("Ash", "bribe", 1)]},
+    ),
+    "a vote that alters nothing": (
+        ["Ash"],
+        {"Ash": [give(1, "Birch", **YES)]},
+        {"Ash": [give(1, "Birch", **YES, Ann="No")]},
+    ),
+    "a line that was voted down": (
+        ["Ash"],
+        {},
+        {"Ash": [{"Order": "Lend", "Amount": 5, "With": "Birch", "Al": "Yes"}]},
+    ),
+    "an unreached ceiling": (
+        ["Birch"],
+        {
+            "Birch": [{"Order": "Outbid", "Amount": 1, "Price": 20}],
+            "Rolls": [roll("Birch", "buy Military", 15), roll("Cedar", "buy Military", 15)],
+        },
+        {
+            "Birch": [{"Order": "Outbid", "Amount": 1, "Price": 30}],
+            "Rolls": [roll("Birch", "buy Military", 15), roll("Cedar", "buy Military", 15)],
+        },
+    ),
+    "an Outbid line that never bids": (["Birch"], {}, {"Birch": [{"Order": "Outbid", "Amount": 1, "Price": 1}]}),
+    "a rumour's author": (["Ash", "Birch"], {"Ash": [RUMOUR]}, {"Birch": [RUMOUR]}),
+    "a loan's note": (
+        ["Ash"],
+        {"Ash": [LEND | {"Note": "or else", "Weeks": 3}], "Birch": [BORROW | {"Weeks": 3}]},
+        {"Ash": [LEND | {"Weeks": 3}], "Birch": [BORROW | {"Weeks": 3}]},
+    ),
+    "a loan": (["Ash", "Birch"], {}, {"Ash": [LEND], "Birch": [BORROW]}),
+    "a treasury": (["Ash"], {}, {"Entries": [{"Week": 1, "Entry": "Wealth", "Faction": "Ash", "Amount": 77}]}),
+    "who sent orders": (["Ash"], {}, {"Ash": [{"Order": "Pass"}, buy("Gold", 1)]}),
+    "a private scene": (["Ash", "Birch"], {}, {"Scenes": [FORD | {"Private": "Yes"}]}),
+}
+
+
+@pytest.mark.parametrize("secret", SECRETS)
+def test_outsiders_receive_the_same_whatever_the_secret(table, tmp_path, secret):
+    insiders, *worlds = SECRETS[secret]
+    (one, gm_saw), (other, gm_also_saw) = (
+        play(table, tmp_path / str(at), insiders, world) for at, world in enumerate(worlds)
+    )
+    assert gm_saw != gm_also_saw
+    for before, after in zip(one, other, strict=True):
+        assert any(name.startswith("outbox/welcome/cedar") for name in before)
+        assert [name for name in before.keys() | after.keys() if before.get(name) != after.get(name)] == []
+
+
+def test_nothing_sent_before_the_flip_depends_on_the_other_sides_closed_coin(table, tmp_path):
+    seen = []
+    for coin in (1, 10):
+        game = table.clone(tmp_path / str(coin))
+        game.gm(Scenes=[FORD, FORD | {"Scene": "Toll", "Against": "The Duke", "GM coin": coin}])
+        game.do("check")
+        game.coins("Birch", {"Scene": "Ford", "Merchant": "Nico", "Coin": coin})
+        game.do("check", "--notify")
+        seen.append(received(game, ["Birch"]))
+    assert seen[0] == seen[1]
+
+
+def test_a_faction_is_sent_no_key_or_address_but_its_own(game):
+    game.run()
+    keys = {name: each["dice_key"] for name, each in game.result()["factions"].items()}
+    (mail,) = (mail for mail in game.mails("week-001") if "ann@" in mail["To"])
+    text = (
+        str(mail.items())
+        + "".join(str(part.get_content()) for part in mail.walk() if not part.is_multipart())
+        + game.cells("Ash")
+    )
+    assert [name for name, key in keys.items() if key in text] == ["Ash"]
+    assert text.count("@example.org") == 1

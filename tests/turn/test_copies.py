@@ -1,0 +1,219 @@
+"""Returned, stale, misplaced and missing workbooks, and edits that come too late."""
+
+import os
+import shutil
+
+import openpyxl
+import pytest
+
+from processor.turn import delivery
+from tests.support.game import Game, editing, faction, give
+
+
+def aged(path, seconds):
+    os.utime(path, (1_800_000_000 + seconds,) * 2)
+
+
+def test_a_file_of_any_name_finds_its_faction(game):
+    copy = game.returned("Ash", "birch FINAL (2).dat.xlsx")
+    game.orders(copy, give(5, "Cedar"))
+    copy.rename(copy.with_name("birch"))
+    for litter in ("~$ash.xlsx", ".DS_Store", "Thumbs.db"):
+        (game.root / "inbox" / litter).write_text("x")
+    game.do("run")
+    assert game.wealth()["Ash"] == "47.00"
+    assert game.rows("Ash", "Orders week 1")[0]["Result"].startswith("Done")
+    assert not copy.with_name("birch").exists()
+    assert len(list(game.root.glob("archive/week-001/returned/ash-*.xlsx"))) == 1
+
+
+def test_a_conflicted_copy_beside_the_workbook_is_read_too(game):
+    copy = shutil.copy(game.book("Ash"), game.root / "orders" / "ash (conflicted copy).xlsx")
+    game.orders(game.root / copy, give(5, "Cedar"))
+    game.do("run")
+    assert game.wealth()["Ash"] == "47.00"
+
+
+@pytest.mark.parametrize("checked", [False, True])
+def test_the_newest_copy_gives_the_lines_and_votes_are_merged(game, checked):
+    older, newer, untouched = (game.returned("Cedar", f"{name}.xlsx") for name in ("z", "a", "m"))
+    game.orders(older, give("4,0", "ash", Cy="Yes"), give(7, "Birch", Cy="Yes", Di="Yes"), give(1, "Ash", Cy="No"))
+    aged(older, 0)
+    if checked:
+        game.do("check")
+    game.orders(newer, give(1, "Ash", Di="Yes"), give(4, "Ash", Di="Yes"))
+    aged(newer, 10)
+    aged(untouched, 20)
+    assert "Birch. This was only in an older copy" in game.do("run")
+    assert game.wealth() == {"Ash": "56.00", "Birch": "50.00", "Cedar": "44.00"}
+    assert [(row["Cy"], row["Di"]) for row in game.rows("Cedar", "Orders week 1")] == [("No", "Yes"), ("Yes", "Yes")]
+    assert "older copy" in game.text("factions/cedar.html")
+    assert "too late" not in game.do("check")
+
+
+def test_a_changed_vote_on_a_carried_line_beats_the_carried_one(game):
+    game.orders("Cedar", give(1, "Ash", Repeat="Yes", Cy="Yes", Di="Yes"))
+    game.do("run")
+    older, newer = game.returned("Cedar", "di.xlsx"), game.returned("Cedar", "ed.xlsx")
+    with editing(older) as workbook:
+        workbook["Orders week 2"]["J4"] = "No"
+    aged(older, 0)
+    game.orders(newer, {"Order": "Pass"})
+    aged(newer, 10)
+    game.do("run")
+    assert game.report("Cedar")["lines"][0]["status"] == "outvoted"
+
+
+def test_a_coin_chosen_in_one_copy_and_orders_in_another_both_count(game):
+    game.gm(Scenes=[{"Week": 1, "Scene": "Ford", "Merchant": "Mara", "GM coin": 1}])
+    game.do("check")
+    with_orders, with_coin = game.returned("Ash", "1.xlsx"), game.returned("Ash", "2.xlsx")
+    game.orders(with_orders, give(5, "Birch"))
+    game.coins(with_coin, {"Scene": "Ford", "Merchant": "Mara", "Coin": 10})
+    game.do("run")
+    assert game.wealth()["Ash"] == "47.00"
+    (row,) = game.rows("Ash", "Scenes week 1")
+    assert (row["Coin"], row["Result"][:7], "(10p" in row["Result"]) == (10, "Played:", True)
+
+
+def test_a_stale_copy_runs_nothing_twice_and_its_new_lines_are_reported_once(game):
+    game.orders("Ash", give(5, "Birch"))
+    stale = shutil.copy(game.book("Ash"), game.root / "kept.xlsx")
+    game.do("run")
+    stale = game.root / shutil.move(stale, game.root / "inbox")
+    game.orders(stale, give(6, "Cedar"), week=1)
+    assert "stale copy, from week 1" in game.do("run", code=1)
+    said = game.run()
+    assert "Cedar. This reached the week 1 tab too late" in said
+    assert "Birch. This reached" not in said
+    assert game.report("Ash")["lines"] == []
+    assert "too late" not in game.run()
+
+
+def test_a_workbook_saved_over_from_last_week_is_mended_by_check(game):
+    game.orders("Ash", give(5, "Birch", Repeat="Yes"))
+    open_in_excel = game.book("Ash").read_bytes()
+    game.do("run")
+    game.book("Ash").write_bytes(open_in_excel)
+    assert "stale" in game.do("check")
+    assert len(game.rows("Ash", "Orders week 2")) == 1
+    assert "stale" not in game.do("check")
+
+
+def test_a_copy_from_a_week_never_opened_stops_the_run(game, tmp_path):
+    later = game.clone(tmp_path / "later")
+    later.run()
+    shutil.copy(later.book("Ash"), game.root / "inbox")
+    assert "from week 2, which this campaign has never opened" in game.run(code=1)
+
+
+def test_a_workbook_in_the_wrong_place_or_from_another_campaign_is_refused(game, tmp_path):
+    shutil.copy(game.book("Birch"), game.book("Ash"))
+    shutil.copy(Game.new(tmp_path / "other", [faction("Ash")]).book("Ash"), game.root / "inbox")
+    shutil.copy(game.root / "gm.xlsx", game.root / "inbox")
+    before = game.files()
+    said = game.run(code=1)
+    assert "orders/ash.xlsx: this is Birch's workbook, in the wrong place" in said
+    assert "inbox/ash.xlsx: its token is not that of any faction" in said
+    assert "inbox/gm.xlsx: this is not a faction's workbook" in said
+    assert game.files() == before
+
+
+def test_a_deleted_workbook_stops_the_run_until_it_is_issued_again(game):
+    game.orders("Ash", give(5, "Birch", Repeat="Yes"))
+    game.do("run")
+    game.book("Ash").unlink()
+    assert "orders/ash.xlsx: it is missing" in game.do("check", code=1)
+    assert '--skip "Ash"' in game.run(code=1)
+    game.do("start")
+    assert len(game.rows("Ash", "Orders week 2")) == 1
+
+
+def test_a_renamed_tab_stops_the_run(game):
+    with editing(game.book("Ash")) as workbook:
+        workbook["Orders week 1"].title = "Our orders"
+    assert 'the tab "Orders week 1" was renamed or deleted' in game.run(code=1)
+
+
+def test_skip_goes_on_with_standing_orders_and_keeps_the_file(game):
+    game.orders("Ash", give(5, "Birch", Repeat="Yes"))
+    game.do("run")
+    game.book("Ash").write_bytes(b"PK broken")
+    assert "damaged or truncated" in game.run(code=1)
+    assert "Did you mean Ash?" in game.run("--skip", "Asj", code=1)
+    game.run("--skip", "ash")
+    assert game.book("Ash").read_bytes() == b"PK broken"
+    assert [line["status"] for line in game.report("Ash")["lines"]] == ["done"]
+    (mail,) = (mail for mail in game.mails("week-002") if "ann@" in mail["To"])
+    game.book("Ash").write_bytes(next(mail.iter_attachments()).get_content())
+    assert len(game.rows("Ash", "Orders week 3")) == 1
+    game.run()
+
+
+def test_the_lines_of_a_skipped_faction_are_kept_and_not_run(game):
+    game.orders("Ash", give(5, "Birch"))
+    game.run("--skip", "Ash")
+    assert game.wealth()["Ash"] == "52.00"
+    assert game.rows("Ash", "Orders week 1")[0]["Result"].startswith("Too late")
+
+
+@pytest.mark.parametrize("from_inbox", [False, True])
+def test_a_line_typed_while_the_week_is_running_is_kept_and_reported(game, monkeypatch, from_inbox):
+    game.orders(game.returned("Ash", "reply.xlsx") if from_inbox else "Ash", give(5, "Birch"))
+    serve = delivery.serve
+
+    def typing_meanwhile(*args, **options):
+        game.orders("Ash", give(6, "Cedar"), week=1)
+        serve(*args, **options)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(delivery, "serve", typing_meanwhile)
+        game.do("run")
+    assert game.wealth()["Ash"] == "47.00"
+    for command in (["check"], ["run", "--week", 1], ["run", "--week", 2]):
+        assert "Cedar. This reached the week 1 tab too late" in game.do(*command)
+    assert "too late" in game.text("factions/ash.html")
+
+
+def test_a_line_removed_too_late_is_reported(game):
+    game.orders("Ash", give(5, "Birch"))
+    game.do("run")
+    with editing(game.book("Ash")) as workbook:
+        workbook["Orders week 1"].delete_rows(4)
+    assert "it had already run" in game.do("check")
+
+
+@pytest.mark.parametrize("from_inbox", [False, True])
+def test_a_players_own_tabs_comments_and_margins_survive(game, from_inbox):
+    path = game.returned("Ash", "reply.xlsx") if from_inbox else game.book("Ash")
+    with editing(path) as workbook:
+        own = workbook.create_sheet("Our plans")
+        own["A1"], own["B2"], own["C3"], own["AAA70000"] = "<r>secret</r>", 2.5, "=B2*2", "far away"
+        own["A1"].font, own["A1"].hyperlink = openpyxl.styles.Font(bold=True), "https://example.org/plans"
+        own.merge_cells("E1:F2")
+        workbook["Orders week 1"]["N9"] = "in the margin"
+        workbook["Orders week 1"]["A4"].comment = openpyxl.comments.Comment("think first", "Ann")
+    for _ in range(2):
+        game.run()
+    workbook = openpyxl.load_workbook(game.book("Ash"))
+    own, orders = workbook["Our plans"], workbook["Orders week 1"]
+    assert [own[at].value for at in ("A1", "B2", "C3", "AAA70000")] == ["<r>secret</r>", 2.5, "=B2*2", "far away"]
+    assert (own["A1"].font.b, own["A1"].hyperlink.target, str(own.merged_cells)) == (
+        True,
+        "https://example.org/plans",
+        "E1:F2",
+    )
+    assert (orders["N9"].value, orders["A4"].comment.text) == ("in the margin", "think first")
+
+
+def test_a_workbook_may_live_elsewhere_and_move_in_the_middle_of_a_week(game, tmp_path):
+    game.orders("Ash", give(5, "Birch"))
+    game.gm(Factions=[{"Faction": "Ash", "Sheet": str(tmp_path / "shared" / "ours.xlsx")}])
+    game.do("check")
+    game.do("run")
+    assert game.wealth()["Ash"] == "47.00"
+    assert game.rows(tmp_path / "shared" / "ours.xlsx", "Orders week 1")[0]["Amount"] == 5
+    game.gm(Factions=[{"Faction": "Birch", "Sheet": "../shared/ours.xlsx"}, {"Faction": "Cedar", "Sheet": "./gm.xlsx"}])
+    said = game.run(code=1)
+    assert "that is already Ash's workbook" in said
+    assert "that is already the GM's workbook" in said

@@ -1,0 +1,98 @@
+"""However a command is stopped, repeating it ends where an undisturbed one would."""
+
+import os
+import shutil
+import subprocess
+import sys
+import time
+from itertools import count
+
+import pytest
+
+from tests.support.faults import interrupt, snapshot
+from tests.support.game import Game, buy, cli, editing, faction, give, person
+
+
+@pytest.fixture(scope="module")
+def busy(tmp_path_factory):
+    """Week 2, with a standing order, a returned copy, a venture, a scene to post and a late joiner."""
+    game = Game.new(
+        tmp_path_factory.mktemp("busy") / "game",
+        [faction("Ash", 40)],
+        people=[person("Ann", "Ash")],
+        merchants=[{"Merchant": "Mara", "Faction": "Ash"}],
+    )
+    game.orders("Ash", buy("Insight", 1, Repeat="Yes"))
+    game.do("run")
+    game.gm(Factions=[faction("Birch")], Scenes=[{"Week": 3, "Scene": "Ford", "Merchant": "Mara", "GM coin": 2}])
+    reply = game.returned("Ash", "reply.xlsx")
+    game.orders(reply, give(3, "Birch", Repeat="Yes"), {"Order": "Venture", "Item": "Mara", "Note": "A mill."})
+    with editing(reply) as workbook:
+        workbook.create_sheet("Mine")["A1"] = "=1+1"
+    return game
+
+
+@pytest.mark.parametrize("kind", ["killed", "full", "locked"])
+@pytest.mark.parametrize(
+    "command", [["run"], ["check", "--notify"], ["undo", "--week", 2]], ids=lambda command: command[0]
+)
+def test_a_command_stopped_at_any_write_is_finished_by_repeating_it(busy, tmp_path, command, kind):
+    start = busy.clone(tmp_path / "start")
+    if command[0] == "undo":
+        start.do("run")
+    undisturbed = start.clone(tmp_path / "undisturbed")
+    undisturbed.do(*command)
+    expected = snapshot(undisturbed)
+    for nth in count(1):
+        game = start.clone(tmp_path / "game")
+        if not interrupt(game, command, kind, nth):
+            break
+        game.do(*command, code=None)
+        actual = snapshot(game)
+        assert [name for name in actual.keys() | expected.keys() if actual.get(name) != expected.get(name)] == [], nth
+        shutil.rmtree(game.root)
+    assert nth > 15
+
+
+def test_a_workbook_that_is_open_in_excel_holds_up_only_its_own_delivery(game, monkeypatch):
+    replace = os.replace
+
+    def locked(source, target):
+        if str(target) == str(game.book("Ash")):
+            raise PermissionError(13, "Permission denied")
+        replace(source, target)
+
+    game.orders("Ash", give(5, "Birch"))
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "replace", locked)
+        assert "orders/ash.xlsx: it cannot be saved: it is locked" in game.do("run", code=3)
+        assert "for Ash" in game.do("status", code=3)
+        assert len(game.mails("week-001")) == 5
+        game.orders("Birch", give(1, "Ash"))
+        game.do("run", code=3)
+    assert "Week 1 is recorded and delivered" in game.do("run")
+    assert (game.week, len(game.mails("week-001"))) == (2, 6)
+
+
+def test_a_run_that_is_really_killed_leaves_no_worker_holding_the_lock(tmp_path):
+    game = Game.new(tmp_path / "game", [faction(f"F{number}") for number in range(30)])
+    undisturbed = game.clone(tmp_path / "undisturbed")
+    undisturbed.run()
+    with subprocess.Popen(
+        [sys.executable, "-m", "processor", "run", game.root, "--week", "1"], stdout=subprocess.PIPE
+    ) as run:
+        while run.poll() is None and not list(game.root.glob("reports/week-001/factions/*.json")):
+            time.sleep(0.005)
+        run.kill()
+        run.stdout.read()  # which ends only when every worker has
+    cli("run", game.root, "--week", 1)
+    assert snapshot(game) == snapshot(undisturbed)
+
+
+def test_workers_that_start_afresh_as_on_windows_give_the_same_files(tmp_path):
+    game = Game.new(tmp_path / "game", [faction(f"F{number}") for number in range(24)])
+    forked = game.clone(tmp_path / "forked")
+    forked.run()
+    script = "import multiprocessing as m; m.set_start_method('spawn'); from processor.cli import main; main()"
+    subprocess.run([sys.executable, "-c", script, "run", game.root, "--week", "1"], check=True, capture_output=True)
+    assert snapshot(game) == snapshot(forked)
