@@ -1,11 +1,16 @@
 """The mail account's password, and what a failed connection means."""
 
 import os
+import re
+import smtplib
+import socket
 import ssl
+import sys
 
 from processor.campaign.settings import Mail
 
 TIMEOUT = 30
+VARIABLE = "BOURSE_MAIL_PASSWORD"
 _SERVICE = "bourse"
 
 
@@ -13,40 +18,72 @@ class MailError(Exception):
     """The mail server cannot be used. The message says how to mend that, and never holds the password."""
 
 
+class LoginRefused(MailError):
+    def __init__(self, mail: Mail, host: str, given: bool = True) -> None:
+        self.cause = (
+            f"{host} did not accept the password for {mail.account}. Gmail and most others need an app password, not "
+            "your usual one."
+            if given
+            else f"{host} wants a login, and Bourse has no password for {mail.account}."
+        )
+        cure = f"Correct {VARIABLE}." if os.environ.get(VARIABLE) else f"Run bourse setup, or set {VARIABLE}."
+        super().__init__(f"{self.cause} {cure}")
+
+
+def pasted(secret: str) -> str:
+    """Copying a password from a web page brings no-break spaces and line ends with it."""
+    return re.sub(r"[\x00-\x1f\x7f\ud800-\udfff]", "", secret).replace("\xa0", " ")
+
+
 def password(mail: Mail) -> str:
-    if given := os.environ.get("BOURSE_MAIL_PASSWORD"):
-        return given
+    return pasted(os.environ.get(VARIABLE) or _kept(mail))
+
+
+def _kept(mail: Mail) -> str:
     import keyring
 
     try:
         return keyring.get_password(_SERVICE, mail.account) or ""
-    except keyring.errors.KeyringError:
+    except Exception:  # each system's keyring has errors of its own, which the library lets through
         return ""
 
 
 def keep_password(mail: Mail, secret: str) -> bool:
-    """False if this computer has no keyring."""
+    """False if this computer has no keyring that works."""
     import keyring
 
     try:
         keyring.set_password(_SERVICE, mail.account, secret)
-    except keyring.errors.KeyringError:
+    except Exception:
         return False
-    return True
+    return _kept(mail) == secret  # one that is switched off takes anything, and keeps nothing
 
 
-def login_refused(mail: Mail, host: str) -> MailError:
+def insecure(host: str, port: int) -> MailError:
+    return MailError(f"{host}, port {port}, did not start a secure connection. Check the port and the security.")
+
+
+def unreachable(host: str, port: int, error: BaseException) -> MailError:
+    if isinstance(error, smtplib.SMTPServerDisconnected):
+        error = error.__context__ or error  # smtplib hides a timeout behind this
+    match error:
+        case ssl.SSLCertVerificationError():
+            mac = " With Python from python.org, run Install Certificates, in its folder under Applications."
+            return MailError(
+                f"{host} has a certificate that cannot be trusted ({str(error.verify_message).rstrip('.')}). "
+                f"Check the server's name.{mac if sys.platform == 'darwin' else ''}"
+            )
+        case ssl.SSLError():
+            return insecure(host, port)
+        case socket.gaierror() | UnicodeError():
+            cause = "no server of that name was found"
+        case ConnectionRefusedError():
+            cause = "it refused the connection"
+        case TimeoutError():
+            cause = "it did not answer in time"
+        case _:
+            cause = "it hung up, or did not answer properly"
     return MailError(
-        f"{host} did not accept the password for {mail.account}. Gmail and most others need an app password, not "
-        "your usual one. Run bourse setup, or set BOURSE_MAIL_PASSWORD."
-    )
-
-
-def unreachable(host: str, port: int, error: Exception) -> MailError:
-    if isinstance(error, ssl.SSLCertVerificationError):
-        return MailError(f"{host} has a certificate that cannot be trusted ({error.verify_message}). Check its name.")
-    cause = "it did not start a secure connection" if isinstance(error, ssl.SSLError) else "it did not answer properly"
-    return MailError(
-        f"{host}, port {port}, cannot be used: {cause}. Check your connection, and the host, port and security "
-        "under [mail] in campaign.toml."
+        f"{host}, port {port}, cannot be used: {cause}. Check that you are online, and the server's name, port and "
+        "security."
     )

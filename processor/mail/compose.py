@@ -1,11 +1,12 @@
 """Putting a mail together. Its body is built once, and addressed to each recipient alone."""
 
 import hmac
-from base64 import encodebytes
-from email.header import Header
+import re
+from base64 import b64encode, encodebytes
 from email.message import Message
 from email.policy import compat32
 from email.utils import formataddr, parseaddr
+from functools import cache
 
 from msgspec import Struct
 
@@ -13,6 +14,9 @@ XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 OURS = "X-Bourse"  # marks mail that Bourse wrote, so that it is never fetched as a reply
 _TYPES = {"xlsx": XLSX, "json": "application/json", "zip": "application/zip", "png": "image/png"}
 _POLICY = compat32.clone(linesep="\r\n")  # several times faster than the default policy, which parses each header
+_FROM = re.compile(rb"\AFrom: .*\n(?:[ \t].*\n)*")
+_PIECE = re.compile(rb"(?s).{1,39}(?![\x80-\xbf])")  # whole characters, as many as one encoded line holds
+_LONGEST_PLAIN = 300  # quoted, and with an address after it, still within a line's limit of 998
 
 
 class Letter(Struct):
@@ -35,25 +39,42 @@ class Letter(Struct):
 
 def head(subject: str, sender: str, name: str, address: str, date: str, identity: str, secret: bytes) -> bytes:
     """The headers that go before a body. The same `identity` always gives the same Message-ID."""
-    sender_name, sender_address = parseaddr(sender or "Bourse <gm@bourse.invalid>")
+    origin, domain = _origin(sender)
     token = hmac.digest(secret, f"mail {identity}".encode(), "sha256").hex()[:32]
-    message = Message()
-    message["From"] = _mailbox(sender_name, sender_address)
-    message["To"] = _mailbox(name, address)
-    message["Subject"] = _words(subject)
-    message["Date"] = date
-    message["Message-ID"] = f"<{token}@{sender_address.rpartition('@')[2]}>"
-    message[OURS] = "1"
-    return message.as_bytes(policy=_POLICY).removesuffix(b"\r\n")
+    return (
+        f"From: {origin}\r\nTo: {_mailbox(name, address)}\r\nSubject: {_words(subject)}\r\nDate: {date}\r\n"
+        f"Message-ID: <{token}@{domain}>\r\n{OURS}: 1\r\n"
+    ).encode()
+
+
+def sent_by(sender: str, message: bytes) -> bytes:
+    """A mail may have been written before the sender was set, or corrected."""
+    return _FROM.sub(lambda _: f"From: {_origin(sender)[0]}\r\n".encode(), message, count=1)
+
+
+@cache
+def _origin(sender: str) -> tuple[str, str]:
+    name, address = parseaddr(sender or "Bourse <gm@bourse.invalid>")
+    return _mailbox(name, address), address.rpartition("@")[2]
 
 
 def _words(text: str) -> str:
-    """Text that only looks encoded is encoded too, or a mail program would decode it."""
-    return text if text.isascii() and "=?" not in text else Header(text, "utf-8").encode()
+    """Text for a header, which nothing in it can break out of."""
+    text = " ".join(text.split())
+    if _is_plain(text):
+        return text
+    pieces = _PIECE.findall(text.encode(errors="replace"))
+    return "\r\n ".join(f"=?utf-8?b?{b64encode(piece).decode()}?=" for piece in pieces)
+
+
+def _is_plain(text: str) -> bool:
+    """Text that only looks encoded must be encoded too, or a mail program would decode it."""
+    return text.isascii() and text.isprintable() and "=?" not in text and len(text) <= _LONGEST_PLAIN
 
 
 def _mailbox(name: str, address: str) -> str:
-    return formataddr((name, address)) if _words(name) == name else f"{_words(name)} <{address}>"
+    name = " ".join(name.split())
+    return formataddr((name, address)) if _is_plain(name) else f"{_words(name)}\r\n <{address}>"
 
 
 def _leaf(kind: str, content: bytes) -> Message:

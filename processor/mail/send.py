@@ -3,14 +3,22 @@
 import re
 import smtplib
 import ssl
+from base64 import b64encode
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 
 from processor.campaign.settings import Mail
 from processor.mail import account
-from processor.mail.account import MailError
+from processor.mail.account import LoginRefused, MailError
+from processor.mail.compose import sent_by
 from processor.problems import shorten
 from processor.rules.names import tidy
+
+# Python's own choice would wait on a name lookup, and put the GM's computer's name in each mail.
+_GREETING = "[127.0.0.1]"
+# Servers often object to the account only once a recipient is named. That must not cost anyone their mail.
+_BAD_ADDRESS = re.compile(r"5\.1\.(1|2|3|6|10)\b|5\.2\.[12]\b")
+_BAD_ACCOUNT = re.compile(r"(?i)5\.4\.5\b|relay|authenticat|sender|client host|helo|limit|too many|sending quota")
 
 
 class Bounced(Exception):
@@ -21,29 +29,68 @@ class Bounced(Exception):
         self.for_good = for_good
 
 
+class Dismissed(MailError):
+    """The server closed the connection on purpose, as some do after so many mails."""
+
+
 class Courier:
-    def __init__(self, server: smtplib.SMTP, mail: Mail) -> None:
-        self._server, self._mail = server, mail
+    def __init__(self, server: smtplib.SMTP, mail: Mail, password: str | None) -> None:
+        self._server, self._mail, self._secret = server, mail, ""
+        server.ehlo_or_helo_if_needed()
+        if server.has_extn("auth"):
+            self._secret = account.pasted(password) if password else account.password(mail)
+        if self._secret:
+            self._log_in()
+
+    def _log_in(self) -> None:
+        mail = self._mail
+        try:
+            if (mail.account + self._secret).isascii():
+                self._server.login(mail.account, self._secret)
+            else:  # smtplib takes ASCII only, though the protocol is UTF-8
+                plain = b64encode(f"\0{mail.account}\0{self._secret}".encode(errors="replace")).decode()
+                code, said = self._server.docmd("AUTH", f"PLAIN {plain}")
+                if code != 235:
+                    raise smtplib.SMTPAuthenticationError(code, said)
+        except smtplib.SMTPAuthenticationError as error:
+            if error.smtp_code < 500:
+                reply = self._reply(error.smtp_code, error.smtp_error)
+                raise MailError(f"{mail.smtp_host} is taking no login just now ({reply}). Try again later.") from None
+            raise LoginRefused(mail, mail.smtp_host) from None
 
     def send(self, address: str, message: bytes) -> None:
+        mail = self._mail
         try:
-            self._server.sendmail(self._mail.address, [address], message)
+            self._server.sendmail(mail.address, [address], sent_by(mail.sender, message))
         except smtplib.SMTPRecipientsRefused as error:
             code, said = error.recipients[address]
-            if code == 530 or re.search(rb"(?i)relay|authenticat", said):  # our fault, not the address's
-                raise account.login_refused(self._mail, self._mail.smtp_host) from None
-            raise Bounced(_reply(code, said), for_good=code >= 500) from None
+            words = re.sub(r"\S+@\S+", "", said.decode(errors="replace"))
+            theirs = bool(_BAD_ADDRESS.match(words) or not _BAD_ACCOUNT.search(words))
+            raise self._refusal(code, said, for_good=theirs) from None
         except smtplib.SMTPSenderRefused as error:
-            if error.smtp_code == 530:
-                raise account.login_refused(self._mail, self._mail.smtp_host) from None
-            reply = _reply(error.smtp_code, error.smtp_error)
-            raise MailError(f"{self._mail.smtp_host} will not take mail from {self._mail.address} ({reply}).") from None
+            if error.smtp_code in (421, 530, 552):  # 552: this one mail is too big
+                raise self._refusal(error.smtp_code, error.smtp_error, for_good=False) from None
+            reply = self._reply(error.smtp_code, error.smtp_error)
+            raise MailError(f"{mail.smtp_host} will not take mail from {mail.address} ({reply}).") from None
         except smtplib.SMTPDataError as error:
-            raise Bounced(_reply(error.smtp_code, error.smtp_error), for_good=False) from None
+            theirs = bool(_BAD_ADDRESS.match(_text(error.smtp_error)))
+            raise self._refusal(error.smtp_code, error.smtp_error, for_good=theirs) from None
+
+    def _refusal(self, code: int, said: bytes | str, for_good: bool) -> Exception:
+        host, reply = self._mail.smtp_host, self._reply(code, said)
+        if code == 421:
+            return Dismissed(f"{host} is taking no more mail just now ({reply}). Try again later.")
+        if code == 530:
+            return LoginRefused(self._mail, host, given=bool(self._secret))
+        return Bounced(reply, for_good and code >= 500)
+
+    def _reply(self, code: int, said: bytes | str) -> str:
+        text = _text(said).replace(self._secret, "…") if self._secret else _text(said)
+        return f"{code} {shorten(tidy(text), 120)}"
 
 
-def _reply(code: int, said: bytes | str) -> str:
-    return f"{code} {shorten(tidy(said if isinstance(said, str) else said.decode(errors='replace')), 120)}"
+def _text(said: bytes | str) -> str:
+    return said if isinstance(said, str) else said.decode(errors="replace")
 
 
 @contextmanager
@@ -51,19 +98,17 @@ def courier(mail: Mail, password: str | None = None) -> Iterator[Courier]:
     host, port = mail.smtp_host, mail.smtp_port or (465 if mail.security == "tls" else 587)
     context = ssl.create_default_context()  # smtplib checks no certificate unless it is given this
     try:
-        with (
-            smtplib.SMTP_SSL(host, port, "localhost", timeout=account.TIMEOUT, context=context)
+        with closing(
+            smtplib.SMTP_SSL(host, port, _GREETING, timeout=account.TIMEOUT, context=context)
             if mail.security == "tls"
-            else smtplib.SMTP(host, port, "localhost", timeout=account.TIMEOUT)
+            else smtplib.SMTP(host, port, _GREETING, timeout=account.TIMEOUT)
         ) as server:
             if mail.security == "starttls":
                 server.starttls(context=context)
-            server.ehlo()
-            if server.has_extn("auth") and (secret := password or account.password(mail)):
-                try:
-                    server.login(mail.account, secret)
-                except (smtplib.SMTPAuthenticationError, UnicodeError):
-                    raise account.login_refused(mail, host) from None
-            yield Courier(server, mail)
+            yield Courier(server, mail, password)
+            with suppress(OSError):  # the mail has gone, however the goodbye turns out
+                server.quit()
+    except smtplib.SMTPNotSupportedError:
+        raise account.insecure(host, port) from None
     except (OSError, UnicodeError) as error:  # smtplib's and ssl's errors are OSErrors
         raise account.unreachable(host, port, error) from None
