@@ -1,23 +1,20 @@
 """bourse setup"""
 
-from email.utils import formatdate, parseaddr
+import re
+import tomllib
+from contextlib import suppress
 from pathlib import Path
-from secrets import token_bytes
 
 import click
 import tomlkit
-from msgspec import convert
+from msgspec.structs import asdict
 
 from processor import console
 from processor.campaign.folder import Folder
-from processor.campaign.settings import FILE, Mail, Settings, mail_mistakes
+from processor.campaign.settings import FILE, Settings, load_settings
 from processor.files import save
-from processor.mail import account
-from processor.mail.account import MailError
-from processor.mail.compose import Letter, head
-from processor.mail.fetch import mailbox
-from processor.mail.send import Bounced, courier
-from processor.problems import Refusal
+from processor.mail.interview import ask_mail, keep_password, try_mail
+from processor.problems import Refusal, counted
 from processor.sheets.book import BookError
 from processor.sheets.homes import GOOGLE
 from processor.turn.collect import read_frame, settings_of
@@ -37,6 +34,8 @@ def setup(folder: Folder) -> int:
         failures = []
         if click.confirm("Should Bourse send the mail for you?", default=True):
             failures += _mail(folder, settings_of(folder))
+        elif load_settings(folder.root)[0].mail.smtp_host:
+            console.say(f"Mail is set up already, and stays so. To stop it, put a # before smtp_host in {FILE}.")
         if click.confirm("\nWill you keep any workbooks in Google Sheets?", default=False):
             failures += _google(folder, settings_of(folder))
     console.bullets("Still to mend, before you run setup again", failures, "red")
@@ -46,62 +45,39 @@ def setup(folder: Folder) -> int:
 
 
 def _save(folder: Folder, table: str, values: dict[str, object]) -> None:
-    """tomlkit keeps the GM's comments and layout."""
+    """The GM's comments and layout are kept, and a setting that was switched off by a # is switched on in place."""
     path = folder.root / FILE
-    document = tomlkit.parse(path.read_text("utf-8-sig") if path.exists() else "")
+    text = path.read_text("utf-8-sig") if path.exists() else ""
+    for key in values:
+        for off in re.finditer(rf"(?m)^# (?={key} = )", text):
+            trial = text[: off.start()] + text[off.end() :]
+            with suppress(tomllib.TOMLDecodeError):  # it is set further down already, or is not a setting at all
+                if key in tomllib.loads(trial).get(table, {}).keys() - tomllib.loads(text).get(table, {}).keys():
+                    text = trial
+                    break
+    document = tomlkit.parse(text)
     document.setdefault(table, tomlkit.table()).update(values)
     save(path, tomlkit.dumps(document))
 
 
-def _server(kind: str, host: str, port: int, security: str) -> tuple[str, int, str]:
-    host = click.prompt(f"{kind} server", default=host).strip()
-    port = click.prompt("Its port", default=port, type=click.IntRange(1, 65535))
-    usual = "tls" if port in (465, 993) else "starttls" if port in (587, 143) else security
-    return host, port, click.prompt("Its security", default=usual, type=click.Choice(["starttls", "tls", "none"]))
-
-
-def _ask_mail(old: Mail) -> dict[str, object]:
-    sender = click.prompt("Your address, as in GM <gm@example.org>", default=old.sender or None).strip()
-    domain = parseaddr(sender)[1].rpartition("@")[2].lower()
-    if domain.startswith(("outlook.", "hotmail.", "live.")):
-        console.say(
-            "Microsoft no longer accepts passwords from programs like this one. Another account will be needed."
-        )
-    values: dict[str, object] = {"sender": sender}
-    answers = _server("Outgoing (SMTP)", old.smtp_host or f"smtp.{domain}", old.smtp_port or 587, old.security)
-    values |= zip(("smtp_host", "smtp_port", "security"), answers, strict=True)
-    values["username"] = click.prompt("Your login name", default=old.username or parseaddr(sender)[1]).strip()
-    values["imap_host"] = ""
-    if click.confirm("Will players mail their workbooks back, for Bourse to fetch?", default=bool(old.imap_host)):
-        answers = _server("Incoming (IMAP)", old.imap_host or f"imap.{domain}", old.imap_port or 993, old.imap_security)
-        values |= zip(("imap_host", "imap_port", "imap_security"), answers, strict=True)
-    return values
-
-
 def _mail(folder: Folder, settings: Settings) -> list[str]:
-    values = _ask_mail(settings.mail)
-    mail = convert({"imap_folder": settings.mail.imap_folder} | values, Mail)
-    if mistakes := list(mail_mistakes(mail)):
-        return mistakes
-    console.say("Gmail and most others need an app password: make one in your account's security settings.")
-    password = click.prompt("Password (it is not shown)", hide_input=True, default="", show_default=False)
-    test = Letter(
-        "Bourse can send your mail", "<p>This is the test from bourse setup.</p>", "This is the test from bourse setup."
-    )
+    mail, password = ask_mail(settings.mail)
+    while failure := try_mail(mail, password):
+        click.secho(f"\n{failure}", fg="red")
+        if not _again():
+            return ["Mail does not work yet, for the reason above. Nothing was saved."]
+        mail, password = ask_mail(mail, password)
+    old, new = asdict(settings.mail), asdict(mail)
+    _save(folder, "mail", {key: value for key, value in new.items() if value != old[key]})
+    console.say(f"The settings are saved in {FILE}.")
+    return keep_password(mail, password) or _send_filed(folder)
+
+
+def _again() -> bool:
     try:
-        with courier(mail, password) as server:
-            top = head(test.subject, mail.sender, "", mail.address, formatdate(localtime=True), "test", token_bytes(8))
-            server.send(mail.address, top + test.body())
-        console.say(f"A test mail has been sent to {mail.address}.")
-        if mail.imap_host:
-            with mailbox(mail, password):
-                console.say("The mailbox can be read.")
-    except (MailError, Bounced) as error:
-        return [f"Mail: {error} Nothing was saved."]
-    _save(folder, "mail", values)
-    if password and not account.keep_password(mail, password):
-        return ["Mail works, but this computer has no keyring. Put the password in the variable BOURSE_MAIL_PASSWORD."]
-    return _send_filed(folder)
+        return click.confirm("Try again? Enter keeps each of your answers", default=console.at_terminal())
+    except click.Abort:
+        return False
 
 
 def _send_filed(folder: Folder) -> list[str]:
@@ -109,13 +85,16 @@ def _send_filed(folder: Folder) -> list[str]:
     delivery = Delivery()
     if folder.database.exists():
         with folder.store() as store:
-            filed = store.mail(status="filed", week=store.last_week())
-            if filed and click.confirm(f"Send the {len(filed)} latest mails in the outbox now?", default=False):
+            week = store.last_week()
+            filed = [each for each in store.mail(status="filed", week=week) if "/notices/" not in each.path]
+            what = f"week {week}'s mail" if week else "the welcome"
+            if filed and click.confirm(f"The outbox holds {what}. Send {counted(len(filed), 'mail')} now?"):
                 for envelope in filed:
                     store.mark(envelope, "waiting")
                 send_waiting(folder, store, settings_of(folder), delivery)
-                console.say(f"Sent {delivery.sent}.")
-    return [str(problem) for problem in delivery.problems + delivery.warnings]
+                console.say(f"Sent {counted(delivery.sent, 'mail')}.")
+    console.warnings(delivery.warnings)
+    return [str(problem) for problem in delivery.problems]
 
 
 def _google(folder: Folder, settings: Settings) -> list[str]:
