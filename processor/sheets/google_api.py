@@ -2,9 +2,11 @@
 
 import os
 import time
-from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
+from queue import SimpleQueue
 from threading import Lock
 from typing import Any
 
@@ -25,6 +27,7 @@ TIMEOUT = 60.0
 QUOTA = 60  # reads a minute, and as many writes
 MINUTE = 61.0
 PATIENCE = 1.0  # the first wait before a retry; each is twice the last
+STALE = 5.0  # a write that was held up for longer is checked against the Sheet again
 _NO_KEY = "there is no key for Google yet. Run: bourse setup"
 _NEW_KEY = (
     "In the Google Cloud console, open IAM & Admin > Service Accounts > your account > Keys, "
@@ -33,18 +36,21 @@ _NEW_KEY = (
 
 
 class _Quota:
-    """Holds a request back until fewer than QUOTA have been made in the last minute."""
+    """QUOTA turns, each free again a minute after its answer: Google counts a request at some moment before that."""
 
     def __init__(self) -> None:
-        self._lock = Lock()
-        self._slots: deque[float] = deque(maxlen=QUOTA)
+        self._free_at: SimpleQueue[float] = SimpleQueue()
+        for _ in range(QUOTA):
+            self._free_at.put(time.monotonic())
 
-    def wait(self) -> None:
-        with self._lock:
-            now = time.monotonic()
-            slot = max(now, self._slots[0] + MINUTE) if len(self._slots) == QUOTA else now
-            self._slots.append(slot)
-        time.sleep(slot - now)
+    @contextmanager
+    def turn(self) -> Iterator[None]:
+        free_at = self._free_at.get()
+        try:
+            time.sleep(max(0.0, free_at - time.monotonic()))
+            yield
+        finally:
+            self._free_at.put(time.monotonic() + MINUTE)
 
 
 def _status(error: BaseException) -> int:
@@ -52,12 +58,19 @@ def _status(error: BaseException) -> int:
 
 
 def _passing(error: BaseException) -> bool:
+    if isinstance(error, RefreshError):
+        return bool(error.retryable)  # the sign-in service is down, and the key may be good
     return isinstance(error, RequestException | TransportError) or _status(error) >= 500
+
+
+def _protected(error: BaseException) -> bool:
+    return _status(error) == 400 and "protected cell" in str(error)
 
 
 def make_session(credentials: Credentials) -> AuthorizedSession:
     session = AuthorizedSession(credentials)
     session.mount("https://", HTTPAdapter(pool_maxsize=THREADS))
+    session.headers["User-Agent"] = "bourse (gzip)"  # Google compresses only for agents that say this
     return session
 
 
@@ -65,7 +78,7 @@ class Api:
     def __init__(self, key_file: str) -> None:
         try:
             self._credentials = Credentials.from_service_account_file(str(Path(key_file).expanduser()), scopes=SCOPES)
-        except OSError as error:
+        except (OSError, RuntimeError) as error:  # the second is for a ~name that is nobody's home
             raise BookError(f"Google's key file {key_file} cannot be opened. Run: bourse setup") from error
         except (ValueError, AttributeError, TypeError) as error:
             raise BookError(f"{key_file} is not a service account's key. {_NEW_KEY}") from error
@@ -75,41 +88,56 @@ class Api:
         self._reads, self._writes, self._signing_in = _Quota(), _Quota(), Lock()
 
     def get(self, key: str, fields: str) -> Any:
-        params: dict[str, Any] = {"includeGridData": "true", "fields": fields}
-        return self._call(self._reads, lambda: self._client.fetch_sheet_metadata(key, params), repeatable=True)
+        params: dict[str, Any] = {"includeGridData": "true", "fields": fields, "prettyPrint": "false"}
+        return self._call(lambda: self._client.fetch_sheet_metadata(key, params), writing=False)
 
-    def update(self, key: str, requests: list[dict[str, Any]]) -> None:
-        self._call(self._writes, lambda: self._client.batch_update(key, {"requests": requests}), repeatable=False)
+    def update(self, key: str, requests: list[dict[str, Any]], recheck: Callable[[], None] = lambda: None) -> None:
+        """`recheck` is called if the write was held up, and may raise to stop it."""
+        planned = time.monotonic()
 
-    def _call(self, quota: _Quota, request: Any, repeatable: bool) -> Any:
+        def send() -> None:
+            if time.monotonic() - planned > STALE:
+                recheck()
+            self._client.batch_update(key, {"requests": requests})
+
+        self._call(send, writing=True)
+
+    def _call(self, request: Callable[[], Any], writing: bool) -> Any:
         """A failed write may still have been made, so it is sent again only after a 429, which refuses it whole."""
-        worth_repeating = retry_if_exception(lambda error: _status(error) == 429 or (repeatable and _passing(error)))
+        worth_repeating = retry_if_exception(lambda error: _status(error) == 429 or (not writing and _passing(error)))
         pause = wait_exponential(PATIENCE, max=32 * PATIENCE)
         try:
-            for attempt in Retrying(retry=worth_repeating, wait=pause, stop=_give_up, reraise=True):
-                with attempt:
+            for attempt in Retrying(sleep=time.sleep, retry=worth_repeating, wait=pause, stop=_give_up, reraise=True):
+                with attempt, (self._writes if writing else self._reads).turn():
                     self._sign_in()
-                    quota.wait()
                     return request()
         except (APIError, RequestException, RefreshError, TransportError) as error:
-            if not repeatable and _passing(error):
+            # A 400 is what a write gets if a tab that it names has gone since the read.
+            if writing and (_passing(error) or _status(error) == 400) and not _protected(error):
                 time.sleep(PATIENCE)
-                raise Unsettled(self._explain(error)) from error
-            raise BookError(self._explain(error)) from error
+                raise Unsettled(self._explain(error, writing)) from error
+            raise BookError(self._explain(error, writing)) from error
 
     def _sign_in(self) -> None:
         with self._signing_in:  # once, not once for each thread
             if not self._credentials.valid:
                 self._credentials.refresh(lambda *args, **options: Request()(*args, **options | {"timeout": TIMEOUT}))
 
-    def _explain(self, error: Exception) -> str:
+    def _explain(self, error: Exception, writing: bool) -> str:
         status, said = _status(error), str(error.error) if isinstance(error, APIError) else ""
-        if isinstance(error, RefreshError) or status == 401:
+        if (isinstance(error, RefreshError) and not _passing(error)) or status == 401:
             return f"Google does not accept the key. Check this computer's clock, or make a new key. {_NEW_KEY}"
         if status == 403 and "SERVICE_DISABLED" in said:
             return (
                 "the Google Sheets API is not enabled. In the Google Cloud console, open APIs & Services > Library > "
                 "Google Sheets API, click Enable, and wait a minute."
+            )
+        if status == 403 and writing:
+            return f"Bourse may read the Sheet, but not edit it. Click Share, and make {self.account} an Editor."
+        if _protected(error):
+            return (
+                "part of the Sheet is protected against Bourse. Click Data > Protect sheets and ranges, "
+                f"and remove the protection or let {self.account} edit."
             )
         if status == 403:
             return f"the Sheet is not shared with Bourse. Open it, click Share, and add {self.account} as an Editor."
