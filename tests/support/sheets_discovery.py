@@ -1,0 +1,101 @@
+"""Checking requests against the Sheets API's discovery document, and applying field masks."""
+
+import json
+import math
+import re
+from importlib.resources import files
+
+DOCUMENT = json.loads((files("googleapiclient") / "discovery_cache/documents/sheets.v4.json").read_text("utf-8"))
+SCHEMAS, METHODS = DOCUMENT["schemas"], DOCUMENT["resources"]["spreadsheets"]["methods"]
+_TYPES = {"string": (str,), "boolean": (bool,), "integer": (int,), "number": (int, float), "array": (list,)}
+_ONE_OF = ("Request", "ExtendedValue", "ColorStyle", "ConditionValue")  # the document does not mark its unions
+
+
+class Invalid(Exception):
+    """Google would answer 400 INVALID_ARGUMENT."""
+
+
+def require(condition, message):
+    if not condition:
+        raise Invalid(message)
+
+
+def _resolved(schema):
+    return SCHEMAS[schema["$ref"]] if "$ref" in schema else schema
+
+
+def check_value(value, schema, path="body"):
+    schema = _resolved(schema)
+    if type(value) not in _TYPES.get(schema["type"], (dict,)):
+        raise Invalid(f"Invalid value at '{path}': {value!r} is no {schema['type']}")
+    if schema["type"] == "object":
+        require(len(value) < 2 or schema.get("id") not in _ONE_OF, f"Invalid value at '{path}' (oneof)")
+        for name, each in value.items():
+            known = schema["properties"].get(name)
+            require(known, f"Invalid JSON payload received. Unknown name \"{name}\" at '{path}'")
+            require("This field is read-only" not in known.get("description", ""), f"{path}.{name} is read-only")
+            check_value(each, known, f"{path}.{name}")
+    elif schema["type"] == "array":
+        for index, each in enumerate(value):
+            check_value(each, schema["items"], f"{path}[{index}]")
+    elif schema["type"] in ("integer", "number"):
+        fits = abs(value) < 2**31 if schema["format"] == "int32" else math.isfinite(value)
+        require(fits, f"Invalid value at '{path}': {value}")
+    elif "enum" in schema:
+        require(value in schema["enum"], f"Invalid value at '{path}': {value}")
+
+
+def check_parameters(method, query):
+    known = DOCUMENT["parameters"] | METHODS[method]["parameters"]
+    for name, values in query.items():
+        require(name in known and known[name]["location"] == "query", f"Cannot bind query parameter '{name}'")
+        require(len(values) == 1 or known[name].get("repeated"), f"'{name}' is repeated")
+        allowed = ["true", "false"] if known[name]["type"] == "boolean" else known[name].get("enum", values)
+        require(set(values) <= set(allowed), f"Invalid value at '{name}'")
+
+
+def parse_mask(text, root):
+    """`a(b,c.d)` as {"a": {"b": {}, "c": {"d": {}}}}. An empty branch stands for the whole field."""
+    require(text, "At least one field must be listed in 'fields'.")
+    require(text.count("(") == text.count(")"), f"Invalid field mask: {text}")
+    tree = {}
+    groups = [(tree, SCHEMAS[root])]
+    branch, schema = groups[0]
+    for token in re.findall(r"[^,().]+|[,()]", text):
+        if token == "(":
+            groups.append((branch, schema))
+        elif token == ")":
+            groups.pop()
+        elif token == ",":
+            branch, schema = groups[-1]
+        else:
+            require(token in schema.get("properties", ()), f"Invalid field: {token}")
+            field = schema["properties"][token]
+            branch, schema = branch.setdefault(token, {}), _resolved(field.get("items", field))
+    return tree
+
+
+def select(value, mask):
+    """The part of a response that a mask asks for."""
+    if not mask:
+        return value
+    if isinstance(value, list):
+        distinct = {id(each): each for each in value}  # a formatted column is one cell, 600 times over
+        chosen = {at: select(each, mask) for at, each in distinct.items()}
+        return [chosen[id(each)] for each in value]
+    parts = {name: select(value[name], branch) for name, branch in mask.items() if name in value}
+    return {name: part for name, part in parts.items() if part != {}}
+
+
+def merged(old, new, mask):
+    """A masked field that `new` lacks is cleared. Sending a field outside the mask is always a slip, so it fails."""
+    require(new.keys() <= mask.keys(), f"{sorted(new.keys() - mask.keys())} would be ignored: not in the mask")
+    result = dict(old)
+    for name, branch in mask.items():
+        if branch:
+            result[name] = merged(old.get(name, {}), new.get(name, {}), branch)
+        elif name in new:
+            result[name] = new[name]
+        else:
+            result.pop(name, None)
+    return result

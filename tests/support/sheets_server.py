@@ -1,0 +1,243 @@
+"""A stand-in for Google's Sheets API and token endpoint, on loopback, for the real gspread and google-auth to call."""
+
+import json
+import re
+import secrets
+import threading
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import parse_qs, urlsplit
+
+from cryptography.hazmat.primitives import serialization
+from cryptography.hazmat.primitives.asymmetric import rsa
+from google.auth import jwt
+
+from processor.sheets import google_api
+from tests.support.sheets_discovery import METHODS, Invalid, check_parameters, check_value, parse_mask, select
+from tests.support.sheets_model import Spreadsheet
+from tests.support.sheets_redirect import redirected
+
+ACCOUNT = "bourse@stand-in.example"
+QUOTA = 60
+_STATUSES = {400: "INVALID_ARGUMENT", 401: "UNAUTHENTICATED", 403: "PERMISSION_DENIED", 404: "NOT_FOUND"}
+_STATUSES |= {429: "RESOURCE_EXHAUSTED", 500: "INTERNAL", 503: "UNAVAILABLE"}
+
+
+class Clock:
+    """Time that passes only while someone sleeps, and then at once. It takes the place of the time module."""
+
+    def __init__(self):
+        self.now, self._lock = 0.0, threading.Lock()
+
+    def monotonic(self):
+        return self.now
+
+    def sleep(self, seconds):
+        until = self.now + seconds
+        with self._lock:
+            self.now = max(self.now, until)
+
+
+@dataclass
+class Call:
+    kind: str  # read, write or token
+    key: str
+    status: int
+    message: str = ""
+
+
+@dataclass
+class Fault:
+    kind: str
+    effect: object
+    key: str | None
+    times: float
+    after: int
+
+
+@cache
+def _key_pair(name):
+    key, pem = rsa.generate_private_key(65537, 2048), serialization.Encoding.PEM
+    private = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
+    return private.decode(), key.public_key().public_bytes(pem, serialization.PublicFormat.SubjectPublicKeyInfo)
+
+
+def _error(code, message, **more):
+    return code, {"error": {"code": code, "message": message, "status": _STATUSES[code], **more}}
+
+
+class SheetsServer(ThreadingHTTPServer):
+    request_queue_size = 64
+
+    def __init__(self, clock=None, latency=0.0):
+        """Give it the time module as its `clock` for quotas in real time."""
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.clock, self.latency, self.enabled = clock or Clock(), latency, True
+        self.books, self.calls, self.faults, self.scopes, self.tokens = {}, [], [], [], set()
+        self.used = {"read": [], "write": []}
+        self.closing, self._lock, self._late = threading.Event(), threading.RLock(), []
+
+    def __enter__(self):
+        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self.closing.set()
+        self.shutdown()
+        self.server_close()
+
+    def install(self, monkeypatch):
+        monkeypatch.setattr(google_api, "make_session", redirected(self.url, self))
+        monkeypatch.setattr(google_api, "time", self.clock)
+        monkeypatch.setattr(google_api, "_api", cache(google_api.Api))
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        monkeypatch.delenv("BOURSE_GOOGLE_KEY", raising=False)  # a real key would sign in at Google
+
+    def write_key(self, path, revoked=False):
+        key = {"type": "service_account", "client_email": ACCOUNT, "token_uri": f"{self.url}/token"}
+        path.write_text(json.dumps(key | {"private_key": _key_pair(revoked)[0]}))
+        return path
+
+    def blank(self, **options):
+        """A new Sheet, shared with the service account unless `role` says otherwise."""
+        book = Spreadsheet(f"sheet{len(self.books):039}", **options)
+        self.books[book.key] = book
+        return book
+
+    def inject(self, kind, effect, book=None, times=1, after=0):
+        """Upset the next requests of a kind, once `after` have gone by. The effect is one of:
+
+        a status  answered, and nothing is done; 502 comes as HTML
+        "drop"    nothing is done, and the connection is closed
+        "unsure"  it is done, and 503 is answered
+        "hang"    it is done, and never answered
+        "late"    503 is answered, and it is done just before the next write
+        callable  called first, as if someone acted at that moment
+        """
+        self.faults.append(Fault(kind, effect, book and book.key, times, after))
+
+    def count(self, kind=None, book=None, status=None):
+        wanted = {"kind": kind, "key": book and book.key, "status": status}
+        calls = [call for call in self.calls if call.kind != "token" or kind == "token"]
+        return sum(all(value in (None, getattr(call, name)) for name, value in wanted.items()) for call in calls)
+
+    def answer(self, verb, target, authorization, body):
+        """A status and a body, or "drop" or "hang" and None."""
+        url = urlsplit(target)
+        route = re.fullmatch(r"/v4/spreadsheets/([\w-]+)(:batchUpdate)?", url.path)
+        if url.path == "/token":
+            kind, key = "token", ""
+        elif route and verb == METHODS["batchUpdate" if route[2] else "get"]["httpMethod"]:
+            kind, key = "write" if route[2] else "read", route[1]
+        else:
+            return 404, "<html>Not found</html>"
+
+        def work():
+            if kind == "token":
+                return self._sign_in(parse_qs(body.decode()))
+            return self._refusal(kind, key, authorization) or self._serve(kind, key, parse_qs(url.query), body)
+
+        with self._lock:
+            while kind == "write" and self._late:
+                self._late.pop()()
+            status, reply = self._upset(self._effect(kind, key), work)
+            failure = str(reply) if status != 200 else ""
+            self.calls.append(Call(kind, key, status, failure))
+            return status, reply
+
+    def _effect(self, kind, key):
+        for fault in self.faults:
+            if fault.kind == kind and fault.key in (None, key):
+                fault.after -= 1
+                if fault.after < 0:
+                    fault.times -= 1
+                    self.faults = [each for each in self.faults if each.times > 0]
+                    return fault.effect
+        return None
+
+    def _upset(self, effect, work):
+        if isinstance(effect, int):
+            return (502, "<html>Bad gateway</html>") if effect == 502 else _error(effect, "Injected.")
+        if callable(effect):
+            effect()
+        if effect is None or callable(effect):
+            return work()
+        if effect == "late":
+            self._late.append(work)
+        elif effect != "drop":
+            work()
+        return (effect, None) if effect in ("drop", "hang") else _error(503, "The service is currently unavailable.")
+
+    def _sign_in(self, form):
+        try:
+            claims = jwt.decode(form["assertion"][0], certs=_key_pair(False)[1], clock_skew_in_seconds=60)
+        except ValueError:
+            return 400, {"error": "invalid_grant", "error_description": "Invalid JWT Signature."}
+        self.scopes.append(claims["scope"])
+        token = secrets.token_hex(8)
+        if set(claims["scope"].split()) & set(METHODS["batchUpdate"]["scopes"]):
+            self.tokens.add(f"Bearer {token}")
+        return 200, {"access_token": token, "expires_in": 3599, "token_type": "Bearer"}
+
+    def _refusal(self, kind, key, authorization):
+        if authorization not in self.tokens:
+            return _error(401, "Request had invalid authentication credentials.")
+        if not self.enabled:
+            return _error(403, "Google Sheets API is disabled.", details=[{"reason": "SERVICE_DISABLED"}])
+        now = self.clock.monotonic()
+        self.used[kind] = [then for then in self.used[kind] if then > now - 60]
+        if len(self.used[kind]) >= QUOTA:
+            return _error(429, f"Quota exceeded for {kind} requests per minute per user.")
+        self.used[kind].append(now)
+        if not (book := self.books.get(key)):
+            return _error(404, "Requested entity was not found.")
+        if book.role not in (("writer",) if kind == "write" else ("writer", "reader")):
+            return _error(403, "The caller does not have permission")
+        if book.office_file:
+            return _error(400, "This operation is not supported for this document", status="FAILED_PRECONDITION")
+        return None
+
+    def _serve(self, kind, key, query, body):
+        method = "get" if kind == "read" else "batchUpdate"
+        try:
+            check_parameters(method, query)
+            mask = parse_mask(query["fields"][0], METHODS[method]["response"]["$ref"]) if "fields" in query else {}
+            if kind == "read":
+                return 200, select(self.books[key].resource(), mask)
+            check_value(batch := json.loads(body), METHODS[method]["request"])
+            self.books[key].apply(batch.get("requests"))
+            return 200, select({"spreadsheetId": key, "replies": [{} for _ in batch["requests"]]}, mask)
+        except Invalid as error:
+            return _error(400, str(error))
+
+
+class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def do_GET(self):
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        time.sleep(self.server.latency / 2)
+        status, reply = self.server.answer(self.command, self.path, self.headers.get("Authorization"), body)
+        time.sleep(self.server.latency / 2)
+        if reply is None:
+            self.close_connection = True
+            self.server.closing.wait(60 if status == "hang" else 0)
+            return
+        html = isinstance(reply, str)
+        data = (reply if html else json.dumps(reply, separators=(",", ":"))).encode()
+        with suppress(ConnectionError):  # the client may have given up
+            self.send_response(status)
+            self.send_header("Content-Type", f"{'text/html' if html else 'application/json'}; charset=UTF-8")
+            self.send_header("Content-Length", str(len(data)))
+            self.end_headers()
+            self.wfile.write(data)
+
+    do_POST = do_GET
+
+    def log_message(self, *_):
+        pass
