@@ -3,6 +3,8 @@
 import sys
 from datetime import datetime, timedelta
 
+from msgspec import Struct
+
 from processor.sheets import google_api
 from processor.sheets.book import BookError, Unsettled
 from processor.sheets.contents import Cell, Contents, ErrorValue, Formula, Tab, Value
@@ -25,14 +27,64 @@ _ERRORS = {
 }
 
 
+class _Part(Struct, rename="camel", frozen=True, gc=False):
+    """Of an answer. Most of one is empty cells with a format, which would be slow to decode as dicts."""
+
+
+class _NumberFormat(_Part, frozen=True):
+    type: str = ""
+
+
+class _Format(_Part, frozen=True):
+    number_format: _NumberFormat = _NumberFormat()
+
+
+class _Cell(_Part, frozen=True):
+    user_entered_value: Json | None = None
+    effective_value: Json | None = None
+    effective_format: _Format = _Format()
+    note: str = ""
+
+
+class _Row(_Part, frozen=True):
+    values: tuple[_Cell, ...] = ()
+
+
+class _Data(_Part, frozen=True):
+    row_data: tuple[_Row, ...] = ()
+
+
+class _Grid(_Part, frozen=True):
+    row_count: int = 0
+    column_count: int = 0
+
+
+class _Properties(_Part, frozen=True):
+    sheet_id: int = 0
+    title: str = ""
+    hidden: bool = False
+    sheet_type: str = "GRID"
+    grid_properties: _Grid = _Grid()
+
+
+class _Sheet(_Part, frozen=True):
+    properties: _Properties = _Properties()
+    tables: tuple[Json, ...] = ()
+    data: tuple[_Data, ...] = ()
+
+
+class _Spreadsheet(_Part, frozen=True):
+    sheets: tuple[_Sheet, ...]
+
+
 class GoogleBook:
     def __init__(self, key: str, label: str, key_file: str) -> None:
         self.key, self.label, self.key_file = key, label, key_file
         self.link = f"https://docs.google.com/spreadsheets/d/{key}/edit"
 
     def read(self) -> Contents:
-        sheets = google_api.connect(self.key_file).get(self.key, _FIELDS)["sheets"]
-        tabs = [_read_tab(sheet) for sheet in sheets if sheet["properties"].get("sheetType", "GRID") == "GRID"]
+        sheets = google_api.connect(self.key_file).get(self.key, _FIELDS, _Spreadsheet).sheets
+        tabs = [_read_tab(sheet) for sheet in sheets if sheet.properties.sheet_type == "GRID"]
         if sum(len(row) for tab in tabs for row in tab.rows.values()) > MOST_CELLS:
             raise BookError(f"it is over the limit of {MOST_CELLS:,} filled cells. Remove any unused tabs.")
         return Contents(tabs, modified_ns=sys.maxsize)  # it is live, so it is newer than any copy of it
@@ -50,39 +102,39 @@ class GoogleBook:
     def try_out(self) -> None:
         """Read, and make a write that changes nothing, which only an Editor may."""
         api = google_api.connect(self.key_file)
-        tab = api.get(self.key, "sheets(properties(sheetId,hidden))")["sheets"][0].get("properties", {})
-        api.update(self.key, [{"updateSheetProperties": {"properties": tab, "fields": "hidden"}}])
+        tab = api.get(self.key, "sheets(properties(sheetId,hidden))", _Spreadsheet).sheets[0].properties
+        same = {"properties": {"sheetId": tab.sheet_id, "hidden": tab.hidden}, "fields": "hidden"}
+        api.update(self.key, [{"updateSheetProperties": same}])
 
 
-def _read_tab(sheet: Json) -> Tab:
-    about, grid = sheet["properties"], sheet["properties"]["gridProperties"]
-    handle = (about.get("sheetId", 0), grid["rowCount"], grid["columnCount"], "tables" in sheet)
-    tab = Tab(about["title"], hidden=about.get("hidden", False), handle=handle)
-    for row, data in enumerate(sheet.get("data", [{}])[0].get("rowData", ())):
-        for column, cell in enumerate(data.get("values", ())):
-            if "note" in cell:
-                tab.comments[row, column] = cell["note"]
-            # Most cells hold only a format.
-            if ("effectiveValue" in cell or "userEnteredValue" in cell) and (value := _cell(cell)) != "":
+def _read_tab(sheet: _Sheet) -> Tab:
+    about, grid = sheet.properties, sheet.properties.grid_properties
+    handle = (about.sheet_id, grid.row_count, grid.column_count, bool(sheet.tables))
+    tab = Tab(about.title, hidden=about.hidden, handle=handle)
+    for row, data in enumerate(sheet.data[0].row_data if sheet.data else ()):
+        for column, cell in enumerate(data.values):
+            if cell.note:
+                tab.comments[row, column] = cell.note
+            if (cell.effective_value or cell.user_entered_value) and (value := _cell(cell)) != "":
                 tab.rows.setdefault(row, {})[column] = value
     return tab
 
 
-def _cell(cell: Json) -> Cell:
-    if not (formula := cell.get("userEnteredValue", {}).get("formulaValue")):
+def _cell(cell: _Cell) -> Cell:
+    if not (formula := (cell.user_entered_value or {}).get("formulaValue")):
         return _value(cell)
-    loading = cell.get("effectiveValue", {}).get("errorValue", {}).get("type") == "LOADING"
+    loading = (cell.effective_value or {}).get("errorValue", {}).get("type") == "LOADING"
     return Formula(formula, None if loading else _value(cell))
 
 
-def _value(cell: Json) -> Value:
+def _value(cell: _Cell) -> Value:
     """Values are read unformatted, so the Sheet's locale does not matter."""
-    value = cell.get("effectiveValue", {})
+    value = cell.effective_value or {}
     if "errorValue" in value:
         return ErrorValue(_ERRORS.get(value["errorValue"].get("type"), "#VALUE!"))
     if "numberValue" not in value:
-        return value.get("boolValue", value.get("stringValue", ""))  # type: ignore[no-any-return]
-    number, kind = float(value["numberValue"]), cell.get("effectiveFormat", {}).get("numberFormat", {}).get("type")
+        return bool(value["boolValue"]) if "boolValue" in value else str(value.get("stringValue", ""))
+    number, kind = float(value["numberValue"]), cell.effective_format.number_format.type
     if kind not in ("DATE", "TIME", "DATE_TIME") or not 0 <= number < 2_900_000:
         return number
     moment = _EPOCH + timedelta(seconds=round(number * 86_400))

@@ -8,18 +8,22 @@ from functools import cache
 from pathlib import Path
 from queue import SimpleQueue
 from threading import Lock
-from typing import Any
+from typing import Any, TypeVar
 
 from google.auth.exceptions import RefreshError, TransportError
 from google.auth.transport.requests import AuthorizedSession, Request
 from google.oauth2.service_account import Credentials
 from gspread.exceptions import APIError
 from gspread.http_client import HTTPClient
+from gspread.urls import SPREADSHEET_URL
+from msgspec import DecodeError, json
 from requests import RequestException
 from requests.adapters import HTTPAdapter
 from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_exponential
 
 from processor.sheets.book import BookError, Unsettled
+
+T = TypeVar("T")
 
 SCOPES = ["https://www.googleapis.com/auth/spreadsheets"]
 THREADS = 16
@@ -60,7 +64,7 @@ def _status(error: BaseException) -> int:
 def _passing(error: BaseException) -> bool:
     if isinstance(error, RefreshError):
         return bool(error.retryable)  # the sign-in service is down, and the key may be good
-    return isinstance(error, RequestException | TransportError) or _status(error) >= 500
+    return isinstance(error, RequestException | TransportError | DecodeError) or _status(error) >= 500
 
 
 def _protected(error: BaseException) -> bool:
@@ -87,9 +91,13 @@ class Api:
         self._client.set_timeout(TIMEOUT)
         self._reads, self._writes, self._signing_in = _Quota(), _Quota(), Lock()
 
-    def get(self, key: str, fields: str) -> Any:
+    def get(self, key: str, fields: str, shape: type[T]) -> T:
         params: dict[str, Any] = {"includeGridData": "true", "fields": fields, "prettyPrint": "false"}
-        return self._call(lambda: self._client.fetch_sheet_metadata(key, params), writing=False)
+
+        def fetch() -> T:
+            return json.decode(self._client.request("get", SPREADSHEET_URL % key, params).content, type=shape)
+
+        return self._call(fetch, writing=False)
 
     def update(self, key: str, requests: list[dict[str, Any]], recheck: Callable[[], None] = lambda: None) -> None:
         """`recheck` is called if the write was held up, and may raise to stop it."""
@@ -102,16 +110,19 @@ class Api:
 
         self._call(send, writing=True)
 
-    def _call(self, request: Callable[[], Any], writing: bool) -> Any:
+    def _call(self, request: Callable[[], T], writing: bool) -> T:
         """A failed write may still have been made, so it is sent again only after a 429, which refuses it whole."""
         worth_repeating = retry_if_exception(lambda error: _status(error) == 429 or (not writing and _passing(error)))
         pause = wait_exponential(PATIENCE, max=32 * PATIENCE)
+
+        def attempt() -> T:
+            with (self._writes if writing else self._reads).turn():
+                self._sign_in()
+                return request()
+
         try:
-            for attempt in Retrying(sleep=time.sleep, retry=worth_repeating, wait=pause, stop=_give_up, reraise=True):
-                with attempt, (self._writes if writing else self._reads).turn():
-                    self._sign_in()
-                    return request()
-        except (APIError, RequestException, RefreshError, TransportError) as error:
+            return Retrying(sleep=time.sleep, retry=worth_repeating, wait=pause, stop=_give_up, reraise=True)(attempt)
+        except (APIError, RequestException, RefreshError, TransportError, DecodeError) as error:
             # A 400 is what a write gets if a tab that it names has gone since the read.
             if writing and (_passing(error) or _status(error) == 400) and not _protected(error):
                 time.sleep(PATIENCE)

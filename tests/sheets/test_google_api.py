@@ -107,7 +107,7 @@ def test_a_token_that_lapses_is_renewed(google):
 
 
 @pytest.mark.parametrize("kind", ["read", "write"])
-@pytest.mark.parametrize("fault", [429, 500, 502, 503, "drop"])
+@pytest.mark.parametrize("fault", [200, 429, 500, 502, 503, "drop"])
 def test_a_passing_fault_is_ridden_out(google, kind, fault):
     sheet = google.blank()
     google.inject(kind, fault, times=3)

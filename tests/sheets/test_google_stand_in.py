@@ -53,9 +53,11 @@ def test_one_bad_request_undoes_its_whole_batch(google, bad, why):
 
 def test_a_read_is_checked_and_cut_to_its_mask(google):
     api, sheet = google_api.connect(str(google.key_file)), google.blank()
-    assert api.get(sheet.key, "sheets.properties(title,hidden)") == {"sheets": [{"properties": {"title": "Sheet1"}}]}
+    assert api.get(sheet.key, "sheets.properties(title,hidden)", dict) == {
+        "sheets": [{"properties": {"title": "Sheet1"}}]
+    }
     with pytest.raises(BookError, match="Invalid field: name"):
-        api.get(sheet.key, "sheets(properties(name))")
+        api.get(sheet.key, "sheets(properties(name))", dict)
 
 
 @pytest.mark.parametrize(("index", "place"), [(0, 0), (1, 0), (2, 1), (3, 2)])

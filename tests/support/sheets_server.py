@@ -11,6 +11,7 @@ from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qs, urlsplit
 
+import msgspec
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 from google.auth import jwt
@@ -111,7 +112,7 @@ class SheetsServer(ThreadingHTTPServer):
     def inject(self, kind, effect, book=None, times=1, after=0):
         """Upset the next requests of a kind, once `after` have gone by. The effect is one of:
 
-        a status  answered, and nothing is done; 502 comes as HTML
+        a status  answered, and nothing is done; 200 and 502 come as HTML
         "drop"    nothing is done, and the connection is closed
         "unsure"  it is done, and 503 is answered
         "hang"    it is done, and never answered
@@ -161,7 +162,7 @@ class SheetsServer(ThreadingHTTPServer):
 
     def _upset(self, effect, work):
         if isinstance(effect, int):
-            return (502, "<html>Bad gateway</html>") if effect == 502 else _error(effect, "Injected.")
+            return (effect, "<html>Not JSON</html>") if effect in (200, 502) else _error(effect, "Injected.")
         if callable(effect):
             effect()
         if effect is None or callable(effect):
@@ -229,7 +230,7 @@ class _Handler(BaseHTTPRequestHandler):
             self.server.closing.wait(60 if status == "hang" else 0)
             return
         html = isinstance(reply, str)
-        data = (reply if html else json.dumps(reply, separators=(",", ":"))).encode()
+        data = reply.encode() if html else msgspec.json.encode(reply)
         with suppress(ConnectionError):  # the client may have given up
             self.send_response(status)
             self.send_header("Content-Type", f"{'text/html' if html else 'application/json'}; charset=UTF-8")
