@@ -209,6 +209,18 @@ def test_a_faction_moves_from_xlsx_to_a_sheet(sheet_game, google):
     assert [row["Result"].partition(":")[0] for row in game.rows("Ash", "Orders week 3")] == ["Done", "Done"]
 
 
+def test_a_faction_moves_from_a_sheet_to_xlsx_and_the_gm_the_other_way(sheet_game, google):
+    game, sheet = sheet_game("Ash"), google.blank()
+    game.orders("Ash", give(2, "Birch", Repeat="Yes"))
+    game.gm(Factions=[{"Faction": "Ash", "Sheet": None}])
+    game.settings(google={"gm_sheet": sheet.url})
+    game.do("check")
+    game.run()
+    game.online = {GM: sheet}
+    assert said(game, "Ash", 1) == said(game, "Ash", 2) == [("Give", 2)] and game.wealth()["Birch"] == "52.00"
+    assert "Standings" in sheet.titles()
+
+
 @pytest.mark.parametrize("other", ["Ash", GM])
 def test_two_workbooks_in_one_sheet_is_a_mistake(sheet_game, google, other):
     game = sheet_game(other)
