@@ -90,7 +90,7 @@ class Trial:
     def start(self) -> None:
         self.command("new")
         (self.folder / "campaign.toml").write_text(tomlkit.dumps({"google": {"key_file": self.book.key_file}}), "utf-8")
-        gm = XlsxBook(self.folder / "gm.xlsx", "gm.xlsx")
+        gm = XlsxBook(self.folder / "gm.xlsx", "gm.xlsx", self.folder / "originals")
         stats = dict.fromkeys(("Commerce", "Insight", "Politics", "Espionage", "Production", "Military"), 10)
         type_in(gm, "Factions", {"Faction": "Ash", "Sheet": self.book.link, **stats}, {"Faction": "Birch", **stats})
         type_in(gm, "Merchants", {"Merchant": "Mara", "Faction": "Ash"})

@@ -16,7 +16,7 @@ pytest_plugins = ["tests.support.sheets_fixtures"]
 
 class OnDisk:
     def __init__(self, path):
-        self.book = XlsxBook(path, "book")
+        self.book = XlsxBook(path, "book", path.parent / "originals")
 
     def type(self, tab, row, column, value):
         with editing(self.book.path) as workbook:
