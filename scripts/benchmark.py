@@ -20,7 +20,8 @@ BOURSE = (sys.executable, "-m", "processor")
 BASELINE = (
     sys.executable,
     "-c",
-    "import glob, openpyxl\nfor path in ['gm.xlsx', *glob.glob('orders/*.xlsx')]: openpyxl.load_workbook(path).save(path)",
+    "import glob, openpyxl\n"
+    "for path in ['gm.xlsx', *glob.glob('orders/*.xlsx')]: openpyxl.load_workbook(path).save(path)",
 )
 IMPORTS = (sys.executable, "-c", "import openpyxl, jinja2, gspread")
 # Prints the peak of the largest process. A fresh parent starts it, because Linux counts a parent's peak in its child's.
@@ -114,7 +115,7 @@ def main() -> None:
     table([["seconds, in week 5", *columns], *rows])
     print(", ".join(f"{name}: {seconds:.2f} s" for name, seconds in (startup | once).items()), end="\n\n")
 
-    targets = [
+    targets: list[tuple[str, float, float]] = [
         (f"run against the baseline, {size} factions", each["run"] / each["baseline"], 2 if size < 50 else 1)
         for size, each in times.items()
     ]

@@ -19,6 +19,7 @@ class Folder:
         self.database = root / "campaign.db"
         self.inbox = root / "inbox"
         self.orders = root / "orders"
+        self.originals = root / "archive" / "originals"
         self.outbox = root / "outbox"
         self.preview = root / "preview"
         self.templates = root / "templates"

@@ -34,7 +34,7 @@ def money(amount: Decimal) -> str:
 
 def _figure(number: Decimal | int) -> str:
     """A number with no needless zeros."""
-    return f"{round(Decimal(number), 2).normalize() + 0:,f}".replace("-", "−")
+    return f"{round(Decimal(number), 9).normalize() + 0:,f}".replace("-", "−")
 
 
 def _spelled(number: int, one: str, many: str = "") -> str:
@@ -99,9 +99,11 @@ class Wording:
         _environment.cache_clear()
         problems = []
         for path in sorted(self.own.glob("[!.~]*")):
-            if path.name not in template_names():
-                hint = did_you_mean(path.name, template_names())
-                problems.append(Problem(f"Bourse has no template of this name.{hint}", f"templates/{path.name}"))
+            if path.name not in template_names():  # one of their own to include, or a backup, or a slip
+                if path.suffix in (".j2", ".html", ".md", ".txt") and (
+                    hint := did_you_mean(path.name, template_names(), 0.85)
+                ):
+                    problems.append(Problem(f"Bourse has no template of this name.{hint}", f"templates/{path.name}"))
                 continue
             try:
                 with self._reporting(path.name):

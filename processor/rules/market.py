@@ -82,7 +82,7 @@ class _Market:
         for faction, order in week.orders("Outbid"):
             self.live[faction.id].append(order)
         self.won: dict[Order, list[Decimal]] = {}  # by each Outbid line that has challenged
-        self.beaten: dict[Order, tuple[str, Decimal, Decimal | None]] = {}  # why it last got nothing
+        self.beaten: dict[Order, tuple[str, Decimal | None, Decimal | None]] = {}  # why it last got nothing
 
     def haggle(self, faction: Faction, item: str) -> Haggle:
         """One Negotiation for each item, however the faction splits its lines."""
@@ -147,7 +147,11 @@ class _Market:
         for id, lines in self.live.items():
             rival = self.week[id]
             line = next((line for line in lines if line.other in ("", hirer.id)), None)
-            if rival is hirer or rival.frozen or not line or not self.challenge(rival, line):
+            if rival is hirer or not line:
+                continue
+            if rival.frozen:
+                self.beaten[line] = ("frozen", None, None)
+            if rival.frozen or not self.challenge(rival, line):
                 continue
             haggle = self.haggles[id, "Military"]
             obstacle = haggle.obstacle(line.price, rival.credit)
@@ -183,7 +187,7 @@ class _Market:
             stop, price, had = self.beaten.get(line, ("" if len(prices) == line.points else "no hirer", None, None))
             week.answer(line, Bought("Military", _runs(prices), 0, stop, price, had))
         for line in (line for lines in self.live.values() for line in lines if line not in self.won):
-            week.refuse(line, "frozen" if week[line.faction].frozen else "no hirer")
+            week.refuse(line, "frozen" if line in self.beaten else "no hirer")
         for id, item in sorted(self.shoppers):
             check = self.haggles[id, item].check
             week.show(check.roll)

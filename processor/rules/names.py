@@ -18,6 +18,8 @@ _PLAIN = str.maketrans("‘’ʼ“”‐‑–—−", "'''\"\"-----")
 
 def prose(text: str) -> str:
     """Printable text that keeps its line breaks."""
+    if text.isascii() and text.isprintable() and "  " not in text:
+        return text.strip()
     lines = _UNPRINTABLE.sub("", text).splitlines()
     return unicodedata.normalize("NFC", "\n".join(" ".join(line.split()) for line in lines)).strip()
 

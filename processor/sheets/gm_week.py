@@ -178,7 +178,9 @@ def _scene(row: Row, title: str, merchants: Names) -> Scene:
         row.complain("Against", "a merchant cannot be their own opponent.")
     if scene.character and (hint := _near_miss(against, merchants.names)):
         row.complain("Against", f'"{against}" is very like a merchant\'s name.{hint} If not, make it less alike.')
-    needed = "" if rival or scene.easy else "It is needed unless the scene is Easy or against a merchant."
+    if rival or scene.easy:
+        return scene
+    needed = "It is needed unless the scene is Easy or against a merchant."
     return replace(scene, gm_coin=row.read("GM coin", partial(cells.coin, coins=COINS), 0, needed))
 
 

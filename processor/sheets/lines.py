@@ -195,8 +195,8 @@ def read_pick(row: Row, briefs: list[Brief], taken: list[Pick]) -> tuple[Line, P
             merchant,
             row.read("Coin", coin, 0),
             row.read("Up to", lambda cell: cells.whole(cells.pence(cell), 0, 1000), 0) if brief.terms.open else 0,
-            row.read("Bounce", coin, 0) if brief.advantage == "Dead Cat Bounce" else 0,
-            brief.advantage == "Big Spender" and row.yes("Big spend"),
+            row.read("Bounce", coin, 0) if brief.advantage == "Dead Cat Bounce" and brief.terms.risking else 0,
+            brief.advantage == "Big Spender" and not brief.terms.risking and row.yes("Big spend"),
         )
         if any((each.scene, each.merchant) == (title, merchant) for each in taken):
             row.complain("Scene", "a row above already chooses for this merchant in this scene.")

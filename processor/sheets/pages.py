@@ -4,13 +4,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 
 from processor.rules.house_rules import HouseRules
-from processor.rules.names import fold
-from processor.sheets.contents import Cell, Contents, Tab, letters
-from processor.sheets.plan import ColumnPlan, Plan, Styled, TabPlan
+from processor.sheets.contents import Cell, letters
+from processor.sheets.plan import ColumnPlan, Styled, TabPlan
 from processor.sheets.schema import ENTRIES, GM_TABS, LISTS, ORDERS, ORDERS_TAB, SCENES_TAB, Column, Form
 
 Given = Cell | Decimal | Styled | None
-FACTION_PAGES = ("Status", "Post", "Results", "Quotes", "Ledger", "Help", "Lists", "Bourse")
+MOST_ROWS = 10_000  # so that what Bourse writes stays within the limits on what it reads
 
 
 class Page:
@@ -48,8 +47,10 @@ class Page:
         self.row(
             *((header, "number header" if _is_number(listed, at) else "header") for at, header in enumerate(headers))
         )
-        for row in listed:
+        for row in listed[:MOST_ROWS]:
             self.row(*row)
+        if len(listed) > MOST_ROWS:
+            self.hint(f"There are {len(listed) - MOST_ROWS:,} more rows, which are in the week's report.")
 
 
 def _is_number(rows: list[Sequence[Given]], column: int) -> bool:
@@ -57,31 +58,14 @@ def _is_number(rows: list[Sequence[Given]], column: int) -> bool:
     return any(isinstance(cell, int | Decimal) or (isinstance(cell, tuple) and cell[1] == "percent") for cell in cells)
 
 
-def lists_tab(lists: Mapping[str, Sequence[str]]) -> tuple[TabPlan, dict[str, str]]:
+def lists_tab(title: str, lists: Mapping[str, Sequence[str]]) -> tuple[TabPlan, dict[str, str]]:
     """The hidden tab of choices, and the range that holds each list. A list in the rule itself could not be long."""
-    tab, ranges = TabPlan("Lists", output=True, hidden=True), {}
+    tab, ranges = TabPlan(title, output=True, hidden=True), {}
     for column, (name, choices) in enumerate(item for item in lists.items() if item[1]):
         tab.columns[column] = ColumnPlan(24)
         tab.cells |= {(row, column): (choice, "") for row, choice in enumerate(choices)}
-        ranges[name] = f"Lists!${letters(column)}$1:${letters(column)}${len(choices)}"
+        ranges[name] = f"{title}!${letters(column)}$1:${letters(column)}${len(choices)}"
     return tab, ranges
-
-
-def whole_plan(contents: Contents, tabs: list[TabPlan], borrowed: Mapping[str, Tab], pages: Sequence[str]) -> Plan:
-    """Fit these tabs to a workbook. `borrowed` has tabs from other copies, by folded name.
-
-    Of Bourse's `pages`, any that are no longer wanted go, and so does a new Sheet's blank first tab.
-    """
-    for tab in tabs:
-        tab.name = held.name if (held := contents.tab(tab.name)) else tab.name
-    planned = {fold(tab.name) for tab in tabs}
-    tabs = tabs + [TabPlan(tab.name, hidden=tab.hidden) for name, tab in borrowed.items() if name not in planned]
-    for tab in tabs:
-        source, held = borrowed.get(fold(tab.name)), contents.tab(tab.name)
-        tab.source = source if source and not (held and held.rows is source.rows) else None
-    blank = not any(tab.rows for tab in contents.tabs)
-    unwanted = [tab.name for tab in contents.tabs if blank or (tab.name in pages and contents.tab("Bourse"))]
-    return Plan(tabs, [name for name in unwanted if fold(name) not in planned | borrowed.keys()])
 
 
 def fixed_lists(*names: str) -> dict[str, list[str]]:

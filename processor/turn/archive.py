@@ -5,8 +5,8 @@ from processor.files import save
 from processor.sheets.book import BookError
 from processor.sheets.contents import Contents
 from processor.sheets.lines import week_of
-from processor.sheets.pages import FACTION_PAGES
 from processor.sheets.plan import Plan
+from processor.sheets.stamp import read_stamp
 from processor.sheets.xlsx.read import read_file, with_looks
 from processor.turn.collect import Collection
 from processor.turn.sitting import Sitting
@@ -52,7 +52,8 @@ def archived_copies(sitting: Sitting, id: str, sent: Submission, home: Contents)
         )
         try:
             copy = read_file(path.read_bytes())
-            own = any(tab.name not in FACTION_PAGES and not week_of(tab) for tab in copy.tabs)
+            stamp = read_stamp(copy)
+            own = any(not (stamp.owns(tab) or week_of(tab)) for tab in copy.tabs)
             copies.append(with_looks(copy) if own else copy)
         except FileNotFoundError:
             raise BookError(

@@ -18,7 +18,7 @@ from processor.sheets.gm_roster import RosterReader
 from processor.sheets.gm_week import Framing, read_framing
 from processor.turn.copies import Found, find_copies
 from processor.turn.gm_book import first_plan
-from processor.turn.sitting import Sitting, book_at, gm_home
+from processor.turn.sitting import Sitting, book_at, gm_home, seat_for
 from processor.turn.submissions import Reading, read_submission
 
 GM_MISTAKES = "Nothing was changed. Mend these, and try again."
@@ -97,6 +97,11 @@ class Collection:
         warnings = self.frame.warnings + self.found.warnings
         for id, reading in self.readings.items():
             warnings += reading.warnings
+            if seat_for(self.sitting.people[id], None, None).voters != self.sitting.voters(self.sitting.week, id):
+                text = (
+                    "Its voters have changed. A week keeps those that it opened with, so the change starts next week."
+                )
+                warnings.append(Problem(text, self.sitting.names[id]))
             for stray in reading.submission.strays:
                 why = self.sitting.wording.say("stray", stray)
                 warnings.append(Problem(f"{stray.text}. {why}", self.sitting.names[id]))

@@ -11,8 +11,7 @@ from processor.sheets.contents import Contents
 from processor.sheets.homes import GOOGLE
 from processor.sheets.lines import orders_tab, scenes_tab
 from processor.sheets.stamp import SCENES, Stamp, read_stamp
-from processor.sheets.xlsx.book import XlsxBook
-from processor.turn.sitting import Sitting, token
+from processor.turn.sitting import Sitting, book_at, token
 from processor.workers import in_threads, on_cores
 
 SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods", ".csv", ".numbers")
@@ -49,7 +48,7 @@ def find_copies(sitting: Sitting, issued: dict[str, list[str]], highest_week: in
     places = [(each.id, home) for each in sitting.roster.active for home in {homes[each.id], *issued.get(each.id, ())}]
     loose = _loose_files(sitting)
     books = [(id, home, sitting.book(id, home)) for id, home in sorted(places) if home not in loose]
-    books += [("", path, XlsxBook(sitting.folder.root / path, path)) for path in loose]
+    books += [("", path, book_at(sitting.folder, sitting.settings, path, "")) for path in loose]
     local = [each for each in books if not each[1].startswith(GOOGLE)]
     online = [each for each in books if each[1].startswith(GOOGLE)]
     results = [
@@ -60,7 +59,7 @@ def find_copies(sitting: Sitting, issued: dict[str, list[str]], highest_week: in
     for (id, place, _), result in zip(local + online, results, strict=True):
         if isinstance(result, Copy):
             result.home, result.returned = homes.get(id) == place, not id
-            sorter.sort(id, result, was_issued=place in issued.get(id, ()))
+            sorter.sort(id, result)
         elif result:
             sorter.unreadable(id, result, former=bool(id) and place != homes[id])
     found = sorter.found
@@ -99,11 +98,11 @@ class _Sorter:
         else:
             self.found.faults[""].append(Problem(f"{problem.text} Then take this file out.", problem.file))
 
-    def sort(self, id: str, copy: Copy, was_issued: bool) -> None:
+    def sort(self, id: str, copy: Copy) -> None:
         owner = self.owners.get(copy.stamp.token, "")
         if id and owner != id and not copy.home:
             return  # a former home that is now used for something else
-        if fault := self._fault(id, owner, copy, was_issued):
+        if fault := self._fault(id, owner, copy):
             self.found.faults[id or owner].append(Problem(fault, copy.label))
         elif self.sitting.directory.charters[id or owner].active:
             self.found.copies[id or owner].append(copy)
@@ -111,11 +110,11 @@ class _Sorter:
             text = f"this is from {self.sitting.names[owner]}, which is inactive. It was not read."
             self.found.warnings.append(Problem(text, copy.label))
 
-    def _fault(self, id: str, owner: str, copy: Copy, was_issued: bool) -> str:
+    def _fault(self, id: str, owner: str, copy: Copy) -> str:
         names, week, stamp = self.sitting.names, self.sitting.week, copy.stamp
-        cure = f"Put {names[id]}'s own workbook here." if id else "Take it out."
+        cure = f"Only {names[id]}'s own workbook, or a blank one, can stand here." if id else "Take it out."
         if not stamp.token:
-            if id and not (was_issued and any(tab.rows for tab in copy.contents.tabs)):
+            if id and not any(tab.rows for tab in copy.contents.tabs):
                 return ""  # a blank, waiting to be made into a workbook
             return f"this is not a faction's workbook: it has no token, which is on the hidden tab Bourse. {cure}"
         if not owner:

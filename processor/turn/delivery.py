@@ -97,7 +97,9 @@ def finish(folder: Folder, store: Store, settings: Settings) -> Delivery:
         serve(store, sitting, sitting.press(store), [Errand(id) for id in sorted(chores - {UNDO})], delivery)
     elif last:
         sitting = Sitting.open(folder, store, settings, last, last, last.roster, last.next_scenes)
-        serve(store, sitting, sitting.press(store), [Errand(id) for id in sorted(chores)], delivery, run=True)
+        if press := sitting.press(store):
+            sitting.outlook = press.outlook  # the same state, so its quotes need not be worked out twice
+        serve(store, sitting, press, [Errand(id) for id in sorted(chores)], delivery, run=True)
     send_waiting(folder, store, settings, delivery)
     return delivery
 

@@ -13,12 +13,13 @@ from processor.reports.wording import money
 from processor.rules.names import fold
 from processor.rules.state import STATS
 from processor.sheets import lines, pages
+from processor.sheets.binding import bind, page_name
 from processor.sheets.book import BookError
 from processor.sheets.contents import Contents, Tab
 from processor.sheets.editor import Editor
 from processor.sheets.plan import Plan
 from processor.sheets.schema import ORDERS, ORDERS_TAB, SCENES_TAB
-from processor.sheets.stamp import SCENES, read_stamp, stamp_tab
+from processor.sheets.stamp import SCENES, Stamp, read_stamp
 from processor.turn import closed_tabs, open_tabs
 from processor.turn.open_tabs import Review
 from processor.turn.sitting import WEEKS_KEPT, Sitting, token
@@ -80,7 +81,7 @@ class FactionBook:
             return None
         sitting, stamp, week = self.sitting, self.stamp, self.sitting.week
         opened, others, old = self._weekly
-        lists, ranges = pages.lists_tab(self._lists())
+        lists, ranges = pages.lists_tab(page_name(self.contents, self.borrowed, "Lists"), self._lists())
         position = sitting.outlook.position(self.id)
         tabs = [
             *(editor.finish(sitting.rules, ranges, OPEN) for editor in opened),
@@ -90,8 +91,7 @@ class FactionBook:
             lists,
         ]
         kept = {each: marks for each, marks in stamp.weeks.items() if each not in old}
-        tabs.append(stamp_tab(replace(stamp, token=token(sitting.secret, self.id), edition=self.edition, weeks=kept)))
-        plan = pages.whole_plan(self.contents, tabs, self.borrowed, pages.FACTION_PAGES)
+        plan = bind(self.contents, tabs, self.borrowed, Stamp(token(sitting.secret, self.id), self.edition, weeks=kept))
         plan.remove += [tab.name for tab in self.contents.tabs if lines.week_of(tab) in old]
         plan.names = {name: refers for copy in reversed(self.copies) for name, refers in copy.names.items()}
         return plan
@@ -103,21 +103,14 @@ class FactionBook:
     def _borrow(self) -> dict[str, Tab]:
         """Tabs that come from other copies, by folded name: the lines that ran, and the players' own tabs."""
         tabs: dict[str, Tab] = {}
-        ran = self.sitting.week - 1
+        ran, oldest = self.sitting.week - 1, self.sitting.week - WEEKS_KEPT
         for copy in self.copies:
-            weeks = read_stamp(copy).weeks
+            stamp = read_stamp(copy)
             for tab in copy.tabs:
-                week, ours = lines.week_of(tab), self.contents.tab(tab.name)
-                needed = week == ran or week not in weeks or not ours
-                if (
-                    needed
-                    and fold(tab.name) not in map(fold, pages.FACTION_PAGES)
-                    and (week or ran) >= ran - WEEKS_KEPT + 1
-                ):
+                week, ours = lines.week_of(tab) or 0, self.contents.tab(tab.name)
+                if (week == ran or (week >= oldest and not ours)) if week in stamp.weeks else not stamp.owns(tab):
                     tabs.setdefault(fold(tab.name), replace(tab, name=ours.name) if ours else tab)
-            self.stamp.weeks = {
-                week: marks for week, marks in weeks.items() if week > ran - WEEKS_KEPT
-            } | self.stamp.weeks
+            self.stamp.weeks = {week: stamp.weeks[week] for week in stamp.weeks if week >= oldest} | self.stamp.weeks
         return tabs
 
     def _tab(self, name: str) -> Tab | None:

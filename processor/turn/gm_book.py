@@ -13,24 +13,25 @@ from processor.rules.letters import Venture
 from processor.rules.names import WORLD, fold
 from processor.rules.state import STATS
 from processor.sheets import pages
+from processor.sheets.binding import bind, page_name
 from processor.sheets.book import BookError
 from processor.sheets.cells import shown
 from processor.sheets.contents import Cell, Contents, Tab, digest, letters
 from processor.sheets.editor import Editor
 from processor.sheets.plan import ROWS_WITH_DROPDOWNS, Plan, TabPlan
 from processor.sheets.schema import ENTRIES, GM_TABS, LONGEST_NAME
-from processor.sheets.stamp import Stamp, read_stamp, stamp_tab
+from processor.sheets.stamp import Stamp, read_stamp
 from processor.turn.sitting import WEEKS_KEPT, Sitting
-
-_PAGES = ("Standings", "Purses", "Results", "Ledger", "Loans", "Disputes", "Secrets", "Help", "Lists", "Bourse")
 
 
 def first_plan(contents: Contents, rules: HouseRules, earlier: Contents | None = None) -> Plan:
     """A workbook for the GM to fill in, with all that they have typed in an earlier one."""
-    tabs = [tab for tab in earlier.tabs if tab.name not in _PAGES] if earlier else []
+    stamp = read_stamp(earlier or Contents())
+    tabs = [tab for tab in earlier.tabs if not stamp.owns(tab)] if earlier else []
     editors = _editors(Contents(tabs), 1)
-    stamp = Stamp(weeks=read_stamp(earlier).weeks if earlier else {})
-    return _plan(contents, rules, Cast([]), editors, [], stamp, {fold(tab.name): tab for tab in tabs})
+    return _plan(
+        contents, rules, Cast([]), editors, [], Stamp(weeks=stamp.weeks), {fold(tab.name): tab for tab in tabs}
+    )
 
 
 def gm_plan(contents: Contents, sitting: Sitting, press: Press | None, view: GMView | None = None) -> Plan | None:
@@ -87,13 +88,14 @@ def _plan(
 ) -> Plan:
     items = [*STATS, *(champion.name for champion in cast.champions)] if rules.commerce else []
     lists, ranges = pages.lists_tab(
+        page_name(contents, borrowed, "Lists"),
         pages.fixed_lists()
         | {
             "Entries": [name for name, form in ENTRIES.items() if form.is_on(rules)],
             "Items": items + [merchant.name for merchant in cast.merchants],
             "Owners": [WORLD, *(charter.name for charter in cast.factions)],
             "Rolls": list(plain_labels(rules)) if rules.commerce else [],
-        }
+        },
     )
     for name, header in (("Factions", "Faction"), ("Merchants", "Merchant")):  # these follow what the GM types
         if editor := editors.get(name):
@@ -104,6 +106,4 @@ def _plan(
     inputs = [editor.finish(rules, ranges, "#2e7d46") for editor in editors.values()]
     for name, tab in zip(editors, inputs, strict=True):
         tab.hidden = GM_TABS[name].commerce and not rules.commerce
-    return pages.whole_plan(
-        contents, [*inputs, *outputs, pages.gm_help(rules), lists, stamp_tab(stamp)], borrowed, _PAGES
-    )
+    return bind(contents, [*inputs, *outputs, pages.gm_help(rules), lists], borrowed, stamp)

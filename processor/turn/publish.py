@@ -14,7 +14,6 @@ from processor.sheets.book import Book, BookError, Planner, edit
 from processor.sheets.contents import Contents
 from processor.sheets.plan import Plan
 from processor.sheets.stamp import read_stamp
-from processor.sheets.xlsx.book import XlsxBook
 from processor.turn.archive import archived_copies, as_file
 from processor.turn.faction_book import FactionBook
 from processor.turn.gm_book import gm_plan
@@ -102,10 +101,7 @@ class Publisher:
             report.save(sitting.folder.reports(sitting.week - 1), sitting.roster.members[id].slug)
             workbook = self._write_back(id, book, sent, served)
         elif not errand.unreadable:
-            returned = (
-                [XlsxBook(sitting.folder.root / errand.returned, errand.returned, True)] if errand.returned else []
-            )
-            for each in (book, *returned):
+            for each in (book, *([sitting.book(id, errand.returned, keep_time=True)] if errand.returned else [])):
                 workbook = _edit(each, partial(self._refresh, errand, served))
             served.issued = True
         welcome = served.issued and id in self.unwelcomed

@@ -31,7 +31,7 @@ def gm_home(settings: Settings) -> str:
 
 def book_at(folder: Folder, settings: Settings, home: str, whose: str, keep_time: bool = False) -> Book:
     if not home.startswith(GOOGLE):
-        return XlsxBook(folder.root / home, home, keep_time)
+        return XlsxBook(folder.root / home, home, folder.originals, keep_time)
     from processor.sheets.google import GoogleBook
 
     key_file = settings.google.key_file

@@ -2,8 +2,6 @@
 
 from decimal import Decimal as D
 
-import pytest
-
 from processor.reports.wording import Wording
 from processor.rules.dice import SetRoll
 from processor.rules.house_rules import HouseRules
@@ -126,7 +124,6 @@ def test_an_auction_is_won_at_no_less_than_the_winners_list_price():
     assert (table.wealth(), table["Birch"].mercenaries[0].wage) == ("15.00 32.00", 4)
 
 
-@pytest.mark.xfail(strict=True, reason="a line that froze its faction is told that nobody else hired")
 def test_an_outbid_line_that_stops_for_debt_is_not_told_that_nobody_hired():
     table = Table(charter("Ash", 15), charter("Birch", 3, "0.25"))
     orders = line("Ash", "Buy", "Military", 3), line("Birch", "Outbid", amount=2, price=9)
@@ -200,13 +197,11 @@ def test_trade_wars_from_two_attackers_multiply():
     assert table.answer(0).prices == [(1, D("4.69"))]
 
 
-@pytest.mark.xfail(strict=True, reason="multipliers are shown rounded to two decimals")
 def test_a_price_entry_is_told_exactly(tmp_path):
     table = Table(charter("Ash", 10)).week(entries=[Entry("Price", "Ash", "Insight", D("1.125"))])
     assert "1.125" in Wording(tmp_path).result(events(table.facts, "Decreed")[0], "Ash")
 
 
-@pytest.mark.xfail(strict=True, reason="a deduction of 0.00 is worded as a gift")
 def test_a_deduction_that_finds_nothing_is_not_called_a_gift(tmp_path):
     table = Table(charter("Ash", 0)).week(entries=[Entry("Wealth", "Ash", amount=D(-5))])
     assert "gave" not in Wording(tmp_path).result(events(table.facts, "Decreed")[0], "Ash")

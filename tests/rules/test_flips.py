@@ -127,7 +127,6 @@ def test_an_empty_purse_that_loses_the_scene_is_the_gms_to_narrate():
     assert [(fact.public, fact.factions) for fact in facts if fact.event.kind == "Captured"] == [(False, ())]
 
 
-@pytest.mark.xfail(strict=True, reason="one lost flip is reported as a lost scene")
 def test_an_empty_purse_that_wins_the_scene_is_not_captured():
     rolls = {"1 Mara coin": TAILS, "1 GM coin": HEADS}
     rolls |= {"2 Mara coin": HEADS, "2 GM coin": TAILS, "3 Mara coin": HEADS, "3 GM coin": TAILS}
@@ -135,13 +134,11 @@ def test_an_empty_purse_that_wins_the_scene_is_not_captured():
     assert (played.verdict, events(facts, "Captured")) == ("first", [])
 
 
-@pytest.mark.xfail(strict=True, reason="the faction is listed once for each of its merchants")
 def test_a_set_coin_in_a_private_scene_inside_one_faction_is_told_once():
     _, facts, _ = play(Scene("S", "Mara", rival="Nico", private=True), rolls={"1 Mara coin": HEADS}, nicos="Ash")
     assert [fact.factions for fact in facts if fact.event.kind == "SetByHand"] == [("Ash",)]
 
 
-@pytest.mark.xfail(strict=True, reason="Bounce and Big spend are read even where the scene gives them no use")
 def test_a_choice_that_the_scene_cannot_use_does_not_cost_the_coin(game):
     scene = {"Week": 1, "GM coin": 2}
     game.gm(

@@ -217,3 +217,31 @@ def test_a_workbook_may_live_elsewhere_and_move_in_the_middle_of_a_week(game, tm
     said = game.run(code=1)
     assert "that is already Ash's workbook" in said
     assert "that is already the GM's workbook" in said
+
+
+def test_a_tab_of_ones_own_is_safe_even_under_a_name_that_bourse_uses(tmp_path):
+    game = Game.new(tmp_path, [faction("Ash")], start=False)
+    with editing(game.root / "gm.xlsx") as workbook:
+        workbook.create_sheet("results")["A1"] = "the GM's own"
+    game.do("start")
+    game.run()
+    assert game.cells(game.root / "gm.xlsx", "results") == "the GM's own"
+    assert "Every line of week 1" in game.cells(game.root / "gm.xlsx", "Bourse_Results")
+
+
+def test_a_workbook_that_holds_something_else_is_never_taken_over(game):
+    other = openpyxl.Workbook()
+    other.active["A1"] = "the GM's diary"
+    other.save(game.root / "diary.xlsx")
+    game.gm(Factions=[faction("Dune", Sheet="diary.xlsx")])
+    assert "diary.xlsx: this is not a faction's workbook" in game.do("check", code=1)
+    assert game.cells(game.root / "diary.xlsx") == "the GM's diary"
+
+
+def test_a_file_with_a_chart_is_archived_before_a_check_rewrites_it(game):
+    game.orders("Ash", give(1, "Birch"))
+    with editing(game.book("Ash")) as workbook:
+        workbook.create_sheet("Graphs").add_chart(openpyxl.chart.BarChart())
+    original = game.book("Ash").read_bytes()
+    game.do("check")
+    assert [path.read_bytes() for path in game.root.glob("archive/originals/*")] == [original]

@@ -87,9 +87,10 @@ class _Conflict:
     def __init__(self, week: Week, scene: Scene, sides: list[tuple[Merchant, Pick]]) -> None:
         self.week, self.scene, self.sides = week, scene, sides
         self.factions = [merchant.faction for merchant, _ in sides]
+        self.parties = tuple(dict.fromkeys(self.factions))
         self.moved = [CoinsMoved(merchant.name, scene.title, [], []) for merchant, _ in sides]
         self.twists: list[Merchant] = []
-        self.captured: set[str] = set()
+        self.beaten_empty: set[str] = set()
 
     def play(self) -> None:
         """Flip until a side has won more than half of the flips, or all are played."""
@@ -108,7 +109,7 @@ class _Conflict:
         played = ScenePlayed(
             scene.title, scene.story, scene.merchant, own, opponent, other, flips, verdict, stake, scene.private
         )
-        week.tell(played, *dict.fromkeys(self.factions))
+        week.tell(played, *self.parties)
         if not scene.private:
             week.announce(played)
         for moved, faction in zip(self.moved, self.factions, strict=True):
@@ -116,8 +117,8 @@ class _Conflict:
                 week.tell(moved, faction)
         for merchant in self.twists:
             week.tell(TwistOwed(merchant.name, scene.title), merchant.faction)
-        for name in sorted(self.captured):
-            week.tell_gm(Captured(name, scene.title))
+        if (loser := {"first": scene.rival, "second": scene.merchant}.get(verdict, "")) in self.beaten_empty:
+            week.tell_gm(Captured(loser, scene.title))
 
     def flip(self, number: int) -> Flip:
         rules, scene, coins = self.week.rules, self.scene, self.week.state.coins
@@ -142,7 +143,7 @@ class _Conflict:
         fallen = []
         for part, value in hand.coins(self.week.rules).items():
             roll = self.week.roll(owner, f"{label} {hand.name} {part}", 2)
-            self.week.show(roll, to=self.factions if self.scene.private else ())
+            self.week.show(roll, to=self.parties if self.scene.private else ())
             fallen.append(Shown(roll.result == 2, value))
         return max(fallen)
 
@@ -151,7 +152,7 @@ class _Conflict:
         merchant, pick = self.sides[side]
         coins = self.week.state.coins[fold(merchant.name)]
         if hand.empty and not won:
-            self.captured.add(merchant.name)
+            self.beaten_empty.add(merchant.name)
         elif hand.risking and won:
             self.moved[side].regained.extend(coins.vault[:1])
             coins = purse.take_back(coins, 1)

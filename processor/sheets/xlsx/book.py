@@ -12,9 +12,12 @@ from processor.sheets.xlsx.read import LARGEST_FILE, read_file
 class XlsxBook:
     link = ""
 
-    def __init__(self, path: Path, label: str, keep_time: bool = False) -> None:
-        """`keep_time` leaves the file's age alone, because its age says which of several copies is newest."""
-        self.path, self.label, self.keep_time = path, label, keep_time
+    def __init__(self, path: Path, label: str, originals: Path | None = None, keep_time: bool = False) -> None:
+        """Charts and pictures do not survive a write, so a file that has any is first copied to `originals`.
+
+        `keep_time` leaves the file's age alone, because its age says which of several copies is newest.
+        """
+        self.path, self.label, self.originals, self.keep_time = path, label, originals, keep_time
 
     def read(self) -> Contents | None:
         try:
@@ -34,6 +37,10 @@ class XlsxBook:
         try:
             if self._bytes() != contents.file:
                 raise Unsettled("it keeps changing. Wait until it is saved and closed.")
+            if self.originals and contents.file and b"xl/drawings/drawing" in contents.file:
+                files.save(
+                    self.originals / f"{self.path.stem[:60]}-{contents.fingerprint()}.xlsx", contents.file, durable=True
+                )
             modified_ns = contents.modified_ns if self.keep_time and contents.file else None
             files.save(self.path.resolve(), file, durable=True, modified_ns=modified_ns)
         except OSError as error:

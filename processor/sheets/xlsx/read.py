@@ -18,7 +18,7 @@ SAVE_AS_XLSX = "Open it, choose Save As, and pick Excel Workbook (.xlsx)."
 # calamine is ten times faster than openpyxl, but it gives neither formulas nor comments, and it lays a tab out
 # as a full rectangle, which one far-off cell would make enormous.
 _FORMULA = re.compile(rb"[<:]f[ >/]")
-_FAR_CELL = re.compile(rb"""c r=["'](?:[A-Z]{3}\d+|[A-Z]+\d{5,})["'][^>]*(?<!/)>""")
+_FAR_CELL = re.compile(rb"""c r=["'](?:(?:[A-Z]{3}|[B-Z][A-Z])\d+|[A-Z]+\d{5,})["'][^>]*(?<!/)>""")
 
 
 def read_file(file: bytes, looks: bool = False) -> Contents:
