@@ -71,6 +71,14 @@ def line_chart(weeks: Sequence[int], lines: Mapping[str, Series], scale: tuple[f
     for place, (wanted, name, colour) in enumerate(sorted(ends)):
         height = min(max(wanted, height + _TEXT), bottom - (len(ends) - 1 - place) * _TEXT)
         draw.text((right + 20, height), name, colour, font, "lm")
-    file = BytesIO()
-    image.quantize(64, Image.Quantize.FASTOCTREE).save(file, "PNG")
+    return _png(image)
+
+
+def _png(image: Image.Image) -> bytes:
+    """A palette makes it smaller, but shifts the paper's colour, which is put back."""
+    small, file = image.quantize(64, Image.Quantize.FASTOCTREE), BytesIO()
+    palette, paper = small.getpalette() or [], 3 * small.tobytes()[0]
+    palette[paper : paper + 3] = bytes.fromhex(PAPER[1:])
+    small.putpalette(palette)
+    small.save(file, "PNG")
     return file.getvalue()

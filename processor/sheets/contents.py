@@ -60,10 +60,14 @@ class Contents(Struct):
         return min(alike, key=lambda tab: tab.name != name) if alike else None
 
     def fingerprint(self) -> str:
-        """Equal for two reads of a workbook that nobody changed in between."""
+        """Equal for two reads of a workbook that nobody changed in between, even if a formula has recalculated."""
         if self.file is not None:
             return hashlib.sha256(self.file).hexdigest()[:16]
-        return digest((tab.name, tab.rows, tab.comments) for tab in self.tabs)
+        cells = (
+            (tab.name, row, at, cell) for tab in self.tabs for row in tab.rows for at, cell in tab.rows[row].items()
+        )
+        typed = [(*place, cell.text if isinstance(cell, Formula) else cell) for *place, cell in cells]
+        return digest([typed, [(tab.name, tab.comments) for tab in self.tabs]])
 
 
 def digest(parts: Iterable[object]) -> str:

@@ -156,7 +156,6 @@ def test_a_write_that_had_to_wait_is_planned_again_if_rows_have_moved(google):
     assert sheet["Sheet1"].values() == {(0, 0): "Give", (0, 1): "mine", (1, 0): "Buy", (1, 1): "Ready"}
 
 
-@pytest.mark.xfail(strict=True, reason="the fingerprint covers formulas' values, so old weeks' tabs are never removed")
 def test_a_formula_that_recalculates_is_not_an_edit(google):
     sheet, fingerprints = google.blank(), set()
     for now in (47000.1, 47000.2):

@@ -1,0 +1,69 @@
+"""The manual stays true."""
+
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+from processor.campaign.settings import load_settings
+from processor.cli import bourse
+from processor.sheets.schema import ENTRIES, ORDERS
+from scripts.manual_tables import up_to_date
+from tests.support.game import Game, cli, faction
+
+ROOT = Path(__file__).parent.parent
+PAGES = {path: path.read_text("utf-8") for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
+
+
+@pytest.mark.parametrize("name", ["workbooks.md", "settings.md"])
+def test_the_tables_are_those_that_bourse_uses(name):
+    page = PAGES[ROOT / "docs" / name]
+    assert "<!-- end -->" in page
+    assert page == up_to_date(page), "run scripts/manual_tables.py"
+
+
+def test_the_rules_speak_of_every_order_and_entry():
+    assert [name for name in (*ORDERS, *ENTRIES) if name not in PAGES[ROOT / "docs/rules.md"]] == []
+
+
+def test_every_link_and_path_leads_somewhere():
+    for path, page in PAGES.items():
+        links = [path.parent / link for link in re.findall(r'(?:\]\(|src=")(?!http)([\w./-]+)', page)]
+        files = [ROOT / each for each in re.findall(r"\b((?:processor|scripts|sheets_schema|tests)/[\w./]*\w)", page)]
+        assert [str(each) for each in links + files if not each.exists()] == [], path
+
+
+def test_every_command_and_option_that_it_names_exists():
+    named = [each for page in PAGES.values() for each in re.findall(r"(?:`|    )bourse ([a-z]+)([^`\n]*)", page)]
+    assert {command for command, _ in named} == set(bourse.commands)
+    for command, rest in named:
+        options = {name for option in bourse.commands[command].params for name in option.opts}
+        assert set(re.findall(r"--[a-z-]+", rest)) <= options, command
+
+
+def test_the_readmes_demo_command_plays_a_campaign(tmp_path, monkeypatch):
+    first, second = re.findall(r"(?m)^    python3 (.*)", PAGES[ROOT / "README.md"])
+    assert (second, f"python3 {second}" in (ROOT / ".ci/run").read_text()) == ("scripts/test.py", True)
+    monkeypatch.chdir(tmp_path)
+    assert "bourse run demo-campaign" in cli(*shlex.split(first.removeprefix("scripts/run.py"))).output
+
+
+def test_the_gms_guide_works_as_written(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    game = Game(tmp_path / "my-game")
+    commands = re.findall(r"(?m)^ +bourse (.*)", PAGES[ROOT / "docs/gm-guide.md"])
+    for command in commands:
+        cli(*shlex.split(command), input="y")
+        if command.startswith("new"):
+            game.gm(Factions=[faction("Ash")])
+        if command.startswith("start"):
+            game.orders("Ash", {"Order": "Pass"})
+    assert [command.split()[0] for command in commands] == ["new", "start", "run", "undo"]
+
+
+def test_the_example_settings_are_sound(tmp_path):
+    (example,) = re.findall(r"(?s)```toml\n(.*?)```", PAGES[ROOT / "docs/settings.md"])
+    (tmp_path / "campaign.toml").write_text(example)
+    settings, problems = load_settings(tmp_path)
+    assert (settings.rules.investment_cap, problems) == (100, [])
