@@ -90,7 +90,9 @@ def load_settings(folder: Path, overrides: tuple[str, ...] = ()) -> tuple[Settin
     try:
         if path.exists() and path.stat().st_size > 2**20:
             raise ValueError("it is over the limit of 1 MB")
-        table = tomllib.loads(path.read_text("utf-8-sig") if path.exists() else "", parse_float=Decimal)
+        table = tomllib.loads(
+            path.read_text("utf-8-sig").replace("\xa0", " ") if path.exists() else "", parse_float=Decimal
+        )
     except UnicodeDecodeError:
         raise Refusal(f"{FILE} is not saved as UTF-8. Save it again, choosing UTF-8 as its encoding.") from None
     except (ValueError, ArithmeticError, RecursionError) as error:
@@ -155,7 +157,7 @@ def _suggest(key: str, known: Any) -> str:
 def _value(typed: Any, annotation: Any) -> Any:
     info = inspect.type_info(annotation)
     try:
-        value = msgspec.convert(str(typed) if isinstance(typed, date | time) else typed, annotation)
+        value = msgspec.convert(str(typed) if isinstance(typed, date | time) else typed, annotation, strict=False)
         return _bounded(value, info, {})
     except (msgspec.ValidationError, ArithmeticError):
         raise Unclear(f"must be {expected(info)}, not {shorten(tidy(_shown(typed)))}.") from None

@@ -119,7 +119,8 @@ class Names:
         self._meaning.update((fold(alias), meaning) for alias, meaning in (aliases or {}).items())
 
     def find(self, typed: str) -> str | None:
-        return self._meaning.get(fold(typed))
+        """Phones add a full stop after two spaces."""
+        return self._meaning.get(fold(typed)) or self._meaning.get(fold(typed).removesuffix("."))
 
     def read(self, cell: Cell | None) -> str:
         typed = text(cell)

@@ -115,6 +115,8 @@ class RosterReader:
         if id:
             member = self.known[id]
             return replace(member, names=(*(each for each in member.names if each != name), name))
+        if fold(name).rstrip(":") in ("total", "totals", "sum", "average"):
+            row.complain("Faction", f'"{name}" looks like a row of sums. Move it aside, or choose another name.')
         opening = row.read("Starting wealth", partial(wealth, low=-MOST_MONEY), ZERO)
         return Member(name, self._slug(name), (name,), self.week, opening)
 

@@ -35,7 +35,10 @@ class Row:
         """A cell's value, or `blank`. `needed` is what to say if it must not be blank."""
         if header not in self.values:
             if needed:
-                self.complain(header, f"this is blank. {needed}")
+                self.complain(
+                    header,
+                    f"{'this is blank' if header in self.table.columns else 'there is no such column'}. {needed}",
+                )
             return blank
         try:
             return parse(self.values[header])

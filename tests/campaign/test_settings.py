@@ -48,6 +48,11 @@ def test_a_mistake_says_what_would_do(tmp_path, text, message):
     assert message in problem
 
 
+def test_a_number_in_quotes_and_a_pasted_space_are_read(tmp_path):
+    settings, problems = load(tmp_path, 'last_week\u00a0= "9"')
+    assert (settings.last_week, problems) == (9, [])
+
+
 def test_a_password_is_refused_without_being_repeated(tmp_path):
     (problem,) = load(tmp_path, '[mail]\npassword = "hunter2"')[1]
     assert "never kept" in problem

@@ -50,6 +50,7 @@ def rename_the_tab(sheet):
 
 MESSES = {
     "case and spaces": retype(A4=" gIVE\u00a0", D4="\ufeffbir\u200bch ", A3="order ", D3="WITH\u00a0"),
+    "a phone's full stops": retype(A4="Give. ", D4="Birch.", C4="3.3"),
     "numbers as text": retype(C4="3,30", C5=" 1.5"),
     "a computed number": retype(C4=1.1 + 2.2),
     "moved columns": reverse_columns,
@@ -88,6 +89,11 @@ def test_the_gms_workbook_may_be_messy_too(written):
         add_a_title(workbook["Entries"])
     written.do("run")
     assert {name.title(): wealth for name, wealth in written.wealth().items()} == CLEAN
+
+
+def test_a_row_of_totals_does_not_join_the_game(game):
+    game.gm(Factions=[faction("Total")])
+    assert 'cell A7: Faction: "Total" looks like a row of sums' in game.run(code=1)
 
 
 def test_names_in_any_script_and_form(tmp_path):
