@@ -16,7 +16,7 @@ from processor.rules.inputs import Cast, Champion, Charter, Inputs, Merchant
 from processor.rules.quotes import forecast
 from processor.rules.state import State
 from processor.rules.week import resolve
-from processor.sheets import lines
+from processor.sheets import lines, marks
 from processor.sheets.book import BookError
 from processor.sheets.contents import Contents, ErrorValue, Formula, Tab
 from processor.sheets.gm_roster import RosterReader
@@ -86,7 +86,7 @@ def test_any_order_is_played_or_explained(rows):
     _, facts = resolve(rules, State(), Inputs(CAST, [order for _, order in read if order]), b"fuzz")
     answered = {fact.line for fact in facts}
     assert all(place in answered if order else line.remarks for place, (line, order) in enumerate(read))
-    assert all(lines.describe(line.cells) and lines.key(line.cells) for line, _ in read)
+    assert all(lines.describe(line.cells) and marks.key(line.cells) for line, _ in read)
 
 
 @fuzzed
@@ -116,7 +116,7 @@ def test_any_gm_row_is_played_or_explained(tmp_path_factory, **typed):
 @fuzzed
 @given(
     st.dictionaries(
-        st.integers(0, 3), st.dictionaries(st.integers(0, 10), any_cell | st.sampled_from(lines.TERMS), min_size=1)
+        st.integers(0, 3), st.dictionaries(st.integers(0, 10), any_cell | st.sampled_from(marks.TERMS), min_size=1)
     )
 )
 def test_any_header_is_found_or_explained(rows):

@@ -67,7 +67,7 @@ class Folder:
                 if create or store.format:
                     yield store
                     return
-        raise Refusal("This campaign has not started. Fill in gm.xlsx, and then run: bourse start")
+        raise Refusal(f"This campaign has not started. Fill in gm.xlsx, and then run: {self.command('start')}")
 
     @contextmanager
     def any_store(self) -> Iterator[Store]:

@@ -27,7 +27,7 @@ class Stray(Struct, frozen=True):
     """Something typed that had no effect."""
 
     week: int
-    why: Literal["late", "removed", "older copy"]
+    why: Literal["late", "late vote", "removed", "older copy", "skipped"]
     text: str
 
 

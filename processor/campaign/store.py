@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from functools import cache, reduce
 from operator import or_
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 from msgspec import json
 from msgspec.structs import astuple
@@ -115,16 +115,16 @@ class Store:
         return next((week or 0 for (week,) in self._rows("SELECT max(week) FROM seats")), 0)
 
     def homes(self) -> dict[str, list[str]]:
-        """Where each faction's workbook has been issued since the last run."""
+        """Where each faction's workbook has been issued since the last run, the latest last."""
         found: dict[str, list[str]] = {}
-        for id, home in self._rows("SELECT * FROM homes ORDER BY home"):
+        for id, home in self._rows("SELECT * FROM homes ORDER BY rowid"):
             found.setdefault(id, []).append(home)
         return found
 
     def issue(self, id: str, home: str, only: bool) -> None:
         if only:
             self._db.execute("DELETE FROM homes WHERE faction = ? AND home != ?", (id, home))
-        self._db.execute("INSERT OR IGNORE INTO homes VALUES (?, ?)", (id, home))
+        self._db.execute("REPLACE INTO homes VALUES (?, ?)", (id, home))
 
     def notes(self, week: int) -> set[tuple[str, str]]:
         """What each faction has been posted or told in a week."""
@@ -132,6 +132,12 @@ class Store:
 
     def note(self, week: int, id: str, notes: Iterable[str]) -> None:
         self._db.executemany("INSERT OR IGNORE INTO notes VALUES (?, ?, ?)", [(week, id, note) for note in notes])
+
+    def unpost(self, week: int, id: str, current: list[str]) -> None:
+        """Forget that scenes were posted or told on terms that they no longer have."""
+        query = "SELECT note FROM notes WHERE week = ? AND faction = ? AND note LIKE '%posted %'"
+        old = [(week, id, note) for (note,) in self._rows(query, week, id) if note.removeprefix("told ") not in current]
+        self._db.executemany("DELETE FROM notes WHERE week = ? AND faction = ? AND note = ?", old)
 
     # Weeks
 
@@ -177,7 +183,15 @@ class Store:
     def chores(self) -> set[str]:
         return {chore for (chore,) in self._rows("SELECT chore FROM chores")}
 
-    def set_chores(self, chores: Iterable[str]) -> None:
+    def unfinished(self) -> str:
+        """Whose chores are still to be done: "run", "undo", or blank if none are."""
+        return self.recall("job") if self.chores() else ""
+
+    def did(self, chores: Iterable[str]) -> None:
+        self._db.executemany("DELETE FROM chores WHERE chore = ?", [(chore,) for chore in chores])
+
+    def set_chores(self, job: Literal["run", "undo"], chores: Iterable[str]) -> None:
+        self.remember("job", job)
         self._db.execute("DELETE FROM chores")
         self._db.executemany("INSERT INTO chores VALUES (?)", [(chore,) for chore in sorted(chores)])
 

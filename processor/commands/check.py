@@ -5,7 +5,7 @@ from processor.campaign.folder import Folder
 from processor.campaign.store import Store
 from processor.problems import counted
 from processor.turn.collect import Collection, collect, read_frame
-from processor.turn.delivery import UNDO, Delivery, finish, send_waiting, set_aside
+from processor.turn.delivery import Delivery, finish, send_waiting, set_aside
 from processor.turn.notices import line_remarks
 from processor.turn.review import post_reviews, review_week
 
@@ -14,11 +14,11 @@ def check(folder: Folder, notify: bool, fetch: bool) -> int:
     with folder.locked(), folder.store() as store:
         frame, delivery = read_frame(folder, store), Delivery()
         set_aside(folder, store)
-        if store.chores() and UNDO not in store.chores():
+        if store.unfinished() == "run":
             console.say(f"Finishing the delivery of week {store.last_week()} first.")
             delivery = finish(folder, store, frame.sitting.settings)
             if store.chores():
-                return delivery.report()
+                return delivery.report(folder)
             frame = read_frame(folder, store)
         return check_week(store, collect(frame, store, fetch=fetch), notify, delivery)
 
@@ -44,7 +44,7 @@ def check_week(store: Store, collection: Collection, notify: bool, delivery: Del
         )
     if delivery.workbooks:
         console.say(f"Brought {counted(delivery.workbooks, 'workbook')} up to date.")
-    undelivered = delivery.report()
+    undelivered = delivery.report(sitting.folder)
     console.say(f"To play the week: {sitting.folder.command('run')}")
     return console.REFUSED if collection.faults or mistakes else undelivered
 

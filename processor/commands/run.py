@@ -13,7 +13,7 @@ from processor.commands.check import check_week, say_who_wrote
 from processor.problems import Problem, Refusal, counted
 from processor.sheets.lines import describe
 from processor.turn.collect import GM_MISTAKES, Collection, collect, read_frame, settings_of
-from processor.turn.delivery import UNDO, Delivery, finish, set_aside
+from processor.turn.delivery import Delivery, finish, set_aside
 from processor.turn.record import Resolution, changes_since
 
 
@@ -37,9 +37,9 @@ def run(folder: Folder, options: Options) -> int:
 
 def _finish_earlier_week(folder: Folder, store: Store, options: Options) -> int | None:
     """An exit code, if this run is to go no further."""
-    last, chores = store.last_week(), store.chores()
+    last = store.last_week()
     named = options.week is not None and options.week <= last
-    unwritten = bool(chores) and UNDO not in chores
+    unwritten = store.unfinished() == "run"
     unsent = bool(last) and any(envelope.path.startswith("outbox/week-") for envelope in store.mail(status="waiting"))
     if options.dry_run:
         if named or unwritten:
@@ -53,7 +53,7 @@ def _finish_earlier_week(folder: Folder, store: Store, options: Options) -> int 
     delivery = finish(folder, store, settings_of(folder))
     state = "is recorded" if delivery.problems else "is recorded and delivered"
     console.heading(f"Week {options.week if named else last} {state}.")
-    code = delivery.report()
+    code = delivery.report(folder)
     if options.week == last + 1 and not store.chores():
         return None
     if unsent and code and not store.chores():
@@ -141,7 +141,7 @@ def _sum_up(folder: Folder, resolution: Resolution, delivery: Delivery) -> int:
         + (f": {delivery.headline}" if delivery.headline else ".")
     )
     console.say(f"Wrote the reports, and {counted(delivery.workbooks, 'workbook')}.")
-    code = delivery.report()
+    code = delivery.report(folder)
     steps = [
         f"Read {folder.reports(record.week) / 'gm.html'}, which starts with what needs your ruling.",
         f"The newsletter is {folder.reports(record.week) / 'newsletter.html'}.",

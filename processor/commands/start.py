@@ -30,7 +30,7 @@ def _issue(folder: Folder, store: Store) -> int:
     sitting = frame.sitting
     delivery = finish(folder, store, sitting.settings)
     if store.chores():
-        return delivery.report()
+        return delivery.report(folder)
     folder.inbox.mkdir(exist_ok=True)
     collection = collect(frame, store, reissue=True)
     post_reviews(store, collection, review_week(collection), notify=False, delivery=delivery)
@@ -40,6 +40,6 @@ def _issue(folder: Folder, store: Store) -> int:
         raise Refusal(f"This campaign has already started, and week {sitting.week} is open. No workbook is missing.")
     console.heading(f"Week {sitting.week} of {sitting.masthead.name} is open.")
     console.say(f"Issued {counted(delivery.workbooks, 'workbook')}.")
-    code = delivery.report()
+    code = delivery.report(folder)
     console.bullets("Next", folder.next_steps())
     return code

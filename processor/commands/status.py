@@ -59,5 +59,10 @@ def _undelivered(folder: Folder, store: Store) -> int:
     refused = store.mail(status="refused", week=store.last_week())
     console.warnings(f"Mail to {envelope.address} was refused for good. Check the address." for envelope in refused)
     if not waiting:
-        console.say("\nNothing is waiting to be delivered.")
+        by_hand = store.mail(status="filed", week=store.last_week())
+        console.say(
+            f"\nThe latest mail is in {folder.outbox}, for you to send."
+            if by_hand
+            else "\nEverything has been delivered."
+        )
     return console.UNDELIVERED if waiting else console.DONE

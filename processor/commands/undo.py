@@ -7,8 +7,8 @@ from processor.campaign.folder import Folder
 from processor.campaign.store import Store
 from processor.problems import Refusal
 from processor.turn.collect import settings_of
-from processor.turn.delivery import UNDO, finish, set_aside
-from processor.turn.publish import GM
+from processor.turn.delivery import finish, set_aside
+from processor.turn.publish import THE_GM
 
 MOST_WEEKS = 3
 
@@ -16,14 +16,14 @@ MOST_WEEKS = 3
 def undo(folder: Folder, week: int | None) -> int:
     with folder.locked(), folder.store() as store:
         settings, last = settings_of(folder), store.last_week()
-        unfinished = week is None and UNDO in store.chores()
+        unfinished = week is None and store.unfinished() == "undo"
         if not (unfinished or (week is not None and week > last and store.undone(week))):
             set_aside(folder, store)
             _reopen(store, last, week)
         delivery = finish(folder, store, settings)
         console.heading(f"Week {store.last_week() + 1} is open again.")
         console.say("Its tabs are as the players left them, and what was typed for the week after is kept.")
-        code = delivery.report()
+        code = delivery.report(folder)
         console.bullets("Next", [f"Mend what was wrong, and play it again with the same dice: {folder.command('run')}"])
         return code
 
@@ -42,4 +42,4 @@ def _reopen(store: Store, last: int, week: int | None) -> None:
         raise Refusal(f"Nothing was changed. To undo without being asked, add: --week {last}") from None
     with store.transaction():
         store.undo(record)
-        store.set_chores([UNDO, GM, *record.submissions])
+        store.set_chores("undo", [THE_GM, *record.submissions])

@@ -23,6 +23,7 @@ def play_week(folder: Folder, players: dict[str, str], script: dict[str, Any], l
         votes = dict.fromkeys(voters[: len(voters) // 2 + 1] if len(voters) > 1 else (), "Yes")
         scripted = script.get("orders", {}).get(id, [])
         lines = [row for row in rows[id] if not (scripted and row["Order"] == "Pass")] + scripted
+        lines = lines or [{"Order": "Pass"}]
         tabs = {
             orders_tab(sitting.week): [row | votes for row in lines],
             scenes_tab(sitting.week): script.get("coins", {}).get(id, []),

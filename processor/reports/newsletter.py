@@ -29,6 +29,9 @@ _DESK: dict[str, tuple[str, Callable[[Any], float]]] = {
     "StrikeFought": ("league", lambda _: 63),
     "MutineersFought": ("league", lambda _: 62),
     "Petitioned": ("league", lambda _: 58),
+    "Joined": ("league", lambda _: 57),
+    "Retired": ("league", lambda _: 56),
+    "Renamed": ("league", lambda _: 33),
     "TradeWar": ("league", lambda event: 55 if event.check.margin > 0 else 35),
     "Rout_mutineers": ("league", lambda _: 40),
     "RiotTalks": ("league", lambda event: 25 if event.size else 45),
@@ -114,7 +117,8 @@ def _stories(view: PublicView, wording: Wording) -> list[Story]:
     for event in view.events:
         if (kind := _kind(event)) in _DESK:
             alike = f"{kind} {getattr(event, 'face', '')}"  # each face of the fortune table has wordings of its own
-            text = wording.say(kind, event, view.edition.week + told[alike], template=STORIES)
+            week = view.edition.week * (2 if kind == "Windfall" else 1)  # these come in crowds, so they step faster
+            text = wording.say(kind, event, week + told[alike], template=STORIES)
             stories.append(Story(text, event, _DESK[kind][1](event)))
             told[alike] += 1
     return stories

@@ -20,7 +20,9 @@ if TYPE_CHECKING:
 
 BUILT_IN = Path(str(files("processor.templates")))
 RESULTS = "results.txt.j2"
-_MARKDOWN = re.compile(r"[\\`*_\[\]<>#|~&!@]|^[ ]*[-+=]|(?<=^\d)[.)]|(?<=^\d\d)[.)]|(?<=\w):(?=//)", re.MULTILINE)
+_MARKDOWN = re.compile(
+    r"[\\`*_\[\]<>#|~@]|&(?=#?\w+;)|^[ ]*[-+=]|(?<=^\d)[.)]|(?<=^\d\d)[.)]|(?<=\w):(?=//)", re.MULTILINE
+)
 _SMALL_NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 
 

@@ -29,3 +29,7 @@ def most_of(rules: HouseRules, label: str) -> int | None:
     if _CONTESTS.match(fold(label)):
         return rules.check_die
     return next((sides for plain, sides in plain_labels(rules).items() if fold(plain) == fold(label)), None)
+
+
+def is_battle(label: str) -> bool:
+    return bool(re.fullmatch(r"(strike|mutiny)round\d+(own|enemy)", fold(label)))

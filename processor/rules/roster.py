@@ -16,6 +16,19 @@ class CommerceOrder(Event, frozen=True):
     order: list[str]
 
 
+class Joined(Event, frozen=True):
+    faction: str
+
+
+class Retired(Event, frozen=True):
+    faction: str
+
+
+class Renamed(Event, frozen=True):
+    faction: str
+    formerly: str
+
+
 def admit(rules: HouseRules, before: State, cast: Cast) -> State:
     """A copy of the state with the GM's edits: newcomers, new names, base stats and retirements."""
     state = before.copy()
@@ -37,6 +50,15 @@ def admit(rules: HouseRules, before: State, cast: Cast) -> State:
     for merchant in cast.merchants:
         state.coins.setdefault(fold(merchant.name), starting_coins(rules, merchant))
     return state
+
+
+def announce_changes(week: Week, before: State) -> None:
+    for faction in week.state.factions.values() if before.week else ():
+        was = before.factions.get(faction.id)
+        if faction.active != bool(was and was.active):
+            week.announce(Joined(faction.id) if faction.active else Retired(faction.id))
+        if was and was.name != faction.name and fold(was.name) != fold(faction.name):
+            week.announce(Renamed(faction.id, was.name))
 
 
 def fix_commerce_order(week: Week) -> None:

@@ -32,6 +32,7 @@ def resolve(rules: HouseRules, before: State, inputs: Inputs, secret: bytes) -> 
     state = roster.admit(rules, before, inputs.cast)
     state.week += 1
     week = Week(rules, state, inputs, Dice(secret, state.week, inputs.rolls))
+    roster.announce_changes(week, before)
     for step in STEPS if rules.commerce else MERCHANTS_ALONE:
         for rule in step:
             rule(week)

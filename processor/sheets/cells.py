@@ -11,6 +11,7 @@ from processor.problems import did_you_mean, shorten
 from processor.rules.names import fold, prose
 from processor.sheets.contents import Cell, ErrorValue, Formula
 
+LONGEST_CELL = 50_000  # no spreadsheet program allows more
 _YES_NO = dict.fromkeys(("yes", "y", "x", "true"), True) | dict.fromkeys(("no", "n", "false"), False)
 _PLAIN = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)")
 _TWO_READINGS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
@@ -24,7 +25,7 @@ class Unclear(Exception):
 def shown(cell: Cell | None) -> str:
     """What a cell shows, as text. It never fails, so it serves for quoting and comparing."""
     if isinstance(cell, str):
-        return prose(cell)
+        return prose(cell[:LONGEST_CELL])
     if isinstance(cell, Formula):
         return prose(cell.text) if cell.value is None else shown(cell.value)
     if isinstance(cell, bool):
@@ -53,6 +54,14 @@ def text(cell: Cell | None) -> str:
             "Type it again with an apostrophe in front, as in '3.5."
         )
     return shown(cell)
+
+
+def is_readable(cell: Cell) -> bool:
+    try:
+        text(cell)
+    except Unclear:
+        return False
+    return True
 
 
 def number(cell: Cell | None, *, thousands: bool = True) -> Decimal:
@@ -126,7 +135,8 @@ class Names:
         typed = text(cell)
         if found := self.find(typed):
             return found
-        hint = did_you_mean(typed, self.names)
+        begun = [name for name in self.names if fold(name).startswith(fold(typed))]
+        hint = f" Did you mean {' or '.join(begun)}?" if 0 < len(begun) < 4 else did_you_mean(typed, self.names)
         if not hint and 0 < len(self.names) <= 8:
             hint = f" Choose from: {', '.join(self.names)}."
         raise Unclear(f'"{shorten(typed)}" is not {self.what}.{hint}')

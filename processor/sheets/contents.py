@@ -33,7 +33,6 @@ class Look(Struct):
 
     formats: dict[Place, tuple[tuple[str, object], ...]] = {}
     widths: list[tuple[int, int, float]] = []
-    merges: list[str] = []
 
 
 class Tab(Struct):
@@ -42,11 +41,21 @@ class Tab(Struct):
     hidden: bool = False
     comments: dict[Place, str] = {}
     links: dict[Place, str] = {}
+    merges: list[tuple[int, int, int, int]] = []  # top, left, bottom, right
+    tables: list[
+        tuple[str, dict[str, object]]
+    ] = []  # Excel's, which formulas may name: a range, and XlsxWriter's options
     look: Look | None = None
     handle: tuple[int, ...] = ()  # whatever the back end needs to find it again
 
     def get(self, row: int, column: int) -> Cell | None:
         return self.rows.get(row, {}).get(column)
+
+    def fingerprint(self) -> str:
+        """Of what was typed, so that a formula which recalculates does not change it."""
+        cells = ((row, at, cell) for row in self.rows for at, cell in self.rows[row].items())
+        typed = [(row, at, cell.text if isinstance(cell, Formula) else cell) for row, at, cell in cells]
+        return digest([[(*place, float(cell) if type(cell) is int else cell) for *place, cell in typed], self.comments])
 
 
 class Contents(Struct):
@@ -60,14 +69,10 @@ class Contents(Struct):
         return min(alike, key=lambda tab: tab.name != name) if alike else None
 
     def fingerprint(self) -> str:
-        """Equal for two reads of a workbook that nobody changed in between, even if a formula has recalculated."""
+        """Equal for two reads of a workbook that nobody changed in between."""
         if self.file is not None:
             return hashlib.sha256(self.file).hexdigest()[:16]
-        cells = (
-            (tab.name, row, at, cell) for tab in self.tabs for row in tab.rows for at, cell in tab.rows[row].items()
-        )
-        typed = [(*place, cell.text if isinstance(cell, Formula) else cell) for *place, cell in cells]
-        return digest([typed, [(tab.name, tab.comments) for tab in self.tabs]])
+        return digest((tab.name, tab.fingerprint()) for tab in self.tabs)
 
 
 def digest(parts: Iterable[object]) -> str:

@@ -22,8 +22,9 @@ class Editor:
             held = Tab(name, rows)
             self.plan.cells = {(len(banner), at): (column.header, "header") for at, column in enumerate(columns)}
         self.table = Table(held, columns)
+        self.rows = self.table.rows()
         self.plan.header_row = self.table.header_row
-        self._appended = 0
+        self._bottom, self._appended = max(held.rows), 0
         self._write_banner(banner)
 
     def _write_banner(self, banner: Sequence[str]) -> None:
@@ -59,27 +60,23 @@ class Editor:
         if value is not None:
             row.values[header] = value
 
-    def next_row(self, values: Mapping[str, Cell]) -> Row:
-        """The row that these values will be, if they are appended now."""
-        return Row(self.table, max(self.table.tab.rows) + 1 + self._appended, dict(values))
-
-    def append(self, values: Mapping[str, Cell], styles: Mapping[str, str] | None = None) -> None:
-        cells: dict[int, Styled] = {
-            self.column(at): (value, (styles or {}).get(at) or self._style(at)) for at, value in values.items()
-        }
-        if self.new:
-            row = self.next_row(values).index
-            self.plan.cells |= {(row, column): styled for column, styled in cells.items()}
-        else:
-            self.plan.append.append(cells)
+    def append(self, values: Mapping[str, Cell]) -> Row:
+        """Add a row under everything. It can be edited further, like any other."""
+        row = Row(self.table, self._bottom + 1 + self._appended, {})
         self._appended += 1
-        self.changed = True
+        for header, value in values.items():
+            self.fill(row, header, value)
+        return row
 
     def finish(self, rules: HouseRules, ranges: Mapping[str, str] | None, colour: str = "") -> TabPlan:
         """With no `ranges` the tab is closed, and gets neither dropdowns nor hints."""
         self.plan.colour = colour
+        if not self.new:  # the back end puts new rows under any that have been typed meanwhile
+            self.plan.append = [{} for _ in range(self._appended)]
+            for row, at in [place for place in self.plan.cells if place[0] > self._bottom]:
+                self.plan.append[row - self._bottom - 1][at] = self.plan.cells.pop((row, at))
         used = {at for index, row in self.table.tab.rows.items() if index > self.table.header_row for at in row}
-        self.plan.hidden = ranges is None and not used and not self.plan.append  # a closed tab with nothing on it
+        self.plan.hidden = ranges is None and not used and not self._appended  # a closed tab with nothing on it
         for header, at in self.table.columns.items():
             column = self.table.schema[header]
             hint, dropdown = (

@@ -24,7 +24,7 @@ from processor.sheets.table import Row
 from processor.sheets.terms import faction_names, wealth
 
 _TRAITS = Names("a trait", LISTS["Traits"], {trait.replace("-", ""): trait for trait in LISTS["Traits"]})
-_EMAIL = re.compile(r"[\w!#$%&'*+/=?^`{|}~-]+(\.[\w!#$%&'*+/=?^`{|}~-]+)*@[\w-]+(\.[\w-]+)*", re.ASCII)
+_EMAIL = re.compile(r"[\w!#$%&'*+/=?^`{|}~-]+(\.[\w!#$%&'*+/=?^`{|}~-]+)*@(localhost|[\w-]+(\.[\w-]+)+)", re.ASCII)
 _BOURSES_FOLDERS = ("inbox", "archive", "reports", "outbox", "preview")
 _NOT_FILE_NAMES = re.compile(r"gm|con|prn|aux|nul|com\d|lpt\d")  # the GM's own, and what Windows forbids
 
@@ -112,6 +112,11 @@ class RosterReader:
         if not id and self.known:
             current = [member.names[-1] for member in self.known.values()]
             id = row.read("Formerly", lambda cell: faction_names(current, self.known.values()).read(cell), "")
+        formerly = self._by_name.get(fold(cells.shown(row.values.get("Formerly"))))
+        if formerly not in (None, id):
+            row.complain(
+                "Formerly", f"{name} is or was another faction's name, and cannot be passed on. Choose another."
+            )
         if id:
             member = self.known[id]
             return replace(member, names=(*(each for each in member.names if each != name), name))

@@ -7,11 +7,11 @@ from functools import partial
 from msgspec import Struct
 from msgspec.structs import replace
 
-from processor.problems import Problem, did_you_mean
+from processor.problems import Problem, did_you_mean, shorten
 from processor.rules.dice import SetRoll
 from processor.rules.house_rules import HouseRules
 from processor.rules.inputs import Entry, Scene
-from processor.rules.labels import most_of
+from processor.rules.labels import is_battle, most_of, plain_labels
 from processor.rules.merchants.purse import COINS
 from processor.rules.money import ZERO
 from processor.rules.names import WORLD, fold, tidy
@@ -70,7 +70,7 @@ def read_framing(
         scene_cells={scene.title: row.problem("Scene", "") for scene, row in zip(scenes, now["Scenes"], strict=True)},
         marks=[_mark(row, roster.members) for rows in now.values() for row in rows],
         problems=problems + reader.problems + [each for rows in tabs.values() for row in rows for each in row.problems],
-        warnings=_never_ran(dated.values(), week, played, roster.members),
+        warnings=_never_ran(dated.values(), week, played, roster.members) + _unknown_labels(now["Rolls"], rules),
     )
 
 
@@ -117,10 +117,18 @@ def _never_ran(
             if (mark := _mark(row, members)) in ran:
                 ran.remove(mark)
             else:
-                warnings.append(
-                    row.problem("Week", f"week {past} is over, and this row never ran. To run it, put {week}.")
-                )
+                text = f"week {past} is over, and this row never ran as it stands. If it is new, put {week}. "
+                warnings.append(row.problem("Week", f"{text}If you changed it, only an undo changes what it did."))
     return warnings
+
+
+def _unknown_labels(rows: list[Row], rules: HouseRules) -> list[Problem]:
+    labels = [(row, shorten(cells.shown(row.values.get("Roll")), 300)) for row in rows]
+    return [
+        row.problem("Roll", f'no roll is labelled "{label}".{did_you_mean(label, plain_labels(rules))}')
+        for row, label in labels
+        if not most_of(rules, label) and not is_battle(label)
+    ]
 
 
 def _entry(row: Row, directory: Directory) -> Entry | None:

@@ -13,7 +13,7 @@ from processor.sheets.plan import Plan
 from processor.sheets.xlsx.read import MOST_CELLS
 
 _FIELDS = (
-    "sheets(properties(sheetId,title,hidden,sheetType,gridProperties(rowCount,columnCount)),tables(tableId),"
+    "sheets(properties(sheetId,title,hidden,sheetType,gridProperties(rowCount,columnCount)),tables(tableId),merges,"
     "data(rowData(values(userEnteredValue(formulaValue),effectiveValue,effectiveFormat(numberFormat(type)),note))))"
 )
 _EPOCH = datetime(1899, 12, 30)
@@ -70,6 +70,7 @@ class _Properties(_Part, frozen=True):
 class _Sheet(_Part, frozen=True):
     properties: _Properties = _Properties()
     tables: tuple[Json, ...] = ()
+    merges: tuple[dict[str, int], ...] = ()
     data: tuple[_Data, ...] = ()
 
 
@@ -111,6 +112,11 @@ def _read_tab(sheet: _Sheet) -> Tab:
     about, grid = sheet.properties, sheet.properties.grid_properties
     handle = (about.sheet_id, grid.row_count, grid.column_count, bool(sheet.tables))
     tab = Tab(about.title, hidden=about.hidden, handle=handle)
+    for merge in sheet.merges:  # a zero is left out, and an end is just past the last cell
+        top, left, bottom, right = (
+            merge.get(f"{end}{way}Index", 0) for end in ("start", "end") for way in ("Row", "Column")
+        )
+        tab.merges.append((top, left, bottom - 1, right - 1))
     for row, data in enumerate(sheet.data[0].row_data if sheet.data else ()):
         for column, cell in enumerate(data.values):
             if cell.note:

@@ -1,8 +1,7 @@
 """Reading a faction's Orders and Scenes tabs. A mistake skips its own line and no other."""
 
 import re
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Mapping
 from functools import lru_cache, partial
 from typing import Literal
 
@@ -16,17 +15,14 @@ from processor.rules.names import fold
 from processor.rules.votes import passes
 from processor.sheets import cells
 from processor.sheets.book import BookError
-from processor.sheets.cells import Names, Unclear
-from processor.sheets.contents import Cell, Contents, Formula, Tab, digest
+from processor.sheets.cells import Names
+from processor.sheets.contents import Cell, Contents, Tab
+from processor.sheets.marks import CHOICES, SCENE, TERMS, is_vote, mark, plain
 from processor.sheets.schema import MOST_LINES, ORDERS, ORDERS_TAB, SCENES_TAB, Column
 from processor.sheets.table import Row, Table
 from processor.sheets.terms import Directory
 
-TERMS = tuple(column.header for column in ORDERS_TAB.columns if not column.written)
 HEADER_ROW = 2  # as issued, under two lines of banner
-SCENE = ("Scene", "Merchant")
-CHOICES = ("Coin", "Up to", "Bounce", "Big spend")
-NUMBERS = ("Amount", "Price", "Weeks", "Coin", "Up to", "Bounce")
 _ORDER_NAMES = Names("an order", ORDERS, {"Rumor": "Rumour"})
 _WEEKLY = re.compile(r"(orders|scenes)week(\d{1,6})")
 
@@ -66,15 +62,17 @@ def vote_header(name: str) -> str:
 def order_columns(voters: tuple[str, ...]) -> tuple[Column, ...]:
     """A column for each voter, when there are two or more, comes just before Result."""
     votes = [
-        Column(voter, "Your vote on this line. Blank is no vote.", min(20, max(8, len(voter) + 3)), "Yes or No")
+        Column(
+            voter, "Your vote on this line. Blank is no vote.", min(20, max(8, len(voter) + 3)), "Yes or No", vote=True
+        )
         for voter in (voters if len(voters) > 1 else ())
     ]
     return (*ORDERS_TAB.columns[:-1], *votes, ORDERS_TAB.columns[-1])
 
 
-def typed_orders(table: Table) -> list[Row]:
+def typed_orders(rows: list[Row]) -> list[Row]:
     """Votes or ticks with no order beside them are not a line."""
-    return [row for row in table.rows() if any(header in row.values for header in TERMS if header != "Repeat")]
+    return [row for row in rows if any(header in row.values for header in TERMS if header != "Repeat")]
 
 
 def with_a_choice(rows: list[Row]) -> list[Row]:
@@ -84,7 +82,7 @@ def with_a_choice(rows: list[Row]) -> list[Row]:
 def weekly_rows(contents: Contents, week: int, voters: tuple[str, ...]) -> tuple[list[Row], list[Row]]:
     """A week's order lines, and its scene rows in which a choice was made."""
     orders, scenes = contents.tab(orders_tab(week)), contents.tab(scenes_tab(week))
-    lines = typed_orders(Table(orders, order_columns(voters))) if orders else []
+    lines = typed_orders(Table(orders, order_columns(voters)).rows()) if orders else []
     coins = with_a_choice(Table(scenes, SCENES_TAB.columns).rows()) if scenes else []
     for rows in (lines, coins):
         if len(rows) > MOST_LINES:
@@ -93,34 +91,9 @@ def weekly_rows(contents: Contents, week: int, voters: tuple[str, ...]) -> tuple
     return lines, coins
 
 
-def plain(header: str, cell: Cell | None) -> str:
-    """A cell with nothing left of how it was typed, for telling whether two cells say the same."""
-    if cell is None or header == "Note":
-        return cells.shown(cell)
-    with suppress(Unclear):
-        if header in NUMBERS:
-            return f"{cells.number(cells.pence(cell)).normalize():f}"
-        if header in ("Repeat", "Big spend"):
-            return "yes" if cells.yes(cell) else ""
-        if header not in TERMS + SCENE:
-            return "yes" if cells.yes(cell) else "no"
-    return fold(cells.shown(cell))
-
-
-def key(values: Mapping[str, Cell], headers: Sequence[str] = TERMS) -> tuple[str, ...]:
-    """Equal for identical lines, whatever their votes."""
-    return tuple(plain(header, values.get(header)) for header in headers)
-
-
-def mark(values: Mapping[str, Cell]) -> str:
-    """Equal while a line and its votes are unchanged. A formula that merely recalculates is no change."""
-    texts = {at: fold(cell.text) if isinstance(cell, Formula) else plain(at, cell) for at, cell in values.items()}
-    return digest(sorted(item for item in texts.items() if item[1]))
-
-
 def describe(values: Mapping[str, Cell]) -> str:
     """A line in a few words, as it was typed."""
-    texts = {header: shorten(cells.shown(cell)) for header, cell in values.items() if header in TERMS + SCENE + CHOICES}
+    texts = {header: shorten(cells.shown(cell)) for header, cell in values.items() if not is_vote(header)}
     texts.pop("Repeat", None)
     form = ORDERS.get(_ORDER_NAMES.find(texts.get("Order", "")) or "")
     reads = form.reads if form else "{Scene}: {Merchant}" if "Scene" in texts else ""
@@ -138,7 +111,7 @@ def cell_says(problem: Problem) -> str:
 
 def as_typed(row: Row) -> Line:
     texts = {header: cells.shown(cell) for header, cell in row.values.items()}
-    votes = {header: text for header, text in texts.items() if header not in TERMS + SCENE + CHOICES}
+    votes = {header: text for header, text in texts.items() if is_vote(header)}
     return Line(row.index + 1, {at: text for at, text in texts.items() if at not in votes}, votes, mark(row.values))
 
 
@@ -163,6 +136,10 @@ def read_order(
             _count_votes(line, row, voters, directory)
     if row.problems:
         _skipped(line, row)
+        if line.repeat and not all(
+            map(cells.is_readable, row.values.values())
+        ):  # as text it might be taken at its word
+            line.repeat, line.remarks = False, [*line.remarks, "It is not carried over as it is."]
     return line, Order(kind, writer, place, **terms) if line.verdict == "ready" else None
 
 

@@ -24,6 +24,7 @@ class Column(Struct, frozen=True, forbid_unknown_fields=True):
     needed: bool = False
     written: bool = False
     commerce: bool = False
+    vote: bool = False
 
 
 class TabSchema(Struct, frozen=True, forbid_unknown_fields=True):

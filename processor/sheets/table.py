@@ -11,7 +11,7 @@ from processor.sheets import cells
 from processor.sheets.book import BookError
 from processor.sheets.cells import Unclear
 from processor.sheets.contents import Cell, Tab, reference
-from processor.sheets.schema import LONGEST_NAME, LONGEST_NOTE, Column
+from processor.sheets.schema import ENTRIES, LISTS, LONGEST_NAME, LONGEST_NOTE, ORDERS, Column
 
 T = TypeVar("T")
 
@@ -61,7 +61,7 @@ def name(cell: Cell) -> str:
 def note(cell: Cell, limit: int = LONGEST_NOTE) -> str:
     text = cells.text(cell)
     if len(text) > limit:
-        raise Unclear(f"this is {len(text):,} characters long. The limit is {limit:,}.")
+        raise Unclear(f"this is over the limit of {limit:,} characters.")
     return text
 
 
@@ -88,13 +88,32 @@ class Table:
     def rows(self) -> list[Row]:
         """Rows with something typed under a header. Notes in the margin are left alone."""
         typed = {column: header for header, column in self.columns.items() if not self.schema[header].written}
+        merges = [merge for merge in self.tab.merges if self.header_row < merge[0] < merge[2] and merge[1] in typed]
         found = []
         for index, row in self.tab.rows.items():
-            if index > self.header_row:
-                values = {typed[at]: cell for at, cell in row.items() if at in typed and fold(cells.shown(cell))}
-                if values:
-                    found.append(Row(self, index, values))
+            values = {typed[at]: cell for at, cell in row.items() if at in typed and fold(cells.shown(cell))}
+            if values and index > self.header_row:
+                for top, left, bottom, _ in merges:  # a cell merged down the rows shows its value on each of them
+                    if top < index <= bottom and (cell := self.tab.get(top, left)) is not None:
+                        values[typed[left]] = cell
+                found.append(Row(self, index, values))
+            elif index < self.header_row and self._is_no_title(values):
+                text = "this row is above the header, perhaps after sorting. Move the header back above it."
+                raise BookError(text, self.tab.name, reference(index, min(row)))
         return found
+
+    def _is_no_title(self, values: dict[str, Cell]) -> bool:
+        """Whether a cell holds just what its column is for."""
+        for header, cell in values.items():
+            column, text = self.schema[header], cells.shown(cell)
+            words = {"Orders": ORDERS, "Entries": ENTRIES, **LISTS}.get(column.choices, ())
+            if not isinstance(cell, str) and column.number and len(values) > 2:
+                return True
+            if (header == "Email" and "@" in text) or (
+                fold(text) in map(fold, words) and (column.needed or len(values) > 2)
+            ):
+                return True
+        return False
 
     def _find_header_row(self) -> int:
         best, most = 0, 0
@@ -135,7 +154,10 @@ class Table:
             missing, between = headers[before + 1 : after], [column for column in unknown if left < column < right]
             if len(missing) == len(between):
                 pairs = zip(missing, between, strict=True)
-                self.columns.update((header, at) for header, at in pairs if not self.schema[header].written)
+                guessable = {
+                    header for header in missing if not (self.schema[header].written or self.schema[header].vote)
+                }
+                self.columns.update((header, at) for header, at in pairs if header in guessable)
 
     def _check_missing(self) -> None:
         """A deleted column reads as blank, unless something may have been typed for it under another title."""

@@ -20,7 +20,9 @@ def doubts(sitting: Sitting, orders: list[Order]) -> dict[str, dict[int, list[st
         if order.kind in _NEEDS and not (need := _NEEDS[order.kind])[0](
             sitting.outlook.position(order.faction, False), order
         ):
-            found[order.faction][order.line].append(f"As things stand you have {need[1]}.")
+            found[order.faction][order.line].append(
+                f"You have {need[1]} at present, so this does nothing unless that changes."
+            )
     return {id: dict(lines) for id, lines in found.items()}
 
 
@@ -64,9 +66,12 @@ def _offers(sitting: Sitting, orders: list[Order]) -> Iterator[tuple[Order, str]
             differences = "; ".join(
                 f"their {name} is {theirs} and yours {ours}" for name, theirs, ours in terms if theirs != ours
             )
-            yield order, f"{other}'s {answer} line differs, so there is no deal: {differences}."
+            yield order, f"The {answer} line from {other} differs, so there is no deal: {differences}."
         else:
             yield order, f"{other} has no matching {answer} line yet."
+    for order in _of(orders, "Lend"):
+        if (last := sitting.masthead.last_week) and sitting.week + order.weeks > last:
+            yield order, f"The game ends with week {last}, before this loan would be repaid."
     for order in _of(orders, *ANSWERS, "Give"):
         if sitting.state.at_war(order.faction, order.other):
             yield order, f"You are at war with {sitting.names[order.other]}, which stops this."

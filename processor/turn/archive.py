@@ -4,19 +4,19 @@ from processor.campaign.records import Submission
 from processor.files import save
 from processor.sheets.book import BookError
 from processor.sheets.contents import Contents
-from processor.sheets.lines import week_of
 from processor.sheets.plan import Plan
 from processor.sheets.stamp import read_stamp
 from processor.sheets.xlsx.read import read_file, with_looks
+from processor.turn.borrowing import own_tabs
 from processor.turn.collect import Collection
 from processor.turn.sitting import Sitting
 
 
 def as_file(contents: Contents, plan: Plan | None = None) -> bytes:
     """Any workbook as an xlsx file."""
-    from processor.sheets.xlsx.write import build, fit_for_xlsx
+    from processor.sheets.xlsx.write import build
 
-    return contents.file if contents.file is not None else build(fit_for_xlsx(contents), plan or Plan([]))
+    return contents.file if contents.file is not None else build(contents, plan or Plan([]))
 
 
 def archive_week(collection: Collection) -> None:
@@ -52,9 +52,7 @@ def archived_copies(sitting: Sitting, id: str, sent: Submission, home: Contents)
         )
         try:
             copy = read_file(path.read_bytes())
-            stamp = read_stamp(copy)
-            own = any(not (stamp.owns(tab) or week_of(tab)) for tab in copy.tabs)
-            copies.append(with_looks(copy) if own else copy)
+            copies.append(with_looks(copy) if own_tabs(copy, read_stamp(copy)) else copy)
         except FileNotFoundError:
             raise BookError(
                 f"{folder.relative(path)} is needed to write it back, and is missing. Put it back."

@@ -6,19 +6,22 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from processor.campaign.folder import Folder
+from processor.campaign.records import Submission
 from processor.campaign.settings import Settings, load_settings
 from processor.campaign.store import Store
 from processor.problems import Problem, Refusal, did_you_mean
 from processor.reports.wording import Wording
 from processor.rules.inputs import Inputs
 from processor.rules.merchants.briefs import Brief
+from processor.rules.names import fold
 from processor.sheets.book import BookError, edit
 from processor.sheets.contents import Contents, digest
 from processor.sheets.gm_roster import RosterReader
 from processor.sheets.gm_week import Framing, read_framing
 from processor.turn.copies import Found, find_copies
 from processor.turn.gm_book import first_plan
-from processor.turn.sitting import Sitting, book_at, gm_home, seat_for
+from processor.turn.late import find_late_edits
+from processor.turn.sitting import Sitting, book_at, gm_home
 from processor.turn.submissions import Reading, read_submission
 
 GM_MISTAKES = "Nothing was changed. Mend these, and try again."
@@ -97,14 +100,14 @@ class Collection:
         warnings = self.frame.warnings + self.found.warnings
         for id, reading in self.readings.items():
             warnings += reading.warnings
-            if seat_for(self.sitting.people[id], None, None).voters != self.sitting.voters(self.sitting.week, id):
+            if sorted(map(fold, self.sitting.voters_now(id))) != sorted(
+                map(fold, self.sitting.voters(self.sitting.week, id))
+            ):
                 text = (
                     "Its voters have changed. A week keeps those that it opened with, so the change starts next week."
                 )
                 warnings.append(Problem(text, self.sitting.names[id]))
-            for stray in reading.submission.strays:
-                why = self.sitting.wording.say("stray", stray)
-                warnings.append(Problem(f"{stray.text}. {why}", self.sitting.names[id]))
+            warnings += _strays(self.sitting, id, reading.submission)
         return warnings
 
     def inputs(self) -> Inputs:
@@ -133,9 +136,8 @@ def collect(
     """With `reissue`, a missing workbook or tab is no fault, because a fresh one is about to be made."""
     sitting = frame.sitting
     if sitting.over:
-        raise Refusal(
-            f"Week {sitting.masthead.last_week} was the finale. To play on, raise last_week in campaign.toml."
-        )
+        ended = f"The game is over: last_week is {sitting.masthead.last_week}, and week {sitting.week - 1} is played."
+        raise Refusal(f"{ended} To play on, raise last_week in campaign.toml.", _late_after_the_finale(sitting, store))
     skipped = {_skipped(sitting, name) for name in skip}
     if fetch and sitting.settings.mail.imap_host:
         from processor.turn import post_office
@@ -152,6 +154,18 @@ def collect(
         except Refusal as refusal:
             found.faults[id] += refusal.problems
     return Collection(frame, found, readings)
+
+
+def _late_after_the_finale(sitting: Sitting, store: Store) -> list[Problem]:
+    problems = []
+    for id, copies in find_copies(sitting, store.homes(), sitting.week, reissue=True).copies.items():
+        find_late_edits(sitting, id, copies, sent := Submission())
+        problems += _strays(sitting, id, sent)
+    return problems
+
+
+def _strays(sitting: Sitting, id: str, sent: Submission) -> list[Problem]:
+    return [Problem(f"{each.text}. {sitting.wording.say('stray', each)}", sitting.names[id]) for each in sent.strays]
 
 
 def _skipped(sitting: Sitting, name: str) -> str:

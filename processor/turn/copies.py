@@ -10,7 +10,7 @@ from processor.sheets.book import Book, BookError
 from processor.sheets.contents import Contents
 from processor.sheets.homes import GOOGLE
 from processor.sheets.lines import orders_tab, scenes_tab
-from processor.sheets.stamp import SCENES, Stamp, read_stamp
+from processor.sheets.stamp import Stamp, read_stamp
 from processor.turn.sitting import Sitting, book_at, token
 from processor.workers import in_threads, on_cores
 
@@ -126,7 +126,7 @@ class _Sorter:
                 f"it is from week {latest}, which this campaign has never opened. "
                 "Is this an old copy of the campaign folder? If so, use the newer one."
             )
-        needed = [orders_tab(week), *([scenes_tab(week)] if SCENES in stamp.weeks.get(week, ()) else [])]
+        needed = [orders_tab(week), *([scenes_tab(week)] if stamp.issue(week).scenes else [])]
         for name in needed if week in stamp.weeks and not (self.reissue and copy.home) else ():
             if not copy.contents.tab(name):
                 return f'the tab "{name}" was renamed or deleted. Rename it back, or get a blank one with: bourse start'

@@ -4,6 +4,8 @@ import shutil
 from dataclasses import dataclass, field
 from email.utils import formatdate
 
+from msgspec.structs import replace
+
 from processor import console
 from processor.campaign.folder import Folder, week_name
 from processor.campaign.records import Envelope
@@ -14,11 +16,9 @@ from processor.reports.views import Press
 from processor.sheets.homes import GOOGLE
 from processor.turn.collect import posting
 from processor.turn.outbox import unwelcomed
-from processor.turn.publish import GM, Errand, Publisher, Served
+from processor.turn.publish import THE_GM, Errand, Publisher, Served
 from processor.turn.sitting import Sitting, gm_home
 from processor.workers import in_threads, on_cores
-
-UNDO = " undo"  # among the ids of those still to be served, marks the chores as an undo's; no id starts with a space
 
 
 @dataclass
@@ -30,13 +30,13 @@ class Delivery:
     filed: list[Envelope] = field(default_factory=list)
     headline: str = ""
 
-    def report(self) -> int:
+    def report(self, folder: Folder) -> int:
         """Tell the GM, and give the exit code."""
         if self.sent:
             console.say(f"Sent {counted(self.sent, 'mail')}.")
         for place in dict.fromkeys(envelope.path.rpartition("/")[0] for envelope in self.filed):
             count = sum(envelope.path.startswith(f"{place}/") for envelope in self.filed)
-            console.say(f"{counted(count, 'mail is', 'mails are')} ready to send by hand in {place}.")
+            console.say(f"{counted(count, 'mail is', 'mails are')} ready to send by hand in {folder.root / place}.")
         console.warnings(self.warnings)
         console.bullets(
             "Not yet delivered. Mend this, and repeat the command", dict.fromkeys(map(str, self.problems)), "red"
@@ -57,7 +57,7 @@ def serve(
 
         publisher.newsletter = Newsletter(press.public(), Printer(sitting.wording))
         publisher.news, delivery.headline = News.of(publisher.newsletter), publisher.newsletter.paper.headline
-    homes = sitting.roster.homes | {GM: gm_home(sitting.settings)}
+    homes = sitting.roster.homes | {THE_GM: gm_home(sitting.settings)}
     online = [errand for errand in errands if homes[errand.id].startswith(GOOGLE)]
     local = [errand for errand in errands if not homes[errand.id].startswith(GOOGLE)]
     results = [
@@ -71,8 +71,7 @@ def serve(
             delivery.warnings += served.warnings
             delivery.workbooks += served.issued and served.written
             delivery.filed += [envelope for envelope in served.envelopes if envelope.status == "filed"]
-        left = store.chores() - {served.id for served in results if not served.problems}
-        store.set_chores(left if left != {UNDO} else ())
+        store.did(served.id for served in results if not served.problems)
 
 
 def _note(store: Store, sitting: Sitting, errand: Errand, served: Served, run: bool) -> None:
@@ -82,6 +81,7 @@ def _note(store: Store, sitting: Sitting, errand: Errand, served: Served, run: b
         store.issue(id, sitting.roster.homes[id], only=run)
         scenes = [posting(brief) for brief in sitting.outlook.briefs.get(id, ())]
         mailed = any(envelope.week < sitting.week for envelope in served.envelopes) and (run or not sitting.last)
+        store.unpost(sitting.week, id, scenes)
         store.note(sitting.week, id, scenes + [f"told {scene}" for scene in scenes if mailed])
     if errand.notice and not served.problems:
         store.note(sitting.week, id, errand.notice.notes)
@@ -91,10 +91,12 @@ def finish(folder: Folder, store: Store, settings: Settings) -> Delivery:
     """Do what a run or an undo has left to do, and send any mail that is waiting."""
     delivery, chores = Delivery(), store.chores()
     last = store.record(store.last_week()) if chores else None
-    if UNDO in chores and (undone := store.undone(store.last_week() + 1)):
+    if store.unfinished() == "undo" and (undone := store.undone(store.last_week() + 1)):
         set_aside(folder, store)
-        sitting = Sitting.open(folder, store, settings, last, undone, undone.roster, undone.inputs.scenes)
-        serve(store, sitting, sitting.press(store), [Errand(id) for id in sorted(chores - {UNDO})], delivery)
+        moved = {id: homes[-1] for id, homes in store.homes().items()}
+        roster = replace(undone.roster, homes=undone.roster.homes | moved)
+        sitting = Sitting.open(folder, store, settings, last, undone, roster, undone.inputs.scenes)
+        serve(store, sitting, sitting.press(store), [Errand(id) for id in sorted(chores)], delivery)
     elif last:
         sitting = Sitting.open(folder, store, settings, last, last, last.roster, last.next_scenes)
         if press := sitting.press(store):
@@ -106,7 +108,7 @@ def finish(folder: Folder, store: Store, settings: Settings) -> Delivery:
 
 def set_aside(folder: Folder, store: Store) -> None:
     """Move an undone week's files into the archive, so that the re-run starts from none."""
-    if UNDO not in store.chores() or not (undone := store.undone(store.last_week() + 1)):
+    if store.unfinished() != "undo" or not (undone := store.undone(store.last_week() + 1)):
         return
     week, aside = undone.week, folder.undone(undone.week, undone.run)
     for name, path in {

@@ -1,6 +1,5 @@
 """Planning a faction's whole workbook, so that it matches the database."""
 
-from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
 
@@ -17,20 +16,24 @@ from processor.sheets.binding import bind, page_name
 from processor.sheets.book import BookError
 from processor.sheets.contents import Contents, Tab
 from processor.sheets.editor import Editor
+from processor.sheets.marks import mark
 from processor.sheets.plan import Plan
 from processor.sheets.schema import ORDERS, ORDERS_TAB, SCENES_TAB
-from processor.sheets.stamp import SCENES, Stamp, read_stamp
-from processor.turn import closed_tabs, open_tabs
+from processor.sheets.stamp import read_stamp
+from processor.sheets.table import Row
+from processor.turn import amend, closed_tabs, feedback, open_tabs
+from processor.turn.borrowing import Borrowed, own_tabs
+from processor.turn.drafts import echoes
 from processor.turn.open_tabs import Review
-from processor.turn.sitting import WEEKS_KEPT, Sitting, token
+from processor.turn.sitting import Sitting, token
 
 OPEN, CLOSED = "#2e7d46", "#b9b2a5"
 
 
 class FactionBook:
-    """`copies` are the workbooks that the week just run was read from, best first, if they are not just this one.
+    """`borrowed` is given when a run is being written back.
 
-    `as_read` says that nothing in this workbook has changed since it was archived.
+    `as_read` then says that nothing in this workbook has changed since it was archived.
     """
 
     def __init__(
@@ -40,81 +43,59 @@ class FactionBook:
         id: str,
         contents: Contents,
         review: Review | None = None,
-        copies: Sequence[Contents] = (),
+        borrowed: Borrowed | None = None,
         as_read: bool = False,
     ) -> None:
         self.sitting, self.press, self.id, self.contents = sitting, press, id, contents
-        self.review, self.copies, self.as_read = review or Review(), copies, as_read
-        self.stamp = read_stamp(contents)
-        if self.stamp.token not in ("", token(sitting.secret, id)):
+        self.review, self.borrowed, self.as_read = review or Review(), borrowed or Borrowed(), as_read
+        self.before = read_stamp(contents)
+        if self.before.token not in ("", token(sitting.secret, id)):
             raise BookError(f"this is not {sitting.names[id]}'s workbook. Move it away, and theirs will be put back.")
         self.merchants = sitting.directory.merchants.get(id, [])
         position = sitting.outlook.position(id, quotes=False)
         self.treasury = position.wealth
-        self.edition = sitting.edition(
-            position.next_week, [each.merchant for each in position.merchants], self.review.post
-        )
-        self.changed = self.stamp.edition != self.edition
-        self.borrowed = self._borrow()
-
-    @cached_property
-    def _weekly(self) -> tuple[list[Editor], list[Editor], list[int]]:
-        """The open week's tabs, the other weeks' tabs, and the weeks whose tabs are old enough to go."""
-        sitting, weeks = self.sitting, self.stamp.weeks
-        old = [week for week in weeks if week < sitting.week - WEEKS_KEPT and self.as_read]
-        others = sorted(weeks.keys() - {*old, None if sitting.over else sitting.week}, reverse=True)
-        return (
-            [] if sitting.over else self._open_week(),
-            [tab for week in others for tab in self._other_week(week)],
-            old,
-        )
+        edition = sitting.edition(position.next_week, [each.merchant for each in position.merchants], self.review.post)
+        self.stamp = replace(self.before, token=token(sitting.secret, id), edition=edition)
+        self.stamp.weeks = self.before.weeks | self.borrowed.weeks
+        if borrowed:
+            theirs = {fold(tab.name): tab for tab in own_tabs(contents, self.before)} | borrowed.tabs
+            self.stamp.own = sorted(tab.fingerprint() for tab in theirs.values() if not lines.week_of(tab))
+        self.old = [week for week in self.stamp.weeks if week < sitting.oldest_week and as_read]
+        others = sorted(self.stamp.weeks.keys() - {*self.old, None if sitting.over else sitting.week}, reverse=True)
+        self.open = [] if sitting.over else self._open_week()
+        self.closed = [editor for week in others for editor in self._other_week(week)]
 
     def outdated(self) -> bool:
-        if self.changed:
-            return True
-        opened, others, _ = self._weekly
-        return self.changed or any(editor.changed for editor in opened + others)
+        return self.stamp != self.before or any(editor.changed for editor in self.open + self.closed)
 
     def plan(self) -> Plan | None:
         """None if the workbook is already as it should be."""
         if not self.outdated():
             return None
-        sitting, stamp, week = self.sitting, self.stamp, self.sitting.week
-        opened, others, old = self._weekly
-        lists, ranges = pages.lists_tab(page_name(self.contents, self.borrowed, "Lists"), self._lists())
+        sitting, rules = self.sitting, self.sitting.rules
+        lists, ranges = pages.lists_tab(page_name(self.contents, self.borrowed.tabs, "Lists"), self._lists())
         position = sitting.outlook.position(self.id)
+        if sitting.over:
+            position = replace(position, forecast=None)
         tabs = [
-            *(editor.finish(sitting.rules, ranges, OPEN) for editor in opened),
-            *faction_tabs(sitting.wording, week, position, self.account, self.review.post, sitting.rules.commerce),
-            pages.faction_help(sitting.rules, bool(self.merchants)),
-            *(editor.finish(sitting.rules, None, CLOSED) for editor in others),
+            *(editor.finish(rules, ranges, OPEN) for editor in self.open),
+            *faction_tabs(sitting.wording, sitting.week, position, self.account, self.review.post, rules.commerce),
+            pages.faction_help(rules, bool(self.merchants)),
+            *(editor.finish(rules, None, CLOSED) for editor in self.closed),
             lists,
         ]
-        kept = {each: marks for each, marks in stamp.weeks.items() if each not in old}
-        plan = bind(self.contents, tabs, self.borrowed, Stamp(token(sitting.secret, self.id), self.edition, weeks=kept))
-        plan.remove += [tab.name for tab in self.contents.tabs if lines.week_of(tab) in old]
-        plan.names = {name: refers for copy in reversed(self.copies) for name, refers in copy.names.items()}
+        kept = {week: issue for week, issue in self.stamp.weeks.items() if week not in self.old}
+        plan = bind(self.contents, tabs, self.borrowed.tabs, replace(self.stamp, weeks=kept))
+        plan.remove += [tab.name for tab in self.contents.tabs if lines.week_of(tab) in self.old]
+        plan.names = self.borrowed.names
         return plan
 
     @cached_property
     def account(self) -> Account | None:
         return self.press.account(self.id) if self.press and self.sitting.submitted(self.id) else None
 
-    def _borrow(self) -> dict[str, Tab]:
-        """Tabs that come from other copies, by folded name: the lines that ran, and the players' own tabs."""
-        tabs: dict[str, Tab] = {}
-        ran, oldest = self.sitting.week - 1, self.sitting.week - WEEKS_KEPT
-        for copy in self.copies:
-            stamp = read_stamp(copy)
-            for tab in copy.tabs:
-                week, ours = lines.week_of(tab) or 0, self.contents.tab(tab.name)
-                if (week == ran or (week >= oldest and not ours)) if week in stamp.weeks else not stamp.owns(tab):
-                    tabs.setdefault(fold(tab.name), replace(tab, name=ours.name) if ours else tab)
-            self.stamp.weeks = {week: stamp.weeks[week] for week in stamp.weeks if week >= oldest} | self.stamp.weeks
-        return tabs
-
     def _tab(self, name: str) -> Tab | None:
-        return self.borrowed.get(fold(name)) or self.contents.tab(name)
+        return self.borrowed.tabs.get(fold(name)) or self.contents.tab(name)
 
     def _banner(self, week: int, help: str) -> list[str]:
         sitting = self.sitting
@@ -143,35 +124,62 @@ class FactionBook:
         return orders, scenes
 
     def _open_week(self) -> list[Editor]:
-        week, stamp = self.sitting.week, self.stamp
+        sitting, review, week = self.sitting, self.review, self.sitting.week
+        seat, issue = sitting.seats[week][self.id], replace(self.stamp.issue(week))
         orders, scenes = self._editors(week, make=True)
-        marks = stamp.carried(week)
+        chosen = review.sent.copies[:1] == [self.contents.fingerprint()] if len(review.sent.copies) > 1 else False
+        rows: list[Row] = []
+        coins: list[Row] = []
         if orders:
-            marks = open_tabs.edit_orders(orders, self.sitting, self.id, [] if orders.new else marks, self.review)
+            for voter in seat.voters if len(seat.voters) > 1 else ():
+                orders.column(voter)
+            rows, issue.carried = amend.carry_in(orders, seat, issue.carried)
+            issue.written_in = not orders.new and (
+                issue.written_in or [mark(row.values) for row in rows] != issue.carried
+            )
+            if chosen:
+                amend.show_votes(orders, rows, review.sent, seat.voters)
+            open_tabs.review_orders(orders, rows, sitting, self.id, review)
         if scenes:
-            open_tabs.edit_scenes(scenes, self.sitting, self.id)
-        issued = marks + ([SCENES] if scenes else [])
-        self.changed = self.changed or stamp.weeks.get(week) != issued
-        stamp.weeks[week] = issued
+            coins, issue.scenes = open_tabs.post_scenes(scenes, sitting, self.id), True
+            if chosen:
+                amend.show_coins(scenes, coins, review.sent)
+            open_tabs.review_coins(scenes, coins, sitting, self.id)
+        shown = echoes(rows if issue.written_in else [], lines.with_a_choice(coins), seat.voters)
+        if self.contents.file is not None and (shown != issue.echoes or (chosen and issue.round < review.round)):
+            issue.echoes, issue.round = shown, max(issue.round, review.round) + 1 + chosen
+        self.stamp.weeks[week] = issue
         editors = [each for each in (orders, scenes) if each]
-        return editors if self.sitting.rules.commerce else editors[::-1]
+        return editors if sitting.rules.commerce else editors[::-1]
 
     def _other_week(self, week: int) -> list[Editor]:
-        orders, scenes = self._editors(week, make=False)
-        sent = self.sitting.submitted(self.id)
-        seen = sent.seen.get(week) if sent else None
-        account = self.account if self.changed and week == self.sitting.week - 1 else None
-        merged = sent if sent and account and len(sent.copies) > 1 and (self.as_read or self.copies) else None
+        sitting, (orders, scenes) = self.sitting, self._editors(week, make=False)
+        editors = [each for each in (orders, scenes) if each]
+        if week >= sitting.week:
+            for editor in editors:
+                feedback.write_results(editor, {})
+            return editors
+        sent, seat = sitting.submitted(self.id), sitting.seats.get(week, {}).get(self.id)
+        seen, latest = sent.seen.get(week) if sent else None, week == sitting.week - 1
+        skipped = latest and bool(sent and sent.skipped)
+        account = self.account if latest and self.stamp.edition != self.before.edition else None
+        # The tab is only made to show what ran if it is the very one that was read.
+        ran = sent if latest and not skipped and (self.as_read or self.borrowed.tabs) else None
         if orders:
-            voters = self.sitting.voters(week, self.id)
-            rows = closed_tabs.show_merged_votes(orders, merged, voters) if merged else lines.typed_orders(orders.table)
+            rows = lines.typed_orders(orders.rows)
+            if ran and seat:
+                rows, carried = amend.carry_in(orders, seat, self.stamp.issue(week).carried)
+                self.stamp.weeks[week] = replace(self.stamp.issue(week), carried=carried, echoes=[], round=0)
+                amend.show_votes(orders, rows, ran, seat.voters)
             results = closed_tabs.order_results(rows, sent, account) if sent and account else None
-            closed_tabs.write_closed(orders, rows, seen, results)
+            closed_tabs.write_closed(orders, rows, seen, results, skipped)
         if scenes:
-            rows = closed_tabs.show_merged_coins(scenes, merged) if merged else scenes.table.rows()
+            rows = scenes.rows
+            if ran:
+                amend.show_coins(scenes, rows, ran)
             results = closed_tabs.scene_results(rows, sent, account) if sent and account else None
-            closed_tabs.write_closed(scenes, lines.with_a_choice(rows), seen, results)
-        return [each for each in (orders, scenes) if each]
+            closed_tabs.write_closed(scenes, lines.with_a_choice(rows), seen, results, skipped)
+        return editors
 
     def _lists(self) -> dict[str, list[str]]:
         sitting, directory = self.sitting, self.sitting.directory

@@ -19,6 +19,7 @@ TONES = dict(STATUSES.values()) | {
 }
 TOO_LATE = "Too late: this was typed after the week's orders were read. To run it, copy it to the open week's tab."
 OLDER_COPY = "Not run: a newer copy of this workbook gives the week's lines."
+NOT_READ = "Not run: the week was played without reading this workbook."
 _THEIRS = "\nYou wrote here: "
 
 
@@ -29,6 +30,11 @@ def before_the_run(line: Line, doubts: Iterable[str] = ()) -> str:
     if remarks:
         return f"Check: {remarks}"
     return "Carried over: it runs again unless you delete it." if line.carried else "Ready: it will run as written."
+
+
+def looks_ahead(result: str) -> bool:
+    """Whether a result, or the lack of one, was meant for before the run."""
+    return result.partition(": ")[0] in ("", "Ready", "Carried over", "Check", "Needs votes", "Mistake")
 
 
 def split(editor: Editor, row: int) -> tuple[str, str]:
@@ -42,7 +48,7 @@ def split(editor: Editor, row: int) -> tuple[str, str]:
 
 def write_results(editor: Editor, results: dict[int, str]) -> None:
     """Rows that are not given lose any result that they had. Nothing that a person typed there is lost."""
-    for row in editor.table.tab.rows:
+    for row in dict.fromkeys([*editor.table.tab.rows, *results]):
         if row > editor.table.header_row:
             ours, theirs = results.get(row, ""), split(editor, row)[1]
             text = f"{ours}{_THEIRS}{theirs}" if ours and theirs else ours or theirs

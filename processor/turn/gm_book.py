@@ -20,8 +20,8 @@ from processor.sheets.contents import Cell, Contents, Tab, digest, letters
 from processor.sheets.editor import Editor
 from processor.sheets.plan import ROWS_WITH_DROPDOWNS, Plan, TabPlan
 from processor.sheets.schema import ENTRIES, GM_TABS, LONGEST_NAME
-from processor.sheets.stamp import Stamp, read_stamp
-from processor.turn.sitting import WEEKS_KEPT, Sitting
+from processor.sheets.stamp import Issue, Stamp, read_stamp
+from processor.turn.sitting import Sitting
 
 
 def first_plan(contents: Contents, rules: HouseRules, earlier: Contents | None = None) -> Plan:
@@ -38,7 +38,7 @@ def gm_plan(contents: Contents, sitting: Sitting, press: Press | None, view: GMV
     """None if the workbook is already as it should be."""
     stamp, editors, cast = read_stamp(contents), _editors(contents, sitting.week), sitting.roster.cast
     if press and "Scenes" in editors:
-        drafted = stamp.weeks.setdefault(sitting.week - 1, [])
+        drafted = stamp.weeks.setdefault(sitting.week - 1, Issue()).carried
         _draft_ventures(editors["Scenes"], press.ventures(), drafted)
     if stamp.edition == (edition := sitting.edition(cast)) and not any(each.changed for each in editors.values()):
         return None
@@ -46,7 +46,7 @@ def gm_plan(contents: Contents, sitting: Sitting, press: Press | None, view: GMV
     active = sorted(sitting.roster.active, key=lambda charter: charter.name.casefold())
     positions = [outlook.position(charter.id, quotes=False) for charter in active]
     outputs = gm_tabs(sitting.wording, sitting.week, positions, outlook.affairs(), view, sitting.rules.commerce)
-    weeks = {week: marks for week, marks in stamp.weeks.items() if marks and week >= sitting.week - WEEKS_KEPT}
+    weeks = {week: issue for week, issue in stamp.weeks.items() if issue.carried and week >= sitting.oldest_week}
     return _plan(contents, sitting.rules, cast, editors, outputs, Stamp(edition=edition, weeks=weeks), {})
 
 
@@ -62,7 +62,7 @@ def _editors(contents: Contents, week: int) -> dict[str, Editor]:
 
 def _draft_ventures(scenes: Editor, ventures: list[Venture], drafted: list[str]) -> None:
     """`drafted` remembers each one, so that a draft which the GM deletes does not come back."""
-    titles = {fold(shown(row.values.get("Scene"))) for row in scenes.table.rows()} if ventures else set()
+    titles = {fold(shown(row.values.get("Scene"))) for row in scenes.rows} if ventures else set()
     for venture in ventures:
         if (mark := digest([venture])) in drafted:
             continue

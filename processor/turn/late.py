@@ -1,45 +1,46 @@
 """Edits to a closed week's tabs, made after its orders were read."""
 
-from collections import Counter
-
 from processor.campaign.records import Stray, Submission
 from processor.sheets.book import BookError
-from processor.sheets.lines import describe, key, mark, orders_tab, weekly_rows
+from processor.sheets.lines import describe, orders_tab, weekly_rows
+from processor.sheets.marks import beyond, mark, without_votes
 from processor.sheets.table import Row
 from processor.turn.copies import Copy
-from processor.turn.sitting import WEEKS_KEPT, Sitting
+from processor.turn.sitting import Sitting
 
 
-def unseen(rows: list[Row], seen: Counter[str]) -> list[Row]:
-    """Rows whose marks are not among those seen, counting identical rows one by one."""
-    left, late = seen.copy(), []
-    for row in rows:
-        left[said := mark(row.values)] -= 1
-        if left[said] < 0:
-            late.append(row)
-    return late
+def late_lines(rows: list[Row], seen: list[str]) -> list[Row]:
+    """Rows that say something which was not read. A late vote alone does not make one."""
+    return beyond(rows, map(without_votes, seen), lambda row: without_votes(mark(row.values)))
 
 
 def find_late_edits(sitting: Sitting, id: str, copies: list[Copy], sent: Submission) -> None:
-    """Each late line is added to the strays in one week only, and is then remembered as told."""
+    """Each late edit is added to the strays in one week only, and is then remembered as told."""
     if not (before := sitting.submitted(id)):
         return
-    for week, marks in sorted(before.seen.items()):
-        seen, told = Counter(marks), Counter(before.told.get(week, ()))
+    for week, seen in sorted(before.seen.items()):
+        told, latest = list(before.told.get(week, ())), week == sitting.week - 1
         for copy in copies:
             try:
                 orders, coins = weekly_rows(copy.contents, week, sitting.voters(week, id))
             except BookError:
                 continue
-            late = unseen(orders + coins, seen + told)
-            told.update(mark(row.values) for row in late)
-            sent.strays += [Stray(week, "late", describe(row.values)) for row in late]
-            if not late and week == sitting.week - 1 and _shows_what_ran(copy, before, week):
-                gone = Counter(key(line.cells) for line in before.lines) - Counter(key(row.values) for row in orders)
-                ran = [line for line in before.lines if line.verdict == "ready" and key(line.cells) in gone]
-                sent.strays += [Stray(week, "removed", describe(line.cells)) for line in ran]
-        if week > sitting.week - WEEKS_KEPT:
-            sent.seen[week], sent.told[week] = marks, sorted(told.elements())
+            edited = beyond(orders + coins, seen + told, lambda row: mark(row.values))
+            new = late_lines(orders + coins, seen) if edited else []
+            for row in edited:
+                skipped = before.skipped and latest
+                sent.strays.append(
+                    Stray(week, "skipped" if skipped else "late" if row in new else "late vote", describe(row.values))
+                )
+                told.append(mark(row.values))
+            if latest and not new and _shows_what_ran(copy, before, week):
+                held = [without_votes(mark(row.values)) for row in orders]
+                gone = beyond(before.lines, held, lambda line: without_votes(line.mark))
+                sent.strays += [
+                    Stray(week, "removed", describe(line.cells)) for line in gone if line.verdict == "ready"
+                ]
+        if week > sitting.oldest_week:
+            sent.seen[week], sent.told[week] = seen, sorted(told)
 
 
 def _shows_what_ran(copy: Copy, before: Submission, week: int) -> bool:

@@ -70,7 +70,14 @@ class Clerk:
 
     def notice(self, notice: Notice) -> None:
         sitting, name = self.sitting, self.sitting.names[self.id]
-        part = self.printer.part("notice", notice=notice, faction=name, week=sitting.week, masthead=sitting.masthead)
+        part = self.printer.part(
+            "notice",
+            notice=notice,
+            faction=name,
+            week=sitting.week,
+            masthead=sitting.masthead,
+            seal=seal(dice_key(sitting.secret, sitting.week, self.id)),
+        )
         subject = sitting.wording.say("notice_subject", sitting.masthead, sitting.week, name, notice, template=SUBJECTS)
         folder, stem = f"notices/{week_name(sitting.week)}", f"{self.slug}-{digest(notice.notes)[:6]}"
         letter = self._letter(subject, [self._cover(), part], self.workbook)

@@ -52,7 +52,7 @@ def notice_for(collection: Collection, id: str, review: Review, told: set[tuple[
     if reading:
         sent = reading.submission
         notice.scenes = [brief for brief in sitting.outlook.briefs.get(id, ()) if new(posting(brief))]
-        if reading.chosen and reading.chosen.returned and sent.fresh and new(digest(sent.seen[sitting.week])):
+        if any(copy.returned for copy in reading.current) and sent.fresh and new(digest(sent.seen[sitting.week])):
             notice.received = [describe(line.cells) for line in sent.lines + sent.coins] or ["No lines."]
         if not sent.fresh and not any(order.kind == "Pass" for order in reading.orders):
             notice.reminder = new(f"reminder {date.today()}")

@@ -15,6 +15,7 @@ from processor.sheets.contents import Contents
 from processor.sheets.plan import Plan
 from processor.sheets.stamp import read_stamp
 from processor.turn.archive import archived_copies, as_file
+from processor.turn.borrowing import borrow
 from processor.turn.faction_book import FactionBook
 from processor.turn.gm_book import gm_plan
 from processor.turn.notices import Notice
@@ -25,14 +26,14 @@ if TYPE_CHECKING:
     from processor.reports.documents import Newsletter
     from processor.turn.letters import News
 
-GM = ""  # the GM's errand, which also covers the newsletter and its readers
+THE_GM = ""  # the GM's errand, which also covers the newsletter and its readers
 
 
 @dataclass
 class Errand:
     id: str
     review: Review | None = None
-    returned: str = ""  # the returned copy that gives its lines, which gets the feedback too
+    copies: list[str] = field(default_factory=list)  # those that get feedback, if not just its home; the best is last
     notice: Notice | None = None
     unreadable: bool = False
 
@@ -59,7 +60,7 @@ class Publisher:
     def __call__(self, errand: Errand) -> Served:
         served = Served(errand.id)
         try:
-            if errand.id == GM:
+            if errand.id == THE_GM:
                 self._serve_gm(served)
             else:
                 self._serve_faction(errand, served)
@@ -101,7 +102,7 @@ class Publisher:
             report.save(sitting.folder.reports(sitting.week - 1), sitting.roster.members[id].slug)
             workbook = self._write_back(id, book, sent, served)
         elif not errand.unreadable:
-            for each in (book, *([sitting.book(id, errand.returned, keep_time=True)] if errand.returned else [])):
+            for each in [sitting.book(id, copy, keep_time=True) for copy in errand.copies] or [book]:
                 workbook = _edit(each, partial(self._refresh, errand, served))
             served.issued = True
         welcome = served.issued and id in self.unwelcomed
@@ -132,7 +133,9 @@ class Publisher:
             if sent.skipped and contents.tabs and not read_stamp(contents).token:
                 raise BookError("this is not a faction's workbook.")
             copies = archived_copies(sitting, id, sent, contents)
-            plan = FactionBook(sitting, self.press, id, contents, None, copies, as_read).plan()
+            plan = FactionBook(
+                sitting, self.press, id, contents, None, borrow(sitting, contents, copies), as_read
+            ).plan()
             if copies and contents.tabs and not as_read:
                 # Other tabs are about to replace ones edited since. In the inbox, the next command reports them.
                 name = f"{sitting.roster.members[id].slug}-late-{contents.fingerprint()}.xlsx"

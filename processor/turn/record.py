@@ -5,20 +5,22 @@ from dataclasses import dataclass
 from email.utils import formatdate
 from pathlib import Path
 
-from processor.campaign.records import Record, Submission
+from processor.campaign.records import Record, Seat, Submission
 from processor.campaign.store import Store
 from processor.reports.documents import FactionReport, Newsletter, Printer, save_gm_report
 from processor.reports.views import CHARTED_WEEKS, Press, summarise
 from processor.rules.events import Fact
 from processor.rules.week import resolve
 from processor.sheets.contents import Contents
-from processor.sheets.lines import Line, describe, plain
+from processor.sheets.lines import Line, describe
+from processor.sheets.marks import key
 from processor.turn.archive import archive_week
 from processor.turn.collect import Collection
 from processor.turn.faction_book import FactionBook
 from processor.turn.letters import Clerk, News
-from processor.turn.publish import GM
-from processor.turn.sitting import Sitting, seat_for
+from processor.turn.publish import THE_GM
+from processor.turn.sitting import Sitting
+from processor.turn.standing import next_seat
 
 
 @dataclass
@@ -76,19 +78,24 @@ class Resolution:
     def commit(self, store: Store) -> None:
         record, sitting = self.record, self.collection.sitting
         archive_week(self.collection)
-        seats = sitting.seats[record.week]
         with store.transaction():
             store.enrol(record.roster.members.values())
-            store.seat(record.week, seats)
+            store.seat(record.week, sitting.seats[record.week])
             if not record.finale:
-                following = {
-                    id: seat_for(sitting.people[id], sent, seats[id]) for id, sent in record.submissions.items()
-                }
-                store.seat(record.week + 1, following)
+                store.seat(record.week + 1, self._following_seats())
             store.add_week(
                 record, self.facts, summarise(record.rules, record.state), self.collection.frame.framing.marks
             )
-            store.set_chores([GM, *record.submissions])
+            store.set_chores("run", [THE_GM, *record.submissions])
+
+    def _following_seats(self) -> dict[str, Seat]:
+        """After an undo the following week has been open, and keeps the voters that it opened with."""
+        sitting, week = self.collection.sitting, self.record.week
+        opened = sitting.seats[week + 1]
+        return {
+            id: next_seat(opened[id].voters if id in opened else sitting.voters_now(id), sitting.seats[week][id], sent)
+            for id, sent in self.record.submissions.items()
+        }
 
 
 def changes_since(undone: Record, collection: Collection) -> list[str]:
@@ -108,7 +115,8 @@ def changes_since(undone: Record, collection: Collection) -> list[str]:
 
 
 def _says(line: Line) -> str:
-    return repr(sorted((at, said) for at, text in (line.cells | line.votes).items() if (said := plain(at, text))))
+    values = line.cells | line.votes
+    return repr([pair for pair in zip(sorted(values), key(values, sorted(values)), strict=True) if pair[1]])
 
 
 def _said(sent: Submission) -> list[str]:

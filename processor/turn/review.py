@@ -9,7 +9,7 @@ from processor.turn.gm_book import gm_plan
 from processor.turn.notices import notice_for
 from processor.turn.open_tabs import Review
 from processor.turn.outbox import unwelcomed
-from processor.turn.publish import GM, Errand
+from processor.turn.publish import THE_GM, Errand
 from processor.turn.sitting import Sitting
 
 
@@ -28,6 +28,7 @@ def review_week(collection: Collection) -> dict[str, Review]:
     reviews = {each.id: Review(doubts=doubts.get(each.id, {}), post=post[each.id]) for each in sitting.roster.active}
     for id, reading in collection.readings.items():
         reviews[id].sent = reading.submission
+        reviews[id].round = max((copy.stamp.issue(sitting.week).round for copy in reading.current), default=0)
     return reviews
 
 
@@ -39,19 +40,21 @@ def post_reviews(
     open_week(store, sitting)
     press = sitting.press(store)
     due = unwelcomed(sitting, {envelope.path for envelope in store.mail(week=0)}) | store.chores()
-    errands = [Errand(GM)] if GM in due or gm_plan(collection.frame.contents, sitting, press) else []
+    errands = [Errand(THE_GM)] if THE_GM in due or gm_plan(collection.frame.contents, sitting, press) else []
     for id, review in reviews.items():
-        reading = collection.readings.get(id)
-        chosen = reading.chosen if reading else None
-        errand = Errand(id, review, chosen.label if chosen and chosen.returned else "", unreadable=not reading)
-        errand.notice = notice_for(collection, id, review, told) if notify else None
-        settled = id not in due and sitting.roster.homes[id] in homes.get(id, ())
-        settled = settled and all((id, posting(brief)) in told for brief in sitting.outlook.briefs.get(id, ()))
-        shown = [copy for copy in collection.found.copies[id] if copy.home or copy is chosen]
-        current = any(copy.home for copy in shown) and not any(
-            FactionBook(sitting, press, id, copy.contents, review).outdated() for copy in shown if reading
-        )
-        if errand.notice or (reading and not (settled and current)):
+        errand = Errand(id, review, notice=notice_for(collection, id, review, told) if notify else None)
+        settled = errand.unreadable = id not in collection.readings
+        if reading := collection.readings.get(id):
+            home = [copy for copy in collection.found.copies[id] if copy.home]
+            copies = [copy for copy in (*home, *reading.current[::-1]) if copy.home or copy.returned]
+            # The best copy is written last, so that its votes are never stamped as older than another's.
+            places = [copy.label if copy.returned else sitting.roster.homes[id] for copy in copies]
+            errand.copies = list(dict.fromkeys([*places[::-1], sitting.roster.homes[id]]))[::-1]
+            posted = all((id, posting(brief)) in told for brief in sitting.outlook.briefs.get(id, ()))
+            settled = bool(home) and posted and id not in due and sitting.roster.homes[id] in homes.get(id, ())
+            distinct = {copy.label: copy.contents for copy in copies}.values()
+            settled = settled and not any(FactionBook(sitting, press, id, each, review).outdated() for each in distinct)
+        if errand.notice or not settled:
             errands.append(errand)
     if errands:
         serve(store, sitting, press, errands, delivery)

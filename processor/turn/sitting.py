@@ -21,6 +21,7 @@ from processor.sheets.lines import vote_header
 from processor.sheets.roster import Person, Roster
 from processor.sheets.terms import Directory
 from processor.sheets.xlsx.book import XlsxBook
+from processor.turn.standing import next_seat
 
 WEEKS_KEPT = 4  # closed weeks whose tabs stay in a workbook
 
@@ -41,19 +42,6 @@ def book_at(folder: Folder, settings: Settings, home: str, whose: str, keep_time
 
 def token(secret: bytes, id: str) -> str:
     return hmac.digest(secret, f"token {id}".encode(), "sha256").hex()[:32]
-
-
-def seat_for(people: list[Person], sent: Submission | None, before: Seat | None) -> Seat:
-    """A faction's voters, and the lines that it carries over from the last week that it played."""
-    voters = tuple(vote_header(person.name) for person in people if person.votes)
-    carried = before.carried if before else []
-    if sent and before:
-        # With no vote to pass, a line that was voted down would run. A spokesperson's line had their Yes.
-        lines = [line for line in sent.lines if line.repeat and (len(voters) > 1 or line.verdict != "outvoted")]
-        spoke = dict.fromkeys(before.voters, "Yes") if len(before.voters) == 1 else {}
-        carried = [line.cells | spoke | line.votes for line in lines]
-    gone = set(before.voters if before else ()) - set(voters if len(voters) > 1 else ())
-    return Seat(voters, [{at: text for at, text in line.items() if at not in gone} for line in carried])
 
 
 @dataclass
@@ -87,12 +75,17 @@ class Sitting:
             if charter.id not in seats[week]:
                 earlier, before = store.latest_seat(charter.id, week) or (0, None)
                 sent = last.submissions.get(charter.id) if last and earlier == last.week else None
-                seats[week][charter.id] = seat_for(sitting.people[charter.id], sent, before)
+                seats[week][charter.id] = next_seat(sitting.voters_now(charter.id), before, sent)
         return sitting
 
     @property
     def week(self) -> int:
         return self.last.week + 1 if self.last else 1
+
+    @property
+    def oldest_week(self) -> int:
+        """The earliest whose tabs stay in a workbook."""
+        return self.week - WEEKS_KEPT
 
     @property
     def over(self) -> bool:
@@ -142,6 +135,10 @@ class Sitting:
     def submitted(self, id: str) -> Submission | None:
         """What a faction sent for the week before."""
         return self.last.submissions.get(id) if self.last else None
+
+    def voters_now(self, id: str) -> tuple[str, ...]:
+        """As the People tab has them, which is how the next week to open will."""
+        return tuple(vote_header(person.name) for person in self.people[id] if person.votes)
 
     def voters(self, week: int, id: str) -> tuple[str, ...]:
         seat = self.seats.get(week, {}).get(id)

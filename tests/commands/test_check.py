@@ -66,9 +66,9 @@ def test_it_warns_of_what_is_legal_but_probably_unintended(game):
     game.orders("Cedar", give(1, "Ash", Cy="Yes"), give(2, "Ash", Cy="Yes", Di="Yes", Ed="abstain"))
     game.do("check")
     assert [row["Result"] for name in ("Ash", "Cedar") for row in game.rows(name, "Orders week 1")] == [
-        "Check: Birch's Borrow line differs, so there is no deal: their Price is 5.00 and yours 6.00.",
+        "Check: The Borrow line from Birch differs, so there is no deal: their Price is 5.00 and yours 6.00.",
         "Check: A swindle needs a trade with Birch this week, and you have none.",
-        "Check: As things stand you have no riot to answer.",
+        "Check: You have no riot to answer at present, so this does nothing unless that changes.",
         "Needs votes: 1 Yes and 0 No from 3 voters; it needs 2 Yes.",
         'Check: Cell K5, Ed: "abstain" is neither Yes nor No.',
     ]

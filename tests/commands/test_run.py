@@ -148,7 +148,7 @@ def test_a_rename_keeps_orders_wealth_and_dice(game, tmp_path):
     same.run()
     assert game.result()["factions"]["Oak"] == same.result()["factions"]["Ash"]
     assert game.report("Birch")["lines"][0]["why"] == "You gave Oak 1.00."
-    assert "Ash" not in game.text("newsletter.md")
+    assert game.text("newsletter.md").count("Ash") == game.text("newsletter.md").count("Ash is now known as Oak") + 1
     game.gm(Factions=[faction("Ash")])
     assert "A new one needs a new name" in game.run(code=1)
 
@@ -262,7 +262,26 @@ def test_the_demo_ends_with_a_week_ready_to_run(tmp_path):
     said = cli("demo", tmp_path).output
     assert all((tmp_path / path).is_file() for path in re.findall(r"- (\S+\.(?:html|xlsx)):", said))
     game = Game(tmp_path)
-    assert "Ready (5)" in game.do("run")
+    assert "Nothing yet" not in game.do("run")
     assert game.result()["week"] == 5
     assert "go to war" in game.text("newsletter.md", 4) or "War" in game.text("newsletter.md", 4)
     cli("demo", tmp_path, code=1)
+
+
+def test_two_factions_cannot_swap_names(game):
+    game.retype("GM", "Factions", {"Faction": "Birch"}, Faction="Ash", Formerly="Birch")
+    game.retype("GM", "Factions", {"Faction": "Ash"}, Faction="Birch", Formerly="Ash")
+    assert "cell K4: Formerly: Birch is or was another faction's name" in game.run(code=1)
+
+
+def test_a_voter_whose_name_is_respelt_keeps_their_standing_votes(game):
+    game.orders("Cedar", give(5, "Birch", Repeat="Yes", Cy="Yes", Di="Yes"))
+    game.retype("GM", "People", {"Name": "Di"}, Name="DI")
+    assert "voters have changed" not in game.run() + game.run()
+    assert game.report("Cedar")["lines"][0]["status"] == "done"
+
+
+def test_a_formula_with_no_value_is_not_carried_over_as_text(game):
+    game.orders("Ash", {"Order": "Article", "Note": "=Plans!A1", "Repeat": "Yes"})
+    assert "It is not carried over" in game.run()
+    assert game.rows("Ash", "Orders week 2") == []

@@ -1,4 +1,4 @@
-from tests.support.game import buy, editing, faction, give
+from tests.support.game import buy, editing, faction, give, person
 
 
 def test_a_rerun_has_the_same_dice_and_says_that_it_is_one(game):
@@ -69,7 +69,7 @@ def test_next_weeks_typing_is_kept_and_carried_lines_are_not_doubled(game):
     with editing(game.book("Ash")) as workbook:
         workbook["Orders week 1"]["C5"] = 20
     game.do("run", "--accept-changes")
-    assert [row["Amount"] for row in game.rows("Ash", "Orders week 2")] == [1, 9, 20]
+    assert [row["Amount"] for row in game.rows("Ash", "Orders week 2")] == [1, 20, 9]
     game.do("run")
     assert [line["status"] for line in game.report("Ash")["lines"]] == ["done"] * 3
 
@@ -94,3 +94,55 @@ def test_a_faction_that_joined_later_does_not_gain_a_week(game):
     assert "Dune" not in game.wealth()
     game.do("run")
     assert game.wealth()["Dune"] == "9.00"
+
+
+def test_a_mended_standing_order_keeps_its_place_and_is_not_new(game):
+    game.orders("Ash", give(5, "Birch", Repeat="Yes"), give(2, "Cedar", Repeat="Yes"))
+    game.run()
+    game.do("undo", "--week", 1)
+    game.retype("Ash", "Orders week 1", {"Amount": 5}, Amount=6)
+    game.run("--accept-changes")
+    assert game.amounts("Ash", 2) == [6, 2]
+    assert "Nobody has written anything new" in game.do("run", code=1)
+
+
+def test_a_copy_returned_before_the_undo_does_not_bring_back_the_old_standing_order(game):
+    game.orders("Ash", give(30, "Birch", Repeat="Yes"))
+    game.run()
+    game.orders(game.returned("Ash", "week 2.xlsx"), give(1, "Cedar"))
+    game.do("undo", "--week", 1)
+    game.retype("Ash", "Orders week 1", {"Amount": 30}, Amount=3)
+    game.run("--accept-changes")
+    game.run()
+    assert [line["order"] for line in game.report("Ash")["lines"]] == ["Give 3 to Birch", "Give 1 to Cedar"]
+    assert game.amounts("Ash", 2) == [3, 1]
+    assert "Warnings" not in game.do("check")
+
+
+def test_a_carried_line_that_was_edited_is_not_doubled(game):
+    game.orders("Cedar", give(5, "Birch", Repeat="Yes", Cy="Yes", Di="Yes"))
+    game.run()
+    game.retype("Cedar", "Orders week 2", {"Amount": 5}, Amount=7)
+    game.retype("Cedar", "Orders week 1", {"Amount": 5}, Ed="Yes")
+    game.do("undo", "--week", 1)
+    game.run("--accept-changes")
+    assert game.amounts("Cedar", 2) == [7]
+
+
+def test_the_following_week_keeps_the_voters_that_it_opened_with(game):
+    game.run()
+    game.orders("Ash", give(5, "Birch"))
+    game.gm(People=[person("Al", "Ash")])
+    game.do("undo", "--week", 1)
+    game.run()
+    assert "the change starts next week" in game.run()
+    assert game.report("Ash")["lines"][0]["status"] == "done"
+
+
+def test_it_follows_a_workbook_that_has_moved(game):
+    game.run()
+    moved = game.book("Ash").rename(game.root / "moved.xlsx")
+    game.gm(Factions=[{"Faction": "Ash", "Sheet": "moved.xlsx"}])
+    game.do("check")
+    game.do("undo", "--week", 1)
+    assert (game.book("Ash").exists(), "week is closed" in game.cells(moved, "Orders week 1")) == (False, False)

@@ -2,13 +2,12 @@
 
 import re
 import subprocess
-import zipfile
 from datetime import date
 
 import openpyxl
 import pytest
 
-from tests.support.game import Game, editing, faction, give
+from tests.support.game import Game, buy, editing, faction, give, rezip
 
 CLEAN = {"Ash": "47.20", "Birch": "53.30", "Cedar": "49.50"}
 
@@ -112,7 +111,7 @@ def test_names_in_any_script_and_form(tmp_path):
         ({"C4": "=1.1*3"}, "Cell C4, Amount: the formula =1.1*3 has no saved value"),
         ({"A4": "=Z1"}, "Cell A4, Order: the formula =Z1 has no saved value"),
         ({"C4": 1001, "A4": "Buy", "B4": "Insight"}, "Cell C4, Amount: 1001 is over the limit of 1,000"),
-        ({"A4": "Article", "H4": "x" * 5001}, "Cell H4, Note: this is 5,001 characters long. The limit is 5,000"),
+        ({"A4": "Article", "H4": "x" * 5001}, "Cell H4, Note: this is over the limit of 5,000 characters"),
     ],
 )
 def test_an_unreadable_cell_skips_its_line_also_after_bourse_has_saved_the_file(written, cells, message):
@@ -141,15 +140,6 @@ def test_an_ambiguous_tab_stops_the_run(written, cells, message):
     with editing(written.book("Ash")) as workbook:
         retype(**cells)(workbook.active)
     assert re.search(f"orders/ash.xlsx, tab Orders week 1.*{message}", written.do("run", code=1))
-
-
-def rezip(path, change):
-    with zipfile.ZipFile(path) as archive:
-        parts = {name: archive.read(name) for name in archive.namelist()}
-    change(parts)
-    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        for name, content in parts.items():
-            archive.writestr(name, content)
 
 
 @pytest.mark.parametrize("own_tab", [False, True])
@@ -232,3 +222,23 @@ def test_files_saved_by_libreoffice_keep_their_formulas_last_values(written, sof
     written.do("undo", "--week", 1)
     written.do("run")
     assert written.wealth() == CLEAN
+
+
+@pytest.mark.parametrize(("name", "tab"), [("Ash", "Orders week 1"), ("GM", "Entries")])
+def test_rows_sorted_above_the_header_stop_the_run(written, name, tab):
+    written.gm(Entries=[{"Week": 1, "Entry": "Wealth", "Faction": "Ash", "Amount": 5}])
+    with editing(written.book(name)) as workbook:
+        workbook[tab].move_range("A3:I3", rows=5)
+    assert f"tab {tab}, cell A4: this row is above the header" in written.do("run", code=1)
+
+
+def test_a_cell_merged_down_counts_on_each_line_also_after_a_check(game):
+    game.gm(
+        Rolls=[{"Week": 1, "Owner": "Ash", "Roll": f"buy {item}", "Result": 19} for item in ("Insight", "Politics")]
+    )
+    game.orders("Ash", buy("Insight", 2, Price=0.01), buy("Politics", 2))
+    with editing(game.book("Ash")) as workbook:
+        workbook.active.merge_cells("E4:E9")
+    game.do("check")
+    game.do("run")
+    assert (game.wealth()["Ash"], len(game.report("Ash")["lines"])) == ("52.00", 2)

@@ -2,10 +2,15 @@
 
 import email
 import email.policy
+import hashlib
 import json
+import os
+import re
 import shutil
+import zipfile
 from contextlib import contextmanager
 from pathlib import Path
+from unittest.mock import patch
 
 import openpyxl
 import tomlkit
@@ -74,6 +79,25 @@ def editing(path):
     workbook.save(path)
 
 
+def rezip(path, change):
+    """Change an xlsx file's parts, to make what openpyxl would not write."""
+    with zipfile.ZipFile(path) as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    change(parts)
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, content in parts.items():
+            archive.writestr(name, content)
+
+
+def rewrite(path, pattern, replacement):
+    rezip(path, lambda parts: parts.update({name: re.sub(pattern, replacement, parts[name]) for name in parts}))
+
+
+def aged(path, seconds):
+    """Date a file so many seconds after a moment in the future."""
+    os.utime(path, (4_000_000_000 + seconds,) * 2)
+
+
 def cli(*args, code=0, input=None):
     """Run a command in this process. A traceback fails the test; `code=None` accepts any exit code."""
     result = CliRunner().invoke(bourse, [str(arg) for arg in args], input=input, catch_exceptions=False)
@@ -92,7 +116,9 @@ class Game:
         game.settings(**settings)
         game.gm(Factions=factions, People=people, Champions=champions, Merchants=merchants)
         if start:
-            game.do("start")
+            secret = hashlib.sha256(repr(factions).encode()).digest()  # the same dice in every run of the suite
+            with patch("secrets.token_bytes", return_value=secret):
+                game.do("start")
         return game
 
     def clone(self, root):
@@ -120,6 +146,8 @@ class Game:
         return len(list(self.root.glob("reports/week-*"))) + 1
 
     def book(self, name):
+        if name == "GM":
+            return self.root / "gm.xlsx"
         return name if isinstance(name, Path) else self.root / "orders" / f"{name.lower().replace(' ', '-')}.xlsx"
 
     def gm(self, **tabs):
@@ -138,6 +166,17 @@ class Game:
         with editing(self.book(name)) as workbook:
             for row in rows:
                 put(workbook[f"Scenes week {week or self.week}"], row, match=("Scene", "Merchant"))
+
+    def retype(self, name, tab, where, **cells):
+        """Change the first row that holds `where`."""
+        with editing(self.book(name)) as workbook:
+            sheet = workbook[tab]
+            number = next(number for number, row in rows_of(sheet).items() if where.items() <= row.items())
+            for header, value in cells.items():
+                sheet.cell(number, headers(sheet)[1][header]).value = value
+
+    def amounts(self, name, week):
+        return [row.get("Amount") for row in self.rows(name, f"Orders week {week}")]
 
     def returned(self, name, as_name):
         """A copy of a faction's workbook, put in the inbox."""

@@ -1,17 +1,13 @@
-"""Returned, stale, misplaced and missing workbooks, and edits that come too late."""
+"""Returned, stale, misplaced and missing workbooks."""
 
-import os
+import email
+import email.policy
 import shutil
 
 import openpyxl
 import pytest
 
-from processor.turn import delivery
-from tests.support.game import Game, editing, faction, give
-
-
-def aged(path, seconds):
-    os.utime(path, (1_800_000_000 + seconds,) * 2)
+from tests.support.game import Game, aged, editing, faction, give
 
 
 def test_a_file_of_any_name_finds_its_faction(game):
@@ -150,62 +146,6 @@ def test_skip_goes_on_with_standing_orders_and_keeps_the_file(game):
     game.run()
 
 
-def test_the_lines_of_a_skipped_faction_are_kept_and_not_run(game):
-    game.orders("Ash", give(5, "Birch"))
-    game.run("--skip", "Ash")
-    assert game.wealth()["Ash"] == "52.00"
-    assert game.rows("Ash", "Orders week 1")[0]["Result"].startswith("Too late")
-
-
-@pytest.mark.parametrize("from_inbox", [False, True])
-def test_a_line_typed_while_the_week_is_running_is_kept_and_reported(game, monkeypatch, from_inbox):
-    game.orders(game.returned("Ash", "reply.xlsx") if from_inbox else "Ash", give(5, "Birch"))
-    serve = delivery.serve
-
-    def typing_meanwhile(*args, **options):
-        game.orders("Ash", give(6, "Cedar"), week=1)
-        serve(*args, **options)
-
-    with monkeypatch.context() as patch:
-        patch.setattr(delivery, "serve", typing_meanwhile)
-        game.do("run")
-    assert game.wealth()["Ash"] == "47.00"
-    for command in (["check"], ["run", "--week", 1], ["run", "--week", 2]):
-        assert "Cedar. This reached the week 1 tab too late" in game.do(*command)
-    assert "too late" in game.text("factions/ash.html")
-
-
-def test_a_line_removed_too_late_is_reported(game):
-    game.orders("Ash", give(5, "Birch"))
-    game.do("run")
-    with editing(game.book("Ash")) as workbook:
-        workbook["Orders week 1"].delete_rows(4)
-    assert "it had already run" in game.do("check")
-
-
-@pytest.mark.parametrize("from_inbox", [False, True])
-def test_a_players_own_tabs_comments_and_margins_survive(game, from_inbox):
-    path = game.returned("Ash", "reply.xlsx") if from_inbox else game.book("Ash")
-    with editing(path) as workbook:
-        own = workbook.create_sheet("Our plans")
-        own["A1"], own["B2"], own["C3"], own["AAA70000"] = "<r>secret</r>", 2.5, "=B2*2", "far away"
-        own["A1"].font, own["A1"].hyperlink = openpyxl.styles.Font(bold=True), "https://example.org/plans"
-        own.merge_cells("E1:F2")
-        workbook["Orders week 1"]["N9"] = "in the margin"
-        workbook["Orders week 1"]["A4"].comment = openpyxl.comments.Comment("think first", "Ann")
-    for _ in range(2):
-        game.run()
-    workbook = openpyxl.load_workbook(game.book("Ash"))
-    own, orders = workbook["Our plans"], workbook["Orders week 1"]
-    assert [own[at].value for at in ("A1", "B2", "C3", "AAA70000")] == ["<r>secret</r>", 2.5, "=B2*2", "far away"]
-    assert (own["A1"].font.b, own["A1"].hyperlink.target, str(own.merged_cells)) == (
-        True,
-        "https://example.org/plans",
-        "E1:F2",
-    )
-    assert (orders["N9"].value, orders["A4"].comment.text) == ("in the margin", "think first")
-
-
 def test_a_workbook_may_live_elsewhere_and_move_in_the_middle_of_a_week(game, tmp_path):
     game.orders("Ash", give(5, "Birch"))
     game.gm(Factions=[{"Faction": "Ash", "Sheet": str(tmp_path / "shared" / "ours.xlsx")}])
@@ -219,16 +159,6 @@ def test_a_workbook_may_live_elsewhere_and_move_in_the_middle_of_a_week(game, tm
     assert "that is already the GM's workbook" in said
 
 
-def test_a_tab_of_ones_own_is_safe_even_under_a_name_that_bourse_uses(tmp_path):
-    game = Game.new(tmp_path, [faction("Ash")], start=False)
-    with editing(game.root / "gm.xlsx") as workbook:
-        workbook.create_sheet("results")["A1"] = "the GM's own"
-    game.do("start")
-    game.run()
-    assert game.cells(game.root / "gm.xlsx", "results") == "the GM's own"
-    assert "Every line of week 1" in game.cells(game.root / "gm.xlsx", "Bourse_Results")
-
-
 def test_a_workbook_that_holds_something_else_is_never_taken_over(game):
     other = openpyxl.Workbook()
     other.active["A1"] = "the GM's diary"
@@ -238,10 +168,43 @@ def test_a_workbook_that_holds_something_else_is_never_taken_over(game):
     assert game.cells(game.root / "diary.xlsx") == "the GM's diary"
 
 
-def test_a_file_with_a_chart_is_archived_before_a_check_rewrites_it(game):
-    game.orders("Ash", give(1, "Birch"))
-    with editing(game.book("Ash")) as workbook:
-        workbook.create_sheet("Graphs").add_chart(openpyxl.chart.BarChart())
-    original = game.book("Ash").read_bytes()
+def mailed(game, to, as_name, seconds):
+    """The workbook from a delegate's latest notice, as if they had replied with it."""
+    newest = max(game.root.glob(f"outbox/notices/*/*-{to}-*.eml"), key=lambda path: path.stat().st_mtime_ns)
+    path = game.root / "inbox" / as_name
+    path.write_bytes(
+        next(
+            email.message_from_bytes(newest.read_bytes(), policy=email.policy.default).iter_attachments()
+        ).get_content()
+    )
+    aged(path, seconds)
+    return path
+
+
+@pytest.mark.parametrize("checked_between", [False, True])
+def test_a_vote_that_a_reply_only_repeats_does_not_undo_a_later_change(game, tmp_path, checked_between):
+    for seconds, (name, vote) in enumerate({"Cy": "Yes", "Di": "No", "Ed": "Yes"}.items()):
+        game.orders(copy := game.returned("Cedar", f"{name}.xlsx"), give(30, "Ash", **{name: vote}))
+        aged(copy, seconds)
+    game.do("check", "--notify")
+    eds, cys = mailed(game, "ed", "Ed again.xlsx", 10), mailed(game, "cy", "Cy.tmp", 20).rename(tmp_path / "Cy.xlsx")
+    assert [(row["Cy"], row["Di"], row["Ed"]) for row in game.rows(eds, "Orders week 1")] == [("Yes", "No", "Yes")]
+    game.retype(eds, "Orders week 1", {"Amount": 30}, Ed="No")
+    aged(eds, 10)
+    if checked_between:
+        game.do("check")
+    game.orders(cys, {"Order": "Rumour", "Note": "Hm."})
+    aged(cys.rename(game.root / "inbox" / "Cy again.xlsx"), 20)
     game.do("check")
-    assert [path.read_bytes() for path in game.root.glob("archive/originals/*")] == [original]
+    game.do("run")
+    assert [line["status"] for line in game.report("Cedar")["lines"]] == ["outvoted", "done"]
+
+
+def test_deleting_a_line_that_was_checked_and_sending_the_copy_again_cancels_it(game):
+    game.orders(first := game.returned("Ash", "first.xlsx"), give(30, "Birch"))
+    game.do("check")
+    second = game.returned(first, "second.xlsx")
+    game.retype(second, "Orders week 1", {"Amount": 30}, Order=None, Amount=None, With=None)
+    aged(second, 0)
+    game.run()
+    assert game.wealth()["Ash"] == "52.00"

@@ -128,3 +128,12 @@ def test_the_merchants_alone_show_no_trace_of_commerce(tmp_path):
     gm = openpyxl.load_workbook(tmp_path / "gm.xlsx")
     assert not {"Ledger", "Loans", "Champions"} & {sheet.title for sheet in gm if sheet.sheet_state == "visible"}
     assert gm["Factions"].column_dimensions["B"].hidden
+
+
+def test_a_scene_that_is_changed_back_must_be_posted_again(game):
+    game.gm(Scenes=[FORD])
+    for stake in (30, 1):
+        game.retype("GM", "Scenes", {"Scene": "Ford"}, Stake=stake)
+        game.do("check")
+    game.retype("GM", "Scenes", {"Scene": "Ford"}, Stake=30)
+    assert "or was changed since" in game.run(code=1)

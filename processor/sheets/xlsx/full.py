@@ -15,6 +15,7 @@ from openpyxl.packaging.relationship import get_dependents, get_rels_path
 from openpyxl.reader.excel import ExcelReader
 from openpyxl.utils.cell import coordinate_to_tuple
 from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
+from openpyxl.worksheet.table import Table
 from openpyxl.xml.functions import fromstring
 
 from processor.sheets.book import BookError
@@ -82,14 +83,25 @@ def _read_tab(reader: Any, sheet: Any) -> Tab:
     for column in parser.column_dimensions.values():
         if "width" in column:  # the file counts a cell's padding, and XlsxWriter adds it again
             look.widths.append((int(column["min"]) - 1, int(column["max"]) - 1, max(0, float(column["width"]) - 5 / 7)))
-    look.merges = [merge.ref for merge in parser.merged_cells.mergeCell] if parser.merged_cells else []
-    if (path := get_rels_path(sheet._worksheet_path)) in reader.valid_files:
-        related = {each.Id: each for each in get_dependents(reader.archive, path)}
-        tab.links = {_place(link.ref): related[link.id].Target for link in parser.hyperlinks.hyperlink if link.id}
-        for part in (each.target for each in related.values() if each.Type.endswith("/comments")):
-            comments: Any = CommentSheet.from_tree(fromstring(reader.archive.read(part)))
+    merges = parser.merged_cells.mergeCell if parser.merged_cells else ()
+    tab.merges = [(each.min_row - 1, each.min_col - 1, each.max_row - 1, each.max_col - 1) for each in merges]
+    path = get_rels_path(sheet._worksheet_path)
+    related = {each.Id: each for each in get_dependents(reader.archive, path)} if path in reader.valid_files else {}
+    for link in parser.hyperlinks.hyperlink:
+        tab.links[_place(link.ref)] = related[link.id].Target if link.id in related else f"#{link.location}"
+    for part in related.values():
+        if part.Type.endswith("/comments"):
+            comments: Any = CommentSheet.from_tree(fromstring(reader.archive.read(part.target)))
             tab.comments |= {_place(ref): comment.text for ref, comment in comments.comments}
+        elif part.Type.endswith("/table"):
+            tab.tables.append(_table(Table.from_tree(fromstring(reader.archive.read(part.target)))))
     return tab
+
+
+def _table(table: Any) -> tuple[str, dict[str, object]]:
+    columns = [{"header": column.name} for column in table.tableColumns]
+    rows = {"header_row": table.headerRowCount != 0, "total_row": bool(table.totalsRowCount)}
+    return table.ref, {"name": table.displayName, "columns": columns, **rows}
 
 
 def _place(ref: str) -> Place:

@@ -1,6 +1,7 @@
 """Reading an xlsx file: its limits, what it is if it is not one, and its cells."""
 
 import re
+from collections import Counter
 from io import BytesIO
 from typing import Any
 from zipfile import ZipFile
@@ -9,15 +10,17 @@ from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum, SheetVis
 
 from processor.sheets.book import BookError
 from processor.sheets.contents import Cell, Contents, ErrorValue, Tab
+from processor.sheets.schema import MOST_LINES
 
 LARGEST_FILE = 10 * 2**20
 LARGEST_UNPACKED = 100 * 2**20
 MOST_CELLS = 300_000
+MOST_CELLS_ON_A_TAB = 100_000
 SAVE_AS_XLSX = "Open it, choose Save As, and pick Excel Workbook (.xlsx)."
 
-# calamine is ten times faster than openpyxl, but it gives neither formulas nor comments, and it lays a tab out
+# calamine is ten times faster than openpyxl, but it gives no formulas or comments, and it lays a tab out
 # as a full rectangle, which one far-off cell would make enormous.
-_FORMULA = re.compile(rb"[<:]f[ >/]")
+_FORMULA = re.compile(rb"[<:](?:f|hyperlink)[ >/]")
 _FAR_CELL = re.compile(rb"""c r=["'](?:(?:[A-Z]{3}|[B-Z][A-Z])\d+|[A-Z]+\d{5,})["'][^>]*(?<!/)>""")
 
 
@@ -64,7 +67,7 @@ def _read_archive(archive: ZipFile, file: bytes, looks: bool) -> Contents:
 
 
 def _holds_only_values(archive: ZipFile) -> bool:
-    simple, filled = True, 0
+    simple, filled = True, Counter[str]()
     for part in archive.infolist():
         if re.search(r"(?i)comments?\d*\.xml$", part.filename):
             simple = False
@@ -74,11 +77,12 @@ def _holds_only_values(archive: ZipFile) -> bool:
             tail = b""
             while piece := stream.read(2**20):
                 if part.filename.endswith(".xml") and "sheets/" in part.filename:
-                    filled += piece.count(b"</c>")
+                    filled[part.filename] += piece.count(b"</c>")
                     simple = simple and not (_FORMULA.search(tail + piece) or _FAR_CELL.search(tail + piece))
                     tail = piece[-200:]
-    if filled > MOST_CELLS:
-        raise BookError(f"it is over the limit of {MOST_CELLS:,} filled cells. Remove any unused tabs.")
+    if filled.total() > MOST_CELLS or max(filled.values(), default=0) > MOST_CELLS_ON_A_TAB:
+        limits = f"{MOST_CELLS_ON_A_TAB:,} filled cells on a tab, or {MOST_CELLS:,} in all"
+        raise BookError(f"it is over the limit of {limits}. A week has at most {MOST_LINES} lines of orders.")
     return simple
 
 
@@ -87,10 +91,11 @@ def _read_values(file: bytes) -> Contents:
     contents = Contents()
     for about in workbook.sheets_metadata:
         if about.typ == SheetTypeEnum.WorkSheet:
-            sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=False)
+            sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=True)
             grid: Any = sheet.to_python(skip_empty_area=False, preserve_errors=True)
             rows = {index: cells for index, row in enumerate(grid) if (cells := _cells(row))}
-            contents.tabs.append(Tab(about.name, rows, hidden=about.visible != SheetVisibleEnum.Visible))
+            merges = [(*start, *end) for start, end in sheet.merged_cell_ranges]
+            contents.tabs.append(Tab(about.name, rows, about.visible != SheetVisibleEnum.Visible, merges=merges))
     return contents
 
 

@@ -5,14 +5,13 @@ XlsxWriter is three times faster than openpyxl and, unlike it, saves a formula t
 
 import re
 import warnings
+from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 from io import BytesIO
 from typing import Any
 
-from msgspec.structs import replace
 from xlsxwriter import Workbook
 from xlsxwriter.exceptions import XlsxWriterException
-from xlsxwriter.utility import xl_cell_to_rowcol
 
 from processor.sheets.book import BookError
 from processor.sheets.contents import Cell, Contents, ErrorValue, Formula, Look, Place, Tab
@@ -63,19 +62,9 @@ def build(contents: Contents, plan: Plan) -> bytes:
             for tab in sorted(plans, key=lambda tab: tab.hidden):
                 writer.add(tab, None if tab.output else tab.source or held.get(tab.name))
             writer.close(contents.names | plan.names)
-        except XlsxWriterException as error:
+        except (XlsxWriterException, ValueError, TypeError) as error:
             raise BookError(f"it cannot be saved as xlsx: {error}") from error
     return file.getvalue()
-
-
-def fit_for_xlsx(contents: Contents) -> Contents:
-    """The same contents under tab names that Excel accepts. Google allows longer ones, and more characters."""
-    tabs: dict[str, Tab] = {}
-    for tab in contents.tabs:
-        name = re.sub(r"[\[\]:*?/\\]|^'|'$", "_", tab.name[:31])
-        name = f"{name[:26]} {len(tabs)}" if name.lower() in tabs else name
-        tabs[name.lower()] = replace(tab, name=name)
-    return Contents(list(tabs.values()))
 
 
 class _Writer:
@@ -95,7 +84,9 @@ class _Writer:
         return self.formats[look]
 
     def add(self, plan: TabPlan, held: Tab | None) -> None:
-        sheet = self.workbook.add_worksheet(plan.name)
+        name = re.sub(r"[\[\]:*?/\\]|^'|'$", "_", plan.name[:31])  # other programs allow names that Excel does not
+        taken = [sheet.name.lower() for sheet in self.workbook.worksheets()]
+        sheet = self.workbook.add_worksheet(f"{name[:26]} {len(taken)}" if name.lower() in taken else name)
         held = held or Tab(plan.name)
         cells: dict[Place, tuple[Cell | None, Format]] = {}
         if plan.columns:
@@ -105,9 +96,6 @@ class _Writer:
             look = held.look or Look()
             for first, last, width in look.widths:
                 sheet.set_column(first, last, width)
-            for merge in look.merges:  # merge_range() would visit every cell of a whole-column merge
-                corners = [xl_cell_to_rowcol(corner) for corner in merge.split(":")]
-                sheet.merge.append([*corners[0], *corners[-1]])
             cells = {place: (None, format) for place, format in look.formats.items()}
             for row, values in held.rows.items():
                 cells |= {(row, at): (cell, look.formats.get((row, at), ())) for at, cell in values.items()}
@@ -115,8 +103,7 @@ class _Writer:
         below = max((row for (row, _), (cell, _) in cells.items() if cell is not None), default=-1) + 1
         for row, added in enumerate(plan.append, start=below):
             cells |= {(row, at): (cell, _FORMATS[style]) for at, (cell, style) in added.items()}
-        for place, link in held.links.items():
-            sheet.write_url(*place, link, string="")
+        _furnish(sheet, held)
         for place, (cell, format) in cells.items():
             self.write(sheet, place, cell, format)
         for place, comment in held.comments.items():
@@ -165,6 +152,18 @@ class _Writer:
             sheet.write_formula(*place, f"={cell.code}", format, cell.code)
         else:
             sheet.write(*place, cell, format)
+
+
+def _furnish(sheet: Any, held: Tab) -> None:
+    """Merges, tables and links. One that XlsxWriter cannot write is left out, and its cells stay."""
+    sheet.merge += map(list, held.merges)  # merge_range() would visit every cell of a whole-column merge
+    for span, options in held.tables:
+        with suppress(XlsxWriterException):
+            sheet.add_table(span, options)
+    for place, link in held.links.items():
+        address = f"internal:{link[1:]}" if link.startswith("#") else link if ":" in link[2:] else f"external:{link}"
+        with suppress(ValueError):
+            sheet.write_url(*place, address, string="")
 
 
 def _typed(plan: TabPlan, held: Tab) -> dict[Place, tuple[Cell | None, Format]]:
