@@ -1,5 +1,7 @@
 """Arguments and exit codes. Each command is imported only when it is called, so that --help is quick."""
 
+import atexit
+import gc
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -206,4 +208,7 @@ def templates(folder: "Folder") -> int:
 def main() -> None:
     # A Windows console that cannot show a name should not stop the week.
     getattr(sys.stdout, "reconfigure", dict)(errors="replace")
+    # A command is short and makes little cyclic garbage, so most collections, and the one at exit, are wasted.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     bourse(prog_name="bourse")

@@ -54,7 +54,7 @@ class FactionBook:
         self.merchants = sitting.directory.merchants.get(id, [])
         position = sitting.outlook.position(id, quotes=False)
         self.treasury = position.wealth
-        edition = sitting.edition(position.next_week, [each.merchant for each in position.merchants], self.review.post)
+        edition = sitting.edition(position.next_week, position.merchants, position.scenes, self.review.post)
         self.stamp = replace(self.before, token=token(sitting.secret, id), edition=edition)
         self.stamp.weeks = self.before.weeks | self.borrowed.weeks
         if borrowed:
@@ -141,7 +141,10 @@ class FactionBook:
                 amend.show_votes(orders, rows, review.sent, seat.voters)
             open_tabs.review_orders(orders, rows, sitting, self.id, review)
         if scenes:
-            coins, issue.scenes = open_tabs.post_scenes(scenes, sitting, self.id), True
+            coins, issue.scenes = (
+                open_tabs.post_scenes(scenes, sitting, self.id, reword=self.stamp.edition != self.before.edition),
+                True,
+            )
             if chosen:
                 amend.show_coins(scenes, coins, review.sent)
             open_tabs.review_coins(scenes, coins, sitting, self.id)

@@ -34,20 +34,25 @@ def first_plan(contents: Contents, rules: HouseRules, earlier: Contents | None =
     )
 
 
+def gm_outdated(contents: Contents, sitting: Sitting) -> bool:
+    stale = read_stamp(contents).edition != sitting.edition(sitting.roster.cast)
+    return stale or any(editor.changed for editor in _editors(contents, sitting.week).values())
+
+
 def gm_plan(contents: Contents, sitting: Sitting, press: Press | None, view: GMView | None = None) -> Plan | None:
     """None if the workbook is already as it should be."""
+    if not gm_outdated(contents, sitting):
+        return None
     stamp, editors, cast = read_stamp(contents), _editors(contents, sitting.week), sitting.roster.cast
     if press and "Scenes" in editors:
         drafted = stamp.weeks.setdefault(sitting.week - 1, Issue()).carried
         _draft_ventures(editors["Scenes"], press.ventures(), drafted)
-    if stamp.edition == (edition := sitting.edition(cast)) and not any(each.changed for each in editors.values()):
-        return None
     outlook, view = sitting.outlook, view or (press.gm() if press else None)
     active = sorted(sitting.roster.active, key=lambda charter: charter.name.casefold())
     positions = [outlook.position(charter.id, quotes=False) for charter in active]
     outputs = gm_tabs(sitting.wording, sitting.week, positions, outlook.affairs(), view, sitting.rules.commerce)
     weeks = {week: issue for week, issue in stamp.weeks.items() if issue.carried and week >= sitting.oldest_week}
-    return _plan(contents, sitting.rules, cast, editors, outputs, Stamp(edition=edition, weeks=weeks), {})
+    return _plan(contents, sitting.rules, cast, editors, outputs, Stamp(edition=sitting.edition(cast), weeks=weeks), {})
 
 
 def _editors(contents: Contents, week: int) -> dict[str, Editor]:

@@ -45,15 +45,16 @@ def review_orders(editor: Editor, rows: list[Row], sitting: Sitting, id: str, re
     feedback.write_results(editor, results)
 
 
-def post_scenes(editor: Editor, sitting: Sitting, id: str) -> list[Row]:
-    """Give each of the faction's scenes a row, and return all the tab's rows."""
+def post_scenes(editor: Editor, sitting: Sitting, id: str, reword: bool) -> list[Row]:
+    """Give each of the faction's scenes a row, and return all the tab's rows. Without `reword`, terms there stay."""
     rows = editor.rows
     by_scene = {key(row.values, SCENE): row for row in reversed(rows)}
     for brief in sitting.outlook.briefs.get(id, ()):
         names: dict[str, Cell] = {"Scene": brief.terms.title, "Merchant": brief.terms.merchant}
         if not (row := by_scene.get(key(names, SCENE))):
             rows.append(row := editor.append(names))
-        for header, text in {"Story": brief.story, "Terms": sitting.wording.say("terms", brief)}.items():
+        terms = ("" if reword else editor.get(row.index, "Terms")) or sitting.wording.say("terms", brief)
+        for header, text in {"Story": brief.story, "Terms": terms}.items():
             editor.set(row.index, header, text or None, "given")
     return rows
 

@@ -5,7 +5,7 @@ from processor.turn import advice
 from processor.turn.collect import Collection, posting
 from processor.turn.delivery import Delivery, serve
 from processor.turn.faction_book import FactionBook
-from processor.turn.gm_book import gm_plan
+from processor.turn.gm_book import gm_outdated
 from processor.turn.notices import notice_for
 from processor.turn.open_tabs import Review
 from processor.turn.outbox import unwelcomed
@@ -38,9 +38,8 @@ def post_reviews(
     """Only workbooks that would change are read again and written."""
     sitting, told, homes = collection.sitting, store.notes(collection.sitting.week), store.homes()
     open_week(store, sitting)
-    press = sitting.press(store)
     due = unwelcomed(sitting, {envelope.path for envelope in store.mail(week=0)}) | store.chores()
-    errands = [Errand(THE_GM)] if THE_GM in due or gm_plan(collection.frame.contents, sitting, press) else []
+    errands = [Errand(THE_GM)] if THE_GM in due or gm_outdated(collection.frame.contents, sitting) else []
     for id, review in reviews.items():
         errand = Errand(id, review, notice=notice_for(collection, id, review, told) if notify else None)
         settled = errand.unreadable = id not in collection.readings
@@ -53,8 +52,8 @@ def post_reviews(
             posted = all((id, posting(brief)) in told for brief in sitting.outlook.briefs.get(id, ()))
             settled = bool(home) and posted and id not in due and sitting.roster.homes[id] in homes.get(id, ())
             distinct = {copy.label: copy.contents for copy in copies}.values()
-            settled = settled and not any(FactionBook(sitting, press, id, each, review).outdated() for each in distinct)
+            settled = settled and not any(FactionBook(sitting, None, id, each, review).outdated() for each in distinct)
         if errand.notice or not settled:
             errands.append(errand)
     if errands:
-        serve(store, sitting, press, errands, delivery)
+        serve(store, sitting, sitting.press(store), errands, delivery)

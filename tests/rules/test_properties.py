@@ -20,6 +20,7 @@ PUBLIC = {
     *("CommerceOrder", "Shopped", "Outbid", "Courted", "ChampionHired", "Traded", "Petitioned", "Decreed"),
     *("RiotBrokeOut", "RiotWaited", "RiotTalks", "StrikeFought", "Mutiny", "MutineersFought", "Looted"),
     *("Windfall", "Mishap", "TradeWar", "MarketShock", "ScenePlayed", "Article", "Rumour", "Rolled", "SetByHand"),
+    *("Joined", "Retired", "Renamed"),
 }
 REASONS = {
     *("frozen", "cash", "credit", "price", "outbid", "war", "no match", "other side", "second line", "second answer"),

@@ -284,3 +284,11 @@ def test_setup_refuses_a_bad_key_and_one_inside_the_campaign(sheet_game, google)
     for key, words in ((game.root / "gm.xlsx", "not a service"), (google.write_key(game.root / "k.json"), "move it")):
         assert words in game.do("setup", input=f"n\ny\n{key}\n", code=1)
     assert (game.root / "campaign.toml").read_text() == before
+
+
+def test_a_cell_merged_down_counts_on_each_line(sheet_game):
+    game = sheet_game("Ash", "Birch")
+    game.orders("Ash", give(2, "Birch"), {"Amount": 3, "With": "Birch"})
+    game.online["Ash"]["Orders week 1"].merges = [{"startRowIndex": 3, "endRowIndex": 5, "endColumnIndex": 1}]
+    game.run()
+    assert game.wealth()["Birch"] == "55.00"

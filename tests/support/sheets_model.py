@@ -31,6 +31,7 @@ class Sheet:
     columns: dict = field(default_factory=dict)
     protection: str = ""  # "warning", or "owner" to shut the service account out
     table: bool = False  # someone chose Format > Convert to table
+    merges: tuple = ()
 
     def copy(self):
         return replace(self, cells=dict(self.cells), rules=dict(self.rules), columns=dict(self.columns))
@@ -85,7 +86,8 @@ class Sheet:
             values = [row.get(at, _BLANK) for at in range(max(row, default=-1) + 1)]
             data.append(alike.setdefault(tuple(map(id, values)), {"values": values} if values else {}))
         tables = {"tables": [{"tableId": "1"}]} if self.table else {}
-        return resource | tables | {"data": [{"rowData": data} if data else {}]}
+        merges = {"merges": self.merges} if self.merges else {}
+        return resource | tables | merges | {"data": [{"rowData": data} if data else {}]}
 
 
 def _as_read(cell, locale):
