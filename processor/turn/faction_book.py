@@ -55,6 +55,7 @@ class FactionBook:
         position = sitting.outlook.position(id, quotes=False)
         self.treasury = position.wealth
         edition = sitting.edition(position.next_week, position.merchants, position.scenes, self.review.post)
+        self.new_edition = edition != self.before.edition
         self.stamp = replace(self.before, token=token(sitting.secret, id), edition=edition)
         self.stamp.weeks = self.before.weeks | self.borrowed.weeks
         if borrowed:
@@ -127,7 +128,7 @@ class FactionBook:
         sitting, review, week = self.sitting, self.review, self.sitting.week
         seat, issue = sitting.seats[week][self.id], replace(self.stamp.issue(week))
         orders, scenes = self._editors(week, make=True)
-        chosen = review.sent.copies[:1] == [self.contents.fingerprint()] if len(review.sent.copies) > 1 else False
+        chosen = len(review.sent.copies) > 1 and review.sent.copies[0] == self.contents.fingerprint()
         rows: list[Row] = []
         coins: list[Row] = []
         if orders:
@@ -141,13 +142,12 @@ class FactionBook:
                 amend.show_votes(orders, rows, review.sent, seat.voters)
             open_tabs.review_orders(orders, rows, sitting, self.id, review)
         if scenes:
-            coins, issue.scenes = (
-                open_tabs.post_scenes(scenes, sitting, self.id, reword=self.stamp.edition != self.before.edition),
-                True,
-            )
+            issue.scenes = True
+            coins = open_tabs.post_scenes(scenes, sitting, self.id, reword=self.new_edition)
             if chosen:
                 amend.show_coins(scenes, coins, review.sent)
             open_tabs.review_coins(scenes, coins, sitting, self.id)
+        # This copy may be mailed out and come back. Its stamp lets the votes in it be told from new ones.
         shown = echoes(rows if issue.written_in else [], lines.with_a_choice(coins), seat.voters)
         if self.contents.file is not None and (shown != issue.echoes or (chosen and issue.round < review.round)):
             issue.echoes, issue.round = shown, max(issue.round, review.round) + 1 + chosen
@@ -165,7 +165,7 @@ class FactionBook:
         sent, seat = sitting.submitted(self.id), sitting.seats.get(week, {}).get(self.id)
         seen, latest = sent.seen.get(week) if sent else None, week == sitting.week - 1
         skipped = latest and bool(sent and sent.skipped)
-        account = self.account if latest and self.stamp.edition != self.before.edition else None
+        account = self.account if latest and self.new_edition else None
         # The tab is only made to show what ran if it is the very one that was read.
         ran = sent if latest and not skipped and (self.as_read or self.borrowed.tabs) else None
         if orders:

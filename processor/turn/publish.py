@@ -13,19 +13,18 @@ from processor.reports.views import Press
 from processor.sheets.book import Book, BookError, Planner, edit
 from processor.sheets.contents import Contents
 from processor.sheets.plan import Plan
-from processor.sheets.stamp import read_stamp
-from processor.turn.archive import archived_copies, as_file
-from processor.turn.borrowing import borrow
 from processor.turn.faction_book import FactionBook
 from processor.turn.gm_book import gm_plan
 from processor.turn.notices import Notice
 from processor.turn.open_tabs import Review
 from processor.turn.sitting import Sitting, book_at, gm_home
+from processor.turn.write_back import fresh_workbook, write_back
 
 if TYPE_CHECKING:
     from processor.reports.documents import Newsletter
     from processor.turn.letters import News
 
+_UNWRITTEN = "A workbook cannot be written."
 THE_GM = ""  # the GM's errand, which also covers the newsletter and its readers
 
 
@@ -93,14 +92,14 @@ class Publisher:
 
     def _serve_faction(self, errand: Errand, served: Served) -> None:
         sitting, id = self.sitting, errand.id
-        book, report, workbook = sitting.book(id, keep_time=not self.news), None, None
+        book, report, workbook = sitting.book(id, keep_time=True), None, None
         sent = sitting.submitted(id) if self.news else None
         if sent and self.press:
             from processor.reports.documents import FactionReport, Printer
 
             report = FactionReport(self.press.faction(id), Printer(sitting.wording))
             report.save(sitting.folder.reports(sitting.week - 1), sitting.roster.members[id].slug)
-            workbook = self._write_back(id, book, sent, served)
+            workbook = self._write_back(self.press, id, sent, served)
         elif not errand.unreadable:
             for each in [sitting.book(id, copy, keep_time=True) for copy in errand.copies] or [book]:
                 workbook = _edit(each, partial(self._refresh, errand, served))
@@ -123,39 +122,17 @@ class Publisher:
         served.written = served.written or plan is not None
         return plan
 
-    def _write_back(self, id: str, book: Book, sent: Submission, served: Served) -> bytes | None:
-        sitting = self.sitting
-
-        def planner(contents: Contents) -> Plan | None:
-            if read_stamp(contents).edition.startswith(f"{sitting.run_name} "):
-                return FactionBook(sitting, self.press, id, contents).plan()
-            as_read = contents.fingerprint() == sent.home
-            if sent.skipped and contents.tabs and not read_stamp(contents).token:
-                raise BookError("this is not a faction's workbook.")
-            copies = archived_copies(sitting, id, sent, contents)
-            plan = FactionBook(
-                sitting, self.press, id, contents, None, borrow(sitting, contents, copies), as_read
-            ).plan()
-            if copies and contents.tabs and not as_read:
-                # Other tabs are about to replace ones edited since. In the inbox, the next command reports them.
-                name = f"{sitting.roster.members[id].slug}-late-{contents.fingerprint()}.xlsx"
-                files.save(sitting.folder.inbox / name, as_file(contents), durable=True)
-            return plan
-
+    def _write_back(self, press: Press, id: str, sent: Submission, served: Served) -> bytes | None:
         try:
-            workbook = _edit(book, planner)
-        except Refusal:
+            workbook = write_back(self.sitting, press, id, sent)
+        except BookError as error:
+            label = self.sitting.book(id).label
             if not sent.skipped:
-                raise
+                raise Refusal(_UNWRITTEN, [error.problem(label)]) from None
             text = "it was skipped, and is left as it was. Mend it, or delete it and run bourse start for a fresh one."
-            served.warnings.append(Problem(text, book.label))
-            fresh = FactionBook(sitting, self.press, id, Contents()).plan()
-            return as_file(Contents(), fresh)
+            served.warnings.append(Problem(text, label))
+            return fresh_workbook(self.sitting, press, id)
         served.issued = served.written = True
-        for path, fingerprint in sent.returned.items():
-            returned = sitting.folder.root / path
-            if returned.is_file() and Contents(file=returned.read_bytes()).fingerprint() == fingerprint:
-                returned.unlink()
         return workbook
 
 
@@ -163,4 +140,4 @@ def _edit(book: Book, planner: Planner) -> bytes | None:
     try:
         return edit(book, planner)
     except BookError as error:
-        raise Refusal("A workbook cannot be written.", [error.problem(book.label)]) from None
+        raise Refusal(_UNWRITTEN, [error.problem(book.label)]) from None

@@ -1,6 +1,7 @@
 """Going over the open week without playing it: feedback, the post between factions, and notices."""
 
 from processor.campaign.store import Store
+from processor.sheets.contents import Contents
 from processor.turn import advice
 from processor.turn.collect import Collection, posting
 from processor.turn.delivery import Delivery, serve
@@ -41,19 +42,27 @@ def post_reviews(
     due = unwelcomed(sitting, {envelope.path for envelope in store.mail(week=0)}) | store.chores()
     errands = [Errand(THE_GM)] if THE_GM in due or gm_outdated(collection.frame.contents, sitting) else []
     for id, review in reviews.items():
-        errand = Errand(id, review, notice=notice_for(collection, id, review, told) if notify else None)
-        settled = errand.unreadable = id not in collection.readings
-        if reading := collection.readings.get(id):
-            home = [copy for copy in collection.found.copies[id] if copy.home]
-            copies = [copy for copy in (*home, *reading.current[::-1]) if copy.home or copy.returned]
-            # The best copy is written last, so that its votes are never stamped as older than another's.
-            places = [copy.label if copy.returned else sitting.roster.homes[id] for copy in copies]
-            errand.copies = list(dict.fromkeys([*places[::-1], sitting.roster.homes[id]]))[::-1]
-            posted = all((id, posting(brief)) in told for brief in sitting.outlook.briefs.get(id, ()))
-            settled = bool(home) and posted and id not in due and sitting.roster.homes[id] in homes.get(id, ())
-            distinct = {copy.label: copy.contents for copy in copies}.values()
-            settled = settled and not any(FactionBook(sitting, None, id, each, review).outdated() for each in distinct)
-        if errand.notice or not settled:
-            errands.append(errand)
+        notice = notice_for(collection, id, review, told) if notify else None
+        if id not in collection.readings:
+            errands += [Errand(id, review, notice=notice, unreadable=True)] if notice else []
+            continue
+        copies = _to_refresh(collection, id)
+        issued = sitting.roster.homes[id] in homes.get(id, ()) and id not in due
+        posted = all((id, posting(brief)) in told for brief in sitting.outlook.briefs.get(id, ()))
+        outdated = (not each or FactionBook(sitting, None, id, each, review).outdated() for each in copies.values())
+        if notice or not (issued and posted) or any(outdated):
+            errands.append(Errand(id, review, list(copies), notice))
     if errands:
         serve(store, sitting, sitting.press(store), errands, delivery)
+
+
+def _to_refresh(collection: Collection, id: str) -> dict[str, Contents | None]:
+    """A faction's home and returned copies, by where they are.
+
+    The best comes last, so that its votes are never stamped as older than another's.
+    """
+    home = collection.sitting.roster.homes[id]
+    ranked = [copy for copy in collection.readings[id].current if copy.home or copy.returned]
+    copies: dict[str, Contents | None] = {home if copy.home else copy.label: copy.contents for copy in ranked}
+    copies.setdefault(home, next((copy.contents for copy in collection.found.copies[id] if copy.home), None))
+    return dict(reversed(copies.items()))
