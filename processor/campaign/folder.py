@@ -30,8 +30,9 @@ class Folder:
     def archive(self, week: int) -> Path:
         return self.root / "archive" / week_name(week)
 
-    def archived_copy(self, week: int, slug: str, fingerprint: str) -> Path:
-        return self.archive(week) / "returned" / f"{slug}-{fingerprint}.xlsx"
+    def archived(self, week: int, slug: str, fingerprint: str) -> Path:
+        """A faction's own workbook has no fingerprint in its name. Any other copy has."""
+        return self.archive(week) / (f"returned/{slug}-{fingerprint}.xlsx" if fingerprint else f"{slug}.xlsx")
 
     def undone(self, week: int, run: int) -> Path:
         return self.root / "archive" / "undone" / f"{week_name(week)}-run-{run}"

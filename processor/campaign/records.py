@@ -13,6 +13,7 @@ from processor.rules.state import State
 from processor.sheets.lines import Line
 from processor.sheets.roster import Roster
 
+Why = Literal["late", "late vote", "removed", "older copy", "skipped"]
 Status = Literal["waiting", "sent", "filed", "refused"]  # filed: there was no server to send it with
 
 
@@ -27,7 +28,7 @@ class Stray(Struct, frozen=True):
     """Something typed that had no effect."""
 
     week: int
-    why: Literal["late", "late vote", "removed", "older copy", "skipped"]
+    why: Why
     text: str
 
 
@@ -43,6 +44,7 @@ class Submission(Struct, omit_defaults=True):
     told: dict[int, list[str]] = {}  # and of late ones that have been reported
     home: str = ""  # the fingerprint of its own workbook, as read
     copies: list[str] = []  # fingerprints of this week's copies; the first gave the lines
+    round: int = 0  # the highest that one of them was stamped with
     returned: dict[str, str] = {}  # files to clear away once archived, with their fingerprints
 
 

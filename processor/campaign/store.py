@@ -27,6 +27,7 @@ _TABLES = (
     "undone (week INTEGER, run INTEGER, record TEXT, PRIMARY KEY (week, run))",
     "homes (faction TEXT, home TEXT, PRIMARY KEY (faction, home))",
     "notes (week INTEGER, faction TEXT, note TEXT, PRIMARY KEY (week, faction, note))",
+    "rounds (week INTEGER, faction TEXT, round INTEGER, dated INTEGER, PRIMARY KEY (week, faction, round))",
     "chores (chore TEXT PRIMARY KEY)",
     "mail (path TEXT PRIMARY KEY, week INTEGER, address TEXT, status TEXT)",
 )
@@ -138,6 +139,15 @@ class Store:
         query = "SELECT note FROM notes WHERE week = ? AND faction = ? AND note LIKE '%posted %'"
         old = [(week, id, note) for (note,) in self._rows(query, week, id) if note.removeprefix("told ") not in current]
         self._db.executemany("DELETE FROM notes WHERE week = ? AND faction = ? AND note = ?", old)
+
+    def round_dates(self, week: int) -> dict[str, dict[int, int]]:
+        found: dict[str, dict[int, int]] = {}
+        for id, round, dated in self._rows("SELECT faction, round, dated FROM rounds WHERE week = ?", week):
+            found.setdefault(id, {})[round] = dated
+        return found
+
+    def date_rounds(self, week: int, id: str, dates: dict[int, int]) -> None:
+        self._db.executemany("REPLACE INTO rounds VALUES (?, ?, ?, ?)", [(week, id, *each) for each in dates.items()])
 
     # Weeks
 

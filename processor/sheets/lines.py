@@ -80,11 +80,11 @@ def with_a_choice(rows: list[Row]) -> list[Row]:
 
 
 def weekly_rows(contents: Contents, week: int, voters: tuple[str, ...]) -> tuple[list[Row], list[Row]]:
-    """A week's order lines, and its scene rows in which a choice was made."""
+    """A week's order lines, and the rows of its Scenes tab."""
     orders, scenes = contents.tab(orders_tab(week)), contents.tab(scenes_tab(week))
     lines = typed_orders(Table(orders, order_columns(voters)).rows()) if orders else []
-    coins = with_a_choice(Table(scenes, SCENES_TAB.columns).rows()) if scenes else []
-    for rows in (lines, coins):
+    coins = Table(scenes, SCENES_TAB.columns).rows() if scenes else []
+    for rows in (lines, with_a_choice(coins)):
         if len(rows) > MOST_LINES:
             over = rows[MOST_LINES].problem(next(iter(rows[MOST_LINES].values)), "")
             raise BookError(f"there are {len(rows):,} lines. The limit is {MOST_LINES} a week.", over.tab, over.cell)

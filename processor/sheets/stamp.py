@@ -20,8 +20,10 @@ class Issue(Struct, omit_defaults=True):
     carried: list[str] = []  # the marks of the lines that Bourse put there
     scenes: bool = False  # there is a Scenes tab too
     written_in: bool = False  # people had changed the orders, so going back to these is a change too
-    echoes: list[str] = []  # the votes and coins that it held, which a copy made from it only repeats
-    round: int = 0  # higher for echoes that were seen later
+    lines: str = ""  # a digest of the orders that it held
+    echoes: list[str] = []  # its votes and coins, which a copy made from it only repeats
+    round: int = 0  # higher for those that were seen later
+    merged: bool = False  # they were gathered from every copy
 
 
 class Stamp(Struct):

@@ -28,7 +28,11 @@ def show_votes(editor: Editor, rows: list[Row], sent: Submission, voters: tuple[
 
 def show_coins(editor: Editor, rows: list[Row], sent: Submission) -> None:
     by_scene = {key(row.values, SCENE): row for row in reversed(rows)}
-    for scene, line in {key(line.cells, SCENE): line for line in reversed(sent.coins)}.items():
+    chosen = {key(line.cells, SCENE): line for line in reversed(sent.coins)}
+    for taken_back in (row for row in lines.with_a_choice(rows) if key(row.values, SCENE) not in chosen):
+        for header in CHOICES:
+            editor.fill(taken_back, header, None)
+    for scene, line in chosen.items():
         if not (row := by_scene.get(scene)):
             rows.append(editor.append(as_cells(line.cells)))
         elif not any(key(each.values, SCENE + CHOICES) == key(line.cells, SCENE + CHOICES) for each in rows):

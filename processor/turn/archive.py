@@ -1,6 +1,5 @@
 """archive/: the workbooks as they were read."""
 
-from processor.campaign.records import Submission
 from processor.files import save
 from processor.sheets.book import BookError
 from processor.sheets.contents import Contents
@@ -27,34 +26,16 @@ def archive_week(collection: Collection) -> None:
     for id in collection.readings:
         slug = sitting.roster.members[id].slug
         for copy in collection.found.copies[id]:
-            path = (
-                folder.archive(week) / f"{slug}.xlsx"
-                if copy.home
-                else folder.archived_copy(week, slug, copy.fingerprint)
-            )
+            path = folder.archived(week, slug, "" if copy.home else copy.fingerprint)
             save(path, as_file(copy.contents), durable=True)
 
 
-def archived_copies(sitting: Sitting, id: str, sent: Submission, home: Contents) -> list[Contents]:
-    """The copies that a faction's last week was read from, best first. None if that was just its home."""
-    if home.tabs and sent.copies in ([], [sent.home]):
-        return []
+def archived_copy(sitting: Sitting, id: str, fingerprint: str, home: bool) -> Contents:
+    """One of the workbooks that a faction's last week was read from."""
     folder, week, slug = sitting.folder, sitting.week - 1, sitting.roster.members[id].slug
-    copies = []
-    for fingerprint in sent.copies:
-        if fingerprint == sent.home and home.tabs:
-            copies.append(home)
-            continue
-        path = (
-            folder.archive(week) / f"{slug}.xlsx"
-            if fingerprint == sent.home
-            else folder.archived_copy(week, slug, fingerprint)
-        )
-        try:
-            copy = read_file(path.read_bytes())
-            copies.append(with_looks(copy) if own_tabs(copy, read_stamp(copy)) else copy)
-        except FileNotFoundError:
-            raise BookError(
-                f"{folder.relative(path)} is needed to write it back, and is missing. Put it back."
-            ) from None
-    return copies
+    path = folder.archived(week, slug, "" if home else fingerprint)
+    try:
+        copy = read_file(path.read_bytes())
+    except FileNotFoundError:
+        raise BookError(f"{folder.relative(path)} is needed to write it back, and is missing. Put it back.") from None
+    return with_looks(copy) if own_tabs(copy, read_stamp(copy)) else copy

@@ -11,6 +11,7 @@ from processor.campaign.folder import Folder, week_name
 from processor.campaign.records import Envelope
 from processor.campaign.settings import Settings
 from processor.campaign.store import Store
+from processor.files import save
 from processor.problems import Problem, counted
 from processor.reports.views import Press
 from processor.sheets.homes import GOOGLE
@@ -111,6 +112,11 @@ def set_aside(folder: Folder, store: Store) -> None:
     if store.unfinished() != "undo" or not (undone := store.undone(store.last_week() + 1)):
         return
     week, aside = undone.week, folder.undone(undone.week, undone.run)
+    for id, sent in undone.submissions.items():  # replies that came too late for an earlier week go back to the inbox
+        for place, fingerprint in sent.returned.items():
+            archived = folder.archived(week, undone.roster.members[id].slug, fingerprint)
+            if fingerprint not in sent.copies and archived.exists() and not (folder.root / place).exists():
+                save(folder.root / place, archived.read_bytes(), durable=True)
     for name, path in {
         "workbooks": folder.archive(week),
         "reports": folder.reports(week),

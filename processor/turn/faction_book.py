@@ -23,7 +23,7 @@ from processor.sheets.stamp import read_stamp
 from processor.sheets.table import Row
 from processor.turn import amend, closed_tabs, feedback, open_tabs
 from processor.turn.borrowing import Borrowed, own_tabs
-from processor.turn.drafts import echoes
+from processor.turn.drafts import stamped
 from processor.turn.open_tabs import Review
 from processor.turn.sitting import Sitting, token
 
@@ -128,7 +128,9 @@ class FactionBook:
         sitting, review, week = self.sitting, self.review, self.sitting.week
         seat, issue = sitting.seats[week][self.id], replace(self.stamp.issue(week))
         orders, scenes = self._editors(week, make=True)
-        chosen = len(review.sent.copies) > 1 and review.sent.copies[0] == self.contents.fingerprint()
+        fingerprint = self.contents.fingerprint()
+        chosen = review.sent.copies[:1] == [fingerprint]
+        merging = chosen and len(review.sent.copies) > 1
         rows: list[Row] = []
         coins: list[Row] = []
         if orders:
@@ -138,19 +140,17 @@ class FactionBook:
             issue.written_in = not orders.new and (
                 issue.written_in or [mark(row.values) for row in rows] != issue.carried
             )
-            if chosen:
+            if merging:
                 amend.show_votes(orders, rows, review.sent, seat.voters)
             open_tabs.review_orders(orders, rows, sitting, self.id, review)
         if scenes:
             issue.scenes = True
             coins = open_tabs.post_scenes(scenes, sitting, self.id, reword=self.new_edition)
-            if chosen:
+            if merging:
                 amend.show_coins(scenes, coins, review.sent)
             open_tabs.review_coins(scenes, coins, sitting, self.id)
-        # This copy may be mailed out and come back. Its stamp lets the votes in it be told from new ones.
-        shown = echoes(rows if issue.written_in else [], lines.with_a_choice(coins), seat.voters)
-        if self.contents.file is not None and (shown != issue.echoes or (chosen and issue.round < review.round)):
-            issue.echoes, issue.round = shown, max(issue.round, review.round) + 1 + chosen
+        if self.contents.file is not None and fingerprint in review.rounds:
+            issue = stamped(issue, rows, coins, seat.voters, review.rounds[fingerprint], merged=chosen)
         self.stamp.weeks[week] = issue
         editors = [each for each in (orders, scenes) if each]
         return editors if sitting.rules.commerce else editors[::-1]
@@ -167,21 +167,21 @@ class FactionBook:
         skipped = latest and bool(sent and sent.skipped)
         account = self.account if latest and self.new_edition else None
         # The tab is only made to show what ran if it is the very one that was read.
-        ran = sent if latest and not skipped and (self.as_read or self.borrowed.tabs) else None
+        ran = sent if latest and not skipped and (self.as_read or week in self.borrowed.weeks) else None
+        rows, coins = lines.typed_orders(orders.rows) if orders else [], scenes.rows if scenes else []
+        if ran and seat and orders:
+            issue = replace(self.stamp.issue(week))
+            rows, issue.carried = amend.carry_in(orders, seat, issue.carried)
+            amend.show_votes(orders, rows, ran, seat.voters)
+            if scenes:
+                amend.show_coins(scenes, coins, ran)
+            self.stamp.weeks[week] = stamped(issue, rows, coins, seat.voters, ran.round + 1, merged=True)
         if orders:
-            rows = lines.typed_orders(orders.rows)
-            if ran and seat:
-                rows, carried = amend.carry_in(orders, seat, self.stamp.issue(week).carried)
-                self.stamp.weeks[week] = replace(self.stamp.issue(week), carried=carried, echoes=[], round=0)
-                amend.show_votes(orders, rows, ran, seat.voters)
             results = closed_tabs.order_results(rows, sent, account) if sent and account else None
             closed_tabs.write_closed(orders, rows, seen, results, skipped)
         if scenes:
-            rows = scenes.rows
-            if ran:
-                amend.show_coins(scenes, rows, ran)
-            results = closed_tabs.scene_results(rows, sent, account) if sent and account else None
-            closed_tabs.write_closed(scenes, lines.with_a_choice(rows), seen, results, skipped)
+            results = closed_tabs.scene_results(coins, sent, account) if sent and account else None
+            closed_tabs.write_closed(scenes, lines.with_a_choice(coins), seen, results, skipped)
         return editors
 
     def _lists(self) -> dict[str, list[str]]:

@@ -1,9 +1,9 @@
 """Edits to a closed week's tabs, made after its orders were read."""
 
-from processor.campaign.records import Stray, Submission
+from processor.campaign.records import Stray, Submission, Why
 from processor.sheets.book import BookError
-from processor.sheets.lines import describe, orders_tab, weekly_rows
-from processor.sheets.marks import beyond, mark, without_votes
+from processor.sheets.lines import describe, orders_tab, weekly_rows, with_a_choice
+from processor.sheets.marks import beyond, is_vote, key, mark, without_votes
 from processor.sheets.table import Row
 from processor.turn.copies import Copy
 from processor.turn.sitting import Sitting
@@ -22,17 +22,17 @@ def find_late_edits(sitting: Sitting, id: str, copies: list[Copy], sent: Submiss
         told, latest = list(before.told.get(week, ())), week == sitting.week - 1
         for copy in copies:
             try:
-                orders, coins = weekly_rows(copy.contents, week, sitting.voters(week, id))
+                orders, scenes = weekly_rows(copy.contents, week, sitting.voters(week, id))
             except BookError:
                 continue
-            edited = beyond(orders + coins, seen + told, lambda row: mark(row.values))
-            new = late_lines(orders + coins, seen) if edited else []
+            rows, issued = orders + with_a_choice(scenes), beyond(copy.stamp.issue(week).carried, seen, str)
+            edited = beyond(rows, seen + issued + told, lambda row: mark(row.values))
+            new = late_lines(rows, seen) if edited else []
             for row in edited:
-                skipped = before.skipped and latest
-                sent.strays.append(
-                    Stray(week, "skipped" if skipped else "late" if row in new else "late vote", describe(row.values))
-                )
                 told.append(mark(row.values))
+                if row in new or copy.home or not (latest and _votes_were_counted(row, before)):
+                    why: Why = "skipped" if before.skipped and latest else "late" if row in new else "late vote"
+                    sent.strays.append(Stray(week, why, describe(row.values)))
             if latest and not new and _shows_what_ran(copy, before, week):
                 held = [without_votes(mark(row.values)) for row in orders]
                 gone = beyond(before.lines, held, lambda line: without_votes(line.mark))
@@ -41,6 +41,13 @@ def find_late_edits(sitting: Sitting, id: str, copies: list[Copy], sent: Submiss
                 ]
         if week > sitting.oldest_week:
             sent.seen[week], sent.told[week] = seen, sorted(told)
+
+
+def _votes_were_counted(row: Row, before: Submission) -> bool:
+    """A reply that is sent again has only some of the votes that its line ran with."""
+    voters = [header for header in row.values if is_vote(header)]
+    same = (line for line in before.lines if key(line.cells) == key(row.values))
+    return any(key(line.votes, voters) == key(row.values, voters) for line in same)
 
 
 def _shows_what_ran(copy: Copy, before: Submission, week: int) -> bool:

@@ -23,7 +23,7 @@ class Review(Struct):
     sent: Submission = field(default_factory=Submission)
     doubts: dict[int, list[str]] = {}
     post: list[Told] = []
-    round: int = 0  # the highest that any of its copies is stamped with
+    rounds: dict[str, int] = {}  # to stamp its copies with, by fingerprint
 
 
 def review_orders(editor: Editor, rows: list[Row], sitting: Sitting, id: str, review: Review) -> None:

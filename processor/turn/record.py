@@ -81,21 +81,19 @@ class Resolution:
         with store.transaction():
             store.enrol(record.roster.members.values())
             store.seat(record.week, sitting.seats[record.week])
-            if not record.finale:
-                store.seat(record.week + 1, self._following_seats())
+            store.seat(record.week + 1, self._following_seats())
             store.add_week(
                 record, self.facts, summarise(record.rules, record.state), self.collection.frame.framing.marks
             )
             store.set_chores("run", [THE_GM, *record.submissions])
 
     def _following_seats(self) -> dict[str, Seat]:
-        """After an undo the following week has been open, and keeps the voters that it opened with."""
-        sitting, week = self.collection.sitting, self.record.week
-        opened = sitting.seats[week + 1]
-        return {
-            id: next_seat(opened[id].voters if id in opened else sitting.voters_now(id), sitting.seats[week][id], sent)
-            for id, sent in self.record.submissions.items()
-        }
+        """After an undo the following week has been open. It keeps its voters, but what is carried there may change."""
+        sitting, record = self.collection.sitting, self.record
+        seats, opened = sitting.seats[record.week], sitting.seats[record.week + 1]
+        voters = {id: sitting.voters_now(id) for id in record.submissions if not record.finale}
+        voters |= {id: seat.voters for id, seat in opened.items() if id in seats}
+        return {id: next_seat(voters[id], seats[id], record.submissions.get(id)) for id in voters}
 
 
 def changes_since(undone: Record, collection: Collection) -> list[str]:

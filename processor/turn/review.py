@@ -29,7 +29,7 @@ def review_week(collection: Collection) -> dict[str, Review]:
     reviews = {each.id: Review(doubts=doubts.get(each.id, {}), post=post[each.id]) for each in sitting.roster.active}
     for id, reading in collection.readings.items():
         reviews[id].sent = reading.submission
-        reviews[id].round = max((copy.stamp.issue(sitting.week).round for copy in reading.current), default=0)
+        reviews[id].rounds = {fingerprint: round for fingerprint, (round, _) in reading.rounds.items()}
     return reviews
 
 
@@ -53,6 +53,9 @@ def post_reviews(
         if notice or not (issued and posted) or any(outdated):
             errands.append(Errand(id, review, list(copies), notice))
     if errands:
+        with store.transaction():
+            for id, reading in collection.readings.items():
+                store.date_rounds(sitting.week, id, dict(reading.rounds.values()))
         serve(store, sitting, sitting.press(store), errands, delivery)
 
 

@@ -55,6 +55,7 @@ class Sitting:
     roster: Roster
     scenes: list[Scene]
     seats: dict[int, dict[str, Seat]]
+    dates: dict[str, dict[int, int]]  # of the rounds that each faction's copies are stamped with
 
     @classmethod
     def open(
@@ -70,7 +71,18 @@ class Sitting:
         """Active factions that have no seat yet are given one, which is not saved here."""
         week = last.week + 1 if last else 1
         seats = store.seats(week - WEEKS_KEPT - 1, week + 3)
-        sitting = cls(folder, settings, terms.masthead, terms.rules, store.secret, last, roster, scenes, seats)
+        sitting = cls(
+            folder,
+            settings,
+            terms.masthead,
+            terms.rules,
+            store.secret,
+            last,
+            roster,
+            scenes,
+            seats,
+            store.round_dates(week),
+        )
         for charter in () if sitting.over else roster.active:
             if charter.id not in seats[week]:
                 earlier, before = store.latest_seat(charter.id, week) or (0, None)

@@ -9,8 +9,9 @@ from processor.problems import Problem, Refusal
 from processor.rules.inputs import Order, Pick
 from processor.sheets import lines
 from processor.sheets.book import BookError
+from processor.sheets.marks import mark
 from processor.turn.copies import Copy
-from processor.turn.drafts import Draft, merge_coins, merge_votes, numbered
+from processor.turn.drafts import Draft, merge_coins, merge_votes, next_rounds, numbered
 from processor.turn.late import find_late_edits
 from processor.turn.sitting import Sitting
 
@@ -20,6 +21,7 @@ class Reading(Struct):
     orders: list[Order]
     picks: list[Pick]
     current: list[Copy]  # those with this week's tabs; the first gave the lines
+    rounds: dict[str, tuple[int, int]]  # what a check would stamp them with
     warnings: list[Problem]
 
 
@@ -27,20 +29,29 @@ def read_submission(sitting: Sitting, id: str, copies: list[Copy], skipped: bool
     """With no copy of this week, or if the faction is skipped, its carried lines still run."""
     week, seat, read = sitting.week, sitting.seats[sitting.week][id], [] if skipped else copies
     drafts = [_draft(copy, week, seat) for copy in read if copy.contents.tab(lines.orders_tab(week))]
-    drafts.sort(key=Draft.rank, reverse=True)
+    dates = sitting.dates.get(id, {})
+    drafts.sort(key=lambda draft: draft.rank(dates), reverse=True)
     issued = Draft.as_issued(week, seat)
     best, current = drafts[0] if drafts else issued, [draft.copy for draft in drafts]
-    sent = Submission(skipped=skipped, fresh=best.changed or bool(best.coins))
+    sent = Submission(skipped=skipped)
+    sent.round = max([0, *dates, *(draft.issue.round for draft in drafts)])
+    rounds = next_rounds(drafts, dates)
+    seen = Counter[str]()
+    for draft in drafts:
+        seen |= Counter(draft.marks + [mark(row.values) for row in draft.coins])
     if len(drafts) > 1:
         sent.strays = merge_votes(drafts, issued, seat.voters) + merge_coins(drafts)
+    sent.fresh = best.changed or bool(best.coins)
     reading = Reading(
-        sent, [], [], current, _stale(week, [copy for copy in read if all(copy is not each for each in current)])
+        sent,
+        [],
+        [],
+        current,
+        rounds,
+        _stale(week, [copy for copy in read if all(copy is not each for each in current)]),
     )
     _read_lines(sitting, id, best, issued, reading)
-    seen = Counter(line.mark for line in sent.lines + sent.coins)
-    for draft in drafts:
-        seen |= Counter(draft.marks)
-    sent.seen[week] = sorted(seen.elements())
+    sent.seen[week] = sorted((seen | Counter(line.mark for line in sent.lines + sent.coins)).elements())
     find_late_edits(sitting, id, read, sent)
     sent.home = next((copy.fingerprint for copy in copies if copy.home), "")
     sent.copies = [copy.fingerprint for copy in current]

@@ -7,6 +7,7 @@ import json
 import os
 import re
 import shutil
+import time
 import zipfile
 from contextlib import contextmanager
 from pathlib import Path
@@ -96,6 +97,19 @@ def rewrite(path, pattern, replacement):
 def aged(path, seconds):
     """Date a file so many seconds after a moment in the future."""
     os.utime(path, (4_000_000_000 + seconds,) * 2)
+
+
+def tick():
+    """Let a moment pass, so that the next file saved is the newer."""
+    time.sleep(0.02)
+
+
+def reply(game, name, as_name, content=None):
+    """A copy of a workbook, as it is now or as it once was, arriving in the inbox."""
+    tick()
+    path = game.root / "inbox" / as_name
+    path.write_bytes(content or game.book(name).read_bytes())
+    return path
 
 
 def cli(*args, code=0, input=None):
