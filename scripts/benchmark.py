@@ -1,6 +1,6 @@
 """Time every command as a whole process, beside a process that only loads and saves the same workbooks.
 
-Run it with the checkout's Python: .venv/bin/python scripts/benchmark.py. It takes about ten minutes.
+Run it with the checkout's Python: .venv/bin/python scripts/benchmark.py. It takes about twelve minutes.
 """
 
 import argparse
