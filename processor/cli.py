@@ -48,6 +48,8 @@ class _Bourse(click.Group):
         except Refusal as refusal:
             console.bullets("Problems", refusal.problems, "red")
             message = str(refusal)
+        except BrokenPipeError:
+            raise  # the output was piped into something that has stopped reading, and click ends quietly
         except OSError as error:
             message = f"{error.filename or 'A file'} cannot be used: {why(error)}. Mend that, and repeat the command."
         except sqlite3.OperationalError as error:

@@ -148,12 +148,12 @@ def test_skip_goes_on_with_standing_orders_and_keeps_the_file(game):
 
 def test_a_workbook_may_live_elsewhere_and_move_in_the_middle_of_a_week(game, tmp_path):
     game.orders("Ash", give(5, "Birch"))
-    game.gm(Factions=[{"Faction": "Ash", "Sheet": str(tmp_path / "shared" / "ours.xlsx")}])
+    game.gm(Factions=[{"Faction": "Ash", "Sheet": str(tmp_path / "synced" / "ours.xlsx")}])
     game.do("check")
     game.do("run")
     assert game.wealth()["Ash"] == "47.00"
-    assert game.rows(tmp_path / "shared" / "ours.xlsx", "Orders week 1")[0]["Amount"] == 5
-    game.gm(Factions=[{"Faction": "Birch", "Sheet": "../shared/ours.xlsx"}, {"Faction": "Cedar", "Sheet": "./gm.xlsx"}])
+    assert game.rows(tmp_path / "synced" / "ours.xlsx", "Orders week 1")[0]["Amount"] == 5
+    game.gm(Factions=[{"Faction": "Birch", "Sheet": "../synced/ours.xlsx"}, {"Faction": "Cedar", "Sheet": "./gm.xlsx"}])
     said = game.run(code=1)
     assert "that is already Ash's workbook" in said
     assert "that is already the GM's workbook" in said
