@@ -9,6 +9,8 @@ from processor.console import progress
 T = TypeVar("T")
 R = TypeVar("R")
 
+THREADS = 16
+
 _job: Any = None
 
 
@@ -48,5 +50,5 @@ def in_threads(label: str, job: Callable[[T], R], items: Sequence[T]) -> Iterato
         return
     from concurrent.futures import ThreadPoolExecutor
 
-    with ThreadPoolExecutor(16) as pool:
+    with ThreadPoolExecutor(THREADS) as pool:
         yield from progress(label, pool.map(job, items), len(items))

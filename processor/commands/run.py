@@ -11,9 +11,10 @@ from processor.campaign.folder import Folder
 from processor.campaign.store import Store
 from processor.commands.check import check_week, say_who_wrote
 from processor.problems import Problem, Refusal, counted
-from processor.sheets.lines import describe
 from processor.turn.collect import GM_MISTAKES, Collection, collect, read_frame, settings_of
 from processor.turn.delivery import Delivery, finish, set_aside
+from processor.turn.notices import line_remarks
+from processor.turn.open_tabs import Review
 from processor.turn.record import Resolution, changes_since
 
 
@@ -126,12 +127,8 @@ def _guard(store: Store, collection: Collection, options: Options) -> None:
 
 
 def _mistakes(collection: Collection) -> list[str]:
-    return [
-        f"{collection.sitting.names[id]}: {describe(line.cells)}. {' '.join(line.remarks)}"
-        for id, reading in collection.readings.items()
-        for line in reading.submission.lines + reading.submission.coins
-        if line.verdict == "mistake"
-    ]
+    remarks = ((id, line_remarks(Review(reading.submission))) for id, reading in collection.readings.items())
+    return [f"{collection.sitting.names[id]}: {text}" for id, lines in remarks for mistake, text in lines if mistake]
 
 
 def _sum_up(folder: Folder, resolution: Resolution, delivery: Delivery) -> int:

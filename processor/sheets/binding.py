@@ -33,6 +33,5 @@ def bind(contents: Contents, tabs: list[TabPlan], borrowed: Mapping[str, Tab], s
         source, held = borrowed.get(fold(tab.name)), contents.tab(tab.name)
         tab.name = held.name if held else tab.name
         tab.source = source if source and not (held and held.rows is source.rows) else None
-    blank = not any(tab.rows for tab in contents.tabs)
-    unwanted = [tab.name for tab in contents.tabs if blank or before.owns(tab)]
+    unwanted = [tab.name for tab in contents.tabs if contents.blank or before.owns(tab)]
     return Plan(tabs, [name for name in unwanted if fold(name) not in planned | borrowed.keys()])

@@ -64,6 +64,10 @@ class Contents(Struct):
     file: bytes | None = None  # the xlsx file that was read
     modified_ns: int = 0
 
+    @property
+    def blank(self) -> bool:
+        return not any(tab.rows for tab in self.tabs)
+
     def tab(self, name: str) -> Tab | None:
         alike = [tab for tab in self.tabs if fold(tab.name) == fold(name)]
         return min(alike, key=lambda tab: tab.name != name) if alike else None

@@ -22,11 +22,11 @@ from requests.adapters import HTTPAdapter
 from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_exponential
 
 from processor.sheets.book import BookError, Unsettled
+from processor.workers import THREADS
 
 T = TypeVar("T")
 
 SCOPES = ["https://www.googleapis.com/auth/spreadsheets"]
-THREADS = 16
 TIMEOUT = 60.0
 QUOTA = 60  # reads a minute, and as many writes
 MINUTE = 61.0

@@ -19,8 +19,8 @@ from processor.sheets.contents import Contents, digest
 from processor.sheets.gm_roster import RosterReader
 from processor.sheets.gm_week import Framing, read_framing
 from processor.turn.copies import Found, find_copies
-from processor.turn.gm_book import first_plan
-from processor.turn.late import find_late_edits
+from processor.turn.gm_book import MISSING, first_plan
+from processor.turn.late import explain, find_late_edits
 from processor.turn.sitting import Sitting, book_at, gm_home
 from processor.turn.submissions import Reading, read_submission
 
@@ -59,8 +59,8 @@ def read_frame(folder: Folder, store: Store, may_write: bool = True) -> Frame:
     try:
         contents = book.read()
         if contents is None:
-            raise BookError("it is missing. Put it back: the archive folder has a copy from each week.")
-        if book.link and may_write and not any(tab.rows for tab in contents.tabs):
+            raise BookError(MISSING)
+        if book.link and may_write and contents.blank:
             local = book_at(folder, settings, "gm.xlsx", "the GM").read()
             edit(book, lambda blank: first_plan(blank, settings.rules, local))
             contents = book.read() or contents
@@ -165,7 +165,7 @@ def _late_after_the_finale(sitting: Sitting, store: Store) -> list[Problem]:
 
 
 def _strays(sitting: Sitting, id: str, sent: Submission) -> list[Problem]:
-    return [Problem(f"{each.text}. {sitting.wording.say('stray', each)}", sitting.names[id]) for each in sent.strays]
+    return [Problem(explain(sitting, each), sitting.names[id]) for each in sent.strays]
 
 
 def _skipped(sitting: Sitting, name: str) -> str:

@@ -114,7 +114,7 @@ class _Sorter:
         names, week, stamp = self.sitting.names, self.sitting.week, copy.stamp
         cure = f"Only {names[id]}'s own workbook, or a blank one, can stand here." if id else "Take it out."
         if not stamp.token:
-            if id and not any(tab.rows for tab in copy.contents.tabs):
+            if id and copy.contents.blank:
                 return ""  # a blank, waiting to be made into a workbook
             return f"this is not a faction's workbook: it has no token, which is on the hidden tab Bourse. {cure}"
         if not owner:

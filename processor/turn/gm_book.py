@@ -23,6 +23,8 @@ from processor.sheets.schema import ENTRIES, GM_TABS, LONGEST_NAME
 from processor.sheets.stamp import Issue, Stamp, read_stamp
 from processor.turn.sitting import Sitting
 
+MISSING = "it is missing. Put it back: the archive folder has a copy from each week."
+
 
 def first_plan(contents: Contents, rules: HouseRules, earlier: Contents | None = None) -> Plan:
     """A workbook for the GM to fill in, with all that they have typed in an earlier one."""

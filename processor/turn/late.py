@@ -9,6 +9,10 @@ from processor.turn.copies import Copy
 from processor.turn.sitting import Sitting
 
 
+def explain(sitting: Sitting, stray: Stray) -> str:
+    return f"{stray.text}. {sitting.wording.say('stray', stray)}"
+
+
 def late_lines(rows: list[Row], seen: list[str]) -> list[Row]:
     """Rows that say something which was not read. A late vote alone does not make one."""
     return beyond(rows, map(without_votes, seen), lambda row: without_votes(mark(row.values)))

@@ -10,6 +10,7 @@ from processor.rules.merchants.briefs import Brief
 from processor.sheets.contents import digest
 from processor.sheets.lines import describe
 from processor.turn.collect import Collection, posting
+from processor.turn.late import explain
 from processor.turn.open_tabs import Review
 
 
@@ -46,7 +47,7 @@ def notice_for(collection: Collection, id: str, review: Review, told: set[tuple[
     faults = collection.found.faults.get(id, []) + (reading.warnings if reading else [])
     problems = [f"Your workbook: {Problem(each.text, '', each.tab, each.cell)}" for each in faults]
     problems += [text for _, text in line_remarks(review)]
-    problems += [f"{each.text}. {sitting.wording.say('stray', each)}" for each in review.sent.strays]
+    problems += [explain(sitting, each) for each in review.sent.strays]
     notice.post = [each for each in review.post if new(digest([each.event]))]
     news = [text for text in problems if new(digest([text]))]
     if reading:

@@ -14,7 +14,7 @@ from processor.sheets.book import Book, BookError, Planner, edit
 from processor.sheets.contents import Contents
 from processor.sheets.plan import Plan
 from processor.turn.faction_book import FactionBook
-from processor.turn.gm_book import gm_plan
+from processor.turn.gm_book import MISSING, gm_plan
 from processor.turn.notices import Notice
 from processor.turn.open_tabs import Review
 from processor.turn.sitting import Sitting, book_at, gm_home
@@ -85,7 +85,7 @@ class Publisher:
 
         def planner(contents: Contents) -> Plan | None:
             if not contents.tabs:
-                raise BookError("it is missing. Put it back: the archive folder has a copy from each week.")
+                raise BookError(MISSING)
             return gm_plan(contents, sitting, self.press, view)
 
         _edit(book, planner)
