@@ -6,6 +6,7 @@ from typing import Any
 from processor.campaign.folder import Folder
 from processor.demo.typist import as_row, type_into
 from processor.rules.roster import admit
+from processor.rules.votes import balloted
 from processor.sheets.lines import orders_tab, scenes_tab
 from processor.simulation.strategies import write_orders
 from processor.turn.collect import read_frame
@@ -20,7 +21,7 @@ def play_week(folder: Folder, players: dict[str, str], script: dict[str, Any], l
         rows[order.faction].append(as_row(order))
     for id in players:
         voters = sitting.voters(sitting.week, id)
-        votes = dict.fromkeys(voters[: len(voters) // 2 + 1] if len(voters) > 1 else (), "Yes")
+        votes = dict.fromkeys(balloted(voters)[: len(voters) // 2 + 1], "Yes")
         scripted = script.get("orders", {}).get(id, [])
         lines = [row for row in rows[id] if not (scripted and row["Order"] == "Pass")] + scripted
         lines = lines or [{"Order": "Pass"}]

@@ -8,6 +8,8 @@ from processor.rules.quotes import QUOTED
 from processor.sheets.pages import Given, Page
 from processor.sheets.plan import TabPlan
 
+_POST = ("Message", "Offer")  # shown on the Post tab, and so left off Results
+
 
 def faction_tabs(
     wording: Wording, week: int, position: Position, account: Account | None, post: list[Told], commerce: bool
@@ -51,7 +53,7 @@ def _status(wording: Wording, week: int, position: Position, commerce: bool) -> 
 
 def _post(week: int, account: Account | None, post: list[Told]) -> TabPlan:
     page = Page("Post", "Messages and offers", 8, 22, 80)
-    earlier = [told for told in account.news if told.event.kind in ("Message", "Offer")] if account else []
+    earlier = [told for told in account.news if told.event.kind in _POST] if account else []
     rows: list[list[Given]] = [
         [(when, "left"), getattr(told.event, "faction", ""), getattr(told.event, "text", told.text)]
         for when, letters in ((week, post), (week - 1, earlier))
@@ -67,7 +69,7 @@ def _results(wording: Wording, week: int, account: Account | None) -> TabPlan:
         page.hint("No week has been run yet.")
         return page.plan
     page.table(["Your line", "Outcome", "Why"], _lines(wording, account), "You wrote no orders.")
-    news = [["", "", told.text] for told in account.news if told.event.kind not in ("Message", "Offer")]
+    news = [["", "", told.text] for told in account.news if told.event.kind not in _POST]
     page.table(["", "", "Also this week"], news)
     return page.plan
 

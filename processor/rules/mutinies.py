@@ -34,7 +34,7 @@ def face_mercenaries(week: Week) -> None:
     for faction in week.factions:
         _fight_mutineers(week, faction)
         _check_loyalty(week, faction)
-        _loot(week, faction)
+        suffer_looting(week, faction)
 
 
 def _fight_mutineers(week: Week, faction: Faction) -> None:
@@ -65,7 +65,7 @@ def _check_loyalty(week: Week, faction: Faction) -> None:
         week.announce(Mutiny(faction.id, size))
 
 
-def _loot(week: Week, faction: Faction) -> None:
+def suffer_looting(week: Week, faction: Faction) -> None:
     if faction.mutineers:
         loot = money(faction.mutineers, week.rules.mercenaries.loot)
         week.seize(faction, loot, "loot")

@@ -12,6 +12,7 @@ from processor.rules.hires import run_payroll, wages_due
 from processor.rules.house_rules import HouseRules
 from processor.rules.inputs import Cast, Inputs
 from processor.rules.money import ZERO, money
+from processor.rules.mutinies import suffer_looting
 from processor.rules.pricing import Haggle, diminishing_returns, going_rate
 from processor.rules.state import Faction, State
 
@@ -50,7 +51,7 @@ def forecast(rules: HouseRules, state: State, id: str, pool: int) -> Forecast:
     run_payroll(week)
     deserters = len(before.mercenaries) - len(faction.mercenaries)
     unpaid = deserters + len(before.workers) - len(faction.workers)
-    week.seize(faction, money(faction.mutineers, rules.mercenaries.loot), "loot")
+    suffer_looting(week, faction)
     quotes = [_quote(rules, state, faction, item, pool + deserters) for item in rules.market]
     return Forecast(due, due - repaid, wages_due(before, week.number), unpaid, faction.credit, faction.frozen, quotes)
 

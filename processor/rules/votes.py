@@ -3,6 +3,11 @@
 from processor.rules.house_rules import HouseRules
 
 
+def balloted(voters: tuple[str, ...]) -> tuple[str, ...]:
+    """Those who have a vote column. A lone spokesperson needs none."""
+    return voters if len(voters) > 1 else ()
+
+
 def passes(rules: HouseRules, voters: int, yes: int, no: int) -> bool:
     if voters < 2:
         return True

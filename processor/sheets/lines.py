@@ -12,7 +12,7 @@ from processor.rules.inputs import Order, Pick
 from processor.rules.merchants.briefs import Brief
 from processor.rules.merchants.purse import COINS
 from processor.rules.names import fold
-from processor.rules.votes import passes
+from processor.rules.votes import balloted, passes
 from processor.sheets import cells
 from processor.sheets.book import BookError
 from processor.sheets.cells import Names
@@ -65,7 +65,7 @@ def order_columns(voters: tuple[str, ...]) -> tuple[Column, ...]:
         Column(
             voter, "Your vote on this line. Blank is no vote.", min(20, max(8, len(voter) + 3)), "Yes or No", vote=True
         )
-        for voter in (voters if len(voters) > 1 else ())
+        for voter in balloted(voters)
     ]
     return (*ORDERS_TAB.columns[:-1], *votes, ORDERS_TAB.columns[-1])
 
@@ -145,7 +145,7 @@ def read_order(
 
 def _count_votes(line: Line, row: Row, voters: tuple[str, ...], directory: Directory) -> None:
     """A vote that cannot be read is a mistake only if the outcome hangs on it."""
-    votes = [row.read(voter, cells.yes, None) for voter in voters] if len(voters) > 1 else []
+    votes = [row.read(voter, cells.yes, None) for voter in balloted(voters)]
     yes, no, unclear = votes.count(True), votes.count(False), len(row.problems)
     passed = passes(directory.rules, len(voters), yes, no + unclear)
     if passed != passes(directory.rules, len(voters), yes + unclear, no):

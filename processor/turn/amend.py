@@ -1,6 +1,7 @@
 """The only edits that Bourse makes where people type: standing orders, and votes and coins from other copies."""
 
 from processor.campaign.records import Seat, Submission
+from processor.rules.votes import balloted
 from processor.sheets import lines
 from processor.sheets.editor import Editor
 from processor.sheets.marks import CHOICES, SCENE, key, plain
@@ -21,7 +22,7 @@ def carry_in(editor: Editor, seat: Seat, had: list[str]) -> tuple[list[Row], lis
 def show_votes(editor: Editor, rows: list[Row], sent: Submission, voters: tuple[str, ...]) -> None:
     """So that the tab shows the votes that count, and an undo finds them there."""
     for row, line in zip(rows, sent.lines, strict=False):
-        for voter in voters if len(voters) > 1 and key(row.values) == key(line.cells) else ():
+        for voter in balloted(voters) if key(row.values) == key(line.cells) else ():
             if plain(voter, row.values.get(voter)) != plain(voter, line.votes.get(voter)):
                 editor.fill(row, voter, line.votes.get(voter))
 

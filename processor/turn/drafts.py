@@ -13,6 +13,7 @@ from itertools import count
 from msgspec.structs import replace
 
 from processor.campaign.records import Seat, Stray
+from processor.rules.votes import balloted
 from processor.sheets.contents import Cell, Contents, Tab, digest
 from processor.sheets.lines import HEADER_ROW, describe, order_columns, orders_tab, weekly_rows, with_a_choice
 from processor.sheets.marks import CHOICES, SCENE, key, mark, plain
@@ -147,7 +148,7 @@ def merge_votes(drafts: list[Draft], issued: Draft, voters: tuple[str, ...]) -> 
     ours, carried = rows[0][1], numbered(issued.orders)
     twins = [(draft, _twins(ours, theirs)) for draft, theirs in rows]
     for which, row in ours.items():
-        for voter in voters if len(voters) > 1 else ():
+        for voter in balloted(voters):
             at_issue = plain(voter, carried[which].values.get(voter)) if which in carried else ""
             cast = [
                 (age, twin[which][1].values.get(voter))

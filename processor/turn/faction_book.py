@@ -11,6 +11,7 @@ from processor.reports.views import Press
 from processor.reports.wording import money
 from processor.rules.names import fold
 from processor.rules.state import STATS
+from processor.rules.votes import balloted
 from processor.sheets import lines, pages
 from processor.sheets.binding import bind, page_name
 from processor.sheets.book import BookError
@@ -134,7 +135,7 @@ class FactionBook:
         rows: list[Row] = []
         coins: list[Row] = []
         if orders:
-            for voter in seat.voters if len(seat.voters) > 1 else ():
+            for voter in balloted(seat.voters):
                 orders.column(voter)
             rows, issue.carried = amend.carry_in(orders, seat, issue.carried)
             issue.written_in = not orders.new and (

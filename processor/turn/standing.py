@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from processor.campaign.records import Seat, Submission
 from processor.rules.names import fold
+from processor.rules.votes import balloted
 from processor.sheets.contents import Cell
 from processor.sheets.marks import NUMBERS, beyond, is_vote, mark, subject, without_votes
 from processor.sheets.table import Row
@@ -17,10 +18,10 @@ def next_seat(voters: tuple[str, ...], before: Seat | None, sent: Submission | N
     carried = before.carried if before else []
     if sent and before:
         # With no vote to pass, a line that was voted down would run. A spokesperson's line had their Yes.
-        lines = [line for line in sent.lines if line.repeat and (len(voters) > 1 or line.verdict != "outvoted")]
+        lines = [line for line in sent.lines if line.repeat and (balloted(voters) or line.verdict != "outvoted")]
         spoke = dict.fromkeys(before.voters, "Yes") if len(before.voters) == 1 else {}
         carried = [line.cells | spoke | line.votes for line in lines]
-    columns = {fold(voter): voter for voter in voters if len(voters) > 1}
+    columns = {fold(voter): voter for voter in balloted(voters)}
     renamed = [
         {columns.get(fold(at), "") if is_vote(at) else at: text for at, text in line.items()} for line in carried
     ]
