@@ -23,7 +23,8 @@ def ready(*extras: str) -> str:
     project = f"{ROOT}[{','.join(extras)}]" if extras else str(ROOT)
     try:
         if not notes[0].exists() or not PYTHON.exists():
-            venv.create(VENV, with_pip=True)
+            # Links, as "python -m venv" makes them: a copy cannot be laid over one made that way.
+            venv.create(VENV, with_pip=True, symlinks=os.name != "nt")
         subprocess.run([PYTHON, "-m", "pip", "install", "-q", "--disable-pip-version-check", "-e", project], check=True)
     except (OSError, subprocess.CalledProcessError):
         sys.exit("That did not work. Check your connection. On Debian or Ubuntu, install python3-venv first.")
