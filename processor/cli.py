@@ -29,6 +29,9 @@ def _campaign(default: str = ".") -> Callable[[Callable[..., int]], Callable[...
 
 
 _fetch = click.option("--no-fetch", is_flag=True, help="Do not look in the mailbox for returned workbooks.")
+_correction = click.option("--correction", multiple=True, metavar="FILE", help="This copy replaces the one before it.")
+_as_well = click.option("--as-well", multiple=True, metavar="FILE", help="This copy counts beside the others.")
+_Files = tuple[str, ...]
 
 
 class _Bourse(click.Group):
@@ -55,7 +58,7 @@ class _Bourse(click.Group):
         except sqlite3.OperationalError as error:
             message = f"campaign.db cannot be used: {error}. Mend that, and repeat the command."
         except (sqlite3.Error, msgspec.MsgspecError) as error:
-            message = f"What Bourse saved is damaged ({error}). Restore it from a copy."
+            message = f"campaign.db is damaged ({error}). To bring it back from its backups, run: bourse restore"
         click.secho(f"\n{message}", fg="red", err=True)
         ctx.exit(console.REFUSED)
 
@@ -121,31 +124,37 @@ def start(folder: "Folder") -> int:
 @_campaign()
 @click.option("--notify", is_flag=True, help="Mail each faction what is new for it, or a reminder.")
 @_fetch
-def check(folder: "Folder", notify: bool, no_fetch: bool) -> int:
-    """See who is ready, write feedback beside each line, and post new scenes, messages and offers.
+@_correction
+@_as_well
+def check(folder: "Folder", notify: bool, no_fetch: bool, correction: _Files, as_well: _Files) -> int:
+    """Take in what has arrived, write feedback beside each line, and post new scenes, messages and offers.
 
-    It changes no game state and touches no dice, so use it as often as you like.
+    It plays nothing and touches no dice, so use it as often as you like.
     """
     from processor.commands.check import check
+    from processor.turn.collect import as_answers
 
-    return check(folder, notify, not no_fetch)
+    return check(folder, notify, not no_fetch, as_answers(correction, as_well))
 
 
 @bourse.command(short_help="Play the week, write back, report and mail.")
 @_campaign()
 @click.option("--week", type=_WEEK, metavar="N", help="Run week N even if nobody has written. Safe to repeat.")
 @click.option("--dry-run", is_flag=True, help="Only write the reports to preview/.")
-@click.option("--skip", multiple=True, metavar="FACTION", help="Go on without this faction's workbook.")
+@click.option("--skip", multiple=True, metavar="FACTION", help="Set aside what cannot be read of its files.")
 @click.option("--accept-changes", is_flag=True, help="After an undo, allow lines that players have changed.")
 @_fetch
-def run(folder: "Folder", no_fetch: bool, **options: Any) -> int:
+@_correction
+@_as_well
+def run(folder: "Folder", no_fetch: bool, correction: _Files, as_well: _Files, **options: Any) -> int:
     """Play the open week: collect the orders, resolve them, write back, report and mail.
 
     If it is interrupted, give the same command again.
     """
     from processor.commands.run import Options, run
+    from processor.turn.collect import as_answers
 
-    return run(folder, Options(fetch=not no_fetch, **options))
+    return run(folder, Options(fetch=not no_fetch, answers=as_answers(correction, as_well), **options))
 
 
 @bourse.command(short_help="Reopen the last week.")
@@ -156,6 +165,18 @@ def undo(folder: "Folder", week: int | None) -> int:
     from processor.commands.undo import undo
 
     return undo(folder, week)
+
+
+@bourse.command(short_help="Bring back a lost or damaged database.")
+@_campaign()
+def restore(folder: "Folder") -> int:
+    """Bring back the newest sound backup of campaign.db, with all that has been archived since.
+
+    No week is played again, and no mail is sent again.
+    """
+    from processor.commands.restore import restore
+
+    return restore(folder)
 
 
 @bourse.command(short_help="Show the open week, the standings and what is undelivered.")

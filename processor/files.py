@@ -1,25 +1,58 @@
-"""Writing a file so that it is either whole or not there."""
+"""Writing files so that each is whole or not there, even after a power cut."""
 
 import os
 from pathlib import Path
 
 
-def save(path: Path, content: bytes | str, *, durable: bool = False, modified_ns: int | None = None) -> None:
-    """`durable` also survives a power cut, for files that cannot be made again from the database."""
-    path.parent.mkdir(parents=True, exist_ok=True)
+def save(path: Path, content: bytes | str) -> None:
+    make_folder(path.parent)
     draft = path.with_name(f".{path.name}.part")
     try:
-        with draft.open("wb") as file:
-            file.write(content.encode() if isinstance(content, str) else content)
-            if durable:
-                file.flush()
-                os.fsync(file.fileno())
-        if modified_ns is not None:
-            os.utime(draft, ns=(modified_ns, modified_ns))
+        _write(draft, "wb", content.encode() if isinstance(content, str) else content)
         draft.replace(path)
     except OSError:
         draft.unlink(missing_ok=True)
         raise
+    _sync(path.parent)
+
+
+def append(path: Path, content: bytes) -> None:
+    make_folder(path.parent)
+    new = not path.exists()
+    _write(path, "ab", content)
+    if new:
+        _sync(path.parent)
+
+
+def move(path: Path, to: Path) -> None:
+    make_folder(to.parent)
+    path.replace(to)
+    _sync(to.parent)
+    _sync(path.parent)
+
+
+def make_folder(path: Path) -> None:
+    if not path.is_dir():
+        make_folder(path.parent)
+        path.mkdir(exist_ok=True)
+        _sync(path.parent)
+
+
+def _write(path: Path, mode: str, content: bytes) -> None:
+    with path.open(mode) as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def _sync(folder: Path) -> None:
+    """A file's name is kept in its folder, which reaches the disk separately. Windows cannot open a folder."""
+    if os.name != "nt":
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
 
 
 def why(error: OSError) -> str:

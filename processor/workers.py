@@ -52,3 +52,11 @@ def in_threads(label: str, job: Callable[[T], R], items: Sequence[T]) -> Iterato
 
     with ThreadPoolExecutor(THREADS) as pool:
         yield from progress(label, pool.map(job, items), len(items))
+
+
+def on_cores_or_threads(
+    doing: str, job: Callable[[T], R], items: Sequence[T], is_online: Callable[[T], bool], worth_it: int = 24
+) -> list[R]:
+    """Files are work, and Google Sheets are waiting. The files' results come first."""
+    local, online = [item for item in items if not is_online(item)], [item for item in items if is_online(item)]
+    return [*on_cores(f"{doing} workbooks", job, local, worth_it), *in_threads(f"{doing} Google Sheets", job, online)]

@@ -15,15 +15,15 @@ import tomlkit
 from click.testing import CliRunner
 
 from processor.cli import bourse
-from processor.sheets import lines
-from processor.sheets.book import Book, BookError, Unsettled, edit
-from processor.sheets.cells import Unclear, shown
-from processor.sheets.contents import Cell, Contents, Formula
-from processor.sheets.google import GoogleBook
-from processor.sheets.homes import GOOGLE, home_of
-from processor.sheets.plan import Plan, TabPlan
-from processor.sheets.table import Table
-from processor.sheets.xlsx.book import XlsxBook
+from processor.forms import weekly_tabs
+from processor.forms.cells import Unclear
+from processor.forms.homes import GOOGLE, home_of
+from processor.forms.table import Table
+from processor.workbooks.book import Book, BookError, Unsettled, edit
+from processor.workbooks.contents import Cell, Contents, Formula, shown
+from processor.workbooks.google.book import GoogleBook
+from processor.workbooks.plan import Plan, TabPlan
+from processor.workbooks.xlsx.book import XlsxBook
 
 TEXTS = ("=1+1", "007", "1/2", "1,5", "TRUE", "'quoted", "Ærø 東京")
 GIFT: dict[str, Cell] = {"Order": "Give", "Amount": 2.5, "With": "Birch", "Repeat": "Yes", "Note": "=1+1"}
@@ -72,9 +72,9 @@ class Trial:
             raise Failed(f"bourse {name} said:\n{result.output}")
 
     def column(self, week: int, header: str) -> list[Cell | None]:
-        if not (tab := self.book.read().tab(lines.orders_tab(week))):
-            raise Failed(f"there is no tab {lines.orders_tab(week)}")
-        table = Table(tab, lines.order_columns(()))
+        if not (tab := self.book.read().tab(weekly_tabs.orders_tab(week))):
+            raise Failed(f"there is no tab {weekly_tabs.orders_tab(week)}")
+        table = Table(tab, weekly_tabs.order_columns(()))
         indexes = [row.index for row in table.rows()]
         first = table.header_row + 1
         expect("the rows in use", indexes, list(range(first, first + len(indexes))))
@@ -96,14 +96,14 @@ class Trial:
         type_in(gm, "Merchants", {"Merchant": "Mara", "Faction": "Ash"})
         self.command("start")
         type_in(gm, "Scenes", SCENE)
-        expect("the first tab", self.book.read().tabs[0].name, lines.orders_tab(1))
+        expect("the first tab", self.book.read().tabs[0].name, weekly_tabs.orders_tab(1))
 
     def check(self) -> None:
-        type_in(self.book, lines.orders_tab(1), GIFT)
+        type_in(self.book, weekly_tabs.orders_tab(1), GIFT)
         self.command("check")
         expect("the feedback", [shown(cell).partition(":")[0] for cell in self.column(1, "Result")], ["Ready"])
-        scenes = self.book.read().tab(lines.scenes_tab(1))
-        expect("the scene", scenes and scenes.get(lines.HEADER_ROW + 1, 0), SCENE["Scene"])
+        scenes = self.book.read().tab(weekly_tabs.scenes_tab(1))
+        expect("the scene", scenes and scenes.get(weekly_tabs.HEADER_ROW + 1, 0), SCENE["Scene"])
 
     def run(self) -> None:
         self.command("run", "--week", "1")
@@ -121,7 +121,7 @@ class Trial:
             (row, at): (cell, "") for row, each in (held.rows if held else {}).items() for at, cell in each.items()
         }
         stamp = TabPlan("Bourse", dict(cells), output=True, hidden=True)
-        plan = Plan([TabPlan(lines.orders_tab(2), append=[{0: ("Pass", "text")}]), stamp])
+        plan = Plan([TabPlan(weekly_tabs.orders_tab(2), append=[{0: ("Pass", "text")}]), stamp])
         self.book.write(contents, plan)
         with suppress(Unsettled):
             self.book.write(contents, plan)

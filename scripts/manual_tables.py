@@ -6,8 +6,8 @@ from itertools import groupby
 from pathlib import Path
 
 from processor.campaign.settings_file import all_settings
+from processor.forms.schema import ENTRIES, GM_TABS, ORDERS, ORDERS_TAB, SCENES_TAB, Form, TabSchema
 from processor.rules.house_rules import HouseRules
-from processor.sheets.schema import ENTRIES, GM_TABS, ORDERS, ORDERS_TAB, SCENES_TAB, Form, TabSchema
 
 DOCS = Path(__file__).resolve().parent.parent / "docs"
 

@@ -1,15 +1,24 @@
 import os
 import shutil
+from unittest.mock import patch
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from processor import clock
 from tests.support.game import Game, faction, person
 
 settings.register_profile(
     "quick", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _one_moment():
+    """The clock stands still, so that two runs of a week give the same files."""
+    with patch.object(clock, "now", return_value=clock.now()):
+        yield
 
 
 @pytest.fixture(autouse=True)
@@ -20,7 +29,7 @@ def _nothing_of_this_machine(monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def _started(tmp_path_factory):
+def _started(tmp_path_factory, _one_moment):
     return Game.new(
         tmp_path_factory.mktemp("started") / "game",
         [faction("Ash", 40, Commerce=12), faction("Birch", 40), faction("Cedar", 40, Commerce=8)],

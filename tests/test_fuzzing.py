@@ -7,23 +7,31 @@ from decimal import Decimal
 import tomlkit
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec import json
 
 from processor.campaign.settings import load_settings
 from processor.campaign.settings_file import all_settings
+from processor.forms.gm_roster import RosterReader
+from processor.forms.gm_week import read_gm_week
+from processor.forms.lines import LineReader
+from processor.forms.roster import Member
+from processor.forms.schema import ENTRIES, GM_TABS, LISTS, ORDERS
+from processor.forms.terms import Directory
+from processor.forms.typed import TERMS, describe
+from processor.forms.weekly_tabs import order_columns, read_tabs
+from processor.orderbook.book import OrderBook
+from processor.orderbook.changes import Update
+from processor.orderbook.copies import take_in
+from processor.orderbook.edits import Copy
+from processor.orderbook.verdicts import Voters, judge
 from processor.problems import Refusal
 from processor.rules.house_rules import HouseRules
 from processor.rules.inputs import Cast, Champion, Charter, Inputs, Merchant
 from processor.rules.quotes import forecast
 from processor.rules.state import State
 from processor.rules.week import resolve
-from processor.sheets import lines, marks
-from processor.sheets.book import BookError
-from processor.sheets.contents import Contents, ErrorValue, Formula, Tab
-from processor.sheets.gm_roster import RosterReader
-from processor.sheets.gm_week import read_framing
-from processor.sheets.roster import Member
-from processor.sheets.schema import ENTRIES, GM_TABS, LISTS, ORDERS
-from processor.sheets.terms import Directory
+from processor.workbooks.book import BookError
+from processor.workbooks.contents import Contents, ErrorValue, Formula, Tab
 from tests.support.game import STATS
 
 fuzzed = settings(max_examples=int(os.environ.get("FUZZ_EXAMPLES", 100)))
@@ -80,13 +88,17 @@ def rows_like(*usual):
 )
 def test_any_order_is_played_or_explained(rows):
     rules, voters = HouseRules(trade_wars=True), ("Ann", "Bo")
-    typed, _ = lines.weekly_rows(Contents([tab("Orders week 1", lines.order_columns(voters), rows)]), 1, voters)
-    directory = Directory(rules, CAST, MEMBERS.values())
-    read = [lines.read_order(row, place, "Ash", voters, directory) for place, row in enumerate(typed)]
-    _, facts = resolve(rules, State(), Inputs(CAST, [order for _, order in read if order]), b"fuzz")
+    tabs = read_tabs(Contents([tab("Orders week 1", order_columns(voters), rows)]), 1, voters)
+    reader = LineReader(Directory(rules, CAST, MEMBERS.values()), "Ash")
+    copy = Copy(tabs, 0, Update("home", 0, series="home"), voters)
+    log = json.decode(json.encode([each for each in [take_in([], copy, reader)] if each]), type=list[Update])
+    assert take_in(log, copy, reader) is None
+    judged = judge(OrderBook(log), Voters(voters), reader, [], {})
+    _, facts = resolve(rules, State(), Inputs(CAST, judged.orders), b"fuzz")
     answered = {fact.line for fact in facts}
-    assert all(place in answered if order else line.remarks for place, (line, order) in enumerate(read))
-    assert all(lines.describe(line.cells) and marks.key(line.cells) for line, _ in read)
+    assert len(judged.lines) == len(tabs.lines)
+    assert all(at in answered if line.verdict == "ready" else line.remarks for at, line in enumerate(judged.lines))
+    assert all(describe(line.cells) for line in judged.lines)
 
 
 @fuzzed
@@ -105,24 +117,24 @@ def test_any_gm_row_is_played_or_explained(tmp_path_factory, **typed):
     typed["Merchants"] = [{0: "Mara", 1: "Ash"}]
     contents = Contents([tab(name, schema.columns, typed.get(name, [])) for name, schema in GM_TABS.items()])
     reader = RosterReader(HouseRules(), MEMBERS, 1, tmp_path_factory.getbasetemp(), "gm.xlsx")
-    framing = read_framing(contents, reader, [], {})
-    if framing.problems:
-        assert all(problem.tab and problem.cell for problem in framing.problems)
+    decided = read_gm_week(contents, reader, [], {})
+    if decided.problems:
+        assert all(problem.tab and problem.cell for problem in decided.problems)
     else:
-        inputs = Inputs(framing.roster.cast, [], framing.entries, framing.scenes, [], framing.rolls)
+        inputs = Inputs(decided.roster.cast, [], decided.entries, decided.scenes, [], decided.rolls)
         assert resolve(HouseRules(), State(), inputs, b"fuzz")[0].week == 1
 
 
 @fuzzed
 @given(
     st.dictionaries(
-        st.integers(0, 3), st.dictionaries(st.integers(0, 10), any_cell | st.sampled_from(marks.TERMS), min_size=1)
+        st.integers(0, 3), st.dictionaries(st.integers(0, 10), any_cell | st.sampled_from(TERMS), min_size=1)
     )
 )
 def test_any_header_is_found_or_explained(rows):
     with suppress(BookError):
-        found, _ = lines.weekly_rows(Contents([Tab("Orders week 1", dict(sorted(rows.items())))]), 1, ())
-        assert all(row.values for row in found)
+        found = read_tabs(Contents([Tab("Orders week 1", dict(sorted(rows.items())))]), 1, ())
+        assert all(line.typed.cells for line in found.lines)
 
 
 scalars = st.one_of(

@@ -8,7 +8,7 @@ import pytest
 
 from processor.campaign.settings import load_settings
 from processor.cli import bourse
-from processor.sheets.schema import ENTRIES, ORDERS
+from processor.forms.schema import ENTRIES, ORDERS
 from scripts.manual_tables import up_to_date
 from tests.support.game import Game, cli, faction
 

@@ -1,11 +1,13 @@
-"""The campaign folder: where each thing lives, and the lock on it."""
+"""The campaign folder: where each thing lives, its lock, and opening its database."""
 
 import os
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from processor.campaign.store import Store
+from processor import clock, files
+from processor.campaign.backups import keep_backup
+from processor.campaign.store import FORMAT, Store
 from processor.problems import Refusal
 
 
@@ -17,6 +19,8 @@ class Folder:
     def __init__(self, root: Path) -> None:
         self.root = root
         self.database = root / "campaign.db"
+        self.backups = root / "backups"
+        self.journals = root / "archive" / "journal"
         self.inbox = root / "inbox"
         self.orders = root / "orders"
         self.originals = root / "archive" / "originals"
@@ -30,9 +34,9 @@ class Folder:
     def archive(self, week: int) -> Path:
         return self.root / "archive" / week_name(week)
 
-    def archived(self, week: int, slug: str, fingerprint: str) -> Path:
-        """A faction's own workbook has no fingerprint in its name. Any other copy has."""
-        return self.archive(week) / (f"returned/{slug}-{fingerprint}.xlsx" if fingerprint else f"{slug}.xlsx")
+    def returned(self, week: int, name: str) -> Path:
+        """Where something is archived when it is taken in."""
+        return self.archive(week) / "returned" / name
 
     def undone(self, week: int, run: int) -> Path:
         return self.root / "archive" / "undone" / f"{week_name(week)}-run-{run}"
@@ -54,27 +58,72 @@ class Folder:
         ]
 
     def must_exist(self) -> None:
-        if not any((self.root / name).is_file() for name in ("campaign.toml", "gm.xlsx", "campaign.db")):
+        if (
+            not any((self.root / name).is_file() for name in ("campaign.toml", "gm.xlsx", "campaign.db"))
+            and not self.was_started()
+        ):
             raise Refusal(
                 f"There is no campaign in {self.root.resolve()}. Name its folder after the command, "
                 "or make one with: bourse new FOLDER"
             )
 
-    @contextmanager
-    def store(self, create: bool = False) -> Iterator[Store]:
-        self.must_exist()
-        if create or self.database.is_file():
-            with closing(Store(self.database)) as store:
-                if create or store.format:
-                    yield store
-                    return
-        raise Refusal(f"This campaign has not started. Fill in gm.xlsx, and then run: {self.command('start')}")
+    def was_started(self) -> bool:
+        """Whether it holds anything that only a campaign with a database can have written."""
+        places = (
+            "backups/*.db",
+            "archive/week-*",
+            "reports/week-*",
+            "reports/welcome",
+            "outbox/week-*",
+            "outbox/welcome",
+        )
+        return any(path for place in places for path in self.root.glob(place))
+
+    def lost_database(self, cause: str) -> Refusal:
+        if any(self.backups.glob("*.db")):
+            return Refusal(f"campaign.db is {cause}. To bring it back from its backups, run: {self.command('restore')}")
+        return Refusal(f"campaign.db is {cause}, and there is no backup to restore. Put back a copy of your own.")
 
     @contextmanager
-    def any_store(self) -> Iterator[Store]:
-        """The database or, before the campaign has started, an empty one that is not kept."""
+    def reading(self, started: bool = True) -> Iterator[Store]:
+        """The database, for a command that changes nothing. Without `started`, one that is not there yet is empty."""
+        with self._opened(started) as store:
+            if 0 < store.format < FORMAT:
+                with closing(Store(None)) as upgraded:
+                    upgraded.load(store.as_bytes())
+                    _upgrade(upgraded)
+                    yield upgraded
+            else:
+                yield store
+
+    @contextmanager
+    def writing(self, secret: bytes | None = None) -> Iterator[Store]:
+        """The database, under the lock. With a `secret`, it is made if the campaign has not started."""
+        with self._opened(started=not secret, create=bool(secret)) as store:
+            if secret and not store.format:
+                store.create(secret, clock.now().date().isoformat())
+            elif store.format < FORMAT:
+                files.save(self.root / "archive" / f"campaign-format-{store.format}.db", store.as_bytes())
+                _upgrade(store)
+            self.back_up(store)
+            yield store
+
+    def back_up(self, store: Store) -> None:
+        keep_backup(store, self.backups, self.journals)
+
+    @contextmanager
+    def _opened(self, started: bool, create: bool = False) -> Iterator[Store]:
         self.must_exist()
-        with closing(Store(self.database if self.database.is_file() else Path(":memory:"))) as store:
+        there = self.database.is_file()
+        if not there and self.was_started():
+            raise self.lost_database("missing")
+        with closing(Store(self.database if there or create else None, self.journals)) as store:
+            if store.format > FORMAT:
+                raise newer_format(self.database, store.format)
+            if not store.format and self.was_started():
+                raise self.lost_database("empty")
+            if not store.format and started:
+                raise Refusal(f"This campaign has not started. Fill in gm.xlsx, and then run: {self.command('start')}")
             yield store
 
     @contextmanager
@@ -92,3 +141,16 @@ class Folder:
             yield
         finally:
             lock.release()
+
+
+def newer_format(path: Path, format: int) -> Refusal:
+    return Refusal(
+        f"{path.name} was saved by a newer Bourse (storage format {format}; this one reads up to {FORMAT}). "
+        "Update Bourse. Nothing was changed."
+    )
+
+
+def _upgrade(store: Store) -> None:
+    from processor.campaign.migrations import from_format_1
+
+    from_format_1(store, clock.now().timestamp())

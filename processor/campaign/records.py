@@ -6,46 +6,61 @@ from typing import Literal
 from msgspec import Struct
 
 from processor.campaign.settings import Masthead
+from processor.forms.roster import Roster
+from processor.orderbook.changes import Log
+from processor.orderbook.history import LateEdit
+from processor.orderbook.verdicts import Verdict
 from processor.problems import Problem
 from processor.rules.house_rules import HouseRules
 from processor.rules.inputs import Inputs, Scene
 from processor.rules.state import State
-from processor.sheets.lines import Line
-from processor.sheets.roster import Roster
 
-Why = Literal["late", "late vote", "removed", "older copy", "skipped"]
-Status = Literal["waiting", "sent", "filed", "refused"]  # filed: there was no server to send it with
+# filed: there was no server to send it with. withdrawn: its reader left the faction before it could go.
+Status = Literal["waiting", "sent", "filed", "refused", "withdrawn"]
 
 
-class Seat(Struct, frozen=True):
-    """A faction's place in a week, fixed when the week opens."""
+class Delegate(Struct, frozen=True, omit_defaults=True):
+    id: str  # unique within the faction, and kept through a change of name or address
+    faction: str
+    names: tuple[str, ...]  # the latest last
+    email: str
+    left: bool = False
+    workbook: str = ""  # the archived file that has their own tabs
 
-    voters: tuple[str, ...]
-    carried: list[dict[str, str]]  # repeating lines with their votes, by header
+    @property
+    def name(self) -> str:
+        return self.names[-1]
 
 
-class Stray(Struct, frozen=True):
-    """Something typed that had no effect."""
+class FactionWeek(Struct):
+    """One faction's order book for one week."""
 
-    week: int
-    why: Why
-    text: str
+    voters: tuple[str, ...]  # as the week opened
+    cutoff: int | None = None  # once the week is played, how many updates were in time
+    log: Log = []
+
+
+class Issued(Struct, frozen=True, omit_defaults=True):
+    """Whom a workbook was issued to, and what it held."""
+
+    faction: str
+    weeks: dict[int, int]  # how many of each week's updates it showed
+    delegate: str | None = None  # None for the home workbook
+    delegates: tuple[str, ...] = ()  # of a home workbook: those who could have taken a copy
+    scenes: bool = False  # it had a Scenes tab for its latest week
 
 
 class Submission(Struct, omit_defaults=True):
-    """What a faction sent for a week."""
+    """A faction's order book, as it was played."""
 
-    lines: list[Line] = []
-    coins: list[Line] = []
-    fresh: bool = False  # it wrote something; carried lines do not count
-    skipped: bool = False
-    strays: list[Stray] = []
-    seen: dict[int, list[str]] = {}  # by week, the marks of lines that were read in time
-    told: dict[int, list[str]] = {}  # and of late ones that have been reported
-    home: str = ""  # the fingerprint of its own workbook, as read
-    copies: list[str] = []  # fingerprints of this week's copies; the first gave the lines
-    round: int = 0  # the highest that one of them was stamped with
-    returned: dict[str, str] = {}  # files to clear away once archived, with their fingerprints
+    lines: list[Verdict] = []
+    coins: list[Verdict] = []
+    fresh: bool = False  # it wrote something; standing orders do not count
+    skipped: bool = False  # something of its that could not be read was set aside
+    remarks: list[str] = []
+    late_edits: list[LateEdit] = []  # to earlier weeks
+    reported: dict[int, int] = {}  # how many of each recent week's updates the reports have covered
+    home: str = ""  # the fingerprint of its home workbook, as archived
 
 
 class Record(Struct):
@@ -83,3 +98,4 @@ class Envelope(Struct, frozen=True):
     week: int  # 0: a welcome
     address: str
     status: Status
+    faction: str | None = None  # whose secrets it holds

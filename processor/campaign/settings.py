@@ -14,13 +14,13 @@ import msgspec
 from msgspec import Meta, Struct, field, inspect
 from msgspec.structs import fields, replace
 
+from processor.forms.cells import Unclear
+from processor.forms.gm_roster import email
+from processor.forms.homes import home_of
 from processor.problems import Problem, Refusal, did_you_mean, shorten
 from processor.rules.house_rules import HouseRules, about
 from processor.rules.money import money
 from processor.rules.names import tidy
-from processor.sheets.cells import Unclear
-from processor.sheets.gm_roster import email
-from processor.sheets.homes import home_of
 
 FILE = "campaign.toml"
 Security = Literal["starttls", "tls", "none"]

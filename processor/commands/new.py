@@ -6,18 +6,20 @@ from processor import console
 from processor.campaign.folder import Folder
 from processor.campaign.settings import FILE
 from processor.campaign.settings_file import commented_settings
+from processor.deliver.gm_workbook import first_plan
 from processor.files import save
 from processor.problems import Refusal
 from processor.rules.house_rules import HouseRules
-from processor.sheets.contents import Contents
-from processor.turn.archive import as_file
-from processor.turn.gm_book import first_plan
+from processor.workbooks.contents import Contents
+from processor.workbooks.xlsx.book import as_file
 
 
 def create(folder: Folder, chosen: dict[str, object]) -> None:
     """`chosen` holds the settings to switch on."""
     if taken := [name for name in (FILE, "gm.xlsx", folder.database.name) if (folder.root / name).exists()]:
         raise Refusal(f"{folder.root} already has {' and '.join(taken)}. Nothing was changed. Choose another folder.")
+    if folder.was_started():
+        raise folder.lost_database("missing")
     rules = replace(HouseRules(), commerce=bool(chosen.get("rules.commerce", True)))
     save(folder.root / "gm.xlsx", as_file(Contents(), first_plan(Contents(), rules)))
     save(folder.root / FILE, commented_settings(chosen))

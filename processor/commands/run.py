@@ -2,20 +2,25 @@
 
 import shutil
 import sqlite3
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import click
 
 from processor import console
 from processor.campaign.folder import Folder
 from processor.campaign.store import Store
-from processor.commands.check import check_week, say_who_wrote
-from processor.problems import Problem, Refusal, counted
-from processor.turn.collect import GM_MISTAKES, Collection, collect, read_frame, settings_of
-from processor.turn.delivery import Delivery, finish, set_aside
-from processor.turn.notices import line_remarks
-from processor.turn.open_tabs import Review
-from processor.turn.record import Resolution, changes_since
+from processor.commands.check import check_and_tell, say_who_wrote
+from processor.deliver.delivery import Delivery, do_chores, send_waiting, set_aside
+from processor.deliver.notices import line_remarks
+from processor.intake.gm import GM_MISTAKES
+from processor.intake.intake import clear_away
+from processor.open_week import OpenWeek
+from processor.orderbook.copies import Answer
+from processor.orderbook.history import has_written
+from processor.problems import Problem, Refusal, counted, did_you_mean
+from processor.turn.collect import Collection, collect, prepare
+from processor.turn.finish import finish
+from processor.turn.run import Resolution, changes_since
 
 
 @dataclass
@@ -25,10 +30,11 @@ class Options:
     skip: tuple[str, ...] = ()
     accept_changes: bool = False
     fetch: bool = True
+    answers: dict[str, Answer] = field(default_factory=dict)
 
 
 def run(folder: Folder, options: Options) -> int:
-    with folder.locked(), folder.store() as store:
+    with folder.locked(), folder.reading() if options.dry_run else folder.writing() as store:
         last = store.last_week()
         if options.week is not None and options.week > last + 1:
             raise Refusal(f"Week {options.week} is not open yet. The open week is {last + 1}.")
@@ -51,7 +57,7 @@ def _finish_earlier_week(folder: Folder, store: Store, options: Options) -> int 
     set_aside(folder, store)
     if not (named or unwritten or unsent):
         return None
-    delivery = finish(folder, store, settings_of(folder))
+    delivery = finish(folder, store)
     state = "is recorded" if delivery.problems else "is recorded and delivered"
     console.heading(f"Week {options.week if named else last} {state}.")
     code = delivery.report(folder)
@@ -66,69 +72,86 @@ def _finish_earlier_week(folder: Folder, store: Store, options: Options) -> int 
 
 def _mention_late_edits(folder: Folder, store: Store) -> None:
     try:
-        console.warnings(collect(read_frame(folder, store, may_write=False), store).warnings)
+        with store.transaction(keep=False):
+            console.warnings(collect(prepare(folder, store, may_write=False), store, {}).warnings)
     except Refusal:
         return  # whatever is wrong with the open week is for its own run to say
 
 
 def _play(folder: Folder, store: Store, options: Options) -> int:
-    frame = read_frame(folder, store, may_write=not options.dry_run)
-    collection = collect(frame, store, options.skip, fetch=options.fetch and not options.dry_run)
-    sitting = collection.sitting
-    if store.highest_week() < sitting.week and options.week is None and not options.dry_run:
-        console.say(f"last_week has been raised, so week {sitting.week} is now opened.")
-        return check_week(store, collection, notify=True, delivery=Delivery())
-    console.heading(f"Week {sitting.week} of {sitting.masthead.name}")
-    say_who_wrote(collection)
-    console.warnings(collection.warnings)
-    _guard(store, collection, options)
-    resolution = Resolution.of(collection, store.undone(sitting.week))
-    console.bullets("Lines skipped for mistakes; their players are told why", _mistakes(collection), "yellow")
-    if options.dry_run:
-        shutil.rmtree(folder.preview, ignore_errors=True)
-        resolution.preview(store, folder.preview)
-        console.say(f"\nNothing was changed or sent. The preview starts at {folder.preview / 'gm.html'}")
-        return console.DONE
-    if any(folder.templates.glob("*")):
-        resolution.rehearse(store)
-    resolution.commit(store)
+    gm = prepare(folder, store, fetch=options.fetch and not options.dry_run, may_write=not options.dry_run)
+    week, skipped = gm.week, {_faction_named(gm.week, name) for name in options.skip}
+    if store.highest_week() < week.number and not week.over and options.week is None and not options.dry_run:
+        console.say(f"last_week has been raised, so week {week.number} is now opened.")
+        return check_and_tell(store, gm, Delivery(), options.answers, notify=True)
+    with store.transaction(keep=not options.dry_run):
+        collection = collect(gm, store, options.answers)
+        console.heading(f"Week {week.number} of {week.masthead.name}")
+        say_who_wrote(collection, skipped)
+        console.warnings(collection.warnings)
+        _guard(store, collection, options, skipped)
+        resolution = Resolution.of(store, collection, skipped)
+        console.bullets("Lines skipped for mistakes; their players are told why", _mistakes(collection), "yellow")
+        if options.dry_run:
+            shutil.rmtree(folder.preview, ignore_errors=True)
+            resolution.preview(store, folder.preview)
+            console.say(f"\nNothing was changed or sent. The preview starts at {folder.preview / 'gm.html'}")
+            return console.DONE
+        resolution.commit(store)
     try:
-        delivery = finish(folder, store, sitting.settings)
+        clear_away(folder, store)
+        delivery = do_chores(folder, store, week.settings)
+        send_waiting(folder, store, week.settings, delivery)
+        folder.back_up(store)
     except (OSError, sqlite3.Error, Refusal) as error:
         delivery = Delivery(problems=getattr(error, "problems", [Problem(f"Bourse could not save its work: {error}")]))
     return _sum_up(folder, resolution, delivery)
 
 
-def _guard(store: Store, collection: Collection, options: Options) -> None:
+def _faction_named(week: OpenWeek, name: str) -> str:
+    slugs = {member.slug: member.id for member in week.roster.members.values()}
+    if id := week.directory.factions.find(name) or slugs.get(name):
+        return id
+    raise Refusal(f'--skip: "{name}" is not a faction.{did_you_mean(name, week.names.values())}')
+
+
+def _guard(store: Store, collection: Collection, options: Options, skipped: set[str]) -> None:
     """Everything that must hold before a week is played."""
-    sitting, week = collection.sitting, collection.sitting.week
-    if problems := collection.faults + collection.unposted(store):
-        stuck = [
-            f'--skip "{sitting.names[id]}"'
-            for id, faults in collection.found.faults.items()
-            if id and faults and id not in collection.readings
-        ]
-        raise Refusal(
-            GM_MISTAKES + (f" To go on without their orders, add: {' '.join(stuck)}" if stuck else ""), problems
-        )
-    undone = store.undone(week)
+    week = collection.week
+    stuck = {id: stoppers for id in collection.judged if id not in skipped and (stoppers := collection.stoppers(id))}
+    problems = [trouble.problem for stoppers in stuck.values() for trouble in stoppers]
+    if problems := problems + collection.intake.unknown + collection.unposted():
+        advice = GM_MISTAKES
+        if any(trouble.delegate for stoppers in stuck.values() for trouble in stoppers):
+            advice += f" To tell the senders, run: {week.folder.command('check')} --notify."
+        if stuck:
+            skips = " ".join(f'--skip "{week.names[id]}"' for id in stuck)
+            advice += f" To go on without what cannot be read, add: {skips}"
+        raise Refusal(advice, problems)
+    undone = store.undone(week.number)
     if undone and (changes := changes_since(undone, collection)):
-        console.bullets(f"Changed since week {week} was first run", changes, "yellow")
+        console.bullets(f"Changed since week {week.number} was first run", changes, "yellow")
         if not (options.accept_changes or options.dry_run):
             raise Refusal("Players have seen this week's dice. To run it with these changes, add --accept-changes.")
-    if options.week is not None or options.dry_run:
-        return
-    written = [reading.submission.fresh for reading in collection.readings.values()]
+    if options.week is None and not options.dry_run:
+        _guard_against_accidents(collection)
+
+
+def _guard_against_accidents(collection: Collection) -> None:
+    week, number = collection.week, collection.week.number
+    written = [has_written(week.books[id][number].log) for id in collection.judged]
     if not any(written):
-        again = f"{sitting.folder.command('run')} --week {week}"
-        raise Refusal(f"Nobody has written anything new for week {week}, so it was not run. To run it anyway: {again}")
+        again = f"{week.folder.command('run')} --week {number}"
+        raise Refusal(
+            f"Nobody has written anything new for week {number}, so it was not run. To run it anyway: {again}"
+        )
     if not all(written) and console.at_terminal():
-        click.confirm(f"\nOnly {sum(written)} of {len(written)} factions have written. Run week {week}?", abort=True)
+        click.confirm(f"\nOnly {sum(written)} of {len(written)} factions have written. Run week {number}?", abort=True)
 
 
 def _mistakes(collection: Collection) -> list[str]:
-    remarks = ((id, line_remarks(Review(reading.submission))) for id, reading in collection.readings.items())
-    return [f"{collection.sitting.names[id]}: {text}" for id, lines in remarks for mistake, text in lines if mistake]
+    remarks = ((id, line_remarks(judged, {})) for id, judged in collection.judged.items())
+    return [f"{collection.week.names[id]}: {text}" for id, lines in remarks for mistake, text in lines if mistake]
 
 
 def _sum_up(folder: Folder, resolution: Resolution, delivery: Delivery) -> int:

@@ -12,14 +12,16 @@ from msgspec.structs import asdict
 from processor import console
 from processor.campaign.folder import Folder
 from processor.campaign.settings import FILE, Settings, load_settings
+from processor.deliver.delivery import Delivery
+from processor.deliver.gm_workbook import fill_blank_sheet
 from processor.files import save
+from processor.forms.homes import GOOGLE
+from processor.intake.gm import read_gm_side, settings_of
 from processor.mail.interview import ask_mail, keep_password, try_mail
+from processor.open_week import gm_home, workbook_at
 from processor.problems import Refusal, counted
-from processor.sheets.book import BookError
-from processor.sheets.homes import GOOGLE
-from processor.turn.collect import read_frame, settings_of
-from processor.turn.delivery import Delivery, send_waiting
-from processor.turn.sitting import book_at, gm_home
+from processor.turn.finish import finish
+from processor.workbooks.book import BookError
 
 _GOOGLE_STEPS = (
     "Open https://console.cloud.google.com and create a project. It is free.",
@@ -84,21 +86,21 @@ def _send_filed(folder: Folder) -> list[str]:
     """Mail written before there was a server is only sent if the GM says so: they may have sent it by hand."""
     delivery = Delivery()
     if folder.database.exists():
-        with folder.store() as store:
+        with folder.writing() as store:
             week = store.last_week()
             filed = [each for each in store.mail(status="filed", week=week) if "/notices/" not in each.path]
             what = f"week {week}'s mail" if week else "the welcome"
             if filed and click.confirm(f"The outbox holds {what}. Send {counted(len(filed), 'mail')} now?"):
                 for envelope in filed:
                     store.mark(envelope, "waiting")
-                send_waiting(folder, store, settings_of(folder), delivery)
+                delivery = finish(folder, store)
                 console.say(f"Sent {counted(delivery.sent, 'mail')}.")
     console.warnings(delivery.warnings)
     return [str(problem) for problem in delivery.problems]
 
 
 def _google(folder: Folder, settings: Settings) -> list[str]:
-    from processor.sheets.google_api import Api
+    from processor.workbooks.google.api import Api
 
     if not settings.google.key_file:
         console.bullets("Bourse signs in to Google as a service account. To make one", _GOOGLE_STEPS)
@@ -125,17 +127,17 @@ def _google(folder: Folder, settings: Settings) -> list[str]:
 
 
 def _try_sheets(folder: Folder, settings: Settings) -> list[str]:
-    from processor.sheets.google import GoogleBook
+    from processor.workbooks.google.book import GoogleBook
 
     try:
-        with folder.any_store() as store:
-            sitting = read_frame(folder, store).sitting
+        with folder.reading(started=False) as store:
+            roster = read_gm_side(folder, store, fill_blank_sheet).week.roster
     except Refusal as refusal:
         return [str(problem) for problem in refusal.problems]
-    homes = {"the GM": gm_home(settings)} | {each.name: sitting.roster.homes[each.id] for each in sitting.roster.active}
+    homes = {"the GM": gm_home(settings)} | {each.name: roster.homes[each.id] for each in roster.active}
     failures = []
     for whose, home in homes.items():
-        if home.startswith(GOOGLE) and isinstance(book := book_at(folder, settings, home, whose), GoogleBook):
+        if home.startswith(GOOGLE) and isinstance(book := workbook_at(folder, settings, home, whose), GoogleBook):
             try:
                 book.try_out()
                 console.say(f"Bourse can read and write {book.label}.")

@@ -3,22 +3,22 @@
 from processor import console
 from processor.campaign.folder import Folder
 from processor.files import save
+from processor.intake.gm import read_gm_side, settings_of
 from processor.problems import Refusal, counted
 from processor.reports import charts
 from processor.reports.documents import Printer, data_uri
 from processor.rules.inputs import Cast
 from processor.simulation.arcs import MEASURES, TROUBLES, Balance, play_arcs
 from processor.simulation.strategies import STRATEGIES
-from processor.turn.collect import read_frame, settings_of
 
 MOST_FACTION_WEEKS = 5_000_000
 
 
 def simulate(folder: Folder, arcs: int, weeks: int | None, seed: int, overrides: tuple[str, ...]) -> int:
-    with folder.any_store() as store:
-        sitting = read_frame(folder, store, may_write=False).sitting
-    cast, weeks = Cast(sitting.roster.active), weeks or max(2, min(sitting.masthead.last_week or 12, 104))
-    variants = {"Current rules": sitting.rules}
+    with folder.reading(started=False) as store:
+        week = read_gm_side(folder, store, None).week
+    cast, weeks = Cast(week.roster.active), weeks or max(2, min(week.masthead.last_week or 12, 104))
+    variants = {"Current rules": week.rules}
     if overrides:
         variants[f"With {', '.join(overrides)}"] = settings_of(folder, overrides).rules
     if not cast.factions or not all(rules.commerce for rules in variants.values()):
@@ -32,10 +32,10 @@ def simulate(folder: Folder, arcs: int, weeks: int | None, seed: int, overrides:
     for title, balance in balances.items():
         console.heading(f"\n{title}")
         console.table(_table(balance, weeks))
-    page = Printer(sitting.wording).sheet(
-        f"{sitting.masthead.name}: balance",
+    page = Printer(week.wording).sheet(
+        f"{week.masthead.name}: balance",
         "simulation.html.j2",
-        masthead=sitting.masthead,
+        masthead=week.masthead,
         played=played,
         tables={title: _table(balance, weeks) for title, balance in balances.items()},
         charts=_charts(balances, weeks),

@@ -10,7 +10,7 @@ from processor.rules.names import fold
 
 def status(folder: Folder) -> int:
     """Reads only the database, so it is quick and safe beside another command."""
-    with folder.store() as store:
+    with folder.reading() as store:
         masthead, record = load_settings(folder.root)[0].masthead, store.record(store.last_week())
         week = store.last_week() + 1
         if masthead.last_week and week > masthead.last_week:
@@ -52,7 +52,7 @@ def _standings(record: Record) -> None:
 
 def _undelivered(folder: Folder, store: Store) -> int:
     members = store.members()
-    names = [members[id].names[-1] if id else "the GM" for id in store.chores() if not id or id in members]
+    names = [members[id].names[-1] if id in members else "the GM" for id in store.chores()]
     waiting = [f"Workbooks and reports for {console.some(names)}"] if names else []
     waiting += [f"Mail to {envelope.address} ({envelope.path})" for envelope in store.mail(status="waiting")]
     console.bullets(f"Not yet delivered. To finish: {folder.command('check')}", waiting, "red")

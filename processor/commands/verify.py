@@ -94,7 +94,7 @@ def _earlier_seal(path: Path, previous: Path | None, report: _Report) -> str | N
 
 
 def _campaign(folder: Folder) -> int:
-    with folder.store() as store:
+    with folder.reading() as store:
         state, last = State(), store.last_week()
         summaries = {summary.week: summary for summary in store.history(1)}
         for week in console.progress("Replaying", range(1, last + 1), last):

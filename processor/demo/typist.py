@@ -7,9 +7,9 @@ from typing import Any
 
 from openpyxl import load_workbook
 
+from processor.forms.schema import ORDERS
+from processor.forms.weekly_tabs import HEADER_ROW
 from processor.rules.inputs import Order
-from processor.sheets.lines import HEADER_ROW
-from processor.sheets.schema import ORDERS
 
 Typed = Mapping[str, Any]
 

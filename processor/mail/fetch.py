@@ -14,7 +14,6 @@ from imapclient.exceptions import CapabilityError, IMAPClientAbortError, IMAPCli
 from processor.campaign.settings import Mail
 from processor.mail import account
 from processor.mail.account import LoginRefused, MailError
-from processor.mail.unpack import Parcel, unpack
 
 _MAY_HOLD_ONE = re.compile(r"(?i)xls|sheet|excel|csv|\.ods|numbers|octet-stream|zip|rfc822")
 _LARGEST_MAIL = 60 * 2**20
@@ -58,8 +57,8 @@ class Mailbox:
         self.identity = f"{mail.imap_host} {mail.account} {mail.imap_folder} {validity}"  # what its numbers belong to
         self.last = 0
 
-    def parcels(self, since: date, after: int) -> Iterator[Parcel]:
-        """From mail numbered above `after`. Mail with nothing like a spreadsheet in it is not even downloaded."""
+    def mails(self, since: date, after: int) -> Iterator[tuple[bytes, float]]:
+        """Those numbered above `after`, and when each arrived. Only what may hold a spreadsheet is downloaded."""
         numbers = sorted(number for number in self._client.search(["SINCE", since]) if number > after)
         self.last = max(numbers, default=after)
         for start in range(0, len(numbers), _BATCH):
@@ -68,7 +67,7 @@ class Mailbox:
                 if raw := whole.get(b"BODY[]"):  # the GM may have deleted it meanwhile
                     received = whole[b"INTERNALDATE"].timestamp() if whole.get(b"INTERNALDATE") else time.time()
                     # The number breaks ties between mails of the same second.
-                    yield unpack(raw, max(int(received), 0) * 10**9 + number % 10**6 * 1000)
+                    yield raw, max(int(received), 0) + number % 10**6 / 10**6
 
     def _promising(self, numbers: list[int]) -> list[int]:
         try:

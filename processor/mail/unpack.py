@@ -2,26 +2,43 @@
 
 import email
 import hashlib
+import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
+from datetime import UTC, datetime
 from email.header import decode_header, make_header
 from email.message import Message
-from email.utils import parseaddr
+from email.utils import parseaddr, parsedate_to_datetime
 
 from msgspec import Struct
 
 from processor.mail.compose import OURS
 
+_FETCHED = re.compile(r"mail-(\d{8}-\d{6}-\d{6})-[0-9a-f]{8}\.eml$")
+_MOMENT = "%Y%m%d-%H%M%S-%f"
+
 
 class Parcel(Struct):
-    identity: str  # the same in any folder, and after a server has renumbered its mail
-    received_ns: int
     sender: str = ""
     subject: str = ""
+    arrived: float | None = None  # as its own headers have it
     files: list[tuple[str, bytes]] = []
 
 
-def unpack(raw: bytes, received_ns: int) -> Parcel:
-    parcel = Parcel(f"{hashlib.sha256(raw).hexdigest()[:24]} {received_ns // 10**9}", received_ns)
+def file_name(raw: bytes, arrived: float) -> str:
+    """A fetched mail's name says when it arrived, since a file's date does not survive copying."""
+    return f"mail-{datetime.fromtimestamp(arrived, UTC):{_MOMENT}}-{hashlib.sha256(raw).hexdigest()[:8]}.eml"
+
+
+def arrival_in_name(name: str) -> float | None:
+    with suppress(ValueError):
+        if found := _FETCHED.search(name):
+            return datetime.strptime(found[1], _MOMENT).replace(tzinfo=UTC).timestamp()
+    return None
+
+
+def unpack(raw: bytes) -> Parcel:
+    parcel = Parcel()
     try:
         message = email.message_from_bytes(raw)  # the oldest policy parses no header until it is asked for
         parcel.files = list(_files(message))
@@ -29,7 +46,17 @@ def unpack(raw: bytes, received_ns: int) -> Parcel:
         return parcel
     parcel.sender = _text(lambda: parseaddr(str(message.get("From", "")))[1])
     parcel.subject = _text(lambda: str(make_header(decode_header(message.get("Subject", "")))))
+    # The last server to handle it wrote the first Received line. The sender's own clock is second best.
+    parcel.arrived = _moment(str(message.get("Received", "")).rpartition(";")[2]) or _moment(str(message.get("Date")))
     return parcel
+
+
+def _moment(text: str) -> float | None:
+    try:
+        moment = parsedate_to_datetime(text.strip())
+        return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+    except (ValueError, OverflowError):
+        return None
 
 
 def _files(part: Message) -> Iterator[tuple[str, bytes]]:

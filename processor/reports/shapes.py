@@ -4,8 +4,8 @@ from decimal import Decimal
 
 from msgspec import Struct
 
-from processor.campaign.records import Stray
 from processor.campaign.settings import Masthead
+from processor.orderbook.history import LateEdit
 from processor.rules.dice import Roll
 from processor.rules.events import Event
 from processor.rules.inputs import Merchant
@@ -78,6 +78,7 @@ class Position(Struct):
 
 
 class LineView(Struct):
+    number: int
     row: int
     order: str
     status: str
@@ -100,12 +101,18 @@ class Account(Struct):
     lines: list[LineView]
     coins: list[LineView]
     news: list[Told]
-    strays: list[Stray]
+    late_edits: list[LateEdit]
+    remarks: list[str]  # on what was sent and had no effect
     skipped: bool
     wrote: bool
     opening: Decimal
     ledger: list[tuple[str, Decimal, Decimal]]  # what for, the amount, and the balance after it
     closing: Decimal
+
+    @property
+    def strays(self) -> list[LateEdit]:
+        """The name that GMs' own copies of the templates may use."""
+        return self.late_edits
 
 
 class FactionView(Struct):

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from processor.reports.shapes import Account, Affairs, GMView, LineView, Position, Told
 from processor.reports.wording import Wording, coins
 from processor.rules.quotes import QUOTED
-from processor.sheets.pages import Given, Page
-from processor.sheets.plan import TabPlan
+from processor.workbooks.pages import Given, Page
+from processor.workbooks.plan import TabPlan
 
 _POST = ("Message", "Offer")  # shown on the Post tab, and so left off Results
 
@@ -80,7 +80,8 @@ def _line(line: LineView) -> list[Given]:
 
 def _lines(wording: Wording, account: Account) -> list[list[Given]]:
     lines = [_line(line) for line in account.lines + [line for line in account.coins if line.why]]
-    return lines + [[stray.text, ("Not run", "bad"), wording.say("stray", stray)] for stray in account.strays]
+    lines += [[late.text, ("Not run", "bad"), wording.say("stray", late)] for late in account.late_edits]
+    return lines + [["", ("Not counted", "doubt"), remark] for remark in account.remarks]
 
 
 def _ledger(account: Account) -> list[list[Given]]:

@@ -9,6 +9,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from processor.campaign.records import Record, Summary
+from processor.forms.typed import describe
+from processor.orderbook.verdicts import Verdict
 from processor.reports import shapes
 from processor.reports.shapes import Position, Told
 from processor.reports.wording import Wording
@@ -26,7 +28,6 @@ from processor.rules.pricing import going_rate
 from processor.rules.quotes import forecast
 from processor.rules.roster import CommerceOrder
 from processor.rules.state import Dispute, Loan, Secret, State
-from processor.sheets.lines import Line, describe
 
 T = TypeVar("T")
 CHARTED_WEEKS = 12
@@ -143,7 +144,7 @@ class Outlook:
         return self.named(shapes.Affairs(list(state.loans), list(state.disputes), list(state.secrets)))
 
 
-class Press:
+class WeekViews:
     """Views of a resolved week. A preview has no dice keys."""
 
     def __init__(
@@ -216,7 +217,8 @@ class Press:
             lines=[self._line(line, answers[place]) for place, line in enumerate(sent.lines)],
             coins=[self._line(line, []) for line in sent.coins],
             news=answers[None],
-            strays=sent.strays,
+            late_edits=sent.late_edits,
+            remarks=sent.remarks,
             skipped=sent.skipped,
             wrote=sent.fresh,
             opening=ledger.opening,
@@ -226,11 +228,18 @@ class Press:
         self._last = id, account
         return account
 
-    def _line(self, line: Line, told: list[Told]) -> shapes.LineView:
+    def _line(self, line: Verdict, told: list[Told]) -> shapes.LineView:
         status = line.verdict if line.verdict != "ready" else told[-1].event.outcome if told else "done"
         why = " ".join([each.text for each in told] + line.remarks)
         return shapes.LineView(
-            line.row, describe(line.cells), status, why, line.carried, line.votes, [each.event for each in told]
+            line.number,
+            line.row,
+            describe(line.cells),
+            status,
+            why,
+            line.carried,
+            line.votes,
+            [each.event for each in told],
         )
 
     def ventures(self) -> list[Venture]:

@@ -5,7 +5,7 @@ import traceback
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from decimal import Decimal
-from functools import cache
+from functools import cache, partial
 from importlib.resources import files
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
 BUILT_IN = Path(str(files("processor.templates")))
 RESULTS = "results.txt.j2"
+_MACRO_FILES = (RESULTS, "stories.txt.j2", "mail.txt.j2", "primer.txt.j2", "parts.html.j2")
+_BUILT_IN_PREFIX = "built-in/"
 _MARKDOWN = re.compile(
     r"[\\`*_\[\]<>#|~@]|&(?=#?\w+;)|^[ ]*[-+=]|(?<=^\d)[.)]|(?<=^\d\d)[.)]|(?<=\w):(?=//)", re.MULTILINE
 )
@@ -71,12 +73,26 @@ _FILTERS: dict[str, Any] = {
 }
 
 
+def _source(own: Path, name: str) -> tuple[str, str, None] | None:
+    """A GM's own template starts out with every built-in macro, so it needs only those that it changes."""
+    theirs, ours = own / name, BUILT_IN / name.removeprefix(_BUILT_IN_PREFIX)
+    built_in = ours.read_text("utf-8") if ours.is_file() else None
+    if name.startswith(_BUILT_IN_PREFIX) or not theirs.is_file():
+        return None if built_in is None else (built_in, str(ours), None)
+    start = ""
+    if name in _MACRO_FILES:  # all on the first line, so that a fault is still reported with its own line
+        macros = re.findall(r"{% macro (\w+)", built_in or "")
+        start = f'{{% import "{_BUILT_IN_PREFIX}{name}" as built_in %}}'
+        start += "".join(f"{{% set {macro} = built_in.{macro} %}}" for macro in macros)
+    return start + theirs.read_text("utf-8-sig"), str(theirs), None
+
+
 @cache
 def _environment(own: Path) -> "Environment":
-    from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined
+    from jinja2 import Environment, FileSystemBytecodeCache, FunctionLoader, StrictUndefined
 
     environment = Environment(
-        loader=FileSystemLoader([own, BUILT_IN], encoding="utf-8-sig"),
+        loader=FunctionLoader(partial(_source, own)),
         autoescape=lambda name: ".html" in (name or ""),
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -124,7 +140,7 @@ class Wording:
             return " ".join(str(getattr(_environment(self.own).get_template(template).module, macro)(*args)).split())
         except Exception:
             with self._reporting(template):
-                raise
+                _environment(self.own).handle_exception()  # raises it again, with the template's own line numbers
 
     def labelled(self, macro: str, *args: object, template: str = RESULTS) -> list[tuple[str, str]]:
         """The pairs that a macro passes to `item(label, text)`."""

@@ -13,8 +13,12 @@ UNLIMITED = Decimal("Infinity")
 
 
 def discount(rules: HouseRules, check: Check) -> Decimal:
+    return discount_at(rules, check.margin)
+
+
+def discount_at(rules: HouseRules, margin: int) -> Decimal:
     terms = rules.negotiation
-    return min(max(0, check.margin) // terms.margin_step * terms.discount, terms.best_discount)
+    return min(max(0, margin) // terms.margin_step * terms.discount, terms.best_discount)
 
 
 def extra_weeks(rules: HouseRules, check: Check) -> int:

@@ -1,1 +1,1 @@
-"""A week from end to end: collecting orders, recording the result, and delivering it."""
+"""The week's few verbs: collect, check, run and undo."""

@@ -1,175 +1,149 @@
-"""Reading everything for the open week. `check` and `run` both come through here, so they cannot disagree."""
+"""Gathering the open week. `check` and `run` both come through here, so they cannot disagree."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
 
 from msgspec.structs import replace
 
 from processor.campaign.folder import Folder
-from processor.campaign.records import Submission
-from processor.campaign.settings import Settings, load_settings
 from processor.campaign.store import Store
-from processor.problems import Problem, Refusal, did_you_mean
-from processor.reports.wording import Wording
+from processor.deliver.gm_workbook import fill_blank_sheet
+from processor.deliver.notices import trouble_note
+from processor.intake.gm import GmSide, read_gm_side
+from processor.intake.intake import Intake, clear_away, take_everything_in
+from processor.intake.opening import open_books
+from processor.intake.people import follow_people
+from processor.intake.senders import Trouble
+from processor.open_week import OpenWeek, scene_note
+from processor.orderbook.copies import Answer
+from processor.orderbook.history import LateEdit, late_edits, remarks
+from processor.orderbook.verdicts import Judged
+from processor.problems import Problem, Refusal
 from processor.rules.inputs import Inputs
-from processor.rules.merchants.briefs import Brief
 from processor.rules.names import fold
-from processor.sheets.book import BookError, edit
-from processor.sheets.contents import Contents, digest
-from processor.sheets.gm_roster import RosterReader
-from processor.sheets.gm_week import Framing, read_framing
-from processor.turn.copies import Found, find_copies
-from processor.turn.gm_book import MISSING, first_plan
-from processor.turn.late import explain, find_late_edits
-from processor.turn.sitting import Sitting, book_at, gm_home
-from processor.turn.submissions import Reading, read_submission
-
-GM_MISTAKES = "Nothing was changed. Mend these, and try again."
-
-
-def settings_of(folder: Folder, overrides: tuple[str, ...] = ()) -> Settings:
-    settings, problems = load_settings(folder.root, overrides)
-    if problems:
-        raise Refusal(GM_MISTAKES, problems)
-    return settings
-
-
-def posting(brief: Brief) -> str:
-    return f"posted {digest([brief.terms])}"
-
-
-@dataclass
-class Frame:
-    """The GM's side of the week."""
-
-    sitting: Sitting
-    framing: Framing
-    contents: Contents
-    label: str
-    warnings: list[Problem]
-
-
-def read_frame(folder: Folder, store: Store, may_write: bool = True) -> Frame:
-    """Every mistake in the settings, the templates and the GM's workbook is listed at once."""
-    settings, problems = load_settings(folder.root)
-    if any("gm_sheet" in problem.text for problem in problems):
-        raise Refusal(GM_MISTAKES, problems)
-    problems += Wording(folder.templates).check()
-    book, last = book_at(folder, settings, gm_home(settings), "the GM"), store.record(store.last_week())
-    try:
-        contents = book.read()
-        if contents is None:
-            raise BookError(MISSING)
-        if book.link and may_write and contents.blank:
-            local = book_at(folder, settings, "gm.xlsx", "the GM").read()
-            edit(book, lambda blank: first_plan(blank, settings.rules, local))
-            contents = book.read() or contents
-    except BookError as error:
-        raise Refusal(GM_MISTAKES, [*problems, error.problem(book.label)]) from None
-    reader = RosterReader(settings.rules, store.members(), store.last_week() + 1, folder.root, gm_home(settings))
-    bribed = [secret.champion for secret in last.state.secrets] if last else []
-    framing = read_framing(contents, reader, bribed, store.played_marks())
-    problems += _in(book.label, framing if isinstance(framing, list) else framing.problems)
-    if problems or isinstance(framing, list):
-        raise Refusal(GM_MISTAKES, problems)
-    sitting = Sitting.open(folder, store, settings, last, settings, framing.roster, framing.scenes)
-    return Frame(sitting, framing, contents, book.label, _in(book.label, framing.warnings))
-
-
-def _in(file: str, problems: Iterable[Problem]) -> list[Problem]:
-    return [replace(problem, file=file) for problem in problems]
 
 
 @dataclass
 class Collection:
-    frame: Frame
-    found: Found
-    readings: dict[str, Reading]  # of each active faction that was readable or skipped
+    gm: GmSide
+    intake: Intake
+    told: set[tuple[str, str]] = field(default_factory=set)  # the week's notes, by faction
+    unsent: set[str] = field(default_factory=set)  # the addresses for which mail is still waiting
+
+    def note_what_was_told(self, store: Store) -> None:
+        self.told = store.notes(self.week.number)
+        self.unsent = {envelope.address for envelope in store.mail(status="waiting")}
 
     @property
-    def sitting(self) -> Sitting:
-        return self.frame.sitting
+    def week(self) -> OpenWeek:
+        return self.gm.week
 
-    @property
-    def faults(self) -> list[Problem]:
-        """Why workbooks cannot be read, apart from those of skipped factions."""
-        return [each for id, faults in self.found.faults.items() if id not in self.readings for each in faults]
+    @cached_property
+    def judged(self) -> dict[str, Judged]:
+        """The order book of each active faction."""
+        ids = () if self.week.over else (charter.id for charter in self.week.roster.active)
+        return {id: self.week.judge(id, self.intake.places.get(id, {})) for id in ids}
+
+    def inputs(self) -> Inputs:
+        decided, judged = self.gm.decided, self.judged.values()
+        orders = [order for each in judged for order in each.orders]
+        picks = [pick for each in judged for pick in each.picks]
+        return Inputs(decided.roster.cast, orders, decided.entries, decided.scenes, picks, decided.rolls)
+
+    def stoppers(self, id: str) -> list[Trouble]:
+        """What cannot be read, and so stops a run."""
+        return [trouble for trouble in self.intake.troubles.get(id, ()) if self._stops(id, trouble)]
+
+    def _stops(self, id: str, trouble: Trouble) -> bool:
+        """One delegate's trouble stops a run only while they may think that orders have arrived which have not."""
+        delegate, written = trouble.delegate, trouble.arrival.written
+        if not delegate:
+            return True
+        told = bool(delegate.email) and (id, trouble_note(trouble)) in self.told and delegate.email not in self.unsent
+        log = self.week.books[id][self.week.number].log
+        since = any(each.delegate == delegate.id and written and (each.written or 0) >= written for each in log)
+        return trouble.may_hold_orders and not told and not since
+
+    def late_edits(self, id: str) -> list[LateEdit]:
+        """Those that no report has told of yet."""
+        week, played = self.week, self.week.submitted(id)
+        return [
+            edit
+            for number, book in week.books[id].items()
+            if played and number in played.reported
+            for edit in late_edits(
+                number, book.log, played.reported[number], played.skipped and number == week.number - 1
+            )
+        ]
+
+    def remarks(self, id: str) -> list[str]:
+        """Why things that a faction sent had no effect."""
+        book = self.week.books[id].get(self.week.number)
+        return remarks(book.log) if book else []
+
+    def notes_for(self, id: str) -> list[str]:
+        """Its remarks and its late edits, in words."""
+        late = [f"{edit.text}. {self.week.wording.say('stray', edit)}" for edit in self.late_edits(id)]
+        return self.remarks(id) + late
 
     @property
     def warnings(self) -> list[Problem]:
-        warnings = self.frame.warnings + self.found.warnings
-        for id, reading in self.readings.items():
-            warnings += reading.warnings
-            if sorted(map(fold, self.sitting.voters_now(id))) != sorted(
-                map(fold, self.sitting.voters(self.sitting.week, id))
-            ):
-                text = (
-                    "Its voters have changed. A week keeps those that it opened with, so the change starts next week."
-                )
-                warnings.append(Problem(text, self.sitting.names[id]))
-            warnings += _strays(self.sitting, id, reading.submission)
+        week, warnings = self.week, self.gm.warnings + self.intake.warnings
+        for id in (charter.id for charter in week.roster.active):
+            if id in self.judged:
+                stoppers = self.stoppers(id)
+                warnings += [each.problem for each in self.intake.troubles[id] if each not in stoppers]
+                if set(map(fold, week.voters_now(id))) - set(map(fold, week.books[id][week.number].voters)):
+                    text = "It has a new voter. A week keeps those that it opened with, so the change starts next week."
+                    warnings.append(Problem(text, week.names[id]))
+            warnings += [Problem(text, week.names[id]) for text in self.notes_for(id)]
         return warnings
 
-    def inputs(self) -> Inputs:
-        framing, readings = self.frame.framing, self.readings.values()
-        orders = [order for reading in readings for order in reading.orders]
-        picks = [pick for reading in readings for pick in reading.picks]
-        return Inputs(framing.roster.cast, orders, framing.entries, framing.scenes, picks, framing.rolls)
-
-    def unposted(self, store: Store) -> list[Problem]:
+    def unposted(self) -> list[Problem]:
         """Scenes whose players have not been shown them, on the terms that they now have."""
-        notes, briefs = store.notes(self.sitting.week), self.sitting.outlook.briefs
-        titles = {each.terms.title for id in briefs for each in briefs[id] if (id, posting(each)) not in notes}
+        briefs = self.week.outlook.briefs
+        titles = {each.terms.title for id in briefs for each in briefs[id] if (id, scene_note(each)) not in self.told}
         text = (
             "{} has not been posted to its players, or was changed since. Run bourse check --notify and give them "
             "time to choose, or move it to a later week."
         )
-        cells = self.frame.framing.scene_cells
+        cells = self.gm.decided.scene_cells
         return [
-            replace(cells[title], text=text.format(title), file=self.frame.label) for title in cells if title in titles
+            replace(cells[title], text=text.format(title), file=self.gm.label) for title in cells if title in titles
         ]
 
 
-def collect(
-    frame: Frame, store: Store, skip: Iterable[str] = (), fetch: bool = False, reissue: bool = False
-) -> Collection:
-    """With `reissue`, a missing workbook or tab is no fault, because a fresh one is about to be made."""
-    sitting = frame.sitting
-    if sitting.over:
-        ended = f"The game is over: last_week is {sitting.masthead.last_week}, and week {sitting.week - 1} is played."
-        raise Refusal(f"{ended} To play on, raise last_week in campaign.toml.", _late_after_the_finale(sitting, store))
-    skipped = {_skipped(sitting, name) for name in skip}
-    if fetch and sitting.settings.mail.imap_host:
-        from processor.turn import post_office
+def prepare(folder: Folder, store: Store, fetch: bool = False, may_write: bool = True) -> GmSide:
+    """Read the GM's side, and bring in the mail."""
+    gm = read_gm_side(folder, store, fill_blank_sheet if may_write else None)
+    if may_write:
+        clear_away(folder, store)
+    if fetch and gm.week.settings.mail.imap_host and not gm.week.over:
+        from processor.intake import mailbox
 
-        post_office.fetch(sitting, store)
-    found = find_copies(sitting, store.homes(), max(store.highest_week(), sitting.week), reissue)
-    seated, readings = store.seats(sitting.week, sitting.week)[sitting.week], {}
-    for id in (charter.id for charter in sitting.roster.active):
-        try:
-            if id in skipped or not found.faults.get(id):
-                readings[id] = read_submission(sitting, id, found.copies[id], id in skipped)
-                if id not in seated:  # it has not been issued this week's tab yet, so no copy is stale for lacking it
-                    readings[id].warnings.clear()
-        except Refusal as refusal:
-            found.faults[id] += refusal.problems
-    return Collection(frame, found, readings)
+        with store.transaction():  # whose mail is wanted goes by the People tab as it is now
+            gm.warnings += follow_people(store, gm.week)
+        mailbox.fetch(store, gm.week)
+    return gm
 
 
-def _late_after_the_finale(sitting: Sitting, store: Store) -> list[Problem]:
-    problems = []
-    for id, copies in find_copies(sitting, store.homes(), sitting.week, reissue=True).copies.items():
-        find_late_edits(sitting, id, copies, sent := Submission())
-        problems += _strays(sitting, id, sent)
-    return problems
+def collect(gm: GmSide, store: Store, answers: Mapping[str, Answer], reissue: bool = False) -> Collection:
+    """Inside a transaction, so that a command which then refuses has taken nothing in."""
+    week = gm.week
+    gm.warnings += follow_people(store, week)
+    open_books(store, week)
+    intake = take_everything_in(store, week, answers, reissue or week.over)
+    collection = Collection(gm, intake)
+    collection.note_what_was_told(store)
+    if week.over:
+        ended = f"The game is over: last_week is {week.masthead.last_week}, and week {week.number - 1} is played."
+        raise Refusal(f"{ended} To play on, raise last_week in campaign.toml.", collection.warnings)
+    return collection
 
 
-def _strays(sitting: Sitting, id: str, sent: Submission) -> list[Problem]:
-    return [Problem(explain(sitting, each), sitting.names[id]) for each in sent.strays]
-
-
-def _skipped(sitting: Sitting, name: str) -> str:
-    slugs = {member.slug: member.id for member in sitting.roster.members.values()}
-    if id := sitting.directory.factions.find(name) or slugs.get(name):
-        return id
-    raise Refusal(f'--skip: "{name}" is not a faction.{did_you_mean(name, sitting.names.values())}')
+def as_answers(corrections: Iterable[str], as_well: Iterable[str]) -> dict[str, Answer]:
+    answers: dict[str, Answer] = dict.fromkeys(corrections, "correction")
+    for name in as_well:
+        answers[name] = "as well"
+    return answers

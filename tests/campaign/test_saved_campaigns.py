@@ -1,22 +1,26 @@
 """A campaign saved in each released storage format still opens, whole.
 
-Each fixture is the demo, with week 4 undone and re-run, and week 5 checked with a reply in the inbox. Its old mail and
-pages are left out. Never make one again: add one for each new format.
+format-N.zip is the demo, with week 4 undone and re-run, and week 5 checked with a reply in the inbox.
+format-1-copies.zip is a week 2 with several delegates' copies in the inbox, others in players' hands, and all the
+templates copied. Old mail and pages are left out. Never make one again: add one for each new format.
 """
 
 import json
 import shutil
+from itertools import count
 from pathlib import Path
 
 import pytest
 
-from processor.campaign.store import FORMAT
-from tests.support.game import Game
+from tests.support import game as support
+from tests.support.faults import interrupt
+from tests.support.game import Game, editing, give, reply
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"
+RELEASED = [1]
 
 
-@pytest.fixture(params=range(1, FORMAT + 1))
+@pytest.fixture(params=RELEASED)
 def saved(request, tmp_path):
     shutil.unpack_archive(FIXTURES / f"format-{request.param}.zip", tmp_path)
     return Game(tmp_path)
@@ -41,3 +45,63 @@ def test_its_last_week_can_be_undone_and_played_again(saved):
     saved.do("undo", "--week", 4)
     saved.do("run")
     assert holds(saved.result(), before)
+
+
+def test_looking_at_it_changes_nothing(saved):
+    before = saved.files()
+    for command in (["status"], ["verify"], ["run", "--dry-run"]):
+        saved.do(*command)
+    assert {name: file for name, file in saved.files().items() if not name.startswith("preview/")} == before
+
+
+@pytest.mark.parametrize("kind", ["killed", "full"])
+def test_an_upgrade_that_is_stopped_is_finished_by_repeating_the_command(with_copies, tmp_path, kind):
+    for nth in count(1, 7):
+        game = with_copies.clone(tmp_path / str(nth))
+        if not interrupt(game, ["run", "--week", 2], kind, nth):
+            break
+        game.do("run", "--week", 2)
+        assert holds(game.result(), expected(game))
+    assert nth > 50
+
+
+@pytest.fixture
+def with_copies(tmp_path):
+    shutil.unpack_archive(FIXTURES / "format-1-copies.zip", tmp_path / "game")
+    return Game(tmp_path / "game")
+
+
+def expected(game):
+    return json.loads((game.root / "expected-week-2.json").read_text("utf-8"))
+
+
+def in_hand(game, name):
+    return reply(game, None, name, (game.root / "in-players-hands" / name).read_bytes())
+
+
+@pytest.mark.parametrize("checked", [False, True])
+def test_copies_in_the_inbox_play_as_they_would_have_under_the_gms_old_templates(with_copies, checked):
+    if checked:
+        with_copies.do("check", "--notify")
+    with_copies.do("run")
+    assert holds(with_copies.result(), expected(with_copies))
+    assert with_copies.played("Cedar") == [("Give 1 to Birch", "done"), ("Give 7 to Birch", "outvoted")]
+    for week in (2, 1):
+        with_copies.do("undo", "--week", week)
+    for _ in range(2):
+        with_copies.do("run")
+    assert holds(with_copies.result(), expected(with_copies))
+    with_copies.do("verify")
+
+
+def test_workbooks_in_players_hands_still_give_orders_for_their_own_week(with_copies):
+    game = with_copies
+    game.do("check")
+    game.orders(correction := in_hand(game, "ash-week-2.xlsx"), give(3, "Birch"))
+    support.saved(correction, 3660)
+    game.orders(in_hand(game, "birch-week-2.xlsx"), give(1, "Cedar"))
+    game.orders(stale := in_hand(game, "birch-week-1.xlsx"), give(30, "Ash"), week=1)
+    with editing(stale) as workbook:
+        workbook["Orders week 1"].title = "Orders week 2"
+    game.do("run")
+    assert (game.played("Ash"), game.played("Birch")) == ([("Give 3 to Birch", "done")], [("Give 1 to Cedar", "done")])

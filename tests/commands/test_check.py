@@ -1,4 +1,7 @@
+import re
 import sqlite3
+
+import pytest
 
 from processor.rules import dice
 from tests.support.game import buy, editing, give
@@ -121,3 +124,32 @@ def test_status_shows_the_week_and_the_standings(game):
     said = game.do("status")
     assert "week 2 of 9 is open, due Friday" in said
     assert said.index("52.00") < said.index("50.00") < said.index("48.00")
+
+
+@pytest.mark.parametrize(
+    ("lines", "why"),
+    [
+        ([give(5000, "Birch")], "you will have 52.00 in cash"),
+        ([give(50, "Birch"), give(3, "Cedar")], "you will have 2.00 in cash"),
+        ([{"Order": "Petition", "With": "Birch"}], "no dispute against them"),
+        ([buy("Insight", 2, Price=2.09)], "best roll it costs 2.10"),
+        ([{"Order": "Outbid", "Amount": 1, "Price": 1}], "best roll it costs 4.20"),
+        ([{"Order": "Hire for tournament", "Item": "Brass Ida", "Price": 20}], "best roll it costs 27.00"),
+        ([give(50, "Birch"), {"Order": "Bribe", "Item": "Pike"}], "your credit will be 14.00"),
+        ([{"Order": "Dismiss", "Item": "Military", "Amount": 1}], "nobody of that kind"),
+        ([{"Order": "Wait"}, {"Order": "Break strike"}], "first answer to a riot"),
+    ],
+)
+def test_a_line_that_its_faction_can_see_is_hopeless_is_not_called_ready(game, lines, why):
+    game.orders("Ash", *lines)
+    game.do("check")
+    assert re.fullmatch(f"Check: .*{why}.*", game.rows("Ash", "Orders week 1")[-1]["Result"])
+
+
+def test_a_line_that_can_just_succeed_is_ready(game):
+    game.gm(Rolls=[{"Week": 1, "Owner": "Ash", "Roll": "buy Insight", "Result": 20}])
+    game.orders("Ash", give(52, "Birch"), buy("Insight", 1, Price=2.1))
+    game.do("check")
+    assert [row["Result"][:5] for row in game.rows("Ash", "Orders week 1")] == ["Ready", "Ready"]
+    game.do("run")
+    assert [status for _, status in game.played("Ash")] == ["done", "done"]

@@ -69,8 +69,8 @@ def test_all_mail_stays_unread_and_untouched(game, servers, tmp_path):
     servers.imap.receive(reply(ANN, ash(other, give(1, "Birch"))))
     servers.imap.receive(reply(ANN, ash(game, give(5, "Birch"))))
     before = servers.imap.everything()
-    game.do("check")
-    assert len(inbox(game)) == 1
+    assert "Fetched 1" in game.do("check")
+    assert game.amounts("Ash", 1) == [5]
     assert servers.imap.everything() == before
     assert not any(b"\\Seen" in flags for flags, _ in before)
 
@@ -116,7 +116,6 @@ def test_going_back_to_an_earlier_file_counts_as_the_newest(game, servers):
 def test_nothing_is_fetched_twice_even_from_another_folder(game, servers):
     servers.imap.receive(reply(ANN, ash(game, give(5, "Birch"))))
     assert "Fetched 1" in game.do("check")
-    inbox(game)[0].unlink()
     assert "Fetched" not in game.do("check")
     with servers.imap.client() as client:
         client.create_folder("Game")
@@ -163,7 +162,7 @@ def test_orders_are_found_beside_our_own_mail_and_inside_a_forwarded_one(game, s
 def test_a_delegates_unreadable_orders_stop_the_run(game, servers, name):
     servers.imap.receive(reply(ANN, {name: b"not a workbook"}, "Ré: The Bourse: welcome, Ash"))
     game.settings(name="The Bourse")
-    assert "unreadable-from-ash" in game.run(code=1)
+    assert ".eml: it is not an xlsx workbook" in game.run(code=1)
     inbox(game)[0].unlink()
     game.run()
 

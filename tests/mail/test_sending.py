@@ -29,7 +29,8 @@ def test_each_person_gets_one_mail_with_what_is_theirs(game, servers):
     (ann,), (rex,) = servers.smtp.to("Ann"), servers.smtp.to("Rex")
     files = {part.get_filename(): part.get_payload(decode=True) for part in ann.iter_attachments()}
     assert files.keys() == {"ash-week-2.xlsx", "ash-week-1.json"}
-    assert files["ash-week-2.xlsx"] == game.book("Ash").read_bytes()
+    own = game.cells(game.sends("Ann", content=files["ash-week-2.xlsx"])).splitlines()
+    assert len(set(own) - set(game.cells("Ash").splitlines())) == 1  # the token
     assert "52.00" in ann.get_body(["plain"]).get_content()
     assert "52.00" in ann.get_body(["html"]).get_content()
     assert not [part for part in rex.walk() if part.is_attachment()]
@@ -175,3 +176,35 @@ def test_the_password_is_in_no_file_output_or_mail(game, servers, monkeypatch):
     for content in (output.encode(), *game.files().values(), *(words(mail).encode() for mail in sent(servers))):
         assert b"tulip" not in content
         assert base64.b64encode(f"\0{ACCOUNT}\0{PASSWORD}".encode()) not in content
+
+
+@pytest.mark.parametrize("command", [("run", "--week", 1), ("check",), ("start",)], ids=lambda each: each[0])
+def test_waiting_mail_does_not_go_to_a_former_delegate(game, servers, command):
+    servers.smtp.refusals = {("DATA", "*"): "451 4.3.0 Try later"}
+    game.run(code=3)
+    game.retype("GM", "People", {"Name": "Di"}, Faction="Birch")
+    servers.smtp.refusals = {}
+    game.do(*command)
+    assert [len([mail for mail in servers.smtp.to(name) if "Cedar" in mail["Subject"]]) for name in ("Cy", "Di")] == [
+        1,
+        0,
+    ]
+
+
+def test_no_factions_mail_goes_while_the_people_tab_cannot_be_read(game, servers):
+    with servers.outage():
+        game.run("--no-fetch", code=3)
+    game.retype("GM", "People", {"Name": "Di"}, Faction="Brich")
+    assert "Did you mean Birch?" in game.do("run", code=3)
+    assert servers.smtp.addresses == []
+
+
+def test_restore_sends_no_mail_again(game, servers):
+    game.run()
+    game.do("check", "--notify")
+    sent = len(servers.smtp.taken)
+    (game.root / "campaign.db").unlink()
+    game.do("restore")
+    game.do("check", "--notify")
+    game.do("run", "--week", 1)
+    assert len(servers.smtp.taken) == sent

@@ -73,7 +73,7 @@ def test_a_gm_can_restyle_any_template(game):
         ("gm.html.j2", "{{ 1 / 0 }}", "templates/gm.html.j2, line 1: division by zero"),
         ("cover.html.j2", "{% include 'gone.j2' %}", "templates/cover.html.j2, line 1"),
         ("notice.txt.j2", "{{ notice|shout }}", "templates/notice.txt.j2, line 1"),
-        ("results.txt.j2", "", "templates/results.txt.j2"),
+        ("results.txt.j2", "\n{% macro posting(p) %}{{ p.wat }}{% endmacro %}", "templates/results.txt.j2, line 2"),
         ("newsleter.html.j2", "", "Did you mean newsletter.html.j2?"),
     ],
 )
@@ -83,6 +83,21 @@ def test_a_broken_template_is_reported_before_the_week_is_recorded(game, name, t
     before = game.files()
     assert message in game.run(code=1)
     assert game.files() == before
+
+
+def test_a_gms_template_needs_only_the_macros_that_it_changes(game):
+    (game.root / "templates").mkdir()
+    own = "{% macro Gave(e, you) %}Alms: {{ points(2, 'Military') }}.{% endmacro %}"
+    for name in ("results.txt.j2", "stories.txt.j2", "parts.html.j2", "mail.txt.j2", "primer.txt.j2"):
+        (game.root / "templates" / name).write_text(own)
+    game.orders(
+        "Ash", {"Order": "Give", "Amount": 1, "With": "Birch"}, {"Order": "Give", "Amount": 99, "With": "Birch"}
+    )
+    game.run()
+    assert [line["why"][:20] for line in game.report("Ash")["lines"]] == [
+        "Alms: 2 mercenaries.",
+        "It needs 99.00 in ca",
+    ]
 
 
 def test_the_open_weeks_tab_comes_first_with_the_treasury_and_deadline_in_view(game):

@@ -10,7 +10,7 @@ from unittest.mock import patch
 
 from tests.support.game import cli
 
-_FILE_EVENTS = ("os.rename", "os.remove", "os.mkdir", "os.utime")
+_FILE_EVENTS = ("os.rename", "os.remove", "os.mkdir")
 _armed = []
 
 
@@ -38,7 +38,7 @@ class Fault:
 
 
 def _watch(event, args):
-    if _armed and (event in _FILE_EVENTS or (event == "open" and "w" in str(args[1]))):
+    if _armed and (event in _FILE_EVENTS or (event == "open" and set("wa") & set(str(args[1])))):
         path = str(args[0])
         # Making a folder that is there writes nothing, and removing a file needs no room.
         idle = (event == "os.mkdir" and os.access(path, os.F_OK)) or (event == "os.remove" and _armed[0].kind == "full")
@@ -78,9 +78,17 @@ def interrupt(game, command, kind, nth):
     return fault.writes >= nth
 
 
+def rows_in(path):
+    """Every row of a database, less how many transactions it took and what each has still to tidy away."""
+    with closing(sqlite3.connect(path)) as database:
+        return sorted(row for row in database.iterdump() if not re.search("'(serial|files to clear away)'", row))
+
+
 def snapshot(game):
-    """Every file and every row of the database, less the time of day."""
-    files = {name: re.sub(rb"\r\nDate: [^\r]*", b"", file) for name, file in game.files().items()}
-    with closing(sqlite3.connect(game.root / "campaign.db")) as database:
-        files["campaign.db"] = sorted(re.sub('"recorded":"[^"]*"', "", row) for row in database.iterdump())
-    return files
+    """Every file and every row of the database. A backup may be made earlier or later, so only its name counts."""
+    files = {name: file for name, file in game.files().items() if not name.startswith("archive/journal/")}
+    return (
+        files
+        | {name: b"" for name in files if name.startswith("backups/")}
+        | {"campaign.db": rows_in(game.root / "campaign.db")}
+    )

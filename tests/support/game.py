@@ -4,12 +4,12 @@ import email
 import email.policy
 import hashlib
 import json
-import os
 import re
 import shutil
-import time
 import zipfile
 from contextlib import contextmanager
+from datetime import UTC, timedelta
+from itertools import count
 from pathlib import Path
 from unittest.mock import patch
 
@@ -17,6 +17,7 @@ import openpyxl
 import tomlkit
 from click.testing import CliRunner
 
+from processor import clock
 from processor.cli import bourse
 
 STATS = {"Commerce": 10, "Insight": 5, "Politics": 5, "Espionage": 5, "Production": 5, "Military": 5}
@@ -78,6 +79,7 @@ def editing(path):
     workbook = openpyxl.load_workbook(path)
     yield workbook
     workbook.save(path)
+    saved(path)
 
 
 def rezip(path, change):
@@ -94,19 +96,20 @@ def rewrite(path, pattern, replacement):
     rezip(path, lambda parts: parts.update({name: re.sub(pattern, replacement, parts[name]) for name in parts}))
 
 
-def aged(path, seconds):
-    """Date a file so many seconds after a moment in the future."""
-    os.utime(path, (4_000_000_000 + seconds,) * 2)
+_saves = count(1)
 
 
-def tick():
-    """Let a moment pass, so that the next file saved is the newer."""
-    time.sleep(0.02)
+def saved(path, seconds=None):
+    """Make a workbook say that it was saved so long after an hour ago or, by default, after any other that says so."""
+    when = clock.now().astimezone(UTC) - timedelta(
+        hours=1, seconds=-(600 + next(_saves) if seconds is None else seconds)
+    )
+    rewrite(path, rb"(<dcterms:modified[^>]*>)[^<]*", rb"\g<1>" + f"{when:%Y-%m-%dT%H:%M:%SZ}".encode())
+    return path
 
 
 def reply(game, name, as_name, content=None):
     """A copy of a workbook, as it is now or as it once was, arriving in the inbox."""
-    tick()
     path = game.root / "inbox" / as_name
     path.write_bytes(content or game.book(name).read_bytes())
     return path
@@ -195,6 +198,27 @@ class Game:
     def returned(self, name, as_name):
         """A copy of a faction's workbook, put in the inbox."""
         return Path(shutil.copy(self.book(name), self.root / "inbox" / as_name))
+
+    def mailed(self, who):
+        """The workbook in the last mail that was written to a delegate."""
+        path = max(self.root.glob(f"outbox/**/*-{who.lower()}-*.eml"), key=lambda path: path.stat().st_mtime_ns)
+        mail = email.message_from_bytes(path.read_bytes(), policy=email.policy.default)
+        return next(part.get_content() for part in mail.iter_attachments() if part.get_filename().endswith(".xlsx"))
+
+    def sends(self, who, *rows, content=None, week=None):
+        """A delegate types rows in their own workbook, and the GM puts it in the inbox."""
+        path = self.root / "inbox" / f"{who}-{next(_saves)}.xlsx"
+        path.write_bytes(content or self.mailed(who))
+        self.orders(path, *rows, week=week)
+        return path
+
+    def played(self, name, week=None):
+        return [(line["order"], line["status"]) for line in self.report(name, week)["lines"]]
+
+    def told(self, who, folder="notices"):
+        """The text of all the mail to someone."""
+        mails = [mail for mail in self.mails(folder) if f"{who.lower()}@" in mail["To"]]
+        return "\n".join(mail.get_body(["plain"]).get_content() for mail in mails)
 
     def rows(self, name, tab):
         return list(rows_of(openpyxl.load_workbook(self.book(name))[tab]).values())

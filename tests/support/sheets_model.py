@@ -32,6 +32,7 @@ class Sheet:
     protection: str = ""  # "warning", or "owner" to shut the service account out
     table: bool = False  # someone chose Format > Convert to table
     merges: tuple = ()
+    hidden_rows: frozenset = frozenset()
 
     def copy(self):
         return replace(self, cells=dict(self.cells), rules=dict(self.rules), columns=dict(self.columns))
@@ -69,6 +70,11 @@ class Sheet:
             cell["userEnteredValue"] = _extended(value)
         self.cells[row, column] = cell | ({"note": note} if note else {})
 
+    def strike(self, row):
+        for place, cell in self.cells.items():
+            if place[0] == row:
+                self.cells[place] = cell | {"userEnteredFormat": {"textFormat": {"strikethrough": True}}}
+
     def resource(self, index, locale):
         """As Google sends it: defaults are left out, and cells that are only formatted are not."""
         about = {name: value for name, value in self.properties.items() if value is not False}
@@ -87,7 +93,8 @@ class Sheet:
             data.append(alike.setdefault(tuple(map(id, values)), {"values": values} if values else {}))
         tables = {"tables": [{"tableId": "1"}]} if self.table else {}
         merges = {"merges": self.merges} if self.merges else {}
-        return resource | tables | merges | {"data": [{"rowData": data} if data else {}]}
+        about_rows = [{"hiddenByUser": True} if row in self.hidden_rows else {} for row in range(len(data))]
+        return resource | tables | merges | {"data": [{"rowData": data, "rowMetadata": about_rows} if data else {}]}
 
 
 def _as_read(cell, locale):
@@ -218,6 +225,13 @@ class Spreadsheet:
         require(0 <= span["startIndex"] < span["endIndex"] <= sheet.size[1], "Cannot update a column that isn't there.")
         for at in range(span["startIndex"], span["endIndex"]):
             sheet.columns[at] = merged(sheet.columns.get(at, {}), body["properties"], mask)
+
+    def _unmergeCells(self, body):
+        sheet, span = (
+            self._sheet(body["range"]),
+            {key: at for key, at in body["range"].items() if at and key != "sheetId"},
+        )
+        sheet.merges = [merge for merge in sheet.merges if merge != span]
 
     def _addProtectedRange(self, body):
         sheet = self._sheet(body["protectedRange"]["range"])

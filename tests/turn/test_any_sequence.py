@@ -19,7 +19,7 @@ class Table:
         self.typed = {}  # by amount: the week of its tab, and whether it repeats
 
     def week(self):
-        with Folder(self.game.root).store() as store:
+        with Folder(self.game.root).reading() as store:
             return store.last_week() + 1
 
     def write(self, week=None, returned=False):

@@ -1,13 +1,11 @@
 """Returned, stale, misplaced and missing workbooks."""
 
-import email
-import email.policy
 import shutil
 
 import openpyxl
 import pytest
 
-from tests.support.game import Game, aged, editing, faction, give
+from tests.support.game import Game, editing, faction, give, reply, saved
 
 
 def test_a_file_of_any_name_finds_its_faction(game):
@@ -31,33 +29,31 @@ def test_a_conflicted_copy_beside_the_workbook_is_read_too(game):
 
 
 @pytest.mark.parametrize("checked", [False, True])
-def test_the_newest_copy_gives_the_lines_and_votes_are_merged(game, checked):
-    older, newer, untouched = (game.returned("Cedar", f"{name}.xlsx") for name in ("z", "a", "m"))
-    game.orders(older, give("4,0", "ash", Cy="Yes"), give(7, "Birch", Cy="Yes", Di="Yes"), give(1, "Ash", Cy="No"))
-    aged(older, 0)
+@pytest.mark.parametrize(
+    ("answer", "given"), [(("--correction", "b.xlsx"), [9]), (("--as-well", "inbox/b.xlsx"), [20, 9]), ((), [20])]
+)
+def test_a_copy_that_may_be_a_correction_or_a_colleagues_stops_the_run_until_the_gm_says(game, answer, given, checked):
+    first, second = game.book("Cedar").read_bytes(), game.book("Cedar").read_bytes()
+    game.orders(reply(game, "Cedar", "a.xlsx", first), give(20, "Ash", Cy="Yes", Di="Yes"))
     if checked:
         game.do("check")
-    game.orders(newer, give(1, "Ash", Di="Yes"), give(4, "Ash", Di="Yes"))
-    aged(newer, 10)
-    aged(untouched, 20)
-    assert "Birch. This was only in an older copy" in game.do("run")
-    assert game.wealth() == {"Ash": "56.00", "Birch": "50.00", "Cedar": "44.00"}
-    assert [(row["Cy"], row["Di"]) for row in game.rows("Cedar", "Orders week 1")] == [("No", "Yes"), ("Yes", "Yes")]
-    assert "older copy" in game.text("factions/cedar.html")
-    assert "too late" not in game.do("check")
+    game.orders(second := reply(game, "Cedar", "b.xlsx", second), give(9, "Ash", Cy="Yes", Di="Yes"))
+    game.do("check", code=1)
+    said = game.run(code=1)
+    assert all(words in said for words in ("inbox/a.xlsx", "Give 20 to Ash", '--correction "inbox/b.xlsx"'))
+    if not answer:
+        second.unlink()
+    game.run(*answer)
+    assert game.played("Cedar") == [(f"Give {amount} to Ash", "done") for amount in given]
 
 
-def test_a_changed_vote_on_a_carried_line_beats_the_carried_one(game):
-    game.orders("Cedar", give(1, "Ash", Repeat="Yes", Cy="Yes", Di="Yes"))
-    game.do("run")
-    older, newer = game.returned("Cedar", "di.xlsx"), game.returned("Cedar", "ed.xlsx")
-    with editing(older) as workbook:
-        workbook["Orders week 2"]["J4"] = "No"
-    aged(older, 0)
-    game.orders(newer, {"Order": "Pass"})
-    aged(newer, 10)
-    game.do("run")
-    assert game.report("Cedar")["lines"][0]["status"] == "outvoted"
+def test_two_workbooks_that_do_not_say_which_is_later_stop_the_run(game):
+    first, second = (saved(game.sends("Ann", give(amount, "Birch")), 0) for amount in (20, 9))
+    said = game.run(code=1)
+    assert all(words in said for words in (first.name, second.name, "Birch", "do not say which is the later"))
+    assert "There is no file" in game.run("--correction", "other.xlsx", code=1)
+    game.run("--correction", game.root / "inbox" / first.name)
+    assert game.played("Ash") == [("Give 20 to Birch", "done")]
 
 
 def test_a_coin_chosen_in_one_copy_and_orders_in_another_both_count(game):
@@ -100,7 +96,7 @@ def test_a_copy_from_a_week_never_opened_stops_the_run(game, tmp_path):
     later = game.clone(tmp_path / "later")
     later.run()
     shutil.copy(later.book("Ash"), game.root / "inbox")
-    assert "from week 2, which this campaign has never opened" in game.run(code=1)
+    assert "Is this an old copy of the campaign folder?" in game.run(code=1)
 
 
 def test_a_workbook_in_the_wrong_place_or_from_another_campaign_is_refused(game, tmp_path):
@@ -168,43 +164,21 @@ def test_a_workbook_that_holds_something_else_is_never_taken_over(game):
     assert game.cells(game.root / "diary.xlsx") == "the GM's diary"
 
 
-def mailed(game, to, as_name, seconds):
-    """The workbook from a delegate's latest notice, as if they had replied with it."""
-    newest = max(game.root.glob(f"outbox/notices/*/*-{to}-*.eml"), key=lambda path: path.stat().st_mtime_ns)
-    path = game.root / "inbox" / as_name
-    path.write_bytes(
-        next(
-            email.message_from_bytes(newest.read_bytes(), policy=email.policy.default).iter_attachments()
-        ).get_content()
-    )
-    aged(path, seconds)
-    return path
-
-
-@pytest.mark.parametrize("checked_between", [False, True])
-def test_a_vote_that_a_reply_only_repeats_does_not_undo_a_later_change(game, tmp_path, checked_between):
-    for seconds, (name, vote) in enumerate({"Cy": "Yes", "Di": "No", "Ed": "Yes"}.items()):
-        game.orders(copy := game.returned("Cedar", f"{name}.xlsx"), give(30, "Ash", **{name: vote}))
-        aged(copy, seconds)
-    game.do("check", "--notify")
-    eds, cys = mailed(game, "ed", "Ed again.xlsx", 10), mailed(game, "cy", "Cy.tmp", 20).rename(tmp_path / "Cy.xlsx")
-    assert [(row["Cy"], row["Di"], row["Ed"]) for row in game.rows(eds, "Orders week 1")] == [("Yes", "No", "Yes")]
-    game.retype(eds, "Orders week 1", {"Amount": 30}, Ed="No")
-    aged(eds, 10)
-    if checked_between:
-        game.do("check")
-    game.orders(cys, {"Order": "Rumour", "Note": "Hm."})
-    aged(cys.rename(game.root / "inbox" / "Cy again.xlsx"), 20)
+def test_a_delegates_workbook_saved_over_the_home_one_is_theirs_and_loses_nobodys_lines(game):
+    game.orders("Cedar", give(1, "Ash", Cy="Yes", Di="Yes"))
     game.do("check")
+    game.sends("Ed", give(2, "Ash", Cy="Yes", Ed="Yes")).replace(game.book("Cedar"))
+    game.do("check")
+    assert [(row["Amount"], row.get("Cy")) for row in game.rows("Cedar", "Orders week 1")] == [(1, "Yes"), (2, None)]
+    game.retype("Cedar", "Orders week 1", {"Amount": 2}, Cy="Yes")
     game.do("run")
-    assert [line["status"] for line in game.report("Cedar")["lines"]] == ["outvoted", "done"]
+    assert game.wealth()["Cedar"] == "45.00"
 
 
 def test_deleting_a_line_that_was_checked_and_sending_the_copy_again_cancels_it(game):
-    game.orders(first := game.returned("Ash", "first.xlsx"), give(30, "Birch"))
+    game.orders(game.returned("Ash", "first.xlsx"), give(30, "Birch"))
     game.do("check")
-    second = game.returned(first, "second.xlsx")
+    second = game.returned("Ash", "second.xlsx")
     game.retype(second, "Orders week 1", {"Amount": 30}, Order=None, Amount=None, With=None)
-    aged(second, 0)
     game.run()
     assert game.wealth()["Ash"] == "52.00"

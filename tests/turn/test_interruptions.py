@@ -1,21 +1,23 @@
 """However a command is stopped, repeating it ends where an undisturbed one would."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
 import time
+from email.message import EmailMessage
 from itertools import count
 
 import pytest
 
-from tests.support.faults import interrupt, snapshot
+from tests.support.faults import interrupt, rows_in, snapshot
 from tests.support.game import Game, buy, cli, editing, faction, give, person
 
 
 @pytest.fixture(scope="module")
 def busy(tmp_path_factory):
-    """Week 2, with a standing order, a returned copy, a venture, a scene to post and a late joiner."""
+    """Week 2, with a standing order, a returned copy, a mail, a venture, a scene to post and a late joiner."""
     game = Game.new(
         tmp_path_factory.mktemp("busy") / "game",
         [faction("Ash", 40)],
@@ -29,17 +31,26 @@ def busy(tmp_path_factory):
     game.orders(reply, give(3, "Birch", Repeat="Yes"), {"Order": "Venture", "Item": "Mara", "Note": "A mill."})
     with editing(reply) as workbook:
         workbook.create_sheet("Mine")["A1"] = "=1+1"
+    mail = EmailMessage()
+    mail["From"], mail["Date"] = "ann@example.org", "Fri, 1 Jan 2021 10:00:00 +0000"
+    late = game.sends("Ann", give(1, "Birch"), week=1)
+    mail.add_attachment(late.read_bytes(), "application", "octet-stream", filename="late.xlsx")
+    mail.add_attachment(b"1,2", "text", "csv", filename="sums.csv")
+    late.rename(late.with_suffix(".eml")).write_bytes(mail.as_bytes())
     return game
 
 
 @pytest.mark.parametrize("kind", ["killed", "full", "locked"])
 @pytest.mark.parametrize(
-    "command", [["run"], ["check", "--notify"], ["undo", "--week", 2]], ids=lambda command: command[0]
+    "command", [["run"], ["check", "--notify"], ["undo", "--week", 2], ["restore"]], ids=lambda command: command[0]
 )
 def test_a_command_stopped_at_any_write_is_finished_by_repeating_it(busy, tmp_path, command, kind):
     start = busy.clone(tmp_path / "start")
     if command[0] == "undo":
         start.do("run")
+    if command[0] == "restore":
+        start.do("check", "--notify")
+        (start.root / "campaign.db").write_text("damaged" * 100)
     undisturbed = start.clone(tmp_path / "undisturbed")
     undisturbed.do(*command)
     expected = snapshot(undisturbed)
@@ -50,8 +61,12 @@ def test_a_command_stopped_at_any_write_is_finished_by_repeating_it(busy, tmp_pa
         game.do(*command, code=None)
         actual = snapshot(game)
         assert [name for name in actual.keys() | expected.keys() if actual.get(name) != expected.get(name)] == [], nth
+        if kind == "killed":  # and the journal has kept up
+            (game.root / "campaign.db").unlink()
+            game.do("restore")
+            assert rows_in(game.root / "campaign.db") == expected["campaign.db"], nth
         shutil.rmtree(game.root)
-    assert nth > 15
+    assert nth > (5 if command[0] == "restore" else 15)
 
 
 def test_a_workbook_that_is_open_in_excel_holds_up_only_its_own_delivery(game, monkeypatch):
@@ -74,6 +89,12 @@ def test_a_workbook_that_is_open_in_excel_holds_up_only_its_own_delivery(game, m
     assert (game.week, len(game.mails("week-001"))) == (2, 6)
 
 
+def timeless(game):
+    """Another process has a clock of its own."""
+    files = snapshot(game)
+    return files | {"campaign.db": [re.sub('"recorded":"[^"]*"', "", row) for row in files["campaign.db"]]}
+
+
 def test_a_run_that_is_really_killed_leaves_no_worker_holding_the_lock(tmp_path):
     game = Game.new(tmp_path / "game", [faction(f"F{number}") for number in range(30)])
     undisturbed = game.clone(tmp_path / "undisturbed")
@@ -86,7 +107,7 @@ def test_a_run_that_is_really_killed_leaves_no_worker_holding_the_lock(tmp_path)
         run.kill()
         run.stdout.read()  # which ends only when every worker has
     cli("run", game.root, "--week", 1)
-    assert snapshot(game) == snapshot(undisturbed)
+    assert timeless(game) == timeless(undisturbed)
 
 
 def test_workers_that_start_afresh_as_on_windows_give_the_same_files(tmp_path):
@@ -95,4 +116,4 @@ def test_workers_that_start_afresh_as_on_windows_give_the_same_files(tmp_path):
     forked.run()
     script = "import multiprocessing as m; m.set_start_method('spawn'); from processor.cli import main; main()"
     subprocess.run([sys.executable, "-c", script, "run", game.root, "--week", "1"], check=True, capture_output=True)
-    assert snapshot(game) == snapshot(forked)
+    assert timeless(game) == timeless(forked)

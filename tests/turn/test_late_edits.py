@@ -2,21 +2,21 @@
 
 import pytest
 
-from processor.turn import delivery
+from processor.deliver import delivery
 from tests.support.game import editing, give, rewrite
 
 
 @pytest.mark.parametrize("from_inbox", [False, True])
 def test_a_line_typed_while_the_week_is_running_is_kept_and_reported(game, monkeypatch, from_inbox):
     game.orders(game.returned("Ash", "reply.xlsx") if from_inbox else "Ash", give(5, "Birch"))
-    serve = delivery.serve
+    serve = delivery.deliver
 
     def typing_meanwhile(*args, **options):
         game.orders("Ash", give(6, "Cedar"), week=1)
         serve(*args, **options)
 
     with monkeypatch.context() as patch:
-        patch.setattr(delivery, "serve", typing_meanwhile)
+        patch.setattr(delivery, "deliver", typing_meanwhile)
         game.do("run")
     assert game.wealth()["Ash"] == "47.00"
     for command in (["check"], ["run", "--week", 1], ["run", "--week", 2]):
@@ -32,11 +32,27 @@ def test_a_line_removed_too_late_is_reported(game):
     assert "it had already run" in game.do("check")
 
 
-def test_the_lines_of_a_skipped_faction_are_kept_and_not_run(game):
+def test_the_lines_of_a_workbook_that_was_skipped_are_kept_and_not_run(game):
     game.orders("Ash", give(5, "Birch"))
+    with editing(game.book("Ash")) as workbook:
+        workbook.active["K3"] = "Amount"
     game.run("--skip", "Ash")
     assert game.wealth()["Ash"] == "52.00"
+    with editing(game.book("Ash")) as workbook:
+        workbook["Orders week 1"]["K3"] = None
+    assert "played without reading the workbook" in game.do("check")
     assert game.rows("Ash", "Orders week 1")[0]["Result"].startswith("Not run: the week was played without")
+
+
+def test_a_late_line_in_a_delegates_workbook_shows_at_home_and_runs_after_an_undo(game):
+    mailed = game.mailed("Ann")
+    game.run()
+    game.sends("Ann", give(5, "Birch"), content=mailed, week=1)
+    game.do("check")
+    assert game.rows("Ash", "Orders week 1")[0]["Result"].startswith("Too late")
+    game.do("undo", "--week", 1)
+    game.run("--accept-changes")
+    assert game.wealth()["Ash"] == "47.00"
 
 
 def test_a_late_vote_leaves_the_result_as_it_was(game):

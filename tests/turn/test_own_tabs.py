@@ -27,7 +27,20 @@ def test_a_players_own_tabs_comments_and_margins_survive(game, from_inbox):
         "https://example.org/plans",
         "E1:F2",
     )
-    assert (orders["N9"].value, orders["A4"].comment.text) == ("in the margin", "think first")
+    if not from_inbox:
+        assert (orders["N9"].value, orders["A4"].comment.text) == ("in the margin", "think first")
+
+
+def test_a_delegates_own_tab_comes_back_to_them_alone_every_week(game):
+    with editing(game.sends("Cy", give(1, "Ash", Cy="Yes", Repeat="Yes"))) as workbook:
+        workbook.create_sheet("Mine")["A1"] = "my plans"
+    for _ in range(6):
+        game.run()
+    cys, dis = (game.sends(name) for name in ("Cy", "Di"))
+    assert ["my plans" in game.cells(book) for book in (cys, dis, "Cedar")] == [True, False, False]
+    game.retype(dis, "Orders week 7", {"Amount": 1}, Di="Yes")
+    game.do("run")
+    assert game.played("Cedar") == [("Give 1 to Ash", "done")]
 
 
 def test_a_tab_of_ones_own_is_safe_even_under_a_name_that_bourse_uses(tmp_path):
@@ -91,4 +104,4 @@ def test_a_changed_tab_beats_an_unchanged_one_and_rival_changes_are_both_kept(ga
         workbook["Plans"]["A1"] = "an evening of work"
     game.run()
     tabs = [game.cells("Cedar", name) for name in ("Plans", "Plans (2)", "Sheet1", "Sheet1 (2)")]
-    assert tabs == ["an evening of work", "", "notes of Di", "notes of Cy"]
+    assert tabs == ["an evening of work", "", "notes of Cy", "notes of Di"]

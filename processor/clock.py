@@ -1,0 +1,7 @@
+"""The one place that asks what time it is."""
+
+from datetime import datetime
+
+
+def now() -> datetime:
+    return datetime.now().astimezone()

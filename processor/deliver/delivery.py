@@ -1,0 +1,140 @@
+"""Doing the jobs that a command has for the factions and the GM, and then sending what is waiting."""
+
+from dataclasses import dataclass, field
+from email.utils import format_datetime
+
+from msgspec.structs import replace
+
+from processor import clock, console, files
+from processor.campaign.folder import Folder, week_name
+from processor.campaign.records import Envelope
+from processor.campaign.settings import Settings
+from processor.campaign.store import Store
+from processor.deliver.faction_workbook import to_issue
+from processor.deliver.jobs import Job, Outcome, Worker
+from processor.forms.homes import GOOGLE
+from processor.open_week import OpenWeek, gm_home, scene_note
+from processor.problems import Problem, counted
+from processor.reports.views import WeekViews
+from processor.rules.names import GM
+from processor.workers import on_cores_or_threads
+
+
+@dataclass
+class Delivery:
+    problems: list[Problem] = field(default_factory=list)  # why something is still not delivered
+    warnings: list[Problem] = field(default_factory=list)
+    workbooks: int = 0
+    sent: int = 0
+    filed: list[Envelope] = field(default_factory=list)
+    headline: str = ""
+
+    def report(self, folder: Folder) -> int:
+        """Tell the GM, and give the exit code."""
+        if self.sent:
+            console.say(f"Sent {counted(self.sent, 'mail')}.")
+        for place in dict.fromkeys(envelope.path.rpartition("/")[0] for envelope in self.filed):
+            count = sum(envelope.path.startswith(f"{place}/") for envelope in self.filed)
+            console.say(f"{counted(count, 'mail is', 'mails are')} ready to send by hand in {folder.root / place}.")
+        console.warnings(self.warnings)
+        console.bullets(
+            "Not yet delivered. Mend this, and repeat the command", dict.fromkeys(map(str, self.problems)), "red"
+        )
+        return console.UNDELIVERED if self.problems else console.DONE
+
+
+def deliver(
+    store: Store, week: OpenWeek, views: WeekViews | None, jobs: list[Job], delivery: Delivery, run: bool = False
+) -> None:
+    """Record what each workbook is to hold, do the jobs, and then note what was done."""
+    with store.transaction():
+        for job in (job for job in jobs if job.id != GM):
+            job.home_token = store.issue(to_issue(week, job.id, None))
+            job.tokens = {each.id: store.issue(to_issue(week, job.id, each.id)) for each in week.present(job.id)}
+    date = week.last.recorded if run and week.last else format_datetime(week.now)
+    worker = Worker(week, views, date, {envelope.path for envelope in store.mail(week=0)})
+    if run and views:
+        from processor.deliver.mails import News
+        from processor.reports.documents import Newsletter, Printer
+
+        worker.newsletter = Newsletter(views.public(), Printer(week.wording))
+        worker.news, delivery.headline = News.of(worker.newsletter), worker.newsletter.paper.headline
+    homes = week.roster.homes | {GM: gm_home(week.settings)}
+    outcomes = on_cores_or_threads("Writing", worker, jobs, lambda job: homes[job.id].startswith(GOOGLE))
+    by_id = {job.id: job for job in jobs}
+    with store.transaction():
+        for outcome in outcomes:
+            _note(store, week, by_id[outcome.id], outcome, run)
+            delivery.problems += outcome.problems
+            delivery.warnings += outcome.warnings
+            delivery.workbooks += outcome.up_to_date and outcome.written
+            delivery.filed += [envelope for envelope in outcome.envelopes if envelope.status == "filed"]
+        store.did(outcome.id for outcome in outcomes if not outcome.problems)
+
+
+def _note(store: Store, week: OpenWeek, job: Job, outcome: Outcome, run: bool) -> None:
+    store.add_mail(outcome.envelopes)
+    if outcome.up_to_date:
+        store.keep_home(job.id, week.roster.homes[job.id], only=run)
+        scenes = [scene_note(brief) for brief in week.briefs(job.id)]
+        mailed = any(envelope.week < week.number for envelope in outcome.envelopes) and (run or not week.last)
+        store.forget_old_scenes(week.number, job.id, scenes)
+        store.note(week.number, job.id, scenes + [f"told {scene}" for scene in scenes if mailed])
+    if job.notice and not outcome.problems:
+        store.note(week.number, job.id, job.notice.notes)
+
+
+def do_chores(folder: Folder, store: Store, settings: Settings) -> Delivery:
+    """Write what a run or an undo has left to write."""
+    delivery, chores = Delivery(), sorted(store.chores())
+    last = store.record(store.last_week()) if chores else None
+    if store.unfinished() == "undo" and (undone := store.undone(store.last_week() + 1)):
+        set_aside(folder, store)
+        moved = {id: homes[-1] for id, homes in store.homes().items()}
+        roster = replace(undone.roster, homes=undone.roster.homes | moved)
+        week = OpenWeek.load(folder, store, settings, clock.now(), last, undone, roster, undone.inputs.scenes)
+        deliver(store, week, week.last_views(store), [Job(id) for id in chores], delivery)
+    elif last:
+        week = OpenWeek.load(folder, store, settings, clock.now(), last, last, last.roster, last.next_scenes)
+        if views := week.last_views(store):
+            week.outlook = views.outlook  # the same state, so its quotes need not be worked out twice
+        jobs = [Job(id, taken_in=last.submissions[id].home if id != GM else "") for id in chores]
+        deliver(store, week, views, jobs, delivery, run=True)
+    return delivery
+
+
+def set_aside(folder: Folder, store: Store) -> None:
+    """Move an undone week's files into the archive, so that the re-run starts from none."""
+    if store.unfinished() != "undo" or not (undone := store.undone(store.last_week() + 1)):
+        return
+    week, aside = undone.week, folder.undone(undone.week, undone.run)
+    moves = {f"workbooks/{path.name}": path for path in folder.archive(week).glob("*.xlsx")}
+    moves["reports"] = folder.reports(week)
+    moves["outbox"] = folder.outbox / week_name(week)
+    moves["notices"] = folder.outbox / "notices" / week_name(week + 1)
+    for name, path in moves.items():
+        if path.exists() and not (aside / name).exists():
+            files.move(path, aside / name)
+
+
+def send_waiting(folder: Folder, store: Store, settings: Settings, delivery: Delivery) -> None:
+    """The delegates in the database must be those on the People tab, since a faction's mail goes to nobody else."""
+    waiting = store.mail(status="waiting")
+    present = {(each.faction, each.email.casefold()) for each in store.delegates() if not each.left} if waiting else ()
+    for envelope in [
+        each for each in waiting if each.faction and (each.faction, each.address.casefold()) not in present
+    ]:
+        (folder.root / envelope.path).unlink(missing_ok=True)
+        store.mark(envelope, "withdrawn")
+        waiting.remove(envelope)
+    if waiting and not settings.mail.smtp_host:
+        for envelope in waiting:
+            store.mark(envelope, "filed")
+        delivery.filed += waiting
+    elif waiting:
+        from processor.deliver.sending import send
+
+        sent, problems, warnings = send(folder, store, settings.mail, waiting)
+        delivery.sent += sent
+        delivery.problems += problems
+        delivery.warnings += warnings

@@ -1,0 +1,124 @@
+"""Planning the GM's workbook: dropdowns on the input tabs, drafts of players' ventures, and the written-back tabs."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+
+from msgspec import json
+
+from processor.campaign.folder import Folder
+from processor.campaign.settings import Settings
+from processor.deliver.editor import Editor
+from processor.deliver.help_tabs import fixed_lists, gm_help
+from processor.forms.schema import ENTRIES, GM_TABS, LONGEST_NAME
+from processor.open_week import OpenWeek, workbook_at
+from processor.reports.shapes import GMView
+from processor.reports.tabs import gm_tabs
+from processor.reports.views import WeekViews
+from processor.rules.house_rules import HouseRules
+from processor.rules.inputs import Cast
+from processor.rules.labels import plain_labels
+from processor.rules.letters import Venture
+from processor.rules.names import WORLD, fold
+from processor.rules.state import STATS
+from processor.workbooks import pages
+from processor.workbooks.binding import bind, page_name
+from processor.workbooks.book import Book, BookError, edit
+from processor.workbooks.contents import Cell, Contents, Tab, digest, letters, shown
+from processor.workbooks.plan import ROWS_WITH_DROPDOWNS, Plan, TabPlan
+from processor.workbooks.stamp import Stamp, read_stamp
+
+
+def first_plan(contents: Contents, rules: HouseRules, earlier: Contents | None = None) -> Plan:
+    """A workbook for the GM to fill in, with all that they have typed in an earlier one."""
+    stamp = read_stamp(earlier or Contents())
+    tabs = [tab for tab in earlier.tabs if not stamp.owns(tab)] if earlier else []
+    return _plan(
+        contents, rules, Cast([]), _editors(Contents(tabs), 1), [], Stamp(), {fold(tab.name): tab for tab in tabs}
+    )
+
+
+def fill_blank_sheet(folder: Folder, settings: Settings, sheet: Book) -> None:
+    local = workbook_at(folder, settings, "gm.xlsx", "the GM").read()
+    edit(sheet, lambda blank: first_plan(blank, settings.rules, local))
+
+
+def gm_outdated(contents: Contents, week: OpenWeek) -> bool:
+    stale = read_stamp(contents).version != _version(week)
+    return stale or any(editor.changed for editor in _editors(contents, week.number).values())
+
+
+def _version(week: OpenWeek) -> str:
+    return digest([week.public_version, json.encode(week.roster.cast)])
+
+
+def gm_plan(contents: Contents, week: OpenWeek, views: WeekViews | None, just_played: GMView | None) -> Plan | None:
+    """None if the workbook is already as it should be."""
+    if not gm_outdated(contents, week):
+        return None
+    editors, outlook = _editors(contents, week.number), week.outlook
+    if views and just_played and "Scenes" in editors:
+        _draft_ventures(editors["Scenes"], views.ventures())
+    view = just_played or (views.gm() if views else None)
+    active = sorted(week.roster.active, key=lambda charter: charter.name.casefold())
+    positions = [outlook.position(charter.id, quotes=False) for charter in active]
+    outputs = gm_tabs(week.wording, week.number, positions, outlook.affairs(), view, week.rules.commerce)
+    return _plan(contents, week.rules, week.roster.cast, editors, outputs, Stamp(version=_version(week)), {})
+
+
+def _editors(contents: Contents, week: int) -> dict[str, Editor]:
+    editors = {}
+    for name, schema in GM_TABS.items():
+        dated = any(column.header == "Week" for column in schema.columns)
+        banner = [f"{name} · week {week} is next" if dated else f"{name} · who is in the game", f"Note · {schema.help}"]
+        with suppress(BookError):  # a tab whose header is broken is left as it is, and the next check says so
+            editors[name] = Editor(name, contents.tab(name), schema.columns, banner)
+    return editors
+
+
+def _draft_ventures(scenes: Editor, ventures: list[Venture]) -> None:
+    """A venture that is there already, from before a re-run, is not drafted again."""
+    titles = {fold(shown(row.values.get("Scene"))) for row in scenes.rows}
+    drafted = {(shown(row.values.get("Merchant")), shown(row.values.get("Story"))) for row in scenes.rows}
+    for venture in ventures:
+        if (venture.merchant, venture.text) in drafted:
+            continue
+        title = stem = f"{venture.merchant[: LONGEST_NAME - 30]}’s venture"
+        number = 1
+        while fold(title) in titles:
+            title = f"{stem} {(number := number + 1)}"
+        titles.add(fold(title))
+        row: dict[str, Cell] = {"Scene": title, "Story": venture.text, "Merchant": venture.merchant}
+        row |= {"Against": venture.opponent, "Stake": float(venture.stake)}
+        scenes.append({header: value for header, value in row.items() if value})
+
+
+def _plan(
+    contents: Contents,
+    rules: HouseRules,
+    cast: Cast,
+    editors: dict[str, Editor],
+    outputs: Iterable[TabPlan],
+    stamp: Stamp,
+    borrowed: dict[str, Tab],
+) -> Plan:
+    items = [*STATS, *(champion.name for champion in cast.champions)] if rules.commerce else []
+    lists, ranges = pages.lists_tab(
+        page_name(contents, borrowed, "Lists"),
+        fixed_lists()
+        | {
+            "Entries": [name for name, form in ENTRIES.items() if form.is_on(rules)],
+            "Items": items + [merchant.name for merchant in cast.merchants],
+            "Owners": [WORLD, *(charter.name for charter in cast.factions)],
+            "Rolls": list(plain_labels(rules)) if rules.commerce else [],
+        },
+    )
+    for name, header in (("Factions", "Faction"), ("Merchants", "Merchant")):  # these follow what the GM types
+        if editor := editors.get(name):
+            column, top = letters(editor.column(header)), editor.table.header_row + 2
+            ranges[f"{name}.{header}"] = (
+                f"'{editor.plan.name}'!${column}${top}:${column}${top + ROWS_WITH_DROPDOWNS - 1}"
+            )
+    inputs = [editor.finish(rules, ranges, "#2e7d46") for editor in editors.values()]
+    for name, tab in zip(editors, inputs, strict=True):
+        tab.hidden = GM_TABS[name].commerce and not rules.commerce
+    return bind(contents, [*inputs, *outputs, gm_help(rules), lists], borrowed, stamp)

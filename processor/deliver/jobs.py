@@ -1,0 +1,186 @@
+"""Making one faction's files, or the GM's, match the database. Each step is safe to repeat."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from processor import files
+from processor.campaign.records import Delegate, Envelope
+from processor.campaign.store import Store
+from processor.deliver.faction_workbook import Advice, FactionWorkbook, Held
+from processor.deliver.gm_workbook import gm_plan
+from processor.deliver.notices import Notice
+from processor.deliver.outbox import needs_welcome
+from processor.intake.gm import GM_MISSING
+from processor.open_week import OpenWeek, gm_home, workbook_at
+from processor.problems import Problem, Refusal
+from processor.reports.views import WeekViews
+from processor.rules.names import GM
+from processor.workbooks.book import BookError, edit
+from processor.workbooks.contents import Contents
+from processor.workbooks.plan import Plan
+from processor.workbooks.stamp import read_stamp
+from processor.workbooks.xlsx.book import as_file
+from processor.workbooks.xlsx.read import read_file
+
+if TYPE_CHECKING:
+    from processor.deliver.mails import News
+    from processor.reports.documents import Newsletter
+
+_SKIPPED = "it was skipped, and is left as it was. Mend it, or delete it and run bourse start for a fresh one."
+
+
+@dataclass
+class Job:
+    """For a faction, or for the GM, whose job also covers the newsletter and its readers."""
+
+    id: str
+    advice: Advice = field(default_factory=Advice)
+    notice: Notice | None = None
+    leave_home: bool = False  # its home workbook cannot be read
+    taken_in: str = ""  # the fingerprint of its home workbook, as last taken in
+    home_token: str = ""
+    tokens: dict[str, str] = field(default_factory=dict)  # for the delegates' own workbooks, by id
+
+
+class Outcome(Struct):
+    id: str
+    problems: list[Problem] = []
+    warnings: list[Problem] = []
+    envelopes: list[Envelope] = []
+    up_to_date: bool = False  # its home workbook is now as it should be
+    written: bool = False  # and it was not before
+
+
+@dataclass
+class Worker:
+    week: OpenWeek
+    views: WeekViews | None
+    date: str
+    welcomed: set[str]  # the paths of the welcomes that have been written
+    newsletter: "Newsletter | None" = None  # given only when a run is being delivered
+    news: "News | None" = None
+
+    def __call__(self, job: Job) -> Outcome:
+        outcome = Outcome(job.id)
+        with _noting_faults(outcome):
+            if job.id == GM:
+                self._gm(outcome)
+            else:
+                self._faction(job, outcome)
+        return outcome
+
+    def _gm(self, outcome: Outcome) -> None:
+        week, view = self.week, None
+        if self.views and self.newsletter and self.news:
+            from processor.deliver.mails import Mails
+            from processor.reports.documents import save_gm_report
+
+            view, reports = self.views.gm(), week.folder.reports(week.number - 1)
+            self.newsletter.save(reports)
+            save_gm_report(view, self.newsletter.paper, self.newsletter.printer, reports)
+            mails = Mails(week, self.date)
+            mails.to_readers(self.news)
+            outcome.envelopes = mails.save()
+        book = workbook_at(week.folder, week.settings, gm_home(week.settings), "the GM")
+
+        def planner(contents: Contents) -> Plan | None:
+            if not contents.tabs:
+                raise BookError(GM_MISSING)
+            return gm_plan(contents, week, self.views, view)
+
+        try:
+            edit(book, planner)
+        except BookError as error:
+            outcome.problems.append(error.problem(book.label))
+
+    def _faction(self, job: Job, outcome: Outcome) -> None:
+        week, id, report = self.week, job.id, None
+        book, played = week.workbook(id), week.submitted(id) if self.news else None
+        if played and self.views:
+            from processor.reports.documents import FactionReport, Printer
+
+            report = FactionReport(self.views.faction(id), Printer(week.wording))
+            report.save(week.folder.reports(week.number - 1), week.roster.members[id].slug)
+        try:
+            home = None if job.leave_home else self._write_home(job, outcome)
+        except BookError as error:
+            if not (played and played.skipped):
+                outcome.problems.append(error.problem(book.label))
+                return
+            outcome.warnings.append(Problem(_SKIPPED, book.label))
+            home = None
+        welcome = outcome.up_to_date and needs_welcome(week, id, self.welcomed)
+        if report or welcome or job.notice:
+            from processor.deliver.mails import FactionMails
+
+            workbooks = {} if book.link or week.over else self._delegates_workbooks(job, home)
+            mails = FactionMails(week, self.date, id, workbooks, book.link)
+            if self.news and report:
+                mails.weekly(self.news, report)
+            if welcome:
+                mails.welcome(self.welcomed)
+            if job.notice:
+                mails.notice(job.notice)
+            outcome.envelopes = mails.save()
+
+    def _write_home(self, job: Job, outcome: Outcome) -> bytes | None:
+        """Returns the file, if a delegate's own can be made from it."""
+        week, planned = self.week, []
+
+        def planner(contents: Contents) -> Plan | None:
+            with closing(Store(week.folder.database)) as store:
+                issued = store.issued(read_stamp(contents).token)
+            if not (contents.blank or (issued and issued.faction == job.id)):
+                raise BookError(
+                    f"this is not {week.names[job.id]}'s workbook. Move it away, and theirs will be put back."
+                )
+            taken_in = contents.fingerprint() == job.taken_in
+            held = Held(contents, issued, taken_in, archived=taken_in and bool(self.news))
+            planned.append(FactionWorkbook(week, self.views, job.id, held, job.home_token, job.advice))
+            plan = planned[-1].plan()
+            outcome.written = outcome.written or plan is not None
+            return plan
+
+        file = edit(week.workbook(job.id), planner)
+        outcome.up_to_date = True
+        return file if planned[-1].shows_only_the_book else None
+
+    def _delegates_workbooks(self, job: Job, home: bytes | None) -> dict[str, bytes]:
+        """Each is the home workbook with their token, unless they have one with tabs of their own."""
+        from processor.workbooks.xlsx.write import with_text_replaced
+
+        workbooks = {}
+        for delegate in (each for each in self.week.present(job.id) if each.email):
+            if own := self._with_own_tabs(job, delegate):
+                workbooks[delegate.id] = own
+            else:
+                home = home or self._brought_up_to_date(job, Contents(), job.home_token)
+                workbooks[delegate.id] = with_text_replaced(home, job.home_token, job.tokens[delegate.id])
+        return workbooks
+
+    def _with_own_tabs(self, job: Job, delegate: Delegate) -> bytes | None:
+        """Whatever has become of their file, they still get a workbook."""
+        with suppress(BookError, FileNotFoundError):
+            if delegate.workbook:
+                contents = read_file((self.week.folder.root / delegate.workbook).read_bytes())
+                return self._brought_up_to_date(job, contents, job.tokens[delegate.id])
+        return None
+
+    def _brought_up_to_date(self, job: Job, contents: Contents, token: str) -> bytes:
+        held = Held(contents, archived=True)
+        return as_file(contents, FactionWorkbook(self.week, self.views, job.id, held, token, job.advice, False).plan())
+
+
+@contextmanager
+def _noting_faults(outcome: Outcome) -> Iterator[None]:
+    """One faction's fault holds up nobody else's delivery."""
+    try:
+        yield
+    except Refusal as refusal:
+        outcome.problems += refusal.problems
+    except OSError as error:
+        outcome.problems.append(Problem(f"it cannot be saved: {files.why(error)}.", str(error.filename or "")))

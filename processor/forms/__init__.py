@@ -1,0 +1,1 @@
+"""What may be typed on each tab, and reading it as typed terms. Pure."""

@@ -1,0 +1,192 @@
+"""Reading the GM's standing tabs: Factions, People, Champions and Merchants."""
+
+import os
+import re
+from collections.abc import Mapping
+from functools import partial
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from processor.forms import cells, table
+from processor.forms.cells import Names, Unclear
+from processor.forms.homes import GOOGLE, home_of
+from processor.forms.roster import Member, Person, Roster
+from processor.forms.schema import LISTS, MOST_FACTIONS, MOST_MONEY
+from processor.forms.table import Row
+from processor.forms.terms import faction_names, wealth
+from processor.problems import Problem, shorten
+from processor.rules.house_rules import HouseRules
+from processor.rules.inputs import Cast, Champion, Charter, Merchant
+from processor.rules.money import ZERO
+from processor.rules.names import GM, WORLD, fold, tidy
+from processor.rules.state import STATS
+from processor.workbooks.contents import Cell, shown
+
+_TRAITS = Names("a trait", LISTS["Traits"], {trait.replace("-", ""): trait for trait in LISTS["Traits"]})
+_EMAIL = re.compile(r"[\w!#$%&'*+/=?^`{|}~-]+(\.[\w!#$%&'*+/=?^`{|}~-]+)*@(localhost|[\w-]+(\.[\w-]+)+)", re.ASCII)
+_BOURSES_FOLDERS = ("inbox", "archive", "reports", "outbox", "preview")
+_NOT_FILE_NAMES = re.compile(r"gm|con|prn|aux|nul|com\d|lpt\d")  # the GM's own, and what Windows forbids
+
+
+def traits(cell: Cell) -> tuple[str, ...]:
+    typed = re.split(r"(?i)[,;/&\n]|\band\b", cells.text(cell))
+    return tuple(dict.fromkeys(_TRAITS.read(each) for each in typed if fold(each)))
+
+
+def email(cell: Cell) -> str:
+    typed = cells.text(cell)
+    address = (re.fullmatch(r"[^<@]*<(.*)>", typed) or (typed, typed))[1].removeprefix("mailto:").strip()
+    if len(address) > 254 or not _EMAIL.fullmatch(address):
+        raise Unclear(f'"{shorten(typed)}" is not one mail address in plain letters, such as ann@example.org.')
+    return address
+
+
+def unique_name(row: Row, header: str, taken: dict[str, Row]) -> str:
+    """A name that no row above has. Blank if it is missing or taken."""
+    name = row.read(header, table.name, "", "Every row needs one.")
+    if name and taken.setdefault(fold(name), row) is not row:
+        row.complain(header, f"{name} is already on row {taken[fold(name)].index + 1}.")
+        return ""
+    return name
+
+
+class RosterReader:
+    """Mistakes are left on the rows, apart from those that no row holds."""
+
+    def __init__(self, rules: HouseRules, known: Mapping[str, Member], week: int, root: Path, gm_home: str) -> None:
+        self.rules, self.week, self._root = rules, week, root.resolve()
+        self.known = known
+        self.members = dict(known)
+        self.problems: list[Problem] = []
+        self._homes: dict[str, str] = {}
+        self._home_owners = {self._place_of(gm_home): "the GM's workbook"}
+        self._not_for_homes = tuple(self._place_of(folder) + os.sep for folder in _BOURSES_FOLDERS)
+        self._by_name = {fold(name): member.id for member in known.values() for name in member.names}
+        self._slugs = {member.slug for member in known.values()}
+
+    def read(self, tabs: Mapping[str, list[Row]]) -> Roster:
+        charters = self._factions(tabs["Factions"])
+        factions = faction_names((charter.name for charter in charters), self.members.values())
+        cast = Cast(charters, _champions(tabs["Champions"], factions), self._merchants(tabs["Merchants"], factions))
+        return Roster(cast, self.members, _people(tabs["People"], factions), self._homes)
+
+    def _factions(self, rows: list[Row]) -> list[Charter]:
+        if len(rows) > MOST_FACTIONS:
+            rows[MOST_FACTIONS].complain("Faction", f"there are {len(rows):,} factions. The limit is {MOST_FACTIONS}.")
+        taken: dict[str, Row] = {}
+        charters: dict[str, Charter] = {}
+        for row in rows[:MOST_FACTIONS]:
+            name = unique_name(row, "Faction", taken)
+            needed = "Every stat needs a number, even if it is 0." if self.rules.commerce else ""
+            base = {stat: row.whole(stat, needed=needed) for stat in STATS}
+            active = row.yes("Active", blank=True)
+            if fold(name) in (fold(WORLD), fold(GM)):
+                row.complain("Faction", f"the name {name} is reserved. Choose another.")
+            if not name:
+                continue
+            member = self._member(row, name)
+            if member.id in charters:
+                other = charters[member.id].name
+                row.complain("Faction", f"{name} and {other} are names of one faction. A new one needs a new name.")
+                continue
+            self.members[member.id] = member
+            self._place(row, member)
+            # After an undo, a faction that joined in a later week sits this one out.
+            playing = active and member.since <= self.week
+            charters[member.id] = Charter(member.id, name, base, member.starting_wealth, playing)
+        for member in self.known.values():
+            if member.id not in charters:
+                text = (
+                    f"{member.names[-1]} is in the game, but not on this tab. To rename it, put its old name under "
+                    "Formerly. To retire it, keep its row and set Active to No."
+                )
+                self.problems.append(Problem(text, tab="Factions"))
+                charters[member.id] = Charter(member.id, member.names[-1], dict.fromkeys(STATS, 0), active=False)
+        if not charters:
+            self.problems.append(Problem("there are no factions yet. Add a row for each.", tab="Factions"))
+        return sorted(charters.values(), key=lambda charter: charter.id)
+
+    def _member(self, row: Row, name: str) -> Member:
+        id = self._by_name.get(fold(name))
+        if not id and self.known:
+            current = [member.names[-1] for member in self.known.values()]
+            id = row.read("Formerly", lambda cell: faction_names(current, self.known.values()).read(cell), "")
+        formerly = self._by_name.get(fold(shown(row.values.get("Formerly"))))
+        if formerly not in (None, id):
+            row.complain(
+                "Formerly", f"{name} is or was another faction's name, and cannot be passed on. Choose another."
+            )
+        if id:
+            member = self.known[id]
+            return replace(member, names=(*(each for each in member.names if each != name), name))
+        if fold(name).rstrip(":") in ("total", "totals", "sum", "average"):
+            row.complain("Faction", f'"{name}" looks like a row of sums. Move it aside, or choose another name.')
+        opening = row.read("Starting wealth", partial(wealth, low=-MOST_MONEY), ZERO)
+        return Member(name, self._slug(name), (name,), self.week, opening)
+
+    def _slug(self, name: str) -> str:
+        from slugify import slugify
+
+        stem = slugify(name, max_length=40, entities=False, decimal=False, hexadecimal=False) or "faction"
+        slug, number = stem, 1
+        while slug in self._slugs or _NOT_FILE_NAMES.fullmatch(slug):
+            number += 1
+            slug = f"{stem}-{number}"
+        self._slugs.add(slug)
+        return slug
+
+    def _place(self, row: Row, member: Member) -> None:
+        home = row.read("Sheet", lambda cell: home_of(tidy(cells.text(cell))), f"orders/{member.slug}.xlsx")
+        owner = self._home_owners.setdefault(place := self._place_of(home), f"{member.names[-1]}'s workbook")
+        if owner != f"{member.names[-1]}'s workbook":
+            row.complain("Sheet", f"that is already {owner}. Each faction needs its own, to keep its secrets.")
+        elif place.startswith(self._not_for_homes):
+            row.complain("Sheet", "Bourse moves and replaces the files in that folder. Choose another.")
+        self._homes[member.id] = home
+
+    def _place_of(self, home: str) -> str:
+        """The same for two ways of naming one workbook."""
+        return home if home.startswith(GOOGLE) else os.path.realpath(self._root / home).casefold()
+
+    def _merchants(self, rows: list[Row], factions: Names) -> list[Merchant]:
+        taken: dict[str, Row] = {}
+        merchants = []
+        for row in rows:
+            merchant = Merchant(
+                unique_name(row, "Merchant", taken),
+                row.read("Faction", factions.read, "", "Every merchant belongs to one."),
+                row.read("Advantage", Names("an advantage", LISTS["Advantages"]).read, ""),
+                row.read("Traits", traits, ()),
+                row.read("Persona", table.note, ""),
+                row.read("Quirk", table.note, ""),
+            )
+            if len(merchant.traits) > (most := self.rules.merchants.traits):
+                row.complain("Traits", f"that is {len(merchant.traits)} traits. A merchant has at most {most}.")
+            if fold(merchant.name) == fold(GM):
+                row.complain("Merchant", f"the name {GM} is reserved. Choose another.")
+            if merchant.name:
+                merchants.append(merchant)
+        return merchants
+
+
+def _champions(rows: list[Row], factions: Names) -> list[Champion]:
+    taken: dict[str, Row] = {}
+    champions = []
+    for row in rows:
+        name, faction = unique_name(row, "Champion", taken), row.read("Faction", factions.read, "")
+        needed = "A faction's champion needs one." if faction else ""
+        champions.append(Champion(name, faction, row.read("Tier", Names("a tier", LISTS["Tiers"]).read, "", needed)))
+    return [champion for champion in champions if champion.name]
+
+
+def _people(rows: list[Row], factions: Names) -> list[Person]:
+    delegates: dict[str, dict[str, Row]] = {}
+    people = []
+    for row in rows:
+        faction = row.read("Faction", factions.read, "")
+        name = (
+            unique_name(row, "Name", delegates.setdefault(faction, {})) if faction else row.read("Name", table.name, "")
+        )
+        people.append(Person(name, row.read("Email", email, ""), faction, row.yes("Votes", blank=True)))
+    return people

@@ -1,0 +1,198 @@
+"""Reading the GM's workbook for one week: the roster, and the Scenes, Entries and Rolls that name the week."""
+
+import re
+from collections.abc import Iterable, Mapping
+from functools import partial
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from processor.forms import cells, table
+from processor.forms.cells import Names
+from processor.forms.gm_roster import RosterReader, traits, unique_name
+from processor.forms.roster import Member, Roster
+from processor.forms.schema import ENTRIES, GM_TABS, LISTS
+from processor.forms.table import Row, Table
+from processor.forms.terms import Directory, wealth
+from processor.problems import Problem, did_you_mean, shorten
+from processor.rules.dice import SetRoll
+from processor.rules.house_rules import HouseRules
+from processor.rules.inputs import Entry, Scene
+from processor.rules.labels import is_battle, most_of, plain_labels
+from processor.rules.merchants.purse import COINS
+from processor.rules.money import ZERO
+from processor.rules.names import WORLD, fold, tidy
+from processor.workbooks.book import BookError
+from processor.workbooks.contents import Contents, digest, shown
+
+DATED = ("Scenes", "Entries", "Rolls")
+_NAMES_A_FACTION = re.compile(r"(?i)(sell to|buy from|guard against|swindle|resist|trade war) (.+)")
+
+
+class GmWeek(Struct):
+    """All that the GM has decided for a week."""
+
+    roster: Roster
+    entries: list[Entry]
+    scenes: list[Scene]
+    next_scenes: list[Scene]
+    rolls: list[SetRoll]
+    scene_cells: dict[str, Problem]  # where each of this week's scenes stands
+    marks: list[str]  # of this week's rows
+    problems: list[Problem]
+    warnings: list[Problem]
+
+
+def read_gm_week(
+    contents: Contents,
+    reader: RosterReader,
+    bribed: Iterable[str],
+    played: Mapping[int, list[str]],
+) -> GmWeek | list[Problem]:
+    """`played` has the marks of the rows that each past week ran. Without readable tabs there are only problems."""
+    tabs, problems = _rows(contents)
+    if "Factions" not in tabs:
+        return problems
+    rules, week = reader.rules, reader.week
+    whole = len(tabs) == len(GM_TABS)
+    tabs = {name: tabs.get(name, []) for name in GM_TABS}
+    roster = reader.read(tabs)
+    directory = Directory(rules, roster.cast, roster.members.values(), bribed)
+    dated = {name: _by_week(tabs[name], draft=name == "Scenes") if whole else {} for name in DATED}
+    now = {name: dated[name].get(week, []) for name in DATED}
+    scenes = _scenes(now["Scenes"], roster)
+    return GmWeek(
+        roster,
+        entries=[entry for row in now["Entries"] if (entry := _entry(row, directory))],
+        scenes=scenes,
+        next_scenes=_scenes(dated["Scenes"].get(week + 1, []), roster),
+        rolls=_rolls(now["Rolls"], rules, directory),
+        scene_cells={scene.title: row.problem("Scene", "") for scene, row in zip(scenes, now["Scenes"], strict=True)},
+        marks=[_mark(row, roster.members) for rows in now.values() for row in rows],
+        problems=problems + reader.problems + [each for rows in tabs.values() for row in rows for each in row.problems],
+        warnings=_never_ran(dated.values(), week, played, roster.members) + _unknown_labels(now["Rolls"], rules),
+    )
+
+
+def _rows(contents: Contents) -> tuple[dict[str, list[Row]], list[Problem]]:
+    tabs, problems = {}, []
+    for name, schema in GM_TABS.items():
+        try:
+            if not (tab := contents.tab(name)):
+                hint = did_you_mean(name, (tab.name for tab in contents.tabs if tab.name not in GM_TABS))
+                was = hint.replace("Did you mean", "Is it now called")
+                headers = ", ".join(column.header for column in schema.columns)
+                raise BookError(f"there is no tab called {name}.{was} Rename it back, or add one headed {headers}.")
+            rows = Table(tab, schema.columns).rows()
+            # Unticked boxes and Yes or No filled down are not rows.
+            ticks = {column.header for column in schema.columns if column.choices == "Yes or No"}
+            tabs[name] = [row for row in rows if row.values.keys() - ticks - ({"Week"} if name in DATED else set())]
+        except BookError as error:
+            problems.append(error.problem(""))
+    return tabs, problems
+
+
+def _by_week(rows: list[Row], draft: bool) -> dict[int, list[Row]]:
+    weeks: dict[int, list[Row]] = {}
+    for row in rows:
+        weeks.setdefault(row.whole("Week", needed="" if draft else "Say which week it is for."), []).append(row)
+    return weeks
+
+
+def _mark(row: Row, members: Mapping[str, Member]) -> str:
+    """Stays the same when a row is moved, or its faction renamed."""
+    texts = {header: fold(shown(cell)) for header, cell in row.values.items() if header != "Story"}
+    for header in texts.keys() & {"Faction", "With", "Owner"}:
+        texts[header] = next((id for id, each in members.items() if texts[header] in map(fold, each.names)), "")
+    return digest(sorted(texts.items()))
+
+
+def _never_ran(
+    tabs: Iterable[dict[int, list[Row]]], week: int, played: Mapping[int, list[str]], members: Mapping[str, Member]
+) -> list[Problem]:
+    warnings = []
+    for past, rows in (item for weeks in tabs for item in weeks.items() if 0 < item[0] < week):
+        ran = list(played.get(past, ()))
+        for row in rows:
+            if (mark := _mark(row, members)) in ran:
+                ran.remove(mark)
+            else:
+                text = f"week {past} is over, and this row never ran as it stands. If it is new, put {week}. "
+                warnings.append(row.problem("Week", f"{text}If you changed it, only an undo changes what it did."))
+    return warnings
+
+
+def _unknown_labels(rows: list[Row], rules: HouseRules) -> list[Problem]:
+    labels = [(row, shorten(shown(row.values.get("Roll")), 300)) for row in rows]
+    return [
+        row.problem("Roll", f'no roll is labelled "{label}".{did_you_mean(label, plain_labels(rules))}')
+        for row, label in labels
+        if not most_of(rules, label) and not is_battle(label)
+    ]
+
+
+def _entry(row: Row, directory: Directory) -> Entry | None:
+    kind = row.read("Entry", Names("an entry", ENTRIES).read, "", "Choose one from the list.")
+    if not kind:
+        return None
+    entry = Entry(kind, **directory.terms(row, kind, ENTRIES[kind]))
+    if entry.faction and entry.faction == entry.other:
+        row.complain("With", "that is the same faction. Name another.")
+    return entry
+
+
+def _rolls(rows: list[Row], rules: HouseRules, directory: Directory) -> list[SetRoll]:
+    rolls: dict[tuple[str, str], SetRoll] = {}
+    for row in rows:
+        is_world = fold(shown(row.values.get("Owner"))) == WORLD
+        owner = WORLD if is_world else row.read("Owner", directory.factions.read, "", "Name a faction, or world.")
+        label = tidy(row.read("Roll", table.note, "", "Give the roll's label."))
+        if (named := _NAMES_A_FACTION.fullmatch(label)) and (id := directory.factions.find(named[2])):
+            label = f"{named[1]} {id}"  # dice know a faction by the name that it joined with
+        result = row.whole("Result", needed="Give the number rolled.")
+        if (most := most_of(rules, label)) and result > most:
+            row.complain("Result", f"{result} cannot be rolled: the highest is {most}. Give the dice alone.")
+        if rolls.setdefault((owner, fold(label)), SetRoll(owner, label, result)).result != result:
+            row.complain("Roll", "a row above sets this roll to another result. Keep one.")
+    return list(rolls.values())
+
+
+def _scenes(rows: list[Row], roster: Roster) -> list[Scene]:
+    merchants = Names("a merchant", (merchant.name for merchant in roster.cast.merchants))
+    titles: dict[str, Row] = {}
+    return [_scene(row, unique_name(row, "Scene", titles), merchants) for row in rows]
+
+
+def _scene(row: Row, title: str, merchants: Names) -> Scene:
+    against = row.read("Against", table.name, "")
+    rival = merchants.find(against) or ""
+    scene = Scene(
+        title,
+        merchant=row.read("Merchant", merchants.read, "", "Say whose scene it is."),
+        story=row.read("Story", table.note, ""),
+        rival=rival,
+        character="" if rival else against,
+        open=row.read("Kind", Names("a kind of scene", LISTS["Kinds"]).read, "") == "Open",
+        risking=row.yes("Risking"),
+        easy=row.yes("Easy") and not against,
+        ties=row.yes("Ties") if "Ties" in row.values else None,
+        traits=row.read("Traits", traits, ()),
+        flair=row.read("Flair", Names("a choice of Flair", LISTS["Flairs"]).read, ""),
+        flips=row.whole("Flips", blank=1),
+        stake=row.read("Stake", partial(wealth, low=0), ZERO),
+        private=row.yes("Private"),
+    )
+    if rival and rival == scene.merchant:
+        row.complain("Against", "a merchant cannot be their own opponent.")
+    if scene.character and (hint := _near_miss(against, merchants.names)):
+        row.complain("Against", f'"{against}" is very like a merchant\'s name.{hint} If not, make it less alike.')
+    if rival or scene.easy:
+        return scene
+    needed = "It is needed unless the scene is Easy or against a merchant."
+    return replace(scene, gm_coin=row.read("GM coin", partial(cells.coin, coins=COINS), 0, needed))
+
+
+def _near_miss(typed: str, names: list[str]) -> str:
+    """A misspelling of a merchant's name, or just its first or last word."""
+    short = [name for name in names if fold(typed) in (fold(name.split()[0]), fold(name.split()[-1]))]
+    return f" Did you mean {short[0]}?" if short else did_you_mean(typed, names, cutoff=0.75)

@@ -1,0 +1,25 @@
+"""Where a workbook is kept: a path, or a Google Sheet."""
+
+import re
+from pathlib import PurePath
+
+from processor.forms.cells import Unclear
+from processor.problems import shorten
+
+GOOGLE = "google:"
+_ADDRESS = re.compile(r"(?:https?://)?docs\.google\.com/spreadsheets/(?:u/\d+/)?d/([\w-]{8,})|([\w-]{25,})$", re.ASCII)
+
+
+def home_of(typed: str) -> str:
+    """A path as it is, or the prefixed key of a Google Sheet."""
+    typed = typed.strip('"')  # Windows's "Copy as path" adds them
+    if address := _ADDRESS.match(typed):
+        return GOOGLE + (address[1] or address[2])
+    if "://" in typed or "google.com" in typed:
+        raise Unclear(
+            f'"{shorten(typed)}" is not the address of a Google Sheet. Open the Sheet and copy the address from the '
+            "browser's bar: it starts with https://docs.google.com/spreadsheets/d/."
+        )
+    if not typed.lower().endswith(".xlsx"):
+        raise Unclear(f'"{shorten(typed)}" is neither the address of a Google Sheet nor a path that ends in .xlsx.')
+    return PurePath(typed.replace("\\", "/")).as_posix()

@@ -1,0 +1,108 @@
+"""Making an order of a typed line, and a pick of a typed coin. A mistake spoils its own line and no other."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import astuple
+
+from processor.forms import cells
+from processor.forms.cells import Names
+from processor.forms.schema import ORDERS, ORDERS_TAB, SCENES_TAB, Column
+from processor.forms.table import Layout, Row
+from processor.forms.terms import Directory
+from processor.forms.typed import TERMS, Place, Typed, plain
+from processor.rules.inputs import Order, Pick
+from processor.rules.merchants.briefs import Brief
+from processor.rules.merchants.purse import COINS
+from processor.rules.offers import asking
+from processor.workbooks.contents import reference
+
+
+class Reading(Struct):
+    """What a line says: an order or, by header, why not."""
+
+    order: Order | None
+    mistakes: dict[str, str]
+    meaning: tuple[object, ...]  # equal for two lines with the same terms, however each was typed
+
+
+class LineReader:
+    """Reads one faction's lines."""
+
+    def __init__(self, directory: Directory, faction: str) -> None:
+        self.directory, self.faction = directory, faction
+        self._known: dict[frozenset[Any], Reading] = {}
+
+    def read(self, typed: Typed) -> Reading:
+        key = frozenset(typed.cells.items())
+        if key not in self._known:
+            self._known[key] = self._read(typed)
+        return self._known[key]
+
+    def meaning(self, typed: Typed) -> tuple[object, ...]:
+        return self.read(typed).meaning
+
+    def _read(self, typed: Typed) -> Reading:
+        row, rules, kind = _as_row(typed, ORDERS_TAB.columns), self.directory.rules, typed.kind
+        repeats, terms = row.yes("Repeat"), {}
+        if not kind:
+            allowed = Names("an order", (name for name, form in ORDERS.items() if form.is_on(rules)))
+            row.read("Order", allowed.read, "", "Choose one from the list.")
+        elif not ORDERS[kind].is_on(rules):
+            row.complain("Order", f"{kind} is turned off in this game.")
+        else:
+            terms = self.directory.terms(row, kind, ORDERS[kind], self.faction)
+        if row.problems:
+            return Reading(None, _mistakes(row), tuple(plain(header, typed.cells.get(header)) for header in TERMS))
+        order = Order(kind, self.faction, 0, **terms)
+        if kind in ("Lend", "Borrow"):
+            terms["price"] = asking(order)
+        return Reading(order, {}, (*astuple(Order(kind, self.faction, 0, **terms)), repeats))
+
+    def mends(self, old: Typed, new: Typed) -> bool:
+        """Whether the only cells that changed are ones that could not be read."""
+        unreadable = set(self.read(old).mistakes)
+        if "Order" in unreadable and new.kind:  # until now, nobody could tell which other cells were unreadable
+            with_order = Typed(old.cells | {"Order": new.kind})
+            unreadable |= self.read(with_order).mistakes.keys() & old.cells.keys()
+        return bool(unreadable) and old.differs_in(new) <= unreadable
+
+
+def read_pick(typed: Typed, briefs: list[Brief]) -> tuple[Pick | None, dict[str, str]]:
+    """Choices that this merchant cannot make in this scene are ignored, whatever they hold."""
+    row, coin = _as_row(typed, SCENES_TAB.columns), partial(cells.coin, coins=COINS)
+    titles = Names("one of your scenes this week", dict.fromkeys(brief.terms.title for brief in briefs))
+    title = row.read("Scene", titles.read, "", "Put the scene's title back.")
+    cast = {brief.terms.merchant: brief for brief in briefs if brief.terms.title == title}
+    merchant = title and row.read("Merchant", Names("your merchant in this scene", cast).read, "", "Put the name back.")
+    if not merchant:
+        return None, _mistakes(row)
+    brief = cast[merchant]
+    pick = Pick(
+        title,
+        merchant,
+        row.read("Coin", coin, 0),
+        row.read("Up to", lambda cell: cells.whole(cells.pence(cell), 0, 1000), 0) if brief.terms.open else 0,
+        row.read("Bounce", coin, 0) if brief.advantage == "Dead Cat Bounce" and brief.terms.risking else 0,
+        brief.advantage == "Big Spender" and not brief.terms.risking and row.yes("Big spend"),
+    )
+    return None if row.problems else pick, _mistakes(row)
+
+
+def in_cell(place: Place | None, header: str, mistake: str) -> str:
+    if not place:
+        return f"{header}: {mistake}"
+    if header not in place.columns:
+        return f"Row {place.row + 1}, {header}: {mistake}"
+    return f"Cell {reference(place.row, place.columns[header])}, {header}: {mistake}"
+
+
+def _as_row(typed: Typed, schema: Sequence[Column]) -> Row:
+    columns = {column.header: at for at, column in enumerate(schema)}
+    return Row(Layout("", schema, columns), 0, dict(typed.cells))
+
+
+def _mistakes(row: Row) -> dict[str, str]:
+    return {header: why for header, _, why in (problem.text.partition(": ") for problem in row.problems)}

@@ -1,0 +1,52 @@
+"""Who is who: the factions under all their names, and the people who get mail."""
+
+from decimal import Decimal
+
+from msgspec import Struct
+
+from processor.rules.inputs import Cast, Charter
+
+
+class Member(Struct, frozen=True):
+    """What is fixed when a faction joins, and every name that it has had since."""
+
+    id: str
+    slug: str
+    names: tuple[str, ...]
+    since: int
+    starting_wealth: Decimal
+
+
+class Person(Struct, frozen=True):
+    name: str
+    email: str
+    faction: str = ""  # blank: a newsletter reader
+    votes: bool = True
+
+
+class Roster(Struct, frozen=True):
+    cast: Cast
+    members: dict[str, Member]
+    people: list[Person]
+    homes: dict[str, str]  # where each faction's workbook is kept
+
+    @property
+    def active(self) -> list[Charter]:
+        return [charter for charter in self.cast.factions if charter.active]
+
+    def names(self) -> dict[str, str]:
+        return {charter.id: charter.name for charter in self.cast.factions}
+
+    def people_by_faction(self) -> dict[str, list[Person]]:
+        found: dict[str, list[Person]] = {id: [] for id in self.members}
+        for person in self.people:
+            if person.faction:
+                found[person.faction].append(person)
+        return found
+
+    def readers(self) -> list[Person]:
+        """One for each address that gets the newsletter alone."""
+        active = {charter.id for charter in self.active}
+        taken = {person.email.casefold() for person in self.people if person.faction in active}
+        readers = {person.email.casefold(): person for person in reversed(self.people) if not person.faction}
+        return [person for address, person in readers.items() if address and address not in taken]

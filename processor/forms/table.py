@@ -1,0 +1,200 @@
+"""Finding a tab's header and columns, however people have moved them, and reading its rows."""
+
+import re
+from collections.abc import Callable, Sequence
+from itertools import islice, pairwise
+from typing import TypeVar
+
+from processor.forms import cells
+from processor.forms.cells import Unclear
+from processor.forms.schema import ENTRIES, LISTS, LONGEST_NAME, LONGEST_NOTE, ORDERS, Column
+from processor.problems import Problem, shorten
+from processor.rules.names import fold, tidy
+from processor.workbooks.book import BookError
+from processor.workbooks.contents import Cell, Tab, reference, shown
+
+T = TypeVar("T")
+
+
+class Layout:
+    """Which tab some rows are on, and where its columns are."""
+
+    def __init__(self, name: str, schema: Sequence[Column], columns: dict[str, int]) -> None:
+        self.name, self.columns = name, columns
+        self.schema = {column.header: column for column in schema}
+
+
+class Row:
+    """The cells of one row that hold something, by header. Mistakes are collected, each with its cell."""
+
+    def __init__(self, table: Layout, index: int, values: dict[str, Cell]) -> None:
+        self.table, self.index, self.values = table, index, values
+        self.problems: list[Problem] = []
+
+    def problem(self, header: str, text: str) -> Problem:
+        column = self.table.columns.get(header)
+        cell = f"{self.index + 1}:{self.index + 1}" if column is None else reference(self.index, column)
+        return Problem(f"{header}: {text}", tab=self.table.name, cell=cell)
+
+    def complain(self, header: str, text: str) -> None:
+        self.problems.append(self.problem(header, text))
+
+    def read(self, header: str, parse: Callable[[Cell], T], blank: T, needed: str = "") -> T:
+        """A cell's value, or `blank`. `needed` is what to say if it must not be blank."""
+        if header not in self.values:
+            if needed:
+                self.complain(
+                    header,
+                    f"{'this is blank' if header in self.table.columns else 'there is no such column'}. {needed}",
+                )
+            return blank
+        try:
+            return parse(self.values[header])
+        except Unclear as mistake:
+            self.complain(header, str(mistake))
+            return blank
+
+    def whole(self, header: str, blank: int = 0, needed: str = "") -> int:
+        column = self.table.schema[header]
+        return self.read(header, lambda cell: cells.whole(cell, column.low, column.high), blank, needed)
+
+    def yes(self, header: str, blank: bool = False) -> bool:
+        return self.read(header, cells.yes, blank)
+
+
+def name(cell: Cell) -> str:
+    return tidy(note(cell, LONGEST_NAME))
+
+
+def note(cell: Cell, limit: int = LONGEST_NOTE) -> str:
+    text = cells.text(cell)
+    if len(text) > limit:
+        raise Unclear(f"this is over the limit of {limit:,} characters.")
+    return text
+
+
+def _bare(title: str) -> str:
+    """A header without its trimmings: "Amount (points):" is Amount."""
+    return re.sub(r"\(.*|\[.*|[\W_]", "", fold(title.partition("\n")[0]))
+
+
+class Table(Layout):
+    def __init__(self, tab: Tab, schema: Sequence[Column]) -> None:
+        super().__init__(tab.name, schema, {})
+        self.tab = tab
+        self._headers = {fold(header): header for header in self.schema}
+        self.header_row = self._find_header_row()
+        titles = {column: shown(cell) for column, cell in sorted(tab.rows[self.header_row].items())}
+        self._titles = {column: title for column, title in titles.items() if fold(title)}
+        self._match(fold)
+        if len(self.columns) < len(self.schema):
+            self._match(_bare)
+            self._match_retitled()
+            self._check_missing()
+
+    def rows(self) -> list[Row]:
+        """Rows with something typed under a header. Notes in the margin are left alone."""
+        typed = {column: header for header, column in self.columns.items() if not self.schema[header].written}
+        merges = [merge for merge in self.tab.merges if self.header_row < merge[0] < merge[2] and merge[1] in typed]
+        found = []
+        for index, row in self.tab.rows.items():
+            values = {typed[at]: cell for at, cell in row.items() if at in typed and fold(shown(cell))}
+            if values and index > self.header_row:
+                for top, left, bottom, _ in merges:  # a cell merged down the rows shows its value on each of them
+                    if top < index <= bottom and (cell := self.tab.get(top, left)) is not None:
+                        values[typed[left]] = cell
+                found.append(Row(self, index, values))
+            elif index < self.header_row and self._is_no_title(values):
+                text = "this row is above the header, perhaps after sorting. Move the header back above it."
+                raise BookError(text, self.tab.name, reference(index, min(row)))
+        return found
+
+    def struck(self, row: Row) -> set[str]:
+        """The headers of a row's cells that are struck through."""
+        return {header for header in row.values if (row.index, self.columns[header]) in self.tab.struck}
+
+    def _is_no_title(self, values: dict[str, Cell]) -> bool:
+        """Whether a cell holds just what its column is for."""
+        for header, cell in values.items():
+            column, text = self.schema[header], shown(cell)
+            words = {"Orders": ORDERS, "Entries": ENTRIES, **LISTS}.get(column.choices, ())
+            if not isinstance(cell, str) and column.number and len(values) > 2:
+                return True
+            if (header == "Email" and "@" in text) or (
+                fold(text) in map(fold, words) and (column.needed or len(values) > 2)
+            ):
+                return True
+        return False
+
+    def _find_header_row(self) -> int:
+        best, most = 0, 0
+        for index, row in islice(self.tab.rows.items(), 200):
+            titles = [cell[:200] for cell in row.values() if isinstance(cell, str)]
+            found = len(
+                {fold(title) if fold(title) in self._headers else _bare(title) for title in titles}
+                & self._headers.keys()
+            )
+            if found > most:
+                best, most = index, found
+            if 2 * most > len(self.schema):
+                break
+        if most < 2:
+            wanted = ", ".join(header for header, column in self.schema.items() if not column.written)
+            raise BookError(f"the header row is missing. Put it back: {wanted}.", self.tab.name)
+        return best
+
+    def _match(self, key: Callable[[str], str]) -> None:
+        wanted = {key(header): header for header in self.schema if header not in self.columns}
+        for column, title in self._unknown().items():
+            if not (header := wanted.get(key(title))) or (self.schema[header].written and key is _bare):
+                continue
+            if header in self.columns:
+                first = reference(self.header_row, self.columns[header])
+                text = f"two columns are headed {header}: this one and {first}. Rename or delete one."
+                raise BookError(text, self.tab.name, reference(self.header_row, column))
+            self.columns[header] = column
+
+    def _match_retitled(self) -> None:
+        """A column with a new title is known by its place, if the columns around it are as issued."""
+        headers = list(self.schema)
+        known = [(place, self.columns[header]) for place, header in enumerate(headers) if header in self.columns]
+        if sorted(known, key=lambda pair: pair[1]) != known:
+            return
+        unknown = self._unknown()
+        for (before, left), (after, right) in pairwise([(-1, -1), *known, (len(headers), max(self._titles) + 1)]):
+            missing, between = headers[before + 1 : after], [column for column in unknown if left < column < right]
+            if len(missing) == len(between):
+                pairs = zip(missing, between, strict=True)
+                guessable = {
+                    header for header in missing if not (self.schema[header].written or self.schema[header].vote)
+                }
+                self.columns.update((header, at) for header, at in pairs if header in guessable)
+
+    def _check_missing(self) -> None:
+        """A deleted column reads as blank, unless something may have been typed for it under another title."""
+        missing = [
+            column for column in self.schema.values() if column.header not in self.columns and not column.written
+        ]
+        if not missing:
+            return
+        below = [row for index, row in self.tab.rows.items() if index > self.header_row]
+        strangers = [at for at in self._unknown() if any(at in row for row in below)]
+        names = " or ".join(column.header for column in missing)
+        if strangers:
+            title = shorten(self._titles[strangers[0]])
+            text = f'there is no column headed {names}, and "{title}" is not a known header. Put the header back.'
+            raise BookError(text, self.tab.name, reference(self.header_row, strangers[0]))
+        for at in self._untitled_gaps():
+            if any(at in row for row in below):
+                text = f"this column has lost its header, and there is none headed {names}. Put the header back."
+                raise BookError(text, self.tab.name, reference(self.header_row, at))
+        if needed := [column.header for column in missing if column.needed]:
+            text = f"there is no column headed {' or '.join(needed)}. Put it back."
+            raise BookError(text, self.tab.name, reference(self.header_row, 0))
+
+    def _unknown(self) -> dict[int, str]:
+        taken = set(self.columns.values())
+        return {column: title for column, title in self._titles.items() if column not in taken}
+
+    def _untitled_gaps(self) -> list[int]:
+        return [column for column in range(max(self._titles)) if column not in self._titles]

@@ -1,0 +1,125 @@
+"""The kinds of cell that orders and entries take, and the names that they are checked against."""
+
+from collections.abc import Callable, Iterable
+from decimal import Decimal
+from functools import partial
+from typing import Any
+
+from processor.forms import cells, table
+from processor.forms.cells import Names, Unclear
+from processor.forms.roster import Member
+from processor.forms.schema import MOST_MONEY, MOST_POINTS, Form
+from processor.forms.table import Row
+from processor.rules.house_rules import HouseRules
+from processor.rules.inputs import Cast
+from processor.rules.money import PENNY, money
+from processor.rules.names import GM, fold
+from processor.rules.state import STATS
+from processor.workbooks.contents import Cell, shown
+
+_FIELDS = {"With": "other"}
+
+
+def wealth(cell: Cell, low: Decimal | int = PENNY) -> Decimal:
+    amount = cells.in_range(cells.number(cell), low, MOST_MONEY)
+    if amount != money(amount):
+        raise Unclear(f"{shown(cell)[:30]} has more than two decimals.")
+    return money(amount) + 0  # adding 0 turns -0.00 into 0.00
+
+
+def _points(cell: Cell, low: int) -> Decimal:
+    return Decimal(cells.whole(cell, low, MOST_POINTS))
+
+
+def _factor(cell: Cell) -> Decimal:
+    return cells.in_range(cells.number(cell, thousands=False), Decimal("0.000001"), 1000).normalize()
+
+
+def faction_names(current: Iterable[str], members: Iterable[Member]) -> Names:
+    """Any name that a faction has had finds its id, so that a rename drops no order."""
+    return Names("a faction", current, {name: member.id for member in members for name in member.names})
+
+
+class Directory:
+    """Reads the cells of orders and entries. Its messages draw only on what any player may see."""
+
+    def __init__(self, rules: HouseRules, cast: Cast, members: Iterable[Member], bribed: Iterable[str] = ()) -> None:
+        self.rules = rules
+        self.charters = {charter.id: charter for charter in cast.factions}
+        self.champions = {champion.name: champion for champion in cast.champions}
+        self.factions = faction_names((charter.name for charter in cast.factions if charter.active), members)
+        self.champion_names = Names("a champion", self.champions)
+        self.merchants: dict[str, list[str]] = {}
+        for merchant in cast.merchants:
+            self.merchants.setdefault(merchant.faction, []).append(merchant.name)
+        self._kinds: dict[str, Callable[[Cell], Any]] = {
+            "market item": Names("sold on the market", rules.market).read,
+            "stat": Names("a stat", STATS).read,
+            "hire": Names("hired", ("Production", "Military")).read,
+            "faction": self.factions.read,
+            "champion": Names("a champion", dict.fromkeys([*bribed, *self.champions])).read,
+            "independent champion": self._independent,
+            "merchant": Names("a merchant", (merchant.name for merchant in cast.merchants)).read,
+            "anyone": table.name,
+            "note": table.note,
+            "points": partial(_points, low=1),
+            "bonus": partial(_points, low=0),
+            "signed points": partial(_points, low=-MOST_POINTS),
+            "wealth": wealth,
+            "price": partial(wealth, low=0),
+            "signed wealth": partial(wealth, low=-MOST_MONEY),
+            "factor": _factor,
+            "weeks": partial(cells.whole, low=1, high=100_000),
+        }
+
+    def terms(self, row: Row, kind: str, form: Form, writer: str = "") -> dict[str, Any]:
+        """The cells that this order or entry uses, as fields of an Order or an Entry. Others are ignored."""
+        personal: dict[str, Callable[[Cell], Any]] = {
+            "rival": partial(self._rival, writer),
+            "bribable champion": partial(self._bribable, writer),
+            "own merchant": lambda cell: Names("one of your merchants", self.merchants.get(writer, ())).read(cell),
+        }
+        fields = {}
+        for header, what in form.cells.items():
+            parse = personal.get(what.rstrip("?")) or self._kinds[what.rstrip("?")]
+            value = row.read(header, parse, None, "" if what.endswith("?") else f"{kind} needs it.")
+            if value is not None:
+                fields[_FIELDS.get(header, header.lower())] = value
+        return fields
+
+    def for_hire(self) -> list[str]:
+        return [champion.name for champion in self.champions.values() if not champion.faction]
+
+    def bribable(self, writer: str) -> list[str]:
+        return [name for name in self.champions if not self._no_bribe(writer, name)]
+
+    def _rival(self, writer: str, cell: Cell) -> str:
+        if fold(cells.text(cell)) == fold(GM):
+            raise Unclear("the GM is not a faction. To write to the GM, use Note to GM.")
+        charter = self.charters[self.factions.read(cell)]
+        if charter.id == writer:
+            raise Unclear(f"{charter.name} is your own faction. Name another.")
+        if not charter.active:
+            raise Unclear(f"{charter.name} is inactive, and cannot be named in an order.")
+        return charter.id
+
+    def _independent(self, cell: Cell) -> str:
+        champion = self.champions[self.champion_names.read(cell)]
+        if champion.faction:
+            owner = self.charters[champion.faction].name
+            raise Unclear(f"{champion.name} belongs to {owner}. Only an independent champion can be hired.")
+        return champion.name
+
+    def _bribable(self, writer: str, cell: Cell) -> str:
+        name = self.champion_names.read(cell)
+        if reason := self._no_bribe(writer, name):
+            raise Unclear(f"{name} {reason}. Only another active faction's Tertiary champion can be bribed.")
+        return name
+
+    def _no_bribe(self, writer: str, name: str) -> str:
+        champion = self.champions[name]
+        if champion.faction in ("", writer):
+            return "is your own champion" if champion.faction else "is independent"
+        if not self.charters[champion.faction].active:
+            return "belongs to an inactive faction"
+        return "" if champion.tier == "Tertiary" else f"is {champion.tier}"

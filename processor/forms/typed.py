@@ -1,0 +1,112 @@
+"""A line or a choice of coin as it was typed, before anything is made of it."""
+
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import lru_cache
+
+from msgspec import Struct
+
+from processor.forms import cells
+from processor.forms.cells import Names, Unclear
+from processor.forms.schema import ORDERS, ORDERS_TAB, Form
+from processor.problems import shorten
+from processor.rules.names import fold
+from processor.workbooks.contents import Cell, Unreadable, shown
+
+TERMS = tuple(column.header for column in ORDERS_TAB.columns if not column.written)
+SCENE = ("Scene", "Merchant")
+CHOICES = ("Coin", "Up to", "Bounce", "Big spend")
+NUMBERS = ("Amount", "Price", "Weeks", "Coin", "Up to", "Bounce")
+_ORDER_NAMES = Names("an order", ORDERS, {"Rumor": "Rumour"})
+
+TypedCell = str | float | Unreadable
+Scene = tuple[str, str]  # a scene's title and one of its merchants, folded
+
+
+class Place(Struct, frozen=True, omit_defaults=True):
+    """Where a row stands in a workbook, so that a mistake can name its cell."""
+
+    row: int
+    columns: dict[str, int]
+    hidden: bool = False
+
+
+class Typed(Struct, frozen=True, omit_defaults=True):
+    cells: dict[str, TypedCell]  # by header
+    place: Place | None = None
+
+    @property
+    def kind(self) -> str:
+        """The order that it names, or blank."""
+        return _ORDER_NAMES.find(shown(self.cells.get("Order"))) or ""
+
+    @property
+    def form(self) -> Form | None:
+        return ORDERS.get(self.kind)
+
+    @property
+    def needs_vote(self) -> bool:
+        return not self.form or self.form.vote
+
+    @property
+    def subject(self) -> tuple[str, ...]:
+        """What it is about, whatever its terms."""
+        return tuple(plain(header, self.cells.get(header)) for header in ("Order", "Item", "With"))
+
+    @property
+    def repeats(self) -> bool:
+        return plain("Repeat", self.cells.get("Repeat")) == "yes"
+
+    @property
+    def has_unreadable_cell(self) -> bool:
+        return any(isinstance(cell, Unreadable) for cell in self.cells.values())
+
+    def differs_in(self, other: "Typed") -> set[str]:
+        """The headers of the cells that say something else."""
+        headers = self.cells.keys() | other.cells.keys()
+        return {at for at in headers if plain(at, self.cells.get(at)) != plain(at, other.cells.get(at))}
+
+
+@lru_cache(maxsize=20_000)
+def plain(header: str, cell: TypedCell | None) -> str:
+    """A cell with nothing left of how it was typed."""
+    if isinstance(cell, Unreadable):
+        return "#N/A"
+    if cell is None or header == "Note":
+        return shown(cell)
+    with suppress(Unclear):
+        if header in NUMBERS:
+            return f"{cells.number(cells.pence(cell)).normalize():f}"
+        if header in ("Repeat", "Big spend"):
+            return "yes" if cells.yes(cell) else ""
+    return fold(shown(cell))
+
+
+@lru_cache(maxsize=2000)
+def plain_vote(text: str | None) -> str:
+    """ "yes", "no", blank, or whatever else was typed."""
+    with suppress(Unclear):
+        return "yes" if cells.yes(text) else "no"
+    return fold(text or "")
+
+
+def plain_votes(votes: Mapping[str, str]) -> frozenset[tuple[str, str]]:
+    return frozenset((voter, plain_vote(text)) for voter, text in votes.items())
+
+
+def scene_of(values: Mapping[str, Cell]) -> Scene:
+    return fold(shown(values.get("Scene"))), fold(shown(values.get("Merchant")))
+
+
+def describe(values: Mapping[str, Cell]) -> str:
+    """A line in a few words, as it was typed."""
+    texts = {header: shorten(shown(cell)) for header, cell in values.items() if header != "Repeat"}
+    form = ORDERS.get(_ORDER_NAMES.find(texts.get("Order", "")) or "")
+    reads = form.reads if form else "{Scene}: {Merchant}" if "Scene" in texts else ""
+    headers = re.findall(r"{(\w+)}", reads)
+    if not reads or not texts.keys() >= set(headers):
+        reads, headers = texts.get("Order", "A line").replace("{", "{{").replace("}", "}}"), []
+    rest = [header for header in TERMS[1:] + SCENE + CHOICES if header in texts and header not in headers]
+    parts = [f"“{texts[header]}”" if header == "Note" else f"{header} {texts[header]}" for header in rest]
+    return " · ".join([reads.format_map(texts), *parts])

@@ -1,0 +1,197 @@
+"""The first intake after an upgrade from storage format 1, which kept the open week in its workbooks.
+
+So that the week plays as it would have, the copies that are there are merged once by that format's rule: the newest
+that was changed gives the lines, and each vote and coin comes from the newest copy that did not merely repeat it.
+"""
+
+import hashlib
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass
+from math import inf
+
+from msgspec import MsgspecError, Struct, json
+from msgspec.structs import asdict, replace
+
+from processor.campaign.migrations import UNFINISHED, old_token, only_in_an_older_copy
+from processor.campaign.records import FactionWeek
+from processor.campaign.store import Store
+from processor.forms.typed import CHOICES, SCENE, TERMS, Scene, Typed, describe, plain, plain_vote
+from processor.forms.weekly_tabs import WeeklyTabs, Written, read_tabs
+from processor.intake.arrivals import Arrival
+from processor.intake.senders import Claim
+from processor.intake.workbooks import copy_of, sender_of
+from processor.open_week import OpenWeek, scene_note
+from processor.orderbook.book import OrderBook
+from processor.orderbook.changes import Remark
+from processor.orderbook.copies import take_in
+from processor.orderbook.edits import edits
+from processor.rules.merchants.briefs import Brief, briefs
+from processor.rules.votes import balloted
+from processor.workbooks.book import BookError
+from processor.workbooks.contents import Contents, digest, shown
+
+Which = tuple[tuple[str, ...], int]  # what a line says, and which of the identical ones it is
+Age = tuple[float, float]
+_OLD_TERMS = (
+    *("title", "merchant", "opponent", "their_coin", "open", "risking", "easy", "ties_stand"),
+    *("trait", "flair", "flips", "stake", "private"),
+)
+
+
+class _OldStamp(Struct):
+    written_in: bool = False
+    lines: str = ""  # a digest of its orders, as Bourse last wrote it
+    echoes: list[str] = []  # its votes and coins, likewise
+    round: int = 0  # higher for those that were checked later
+    merged: bool = False
+
+
+@dataclass
+class _OldCopy:
+    claim: Claim
+    stamp: _OldStamp
+    lines: dict[Which, Written]
+    coins: dict[Scene, Typed]
+    saved: float
+
+    def age(self, echo: str, filled_in: bool) -> Age | None:
+        """How new a vote or a coin is, or None if its cell says nothing."""
+        if echo in self.stamp.echoes:
+            return (self.stamp.round, self.saved) if filled_in or self.stamp.merged else None
+        was_shown = any(each[:8] == echo[:8] for each in self.stamp.echoes)
+        return (inf, self.saved) if filled_in or was_shown else None
+
+
+def take_old_workbooks(
+    store: Store, week: OpenWeek, claims: dict[str, list[Claim]], sources: dict[str, Arrival]
+) -> None:
+    dates: dict[tuple[int, str], dict[int, float]] = {}
+    for number, id, round, dated in json.decode(store.recall(UNFINISHED)):
+        dates.setdefault((number, id), {})[round] = dated / 1e9
+    store.write("DELETE FROM meta WHERE key = ?", UNFINISHED)
+    _rename_scene_notes(store, week)
+    for id in week.roster.members:
+        if issued := store.issued(token := old_token(week.secret, id)):
+            holders = replace(issued, delegates=tuple(each.id for each in week.present(id)))
+            store.write("REPLACE INTO issued VALUES (?, ?)", token, json.encode(holders).decode())
+        old = [claim for claim in claims.get(id, ()) if claim.arrival.stamp.token == token]
+        for number in (number for number in week.books[id] if number >= week.number):  # more than one after an undo
+            copies = [copy for claim in old if (copy := _read(week, number, claim))]
+            if any(copy.claim.arrival.loose for copy in copies):
+                _merge(store, week, number, copies, dates.get((number, id), {}))
+                sources |= {sender_of(week, copy.claim).source: copy.claim.arrival for copy in copies}
+
+
+def _read(week: OpenWeek, number: int, claim: Claim) -> _OldCopy | None:
+    arrival, stamp = claim.arrival, _OldStamp()
+    contents = arrival.contents or Contents()
+    try:
+        tabs = read_tabs(contents, number, week.books[claim.issued.faction][number].voters)
+    except BookError:
+        return None
+    for row in tab.rows.values() if (tab := contents.tab("Bourse")) else ():
+        if shown(row.get(0)) == f"Week {number}":
+            with suppress(MsgspecError):
+                stamp = json.decode("".join(shown(row[at]) for at in sorted(row) if at), type=_OldStamp)
+    saved = arrival.written or (inf if contents.file is None else (week.folder.root / arrival.place).stat().st_mtime)
+    return _OldCopy(claim, stamp, _numbered(tabs.lines), tabs.coins or {}, saved)
+
+
+def _numbered(lines: list[Written]) -> dict[Which, Written]:
+    count: Counter[tuple[str, ...]] = Counter()
+    found = {}
+    for line in lines:
+        says = tuple(plain(header, line.typed.cells.get(header)) for header in TERMS)
+        found[says, count[says]] = line
+        count[says] += 1
+    return found
+
+
+def _marks(lines: dict[Which, Written]) -> str:
+    marks = []
+    for (says, _), line in lines.items():
+        terms = sorted((header, text) for header, text in zip(TERMS, says, strict=True) if text)
+        about = [item for item in terms if item[0] in ("Order", "Item", "With")]
+        votes = sorted((voter, plain_vote(text)) for voter, text in line.votes.items())
+        marks.append(f"{digest(about)[:4]}.{digest(terms)[:12]}.{digest(votes)[:6]}")
+    return digest(marks)
+
+
+def _merge(store: Store, week: OpenWeek, number: int, copies: list[_OldCopy], dates: dict[int, float]) -> None:
+    id = copies[0].claim.issued.faction
+    book, reader = week.books[id][number], week.reader(id)
+    standing = _numbered([Written(line.typed, line.votes) for line in OrderBook(book.log[:1]).lines])
+
+    def rank(copy: _OldCopy) -> tuple[bool, float, float]:
+        changed = copy.stamp.written_in or _marks(copy.lines) != _marks(standing)
+        if _marks(copy.lines) != (copy.stamp.lines or _marks(standing)):
+            return changed, copy.saved, inf
+        return changed, max((dates[at] for at in dates if at <= copy.stamp.round), default=0), copy.stamp.round
+
+    best = max(copies, key=rank)
+    lines = [Written(line.typed, _votes(which, copies, standing, book)) for which, line in best.lines.items()]
+    left_out = {
+        which: line for copy in copies for which, line in copy.lines.items() if which not in best.lines | standing
+    }
+    for copy in copies:  # so that the intake which follows finds nothing new in any of them
+        tabs = WeeklyTabs(list(copy.lines.values()), copy.coins)
+        seen = copy_of(week, copy.claim, number, tabs, 1)
+        update = replace(seen.update, series=None) if copy.claim.arrival.loose else take_in(book.log, seen, reader)
+        if update:
+            store.add_update(number, id, book, update)
+    anyones = Claim(replace(best.claim.arrival, where="inbox"), best.claim.issued, None)
+    merged = copy_of(week, anyones, number, WeeklyTabs(lines, _coins(copies)), len(book.log))
+    changes = edits(book.log, OrderBook(book.log), merged, reader)
+    changes += [Remark(only_in_an_older_copy(describe(line.typed.cells))) for line in left_out.values()]
+    series = merged.update.series or merged.update.source
+    store.add_update(number, id, book, replace(merged.update, series=series, changes=changes))
+
+
+def _votes(which: Which, copies: list[_OldCopy], standing: dict[Which, Written], book: FactionWeek) -> dict[str, str]:
+    votes = {}
+    for voter in balloted(book.voters):
+        carried = standing[which].votes.get(voter, "") if which in standing else ""
+        cast: list[tuple[Age, str]] = [((-1, 0), carried)]
+        for copy in (copy for copy in copies if which in copy.lines):
+            text = copy.lines[which].votes.get(voter, "")
+            if age := copy.age(
+                digest([which, voter])[:8] + plain_vote(text)[:1], plain_vote(text) != plain_vote(carried)
+            ):
+                cast.append((age, text))
+        if latest := max(cast)[1]:
+            votes[voter] = latest
+    return votes
+
+
+def _coins(copies: list[_OldCopy]) -> dict[Scene, Typed]:
+    coins = {}
+    for scene, any_choice in {scene: typed for copy in copies for scene, typed in copy.coins.items()}.items():
+        names = digest(plain(header, any_choice.cells.get(header)) for header in SCENE)[:8]
+        chosen: list[tuple[Age, Typed | None]] = []
+        for copy in copies:
+            typed = copy.coins.get(scene)
+            choice = digest(plain(header, typed.cells.get(header) if typed else None) for header in CHOICES)[:4]
+            if age := copy.age(names + choice, bool(typed)):
+                chosen.append((age, typed))
+        if latest := max(chosen, key=lambda each: each[0])[1]:
+            coins[scene] = latest
+    return coins
+
+
+def _rename_scene_notes(store: Store, week: OpenWeek) -> None:
+    """So that the scenes which were posted still count as posted, in the open week and any that an undo can reach."""
+    found: list[Brief] = [brief for each in week.outlook.briefs.values() for brief in each]
+    for number in range(week.oldest, store.highest_week() + 1):
+        if record := store.record(number) or store.undone(number):
+            for scenes in (record.inputs.scenes, record.next_scenes):
+                by_faction = briefs(record.rules, record.state, record.roster.cast, scenes)
+                found += [brief for each in by_faction.values() for brief in each]
+    statement = "UPDATE OR IGNORE notes SET note = replace(note, ?1, ?2) WHERE week >= ?3 AND instr(note, ?1)"
+    store.write_each(statement, {(_old_note(brief), scene_note(brief), week.oldest) for brief in found})
+
+
+def _old_note(brief: Brief) -> str:
+    terms = asdict(brief.terms)
+    text = f"[Terms({', '.join(f'{name}={terms[name]!a}' for name in _OLD_TERMS)})]"
+    return f"posted {hashlib.sha256(text.encode()).hexdigest()[:16]}"

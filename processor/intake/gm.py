@@ -1,0 +1,67 @@
+"""Reading the GM's side of the week: the settings, the templates and their workbook."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from processor import clock
+from processor.campaign.folder import Folder
+from processor.campaign.settings import Settings, load_settings
+from processor.campaign.store import Store
+from processor.forms.gm_roster import RosterReader
+from processor.forms.gm_week import GmWeek, read_gm_week
+from processor.open_week import OpenWeek, gm_home, workbook_at
+from processor.problems import Problem, Refusal
+from processor.reports.wording import Wording
+from processor.workbooks.book import Book, BookError
+from processor.workbooks.contents import Contents
+
+GM_MISTAKES = "Nothing was changed. Mend these, and try again."
+GM_MISSING = "it is missing. Put it back: the archive folder has a copy from each week."
+
+
+@dataclass
+class GmSide:
+    week: OpenWeek
+    decided: GmWeek
+    contents: Contents
+    label: str
+    warnings: list[Problem]
+
+
+def settings_of(folder: Folder, overrides: tuple[str, ...] = ()) -> Settings:
+    settings, problems = load_settings(folder.root, overrides)
+    if problems:
+        raise Refusal(GM_MISTAKES, problems)
+    return settings
+
+
+def read_gm_side(folder: Folder, store: Store, fill_blank: Callable[[Folder, Settings, Book], None] | None) -> GmSide:
+    """Every mistake is listed at once. `fill_blank` makes the GM's workbook out of a blank Google Sheet."""
+    settings, problems = load_settings(folder.root)
+    if any("gm_sheet" in problem.text for problem in problems):
+        raise Refusal(GM_MISTAKES, problems)
+    problems += Wording(folder.templates).check()
+    book, last = workbook_at(folder, settings, gm_home(settings), "the GM"), store.record(store.last_week())
+    try:
+        contents = book.read()
+        if contents is None:
+            raise BookError(GM_MISSING)
+        if book.link and fill_blank and contents.blank:
+            fill_blank(folder, settings, book)
+            contents = book.read() or contents
+    except BookError as error:
+        raise Refusal(GM_MISTAKES, [*problems, error.problem(book.label)]) from None
+    reader = RosterReader(settings.rules, store.members(), store.last_week() + 1, folder.root, gm_home(settings))
+    bribed = [secret.champion for secret in last.state.secrets] if last else []
+    decided = read_gm_week(contents, reader, bribed, store.played_marks())
+    problems += _in(book.label, decided if isinstance(decided, list) else decided.problems)
+    if problems or isinstance(decided, list):
+        raise Refusal(GM_MISTAKES, problems)
+    week = OpenWeek.load(folder, store, settings, clock.now(), last, settings, decided.roster, decided.scenes)
+    return GmSide(week, decided, contents, book.label, _in(book.label, decided.warnings))
+
+
+def _in(file: str, problems: Iterable[Problem]) -> list[Problem]:
+    return [replace(problem, file=file) for problem in problems]

@@ -1,0 +1,186 @@
+"""Whose each arrival is, and whom it may speak for."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import PurePath
+
+from processor.campaign.records import Delegate, Issued
+from processor.campaign.store import Store
+from processor.forms.weekly_tabs import week_of
+from processor.intake.arrivals import SPREADSHEETS, Arrival
+from processor.open_week import OpenWeek
+from processor.problems import Problem, shorten
+from processor.rules.names import fold, tidy
+
+_NO_TOKEN = "this is not a faction's workbook: it has no token, which is on the hidden tab Bourse."
+_FOREIGN = "its token is not that of any faction in this campaign."
+_NEWER = (
+    "it was issued after this campaign's database was saved. "
+    "Is this an old copy of the campaign folder? If so, use the newer one."
+)
+
+
+@dataclass
+class Claim:
+    """A workbook that this campaign issued, and that may give orders."""
+
+    arrival: Arrival
+    issued: Issued
+    delegate: Delegate | None  # None if it speaks for the whole faction
+
+
+@dataclass
+class Trouble:
+    """Something of a faction's that cannot be read."""
+
+    arrival: Arrival
+    problem: Problem
+    delegate: Delegate | None = None  # who sent it
+    may_hold_orders: bool = True
+    question: bool = False  # it can be read, but only the GM can say how it stands to another copy
+
+    def as_told(self) -> str:
+        """For the faction, which is not told where the GM keeps things."""
+        if self.question:
+            return "Two copies of your workbook disagree, and the GM must say which counts."
+        problem, mail = self.problem, self.arrival.mail
+        what = f"What {self.delegate.name} sent" if self.delegate else "Your workbook"
+        named = f" ({shorten(tidy(mail.attachment))})" if mail and mail.attachment else ""
+        return f"{what}{named} cannot be read: {Problem(problem.text, '', problem.tab, problem.cell)}"
+
+
+@dataclass
+class Sorted:
+    claims: dict[str, list[Claim]] = field(default_factory=dict)
+    troubles: dict[str, list[Trouble]] = field(default_factory=dict)
+    unknown: list[Problem] = field(default_factory=list)  # files that the GM put there, and that are nobody's
+    ignored: list[Arrival] = field(default_factory=list)  # these give no orders, and a run archives them
+    settled: list[Arrival] = field(default_factory=list)  # such as a picture in a signature
+    warnings: list[Problem] = field(default_factory=list)
+
+
+class Senders:
+    def __init__(self, store: Store, week: OpenWeek, vouched_for: set[str]) -> None:
+        """`vouched_for` has the labels of files that the GM has said are to count."""
+        self.store, self.week, self.vouched_for = store, week, vouched_for
+        self.sorted = Sorted()
+        self.by_address: dict[str, list[Delegate]] = {}
+        for delegate in (each for delegates in week.delegates.values() for each in delegates.values() if each.email):
+            self.by_address.setdefault(delegate.email.casefold(), []).append(delegate)
+
+    def sort(self, arrivals: list[Arrival]) -> Sorted:
+        known = [(arrival, self.store.issued(arrival.stamp.token)) for arrival in arrivals]
+        with_a_workbook = {arrival.place for arrival, issued in known if issued}
+        for arrival, issued in known:
+            if arrival.faction:
+                self._at_home(arrival, arrival.faction, issued)
+            elif issued:
+                self._returned(arrival, issued)
+            elif arrival.mail and arrival.place in with_a_workbook and not _looks_like_a_workbook(arrival):
+                self.sorted.settled.append(arrival)
+            elif arrival.mail:
+                self._unknown_in_mail(arrival)
+            else:
+                problem = self._why_unknown(arrival)
+                cure = "Then take this file out." if arrival.problem else "Take it out."
+                self.sorted.unknown.append(Problem(f"{problem.text} {cure}", problem.file))
+        return self.sorted
+
+    def _why_unknown(self, arrival: Arrival) -> Problem:
+        token = arrival.stamp.token
+        text = _NO_TOKEN if not token else _NEWER if self.store.signed(token) else _FOREIGN
+        return arrival.problem or Problem(text, arrival.label)
+
+    def _at_home(self, arrival: Arrival, faction: str, issued: Issued | None) -> None:
+        name, delegates = self.week.names[faction], self.week.delegates[faction]
+        delegate = delegates.get(issued.delegate) if issued and issued.delegate else None
+        if issued and issued.faction == faction and not (delegate and delegate.left):
+            self.sorted.claims.setdefault(faction, []).append(Claim(arrival, issued, delegate))
+        elif arrival.where == "former home":
+            if arrival.problem:
+                text = f"{name}'s workbook used to be here, and cannot be read now: {arrival.problem.text}"
+                self.sorted.warnings.append(Problem(text, arrival.label))
+        elif arrival.problem:
+            self._trouble(faction, Trouble(arrival, arrival.problem))
+        elif not (arrival.contents and arrival.contents.blank):  # a blank is waiting to be made into a workbook
+            text = self._why_unknown(arrival).text
+            if issued:
+                whose = delegate.name if delegate and issued.faction == faction else self.week.names[issued.faction]
+                text = f"this is {whose}'s workbook, in the wrong place. Move it to inbox."
+            cure = f"Only {name}'s own workbook, or a blank one, can stand here."
+            self._trouble(faction, Trouble(arrival, Problem(f"{text} {cure}", arrival.label)))
+
+    def _returned(self, arrival: Arrival, issued: Issued) -> None:
+        name, delegates = self.week.names[issued.faction], self.week.delegates[issued.faction]
+        senders = [each for each in self._senders(arrival) if each.faction == issued.faction]
+        present = [each for each in senders if not each.left]
+        if issued.delegate:
+            delegate: Delegate | None = delegates[issued.delegate]
+        else:
+            delegate = present[0] if len(present) == 1 else None
+        holders = [delegate] if delegate else [] if present else senders
+        gone = [each.name for each in holders if each.left]
+        might_have = [delegates[id].name for id in issued.delegates if delegates[id].left]
+        if not self.week.directory.charters[issued.faction].active:
+            text = f"this is from {name}, which is inactive. It was not read."
+            self.sorted.warnings.append(Problem(text, arrival.label))
+        elif gone:
+            self._ignore(arrival, f"this is from {gone[0]}, who has left {name}. It gives no orders.")
+        elif (
+            might_have
+            and not holders
+            and not present
+            and arrival.where == "inbox"
+            and arrival.label not in self.vouched_for
+        ):
+            self._ignore(
+                arrival,
+                f"this copy of {name}'s workbook is from before {might_have[0]} left, so it gives no orders. "
+                f'If it came from someone who is still a delegate, add: --as-well "{arrival.label}"',
+            )
+        else:
+            self.sorted.claims.setdefault(issued.faction, []).append(Claim(arrival, issued, delegate))
+
+    def _unknown_in_mail(self, arrival: Arrival) -> None:
+        charters = self.week.directory.charters
+        senders = [each for each in self._senders(arrival) if not each.left and charters[each.faction].active]
+        if not senders:
+            self._ignore(arrival, "this mail is from nobody who is playing, and holds no faction's workbook.")
+            return
+        meant = [each for each in senders if self._meant_as_orders(arrival, each)]
+        sender = (meant or senders)[0]
+        self._trouble(sender.faction, Trouble(arrival, self._why_unknown(arrival), sender, bool(meant)))
+
+    def is_for_the_game(self, arrival: Arrival) -> bool:
+        """Whether something in the GM's mailbox is any of Bourse's business."""
+        if self.store.issued(arrival.stamp.token):
+            return True
+        senders = [each for each in self._senders(arrival) if not each.left]
+        return _looks_like_a_workbook(arrival) and any(self._meant_as_orders(arrival, each) for each in senders)
+
+    def _meant_as_orders(self, arrival: Arrival, sender: Delegate) -> bool:
+        if arrival.contents:
+            ours = not arrival.stamp.token or self.store.signed(arrival.stamp.token)
+            return ours and any(week_of(tab) for tab in arrival.contents.tabs)
+        if not arrival.mail:
+            return False
+        name, slug = arrival.mail.attachment.lower(), self.week.roster.members[sender.faction].slug
+        named = f"-{slug}-" in re.sub(r"[\W_]+", "-", f" {name} ")
+        return (not name or _looks_like_a_workbook(arrival)) and (
+            named or fold(self.week.masthead.name) in fold(arrival.mail.subject)
+        )
+
+    def _senders(self, arrival: Arrival) -> list[Delegate]:
+        return self.by_address.get(arrival.mail.sender.casefold(), []) if arrival.mail else []
+
+    def _trouble(self, faction: str, trouble: Trouble) -> None:
+        self.sorted.troubles.setdefault(faction, []).append(trouble)
+
+    def _ignore(self, arrival: Arrival, why: str) -> None:
+        self.sorted.ignored.append(arrival)
+        self.sorted.warnings.append(Problem(why, arrival.label))
+
+
+def _looks_like_a_workbook(arrival: Arrival) -> bool:
+    name = arrival.mail.attachment if arrival.mail else arrival.place
+    return bool(arrival.contents) or PurePath(name.lower()).suffix in SPREADSHEETS

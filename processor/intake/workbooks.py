@@ -1,0 +1,198 @@
+"""Taking one faction's workbooks into its order books."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from msgspec.structs import replace
+
+from processor.campaign.records import Delegate, Issued
+from processor.forms.typed import Place, Scene
+from processor.forms.weekly_tabs import WeeklyTabs, missing_tab, read_tabs, scenes_tab, week_of
+from processor.intake.arrivals import Arrival
+from processor.intake.senders import Claim, Trouble
+from processor.open_week import OpenWeek, vote_column
+from processor.orderbook.book import OrderBook
+from processor.orderbook.changes import Channel, Log, Remark, Update
+from processor.orderbook.copies import Answer, Unsure, has_source, take_in
+from processor.orderbook.edits import Copy
+from processor.orderbook.history import has_written
+from processor.orderbook.pairing import same_lines
+from processor.problems import Problem
+from processor.workbooks.book import BookError
+from processor.workbooks.contents import Contents, Tab
+from processor.workbooks.stamp import Stamp, read_stamp
+
+_FAR_AHEAD = 24 * 3600  # a file that claims to be from further in the future was saved by a wrong clock
+
+
+@dataclass
+class Taken:
+    """What came of one faction's workbooks."""
+
+    logs: dict[int, Log]  # by week, with the new updates at the end
+    sources: dict[str, Arrival] = field(default_factory=dict)  # by where each is to be archived
+    settled: list[Arrival] = field(default_factory=list)  # nothing more is wanted from these
+    troubles: list[Trouble] = field(default_factory=list)
+    warnings: list[Problem] = field(default_factory=list)
+    delegates: dict[str, Delegate] = field(default_factory=dict)  # those who now have tabs of their own
+    places: dict[int | Scene, Place] = field(default_factory=dict)  # of the open week's lines, in the home workbook
+
+
+def own_tabs(contents: Contents, stamp: Stamp) -> list[Tab]:
+    return [tab for tab in contents.tabs if not (stamp.owns(tab) or week_of(tab) in stamp.weeks)]
+
+
+def updates_shown(stamp: Stamp, issued: Issued, number: int) -> int | None:
+    """How much of a week's order book a workbook showed, or None if it was not issued with that week."""
+    if number not in stamp.weeks or number not in issued.weeks:
+        return None
+    fewer = stamp.weeks[number]
+    return issued.weeks[number] if fewer is None else min(fewer, issued.weeks[number])
+
+
+def sender_of(week: OpenWeek, claim: Claim) -> Update:
+    """Who is speaking, and when. It has no changes yet."""
+    arrival, faction, now = claim.arrival, claim.issued.faction, week.now.timestamp()
+    present = week.present(faction)
+    channel: Channel = "home"
+    series = None if arrival.loose else f"home {arrival.place}"
+    if claim.delegate:
+        channel, series = "workbook", f"delegate {claim.delegate.id}"
+    elif arrival.where == "inbox":
+        channel = "copy"
+        if len(present) < 2:  # with no colleague, a later copy can only be a correction
+            series = f"delegate {present[0].id}" if present else "copies"
+    name = f"{week.roster.members[faction].slug}-{arrival.fingerprint}.xlsx"
+    return Update(
+        channel,
+        now,
+        delegate=claim.delegate.id if claim.delegate else None,
+        written=arrival.written if arrival.written and arrival.written < now + _FAR_AHEAD else None,
+        series=series,
+        file=arrival.label,
+        source=week.folder.relative(week.folder.returned(week.number, name)),
+    )
+
+
+def copy_of(week: OpenWeek, claim: Claim, number: int, tabs: WeeklyTabs, shown: int) -> Copy:
+    book, delegate = week.books[claim.issued.faction][number], claim.delegate
+    return Copy(
+        tabs,
+        shown,
+        sender_of(week, claim),
+        book.voters,
+        own_column=vote_column(delegate, book.voters) if delegate else None,
+        name=delegate.name if delegate else "",
+        closed=number < week.number,
+        of_home=not claim.issued.delegate,
+    )
+
+
+def has_news(week: OpenWeek, home: Contents, issued: Issued, number: int) -> bool:
+    """Whether a week's tabs in a home workbook hold something that has yet to be taken in."""
+    faction, book = issued.faction, week.books[issued.faction][number]
+    arrival = Arrival("", "home", week.roster.homes[faction], home, None, read_stamp(home), home.fingerprint())
+    claim = Claim(arrival, issued, week.delegates[faction][issued.delegate] if issued.delegate else None)
+    shown = updates_shown(arrival.stamp, issued, number) or 0
+    copy = copy_of(week, claim, number, read_tabs(home, number, book.voters), shown)
+    update = take_in(book.log, copy, week.reader(faction), "correction")
+    return bool(update and has_written([update]))
+
+
+def take_workbooks(week: OpenWeek, faction: str, claims: list[Claim], answers: Mapping[str, Answer]) -> Taken:
+    """Where the GM must say how two copies stand to each other, neither is taken in."""
+    waiting = sorted(claims, key=lambda claim: _turn(week, claim, answers))
+    questions: list[Trouble] = []
+    while True:
+        taken = Taken({number: list(book.log) for number, book in week.books[faction].items()})
+        for claim in waiting:
+            try:
+                _take_workbook(week, claim, taken, answers.get(claim.arrival.label))
+            except Unsure as unsure:
+                questions.append(_question(claim, unsure))
+                other = unsure.earlier.source
+                waiting = [each for each in waiting if each is not claim]
+                waiting = [each for each in waiting if not each.arrival.loose or sender_of(week, each).source != other]
+                break
+        else:
+            taken.troubles += questions
+            return taken
+
+
+def _turn(week: OpenWeek, claim: Claim, answers: Mapping[str, Answer]) -> tuple[bool, bool, float, str]:
+    """The home workbook first, then copies from the oldest, and last those that the GM has spoken for."""
+    arrival = claim.arrival
+    return arrival.loose, arrival.label in answers, sender_of(week, claim).written or float("inf"), arrival.fingerprint
+
+
+def _question(claim: Claim, unsure: Unsure) -> Trouble:
+    label = claim.arrival.label
+    text = (
+        f"Bourse cannot tell whether this replaces {unsure.earlier.file}. {unsure.why} "
+        f'If it does, add --correction "{label}". If both count, add --as-well "{label}". '
+        "If it is out of date, delete it."
+    )
+    return Trouble(claim.arrival, Problem(text, label), question=True)
+
+
+def _take_workbook(week: OpenWeek, claim: Claim, taken: Taken, answer: Answer | None) -> None:
+    arrival, faction = claim.arrival, claim.issued.faction
+    try:
+        copies = _copies(week, claim)
+    except BookError as error:
+        taken.troubles.append(Trouble(arrival, error.problem(arrival.label), claim.delegate if arrival.loose else None))
+        return
+    sender, reader = sender_of(week, claim), week.reader(faction)
+    updates = {number: take_in(taken.logs[number], copy, reader, answer) for number, copy in copies.items()}
+    latest = max(taken.logs, default=0) if week.over else week.number
+    if not has_source(taken.logs.get(latest, []), sender):
+        if arrival.loose and week.number not in copies and not week.over:
+            updates[latest] = replace(sender, series=None, changes=[Remark(f"{arrival.label}: {_stale(week, claim)}")])
+        if _brings_own_tabs(claim) and claim.delegate:
+            taken.delegates[claim.delegate.id] = replace(claim.delegate, workbook=sender.source)
+            taken.sources[sender.source] = arrival
+        elif _brings_own_tabs(claim) and latest in taken.logs:
+            updates[latest] = replace(updates.get(latest) or replace(sender, series=None), own_tabs=True)
+    if arrival.where == "home" and week.number not in copies and week.submitted(faction) and not week.over:
+        taken.warnings.append(Problem(_stale(week, claim), arrival.label))
+    for number, update in updates.items():
+        if update:
+            taken.logs[number].append(update)
+            taken.sources[sender.source] = arrival
+    if arrival.where == "home" and week.number in copies:
+        tabs = copies[week.number].tabs
+        lines = same_lines(OrderBook(taken.logs[week.number]).lines, tabs.lines, reader, closed=False)
+        taken.places |= {line.number: place for at, line in lines.items() if (place := tabs.lines[at].typed.place)}
+    taken.settled.append(arrival)
+
+
+def _copies(week: OpenWeek, claim: Claim) -> dict[int, Copy]:
+    """The weeks that it was issued with. Only the open week's tabs must be there, and readable."""
+    copies, contents = {}, claim.arrival.contents or Contents()
+    for number, book in week.books[claim.issued.faction].items():
+        shown = updates_shown(claim.arrival.stamp, claim.issued, number)
+        if shown is None:
+            continue
+        try:
+            tabs = read_tabs(contents, number, book.voters)
+            if tabs.coins is None and claim.issued.scenes and number == week.number == max(claim.issued.weeks):
+                raise missing_tab(scenes_tab(number))
+        except BookError:
+            if number == week.number:
+                raise
+        else:
+            copies[number] = copy_of(week, claim, number, tabs, shown)
+    return copies
+
+
+def _stale(week: OpenWeek, claim: Claim) -> str:
+    issued_in = max(claim.arrival.stamp.weeks.keys() & claim.issued.weeks.keys(), default=0)
+    return f"this is a stale copy, from week {issued_in}. It has no orders for week {week.number}."
+
+
+def _brings_own_tabs(claim: Claim) -> bool:
+    arrival = claim.arrival
+    if arrival.where == "home" or not arrival.contents:
+        return False
+    held = sorted(tab.fingerprint() for tab in own_tabs(arrival.contents, arrival.stamp))
+    return bool(held) if arrival.where == "former home" else held != sorted(arrival.stamp.own)

@@ -1,0 +1,198 @@
+"""What a command knows about the open week: who is playing, under what rules, and their order books."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
+
+from msgspec import json
+
+from processor.campaign.folder import Folder
+from processor.campaign.records import Delegate, FactionWeek, Record, Submission
+from processor.campaign.settings import Masthead, Settings
+from processor.campaign.store import Store
+from processor.forms.homes import GOOGLE, home_of
+from processor.forms.lines import LineReader
+from processor.forms.roster import Person, Roster
+from processor.forms.terms import Directory
+from processor.forms.typed import Place
+from processor.forms.typed import Scene as SceneKey
+from processor.forms.weekly_tabs import vote_header
+from processor.orderbook.book import OrderBook
+from processor.orderbook.verdicts import Judged, Voters, judge
+from processor.reports.views import CHARTED_WEEKS, Outlook, WeekViews
+from processor.reports.wording import Wording
+from processor.rules.house_rules import HouseRules
+from processor.rules.inputs import Scene
+from processor.rules.merchants.briefs import Brief
+from processor.rules.names import fold
+from processor.rules.roster import admit
+from processor.rules.state import State
+from processor.workbooks.book import Book
+from processor.workbooks.contents import digest
+from processor.workbooks.xlsx.book import XlsxBook
+
+WEEKS_KEPT = 4  # closed weeks whose tabs stay in a workbook
+
+
+def gm_home(settings: Settings) -> str:
+    return home_of(settings.google.gm_sheet or "gm.xlsx")
+
+
+def workbook_at(folder: Folder, settings: Settings, home: str, whose: str) -> Book:
+    if not home.startswith(GOOGLE):
+        return XlsxBook(folder.root / home, home, folder.originals)
+    from processor.workbooks.google.book import GoogleBook
+
+    key_file = settings.google.key_file
+    key_file = key_file if key_file.startswith("~") or not key_file else str(folder.root / key_file)
+    return GoogleBook(home.removeprefix(GOOGLE), f"the Google Sheet of {whose}", key_file)
+
+
+def scene_note(brief: Brief) -> str:
+    """By which it is remembered that a scene was posted on these terms."""
+    terms = brief.terms
+    sides = (terms.title, terms.merchant, terms.opponent, terms.their_coin, terms.trait, terms.flair)
+    kind = (terms.open, terms.risking, terms.easy, terms.ties_stand, terms.flips, str(terms.stake), terms.private)
+    return f"posted {digest([*sides, *kind])}"
+
+
+@dataclass
+class OpenWeek:
+    folder: Folder
+    settings: Settings  # for where things are; the rules and masthead below may be a recorded week's
+    masthead: Masthead
+    rules: HouseRules
+    secret: bytes
+    now: datetime
+    last: Record | None
+    roster: Roster
+    scenes: list[Scene]
+    books: dict[str, dict[int, FactionWeek]]  # the open week's, those that are kept, and any opened before an undo
+    delegates: dict[str, dict[str, Delegate]]  # by faction and id; former ones too
+    _readers: dict[str, LineReader] = field(default_factory=dict)
+
+    @classmethod
+    def load(
+        cls,
+        folder: Folder,
+        store: Store,
+        settings: Settings,
+        now: datetime,
+        last: Record | None,
+        terms: Settings | Record,
+        roster: Roster,
+        scenes: list[Scene],
+    ) -> "OpenWeek":
+        """`terms` gives the masthead and the rules."""
+        books = store.books(store.last_week() + 1 - WEEKS_KEPT)
+        books = {id: books.get(id, {}) for id in roster.members}
+        delegates: dict[str, dict[str, Delegate]] = {id: {} for id in roster.members}
+        for delegate in store.delegates():
+            delegates.setdefault(delegate.faction, {})[delegate.id] = delegate
+        return cls(
+            folder, settings, terms.masthead, terms.rules, store.secret, now, last, roster, scenes, books, delegates
+        )
+
+    @property
+    def number(self) -> int:
+        return self.last.week + 1 if self.last else 1
+
+    @property
+    def oldest(self) -> int:
+        """The earliest week whose tabs stay in a workbook."""
+        return self.number - WEEKS_KEPT
+
+    @property
+    def over(self) -> bool:
+        """The finale has been played, so no week is open."""
+        return self.masthead.last_week is not None and self.number > self.masthead.last_week
+
+    @property
+    def state(self) -> State:
+        return self.last.state if self.last else State()
+
+    @property
+    def run_name(self) -> str:
+        """The last week that was played, and which run of it."""
+        return f"{self.last.week}.{self.last.run}" if self.last else "0.0"
+
+    @property
+    def wording(self) -> Wording:
+        return Wording(self.folder.templates)
+
+    @cached_property
+    def opening_state(self) -> State:
+        """With the factions and stats that the GM now has."""
+        state = admit(self.rules, self.state, self.roster.cast)
+        for faction in state.factions.values():
+            faction.test_debt_limit()
+        return state
+
+    @cached_property
+    def outlook(self) -> Outlook:
+        return Outlook(self.rules, self.opening_state, self.roster.cast, [] if self.over else self.scenes)
+
+    @cached_property
+    def directory(self) -> Directory:
+        return Directory(self.rules, self.roster.cast, self.roster.members.values())
+
+    @cached_property
+    def names(self) -> dict[str, str]:
+        return self.roster.names()
+
+    @cached_property
+    def people(self) -> dict[str, list[Person]]:
+        return self.roster.people_by_faction()
+
+    @cached_property
+    def public_version(self) -> str:
+        """Changes with anything public that every workbook shows."""
+        factions = [(each.name, each.active) for each in self.roster.cast.factions]
+        return digest([self.run_name, json.encode([self.masthead, self.rules, factions, self.roster.cast.champions])])
+
+    def last_views(self, store: Store) -> WeekViews | None:
+        if not self.last:
+            return None
+        history = store.history(self.last.week - CHARTED_WEEKS + 1)
+        return WeekViews(self.last, store.facts(self.last.week), history, self.secret, self.wording)
+
+    def submitted(self, id: str) -> Submission | None:
+        """What a faction played in the week before."""
+        return self.last.submissions.get(id) if self.last else None
+
+    def workbook(self, id: str, home: str = "") -> Book:
+        return workbook_at(self.folder, self.settings, home or self.roster.homes[id], self.names[id])
+
+    def briefs(self, id: str) -> list[Brief]:
+        return self.outlook.briefs.get(id, [])
+
+    def reader(self, id: str) -> LineReader:
+        if id not in self._readers:
+            self._readers[id] = LineReader(self.directory, id)
+        return self._readers[id]
+
+    def present(self, id: str) -> list[Delegate]:
+        """A faction's delegates, less those who have left."""
+        return [delegate for delegate in self.delegates[id].values() if not delegate.left]
+
+    def voters_now(self, id: str) -> tuple[str, ...]:
+        """As the People tab has them, which is how the next week to open will."""
+        return tuple(vote_header(person.name) for person in self.people[id] if person.votes)
+
+    def voters(self, id: str, book: FactionWeek) -> Voters:
+        staying = {vote_column(delegate, book.voters) for delegate in self.present(id)}
+        return Voters(book.voters, frozenset(book.voters) - staying if self.delegates[id] else frozenset())
+
+    def judge(self, id: str, places: Mapping[int | SceneKey, Place]) -> Judged:
+        book = self.books[id][self.number]
+        return judge(OrderBook(book.log), self.voters(id, book), self.reader(id), self.briefs(id), places)
+
+
+def vote_column(delegate: Delegate, voters: tuple[str, ...]) -> str | None:
+    """A week keeps the headers that it opened with, so a delegate is known by any name that they have had."""
+    for name in reversed(delegate.names):
+        for voter in voters:
+            if fold(voter) == fold(vote_header(name)):
+                return voter
+    return None

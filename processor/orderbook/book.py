@@ -1,0 +1,114 @@
+"""A faction's week, as its changes add up."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+
+from msgspec.structs import replace
+
+from processor.forms.typed import Scene, Typed
+from processor.orderbook.changes import Add, Change, Coin, Log, Mend, Move, Update, Vote, Withdraw
+
+
+@dataclass(eq=False)
+class Line:
+    number: int
+    typed: Typed
+    origin: Update  # that which first added it
+    authors: set[str] = field(default_factory=set)  # the delegates who wrote it
+    shared: bool = False  # it is the whole faction's too
+    votes: dict[str, str] = field(default_factory=dict)
+    sent_votes: set[str] = field(default_factory=set)  # the voters who sent theirs themselves
+    withdrawn: bool = False
+
+    @property
+    def standing(self) -> bool:
+        return self.origin.channel == "standing"
+
+
+class OrderBook:
+    def __init__(self, updates: Iterable[Update] = ()) -> None:
+        self.numbered: dict[int, Line] = {}  # withdrawn lines too
+        self.coins: dict[Scene, Typed] = {}
+        self._order: list[int] = []  # withdrawn lines keep their places, since another may be put after one
+        for update in updates:
+            for change in update.changes:
+                self.apply(change, update)
+
+    @property
+    def lines(self) -> list[Line]:
+        """In the order that they are played."""
+        return [self.numbered[number] for number in self._order if not self.numbered[number].withdrawn]
+
+    @property
+    def next_number(self) -> int:
+        return max(self.numbered, default=0) + 1
+
+    def apply(self, change: Change, update: Update) -> None:
+        match change:
+            case Add():
+                self._add(change, update)
+            case Coin(counts=True, typed=None):
+                self.coins.pop(change.scene, None)
+            case Coin(counts=True, typed=Typed() as typed):
+                self.coins[change.scene] = typed
+            case Mend() | Withdraw() | Move() | Vote() if change.number in self.numbered:
+                self._change_line(self.numbered[change.number], change)
+
+    def _add(self, change: Add, update: Update) -> None:
+        line = self.numbered.get(change.number)
+        if not line or line.withdrawn:
+            line = self.numbered[change.number] = Line(change.number, change.typed, update)
+            self._put(change.number, change.after)
+        line.authors.update(change.authors)
+        line.shared = line.shared or not change.authors
+
+    def _change_line(self, line: Line, change: Mend | Withdraw | Move | Vote) -> None:
+        match change:
+            case Mend():
+                line.typed = change.typed
+            case Withdraw(author=None):
+                line.withdrawn = True
+            case Withdraw(author=str(author)):
+                line.authors.discard(author)
+                line.withdrawn = line.withdrawn or not (line.authors or line.shared)
+            case Move():
+                self._put(line.number, change.after)
+            case Vote(counts=True):
+                line.votes.pop(change.voter, None)
+                line.sent_votes.discard(change.voter)
+                if change.text:
+                    line.votes[change.voter] = change.text
+                    if change.sent:
+                        line.sent_votes.add(change.voter)
+
+    def _put(self, number: int, after: int | None) -> None:
+        if number in self._order:
+            self._order.remove(number)
+        if after == 0:
+            self._order.insert(0, number)
+        elif after in self._order:
+            self._order.insert(self._order.index(after) + 1, number)
+        else:
+            self._order.append(number)
+
+
+def as_last_seen(log: Log, shown: int, series: Collection[str | None]) -> OrderBook:
+    """What a workbook held when Bourse last saw it.
+
+    That is the first `shown` updates, which it was issued with, and all that was done in its own series since.
+    """
+    book = OrderBook(log[:shown])
+    for update in log[shown:]:
+        if update.series and update.series in series:
+            for change in update.changes:
+                book.apply(_as_typed(change), update)
+    return book
+
+
+def _as_typed(change: Change) -> Change:
+    """A change as it looks in the workbook that made it, whatever came of it."""
+    if isinstance(change, Withdraw):
+        return Withdraw(change.number)
+    if isinstance(change, Vote | Coin):
+        return replace(change, counts=True)
+    return change

@@ -1,0 +1,79 @@
+"""What the order book is made of. Updates are only ever added, and a change to these is a change of storage format."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from processor.forms.typed import Scene, Typed
+
+# standing: carried from the week before. home: the home workbook. copy: a copy of it that no delegate mailed.
+# workbook: a delegate's own, or a copy of the home workbook that they mailed.
+Channel = Literal["standing", "home", "copy", "workbook"]
+
+
+class _Change(Struct, frozen=True, tag=True, omit_defaults=True):
+    pass
+
+
+class Add(_Change, frozen=True):
+    """A new line or, with a number that is in use, one more author of the same line."""
+
+    number: int
+    typed: Typed
+    authors: tuple[str, ...] = ()  # with none, it is the whole faction's
+    after: int | None = None  # the line that it follows; 0 is the top, and None the end
+
+
+class Mend(_Change, frozen=True):
+    number: int
+    typed: Typed
+
+
+class Withdraw(_Change, frozen=True):
+    number: int
+    author: str | None = None  # if given, it stays as long as it has another
+
+
+class Move(_Change, frozen=True):
+    number: int
+    after: int
+
+
+class Vote(_Change, frozen=True):
+    number: int
+    voter: str
+    text: str  # as typed; blank takes a vote back
+    sent: bool = False  # by the voter, and not typed for them in the home workbook
+    counts: bool = True  # one that does not is kept only so that it is not taken for new next time
+
+
+class Coin(_Change, frozen=True):
+    scene: Scene
+    typed: Typed | None  # None takes a choice back
+    counts: bool = True
+
+
+class Remark(_Change, frozen=True):
+    """Why something that was sent had no effect."""
+
+    text: str
+
+
+Change = Add | Mend | Withdraw | Move | Vote | Coin | Remark
+
+
+class Update(Struct, frozen=True, omit_defaults=True):
+    """The changes that one source made to one faction's week."""
+
+    channel: Channel
+    taken: float  # when Bourse took it in
+    changes: list[Change] = []
+    delegate: str | None = None
+    written: float | None = None  # when it arrived or says it was saved, if that is known
+    series: str | None = None  # shared by the versions of one workbook, each of which replaces the last
+    file: str = ""  # what it was called
+    source: str = ""  # where it is archived
+    own_tabs: bool = False  # it has tabs of someone's own that belong in the home workbook
+
+
+Log = list[Update]

@@ -1,0 +1,108 @@
+"""Taking a workbook into the order book: whether it says anything, and whether it is the latest word."""
+
+from typing import Literal
+
+from msgspec.structs import replace
+
+from processor.forms.lines import LineReader
+from processor.forms.typed import Typed, describe, plain_vote
+from processor.orderbook.book import Line, OrderBook, as_last_seen
+from processor.orderbook.changes import Add, Change, Coin, Log, Remark, Update, Vote
+from processor.orderbook.edits import Copy, edits
+
+Answer = Literal["correction", "as well"]  # the GM's, where Bourse cannot tell
+_UNTOUCHED = "came back as it was issued, so what was sent before it stands. To take that back, write Pass in it."
+
+
+class Unsure(Exception):
+    """Only the GM can say how a copy stands to one that came before it."""
+
+    def __init__(self, why: str, earlier: Update) -> None:
+        super().__init__(why)
+        self.why, self.earlier = why, earlier
+
+
+def take_in(log: Log, copy: Copy, reader: LineReader, answer: Answer | None = None) -> Update | None:
+    """None if there is nothing to record. A closed week raises no question, since it is not about to be played."""
+    sender = copy.update
+    if sender.channel == "home" and sender.series:  # the home workbook itself, which is always its own latest
+        changes = edits(log, as_last_seen(log, copy.shown, [sender.series]), copy, reader)
+        return replace(sender, changes=changes) if changes else None
+    if has_source(log, sender):
+        return None
+    since_issue = edits(log[: copy.shown], OrderBook(log[: copy.shown]), copy, reader)
+    coins_only = not sender.delegate and since_issue and all(isinstance(change, Coin) for change in since_issue)
+    if answer == "as well" or coins_only or not sender.series:
+        sender = replace(sender, series=sender.source)
+    earlier = next((update for update in reversed(log[copy.shown :]) if update.series == sender.series), None)
+    if not since_issue:
+        return _set_aside(copy, _UNTOUCHED if earlier else "")
+    seen = as_last_seen(log, copy.shown, [sender.series])
+    changes = edits(log, seen, copy, reader)
+    if earlier and answer != "correction":
+        if _is_later(earlier, sender):
+            return _set_aside(copy, f"is older than {earlier.file}, which counts in its place." if changes else "")
+        if changes and not copy.closed and not _is_later(sender, earlier):
+            raise Unsure(
+                f"They differ over “{_first_difference(log, changes)}”, and do not say which is the later.", earlier
+            )
+    if not (copy.closed or coins_only or answer == "as well") and (rivals := _rivals(log, seen, copy, changes, reader)):
+        if not answer:
+            line = describe(rivals[0].typed.cells)
+            raise Unsure(f"It lacks “{line}”, so it may be a correction, or a colleague’s copy.", rivals[0].origin)
+        corrected = [sender.series, *(line.origin.series for line in rivals)]
+        changes = edits(log, as_last_seen(log, copy.shown, corrected), copy, reader)
+    return replace(sender, changes=changes) if changes or not copy.closed else None
+
+
+def _is_later(one: Update, other: Update) -> bool:
+    return one.written is not None and other.written is not None and one.written > other.written
+
+
+def has_source(log: Log, sender: Update) -> bool:
+    """A source's name in the archive comes from what it holds, whichever week's folder it is in."""
+    name = sender.source.rpartition("/")[2]
+    return any(update.source.rpartition("/")[2] == name for update in log)
+
+
+def _set_aside(copy: Copy, why: str) -> Update | None:
+    """It is in no series, so that it is never taken for the latest."""
+    if copy.closed:
+        return None
+    remarks: list[Change] = [Remark(f"{copy.update.file} {why}")] if why else []
+    return replace(copy.update, series=None, changes=remarks)
+
+
+def _first_difference(log: Log, changes: list[Change]) -> str:
+    for change in changes:
+        if isinstance(change, Add | Coin):
+            return describe(change.typed.cells) if change.typed else "a coin"
+        if not isinstance(change, Remark):
+            return describe(OrderBook(log).numbered[change.number].typed.cells)
+    return "a vote"
+
+
+def _rivals(log: Log, seen: OrderBook, copy: Copy, changes: list[Change], reader: LineReader) -> list[Line]:
+    """Lines that this copy of the home workbook lacks, and that whoever wrote it may have written in another."""
+    if not copy.of_home:
+        return []
+    sender, added = copy.update, [change.typed for change in changes if isinstance(change, Add)]
+    held = {reader.meaning(row.typed) for row in copy.tabs.lines}
+    voters = {change.voter for change in changes if isinstance(change, Vote) and change.counts}
+    if copy.own_column:
+        voters = {copy.own_column}
+    rivals = []
+    for line in OrderBook(log).lines:
+        if line.number in seen.numbered or line.standing or reader.meaning(line.typed) in held:
+            continue
+        if voters and line.votes and not any(plain_vote(line.votes.get(voter)) == "yes" for voter in voters):
+            continue  # the votes show that other people wrote it
+        passed_round = line.origin.channel == "copy" and sender.channel != "home"
+        if passed_round or (not sender.delegate and _other_terms(line, added)):
+            rivals.append(line)
+    return rivals
+
+
+def _other_terms(line: Line, added: list[Typed]) -> bool:
+    """Two letters are never versions of each other."""
+    return line.typed.needs_vote and any(typed.subject == line.typed.subject for typed in added)

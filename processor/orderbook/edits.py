@@ -1,0 +1,178 @@
+"""From what someone edited in a workbook to the changes that they may make."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from processor.forms.lines import LineReader
+from processor.forms.typed import describe, plain_vote, plain_votes
+from processor.forms.weekly_tabs import WeeklyTabs, Written
+from processor.orderbook.book import Line, OrderBook
+from processor.orderbook.changes import Add, Change, Coin, Log, Mend, Remark, Update, Vote, Withdraw
+from processor.orderbook.pairing import Pair, moves, pair_up
+from processor.rules.votes import balloted
+
+
+@dataclass
+class Copy:
+    """One week's tabs in one workbook."""
+
+    tabs: WeeklyTabs
+    shown: int  # how many of the week's updates it was issued with
+    update: Update  # who sent it and when, with no changes yet
+    voters: tuple[str, ...]
+    own_column: str | None = None  # of the delegate whose workbook it is, if they vote
+    name: str = ""  # that delegate's
+    closed: bool = False  # the week has been played
+    of_home: bool = False  # it was issued as the home workbook, so anyone in the faction may have had it
+
+
+def edits(log: Log, seen: OrderBook, copy: Copy, reader: LineReader) -> list[Change]:
+    """`seen` is what the workbook held before it was edited."""
+    return _Edits(log, seen, copy, reader).find()
+
+
+class _Edits:
+    def __init__(self, log: Log, seen: OrderBook, copy: Copy, reader: LineReader) -> None:
+        self.log, self.seen, self.copy, self.reader = log, seen, copy, reader
+        self.book, self.delegate = OrderBook(log), copy.update.delegate
+        self.issued = OrderBook(log[: copy.shown])
+        self.authors = (self.delegate,) if self.delegate else ()
+        self.whose = f"{copy.name}’s workbook" if self.delegate else "the home workbook"
+        self.changes: list[Change] = []
+        held = {line.number for line in seen.lines}
+        self.unseen = [line for line in self.book.lines if line.number not in held]
+
+    def find(self) -> list[Change]:
+        rows, retyped = self._without_repeats()
+        pairs = pair_up(self.seen.lines, rows, self.reader, self.copy.closed)
+        numbers = [self._row(row, pairs.get(at), at in retyped) for at, row in enumerate(rows)]
+        becomes = {pair.line.number: numbers[at] for at, pair in pairs.items()}
+        for line in self.seen.lines:
+            if becomes.get(line.number) != line.number:
+                self._deleted(line)
+            if (
+                line.number not in becomes
+                and line.number not in self.issued.numbered
+                and self.copy.update.channel != "home"
+            ):
+                self._remark(
+                    line.number, "It was in an earlier workbook and is not in the latest, so it is taken back."
+                )
+        self.changes += moves([becomes[line.number] for line in self.seen.lines if line.number in becomes], numbers)
+        self._coins()
+        return self.changes
+
+    def _make(self, change: Change) -> None:
+        self.changes.append(change)
+        self.book.apply(change, self.copy.update)
+
+    def _without_repeats(self) -> tuple[list[Written], set[int]]:
+        """A colleague's line, typed again under itself, is still one line. Returns the rows, and which were so."""
+        meaning, issued = self.reader.meaning, self.issued.lines
+        theirs = [line for line in issued if self.delegate and line.authors - {self.delegate}]
+        if not theirs:
+            return self.copy.tabs.lines, set()
+        room, repeatable = Counter(meaning(line.typed) for line in issued), {meaning(line.typed) for line in theirs}
+        rows: list[Written] = []
+        retyped = set()
+        for row in self.copy.tabs.lines:
+            terms = meaning(row.typed)
+            room[terms] -= 1
+            if room[terms] == -1 and terms in repeatable:
+                first = next(at for at, each in enumerate(rows) if meaning(each.typed) == terms)
+                rows[first] = Written(rows[first].typed, rows[first].votes | row.votes)
+                retyped.add(first)
+            else:
+                rows.append(row)
+        return rows, retyped
+
+    def _row(self, row: Written, pair: Pair | None, retyped: bool) -> int:
+        """Returns the number of the row's line."""
+        if pair and (pair.how == "same" or (pair.how == "mended" and self._mend(pair.line, row))):
+            number = pair.line.number
+            if retyped and self.delegate not in pair.line.authors and not self.book.numbered[number].withdrawn:
+                self._make(Add(number, row.typed, self.authors))
+            self._votes(number, row, pair.line.votes, None)
+            return number
+        twin = self._twin(row)
+        if twin:
+            self.unseen.remove(twin)
+        number = twin.number if twin else self.book.next_number
+        self._make(Add(number, row.typed, self.authors, pair.line.number if pair else None))
+        self._votes(number, row, {}, pair.line if pair else None)
+        return number
+
+    def _twin(self, row: Written) -> Line | None:
+        """The same line, written by someone else since this workbook was issued."""
+        twins = [line for line in self.unseen if self._say_the_same(line, row)]
+        return min(twins, key=lambda line: plain_votes(line.votes) != plain_votes(row.votes), default=None)
+
+    def _say_the_same(self, line: Line, row: Written) -> bool:
+        return self.reader.meaning(line.typed) == self.reader.meaning(row.typed)
+
+    def _mend(self, line: Line, row: Written) -> bool:
+        """False if someone else has meanwhile withdrawn the line, or mended it in another way."""
+        now = self.book.numbered[line.number]
+        if now.withdrawn or self._twin(row) or (now.typed.differs_in(line.typed) and not self._say_the_same(now, row)):
+            return False
+        self._make(Mend(line.number, row.typed))
+        return True
+
+    def _votes(self, number: int, row: Written, before: dict[str, str], replaced: Line | None) -> None:
+        for voter in balloted(self.copy.voters):
+            text = row.votes.get(voter, "")
+            if plain_vote(text) == plain_vote(before.get(voter)):
+                continue
+            left_over = replaced is not None and plain_vote(text) == plain_vote(replaced.votes.get(voter))
+            if self.delegate and voter != self.copy.own_column:
+                if not left_over and plain_vote(text) != plain_vote(self.book.numbered[number].votes.get(voter)):
+                    self._remark(number, f"{voter}’s vote was changed in {self.whose}. Only their own counts there.")
+                self._make(Vote(number, voter, text, counts=False))
+            elif not self.delegate and replaced and left_over and voter in replaced.sent_votes:
+                self._remark(number, f"Its terms were changed in {self.whose}, so {voter} must vote on it again.")
+                self._make(Vote(number, voter, text, counts=False))
+            else:
+                self._vote(number, voter, text)
+
+    def _vote(self, number: int, voter: str, text: str) -> None:
+        if self.book.numbered[number].withdrawn and plain_vote(text) == "yes":
+            self._remark(number, f"It had been withdrawn or changed before {voter}’s Yes came.")
+        later = [each for each in self._later() if isinstance(each, Vote) and each.counts]
+        overtaken = any((each.number, each.voter) == (number, voter) for each in later)
+        self._make(Vote(number, voter, text, sent=bool(self.delegate), counts=not overtaken))
+
+    def _later(self) -> list[Change]:
+        """Changes that were written after this workbook, though they were taken in before it."""
+        written = self.copy.update.written
+        updates = [each for each in self.log[self.copy.shown :] if written and each.written and each.written > written]
+        return [change for each in updates if each.series != self.copy.update.series for change in each.changes]
+
+    def _deleted(self, line: Line) -> None:
+        column, number = self.copy.own_column, line.number
+        if self.delegate in line.authors:
+            if column in self.book.numbered[number].votes and column:
+                self._make(Vote(number, column, ""))
+            self._make(Withdraw(number, self.delegate))
+        elif not (self.delegate and balloted(self.copy.voters)):
+            self._make(Withdraw(number))
+        elif not (column and line.typed.needs_vote):
+            self._remark(number, f"It was deleted in {self.whose}, but is not theirs to withdraw or vote on.")
+        elif plain_vote(line.votes.get(column)) != "no":
+            self._vote(number, column, "No")
+
+    def _coins(self) -> None:
+        if (coins := self.copy.tabs.coins) is None:
+            return
+        overtaken = {each.scene for each in self._later() if isinstance(each, Coin) and each.counts}
+        for scene, typed in coins.items():
+            if scene not in self.seen.coins or typed.differs_in(self.seen.coins[scene]):
+                self._make(Coin(scene, typed, counts=scene not in overtaken))
+        for scene, typed in self.seen.coins.items():
+            if scene not in coins:  # taking a coin back does not take back one that a colleague has chosen since
+                chosen = self.book.coins.get(scene)
+                self._make(Coin(scene, None, counts=chosen is not None and not chosen.differs_in(typed)))
+
+    def _remark(self, number: int, text: str) -> None:
+        remark = Remark(f"{describe(self.book.numbered[number].typed.cells)}. {text}")
+        if not any(remark in update.changes for update in self.log):
+            self._make(remark)

@@ -1,0 +1,101 @@
+"""What the order book's changes did, in words."""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+
+from processor.forms.typed import describe, plain_vote, plain_votes
+from processor.orderbook.book import OrderBook
+from processor.orderbook.changes import Add, Change, Coin, Log, Mend, Move, Remark, Update, Vote, Withdraw
+
+
+class Step(NamedTuple):
+    update: Update
+    number: int | None
+    text: str
+    voter: str | None = None  # whose vote it changed
+    authors: frozenset[str] = frozenset()  # whose line it withdrew
+
+
+class LateEdit(Struct, frozen=True):
+    """A change to a week that had been played."""
+
+    week: int
+    why: Literal["late", "late vote", "removed", "skipped"]
+    text: str
+
+
+def steps(log: Log) -> Iterator[Step]:
+    """Each change that made a difference."""
+    book = OrderBook()
+    for update in log:
+        for change in update.changes:
+            if step := _step(book, change, update):
+                yield step
+            book.apply(change, update)
+
+
+def _step(book: OrderBook, change: Change, update: Update) -> Step | None:
+    if isinstance(change, Remark):
+        return Step(update, None, change.text)
+    if isinstance(change, Coin):
+        return _coin_step(book, change, update)
+    line = book.numbered.get(change.number)
+    if isinstance(change, Add):
+        return Step(update, change.number, f"{'Also wrote' if line else 'Added'}: {describe(change.typed.cells)}")
+    if not line or line.withdrawn:
+        return None
+    about = describe(line.typed.cells)
+    match change:
+        case Mend():
+            return Step(update, line.number, f"Mended: {describe(change.typed.cells)}")
+        case Withdraw() if change.author and (line.shared or line.authors - {change.author}):
+            return Step(update, line.number, f"Took back, though it stays another’s: {about}")
+        case Withdraw():
+            return Step(update, line.number, f"Withdrew: {about}", authors=frozenset(line.authors))
+        case Move():
+            return Step(update, line.number, f"Moved {f'below line {change.after}' if change.after else 'to the top'}")
+        case Vote(counts=True) if plain_vote(change.text) != plain_vote(line.votes.get(change.voter)):
+            vote = {"yes": "Yes", "no": "No", "": "no vote"}.get(plain_vote(change.text), f"“{change.text[:60]}”")
+            return Step(update, line.number, f"{change.voter}’s vote is {vote} on: {about}", change.voter)
+    return None
+
+
+def _coin_step(book: OrderBook, change: Coin, update: Update) -> Step | None:
+    before = book.coins.get(change.scene)
+    if change.counts and change.typed and (not before or before.differs_in(change.typed)):
+        return Step(update, None, f"Chose: {describe(change.typed.cells)}")
+    if change.counts and before and not change.typed:
+        return Step(update, None, f"Took back: {describe(before.cells)}")
+    return None
+
+
+def remarks(updates: Log) -> list[str]:
+    return [change.text for update in updates for change in update.changes if isinstance(change, Remark)]
+
+
+def has_written(log: Log) -> bool:
+    """Standing orders do not count."""
+    changes = (change for update in log if update.channel != "standing" for change in update.changes)
+    return any(not isinstance(change, Remark) for change in changes)
+
+
+def late_edits(week: int, log: Log, known: int, skipped: bool) -> list[LateEdit]:
+    """What differs from the first `known` updates. In a week that was `skipped`, they may have been typed in time."""
+    if known >= len(log):
+        return []
+    then, now = OrderBook(log[:known]), OrderBook(log)
+    late: Literal["late", "skipped"] = "skipped" if skipped else "late"
+    found = []
+    for line in now.lines:
+        before = then.numbered.get(line.number)
+        if not before or before.typed.differs_in(line.typed):
+            found.append(LateEdit(week, late, describe(line.typed.cells)))
+        elif plain_votes(before.votes) != plain_votes(line.votes):
+            found.append(LateEdit(week, "skipped" if skipped else "late vote", describe(line.typed.cells)))
+    for scene, typed in now.coins.items():
+        if scene not in then.coins or typed.differs_in(then.coins[scene]):
+            found.append(LateEdit(week, late, describe(typed.cells)))
+    gone = [line for line in then.lines if now.numbered[line.number].withdrawn]
+    return found + [LateEdit(week, "removed", describe(line.typed.cells)) for line in gone]

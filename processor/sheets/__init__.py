@@ -1,1 +1,0 @@
-"""Workbooks: from grids to typed inputs, and from views to tabs."""

@@ -1,0 +1,61 @@
+"""Going over the open week without playing it: feedback, the post between factions, and notices."""
+
+from collections.abc import Mapping
+
+from processor.campaign.store import Store
+from processor.deliver.delivery import Delivery, deliver, send_waiting
+from processor.deliver.faction_workbook import Advice, FactionWorkbook, Held, to_issue
+from processor.deliver.gm_workbook import gm_outdated
+from processor.deliver.jobs import Job
+from processor.deliver.notices import line_remarks, notice_for
+from processor.deliver.outbox import needs_welcome
+from processor.intake.gm import GmSide
+from processor.intake.intake import archive, clear_away
+from processor.open_week import scene_note
+from processor.orderbook.copies import Answer
+from processor.rules.names import GM
+from processor.turn.advice import advise
+from processor.turn.collect import Collection, collect
+
+
+def check_week(
+    store: Store, gm: GmSide, delivery: Delivery, answers: Mapping[str, Answer], notify: bool, reissue: bool = False
+) -> tuple[Collection, dict[str, Advice]]:
+    with store.transaction():
+        collection = collect(gm, store, answers, reissue)
+        archive(store, gm.week, collection.intake)
+    clear_away(gm.week.folder, store)
+    advice = advise(collection)
+    if jobs := _jobs(store, collection, advice, notify):
+        deliver(store, gm.week, gm.week.last_views(store), jobs, delivery)
+    send_waiting(gm.week.folder, store, gm.week.settings, delivery)
+    return collection, advice
+
+
+def _jobs(store: Store, collection: Collection, advice: Mapping[str, Advice], notify: bool) -> list[Job]:
+    """Only workbooks that would change are read again and written."""
+    week, intake, chores, homes = collection.week, collection.intake, store.chores(), store.homes()
+    welcomed = {envelope.path for envelope in store.mail(week=0)}
+    jobs = [Job(GM)] if GM in chores or gm_outdated(collection.gm.contents, week) else []
+    for id, judged in collection.judged.items():
+        home = intake.homes.get(id)
+        job = Job(id, advice[id], leave_home=intake.home_unreadable(id), taken_in=home.fingerprint if home else "")
+        if notify:
+            remarks = [text for _, text in line_remarks(judged, advice[id].doubts)] + collection.notes_for(id)
+            job.notice = notice_for(week, id, judged, remarks, intake.troubles[id], advice[id].post, collection.told)
+        new = week.roster.homes[id] not in homes.get(id, ()) or needs_welcome(week, id, welcomed)
+        unposted = any((id, scene_note(brief)) not in collection.told for brief in week.briefs(id))
+        if job.notice or (
+            not job.leave_home and (new or unposted or id in chores or _outdated(store, collection, job))
+        ):
+            jobs.append(job)
+    return jobs
+
+
+def _outdated(store: Store, collection: Collection, job: Job) -> bool:
+    week, home = collection.week, collection.intake.homes.get(job.id)
+    issued = store.issued(home.stamp.token) if home else None
+    if not (home and home.contents and issued == to_issue(week, job.id, None)):
+        return True
+    held = Held(home.contents, issued, taken_in=True)
+    return FactionWorkbook(week, None, job.id, held, home.stamp.token, job.advice).outdated()

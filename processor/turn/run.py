@@ -1,0 +1,153 @@
+"""Resolving the collected week, and recording it."""
+
+from collections import Counter
+from collections.abc import Collection as Among
+from dataclasses import dataclass
+from email.utils import format_datetime
+from pathlib import Path
+
+from processor import files
+from processor.campaign.records import Record, Submission
+from processor.campaign.store import Store
+from processor.deliver.faction_workbook import Advice, FactionWorkbook, Held
+from processor.deliver.mails import FactionMails, News
+from processor.forms.typed import describe, plain, plain_votes
+from processor.intake.intake import archive
+from processor.intake.opening import open_book
+from processor.open_week import OpenWeek
+from processor.orderbook.changes import Remark, Update
+from processor.orderbook.history import has_written
+from processor.orderbook.verdicts import Verdict
+from processor.reports.documents import FactionReport, Newsletter, Printer, save_gm_report
+from processor.reports.views import CHARTED_WEEKS, WeekViews, summarise
+from processor.rules.events import Fact
+from processor.rules.names import GM
+from processor.rules.week import resolve
+from processor.turn.collect import Collection
+from processor.workbooks.xlsx.book import as_file
+
+
+@dataclass
+class Resolution:
+    collection: Collection
+    record: Record
+    facts: list[Fact]
+
+    @classmethod
+    def of(cls, store: Store, collection: Collection, skipped: Among[str]) -> "Resolution":
+        week, decided, inputs = collection.week, collection.gm.decided, collection.inputs()
+        state, facts = resolve(week.rules, week.state, inputs, week.secret)
+        undone = store.undone(week.number)
+        record = Record(
+            week=week.number,
+            run=undone.run + 1 if undone else 1,
+            recorded=format_datetime(week.now),
+            masthead=week.masthead,
+            rules=week.rules,
+            roster=week.roster,
+            inputs=inputs,
+            next_scenes=decided.next_scenes,
+            submissions={id: _close(store, collection, id, id in skipped) for id in collection.judged},
+            warnings=decided.warnings + collection.intake.warnings,
+            state=state,
+        )
+        return cls(collection, record, facts)
+
+    def views(self, store: Store, preview: bool = False) -> WeekViews:
+        record, week = self.record, self.collection.week
+        history = [each for each in store.history(record.week - CHARTED_WEEKS + 1) if each.week < record.week]
+        history.append(summarise(record.rules, record.state))
+        return WeekViews(record, self.facts, history, week.secret, week.wording, preview)
+
+    def preview(self, store: Store, folder: Path) -> None:
+        views, printer = self.views(store, preview=True), Printer(self.collection.week.wording)
+        newsletter = Newsletter(views.public(), printer)
+        newsletter.save(folder)
+        save_gm_report(views.gm(), newsletter.paper, printer, folder)
+        for id in self.record.submissions:
+            FactionReport(views.faction(id), printer).save(folder, self.record.roster.members[id].slug)
+
+    def commit(self, store: Store) -> None:
+        """Inside the transaction that collected the week."""
+        record, week, intake = self.record, self.collection.week, self.collection.intake
+        store.add_week(record, self.facts, summarise(record.rules, record.state), self.collection.gm.decided.marks)
+        for id, books in week.books.items():
+            opened_before_an_undo = week.number + 1 in books and week.number in books
+            if opened_before_an_undo or (id in record.submissions and not record.finale):
+                open_book(store, week, id, week.number + 1)
+        store.set_chores("run", [GM, *record.submissions])
+        store.call_for_backup()
+        if any(week.folder.templates.glob("*")):
+            self._rehearse(store)
+        self._archive_homes()
+        unread = [each.arrival for troubles in intake.troubles.values() for each in troubles if not each.question]
+        archive(store, week, intake, also=[*unread, *intake.ignored])
+
+    def _archive_homes(self) -> None:
+        """Nothing may be removed from a workbook until it is here."""
+        week = self.collection.week
+        folder = week.folder.archive(week.number)
+        files.save(folder / "gm.xlsx", as_file(self.collection.gm.contents))
+        for id, home in self.collection.intake.homes.items():
+            if home.contents:
+                files.save(folder / f"{week.roster.members[id].slug}.xlsx", as_file(home.contents))
+
+    def _rehearse(self, store: Store) -> None:
+        """Render all that delivery will, and keep none of it, so that a broken template stops the run in time."""
+        record, before = self.record, self.collection.week
+        week = OpenWeek.load(
+            before.folder, store, before.settings, before.now, record, record, record.roster, record.next_scenes
+        )
+        views, printer = self.views(store), Printer(week.wording)
+        newsletter = Newsletter(views.public(), printer)
+        news = News.of(newsletter)
+        save_gm_report(views.gm(), newsletter.paper, printer, None)
+        for id in record.submissions:
+            FactionWorkbook(week, views, id, Held(), "", Advice()).plan()
+            mails = FactionMails(week, record.recorded, id, {})
+            mails.weekly(news, FactionReport(views.faction(id), printer))
+            mails.welcome(set())
+
+
+def _close(store: Store, collection: Collection, id: str, skipped: bool) -> Submission:
+    """Set a faction's cutoff. Whatever is added to its week after this is a late edit."""
+    week, judged, intake = collection.week, collection.judged[id], collection.intake
+    book, home = week.books[id][week.number], intake.homes.get(id)
+    if unread := [Remark(trouble.as_told()) for trouble in intake.troubles[id]]:
+        store.add_update(week.number, id, book, Update("copy", week.now.timestamp(), list(unread)))
+    book.cutoff = len(book.log)
+    store.keep_book(week.number, id, book)
+    return Submission(
+        lines=judged.lines,
+        coins=judged.coins,
+        fresh=has_written(book.log),
+        skipped=skipped and bool(collection.stoppers(id)),
+        remarks=list(dict.fromkeys(collection.remarks(id))),
+        late_edits=collection.late_edits(id),
+        reported={number: len(each.log) for number, each in week.books[id].items() if each.cutoff is not None},
+        home=home.fingerprint if home and not intake.home_unreadable(id) else "",
+    )
+
+
+def changes_since(undone: Record, collection: Collection) -> list[str]:
+    """How the players' lines differ from those of the run that was undone."""
+    changes = []
+    for id, judged in collection.judged.items():
+        before, name = undone.submissions.get(id, Submission()), collection.week.names[id]
+        texts = {_says(line): _described(line) for each in (before, judged) for line in each.lines + each.coins}
+        was, now = Counter(map(_says, before.lines + before.coins)), Counter(map(_says, judged.lines + judged.coins))
+        changes += [f"{name} no longer has: {texts[says]}" for says in (was - now).elements()]
+        changes += [f"{name} now has: {texts[says]}" for says in (now - was).elements()]
+        if was == now and list(map(_says, before.lines)) != list(map(_says, judged.lines)):
+            changes.append(f"{name} has put its lines in another order.")
+    return changes
+
+
+def _says(line: Verdict) -> frozenset[tuple[str, str]]:
+    cells = {(header, plain(header, text)) for header, text in line.cells.items() if plain(header, text)}
+    return plain_votes(line.votes) | cells
+
+
+def _described(line: Verdict) -> str:
+    votes = ", ".join(f"{voter} {vote}" for voter, vote in line.votes.items())
+    return describe(line.cells) + (" (repeats)" if line.repeat else "") + (f" ({votes})" if votes else "")

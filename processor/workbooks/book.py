@@ -1,0 +1,49 @@
+"""The interface that both back ends fit, and the one way to edit a workbook."""
+
+from collections.abc import Callable
+from typing import Protocol
+
+from processor.problems import Problem
+from processor.workbooks.contents import Contents
+from processor.workbooks.plan import Plan
+
+Planner = Callable[[Contents], Plan | None]  # None: nothing needs changing
+
+
+class BookError(Exception):
+    """A workbook cannot be read or written. The message says how to mend that."""
+
+    def __init__(self, text: str, tab: str = "", cell: str = "") -> None:
+        super().__init__(text, tab, cell)
+        self.text, self.tab, self.cell = text, tab, cell
+
+    def problem(self, file: str) -> Problem:
+        return Problem(self.text, file, self.tab, self.cell)
+
+
+class Unsettled(BookError):
+    """A write may or may not have happened, or someone changed the workbook first. Read it again."""
+
+
+class Book(Protocol):
+    label: str  # what to call it in a message
+    link: str  # where players open it, if it is online
+
+    def read(self) -> Contents | None:
+        """None if there is nothing there yet."""
+
+    def write(self, contents: Contents, plan: Plan) -> bytes | None:
+        """Apply a plan made from these contents, all or nothing. Returns the new file, if it is one."""
+
+
+def edit(book: Book, planner: Planner, attempts: int = 4) -> bytes | None:
+    """Plans are made from what the workbook holds now, so an edit that is repeated adds nothing twice."""
+    contents = book.read() or Contents()
+    if not (plan := planner(contents)):
+        return contents.file
+    try:
+        return book.write(contents, plan)
+    except Unsettled:
+        if attempts == 1:
+            raise
+        return edit(book, planner, attempts - 1)

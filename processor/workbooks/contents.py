@@ -1,0 +1,123 @@
+"""What a back end reads: a workbook's tabs and their cells. Rows and columns count from 0."""
+
+import hashlib
+import math
+from collections.abc import Iterable
+from datetime import date, time, timedelta
+from decimal import Decimal
+
+from msgspec import Struct
+
+from processor.rules.names import fold, prose
+
+LONGEST_CELL = 50_000  # no spreadsheet program allows more
+
+
+class ErrorValue(Struct, frozen=True):
+    """A cell that shows an error, such as #N/A."""
+
+    code: str
+
+
+Value = str | int | float | bool | date | time | timedelta | ErrorValue
+
+
+class Formula(Struct, frozen=True):
+    text: str
+    value: Value | None  # its last known value
+    span: str = ""  # the cells that an array formula fills
+
+
+class Unreadable(Struct, frozen=True):
+    """What is kept of a cell that could not be read. In another workbook it shows as an error."""
+
+    text: str
+    why: str
+
+
+Cell = Value | Formula | Unreadable
+Place = tuple[int, int]
+
+
+class Look(Struct):
+    """How a tab of someone's own is formatted, in XlsxWriter's terms."""
+
+    formats: dict[Place, tuple[tuple[str, object], ...]] = {}
+    widths: list[tuple[int, int, float]] = []
+
+
+class Tab(Struct):
+    name: str
+    rows: dict[int, dict[int, Cell]] = {}  # only cells that hold something, from the top
+    hidden: bool = False
+    comments: dict[Place, str] = {}
+    links: dict[Place, str] = {}
+    merges: list[tuple[int, int, int, int]] = []  # top, left, bottom, right
+    tables: list[
+        tuple[str, dict[str, object]]
+    ] = []  # Excel's, which formulas may name: a range, and XlsxWriter's options
+    look: Look | None = None
+    struck: set[Place] = set()  # filled cells that are struck through
+    hidden_rows: set[int] = set()
+    handle: tuple[int, ...] = ()  # whatever the back end needs to find it again
+
+    def get(self, row: int, column: int) -> Cell | None:
+        return self.rows.get(row, {}).get(column)
+
+    def fingerprint(self) -> str:
+        """Of what was typed, so that a formula which recalculates does not change it."""
+        cells = ((row, at, cell) for row in self.rows for at, cell in self.rows[row].items())
+        typed = [(row, at, cell.text if isinstance(cell, Formula) else shown(cell)) for row, at, cell in cells]
+        return digest([typed, self.comments])
+
+
+class Contents(Struct):
+    tabs: list[Tab] = []
+    names: dict[str, str] = {}  # defined names, which formulas may use
+    file: bytes | None = None  # the xlsx file that was read
+    saved: float | None = None  # when the file says that a person saved it
+
+    @property
+    def blank(self) -> bool:
+        return not any(tab.rows for tab in self.tabs)
+
+    def tab(self, name: str) -> Tab | None:
+        alike = [tab for tab in self.tabs if fold(tab.name) == fold(name)]
+        return min(alike, key=lambda tab: tab.name != name) if alike else None
+
+    def fingerprint(self) -> str:
+        """Equal for two reads of a workbook that nobody changed in between."""
+        if self.file is not None:
+            return hashlib.sha256(self.file).hexdigest()[:16]
+        return digest((tab.name, tab.fingerprint(), sorted(tab.struck)) for tab in self.tabs)
+
+
+def shown(cell: Cell | None) -> str:
+    """What a cell shows, as text. It never fails, so it serves for quoting and comparing."""
+    if isinstance(cell, str):
+        return prose(cell[:LONGEST_CELL])
+    if isinstance(cell, Formula):
+        return prose(cell.text) if cell.value is None else shown(cell.value)
+    if isinstance(cell, bool):
+        return str(cell).upper()
+    if isinstance(cell, int | float) and math.isfinite(cell):
+        # Spreadsheets keep 15 digits, and what lies beyond the ninth place is arithmetic's dust.
+        return f"{Decimal(format(round(cell, 9) + 0, '.15g')):f}"
+    if isinstance(cell, Unreadable):
+        return cell.text
+    if isinstance(cell, ErrorValue):
+        return cell.code
+    return "" if cell is None else str(cell)
+
+
+def digest(parts: Iterable[object]) -> str:
+    """Of plain values. A record is given field by field, so that adding a field changes no digest."""
+    return hashlib.sha256(ascii(list(parts)).encode()).hexdigest()[:16]
+
+
+def letters(column: int) -> str:
+    return (letters(column // 26 - 1) if column >= 26 else "") + chr(ord("A") + column % 26)
+
+
+def reference(row: int, column: int) -> str:
+    return f"{letters(column)}{row + 1}"

@@ -1,0 +1,1 @@
+"""The Google Sheets back end."""

@@ -1,0 +1,206 @@
+"""A plan, as the requests of one batchUpdate."""
+
+import secrets
+from collections.abc import Iterator
+from datetime import date, time, timedelta
+from itertools import groupby
+from typing import Any
+
+from processor.workbooks import stamp
+from processor.workbooks.contents import Cell, Contents, ErrorValue, Formula, Place, Tab, Unreadable
+from processor.workbooks.plan import ROWS_WITH_DROPDOWNS, STYLES, ColumnPlan, Plan, Styled, TabPlan
+
+Json = dict[str, Any]
+
+_CELL = "userEnteredValue,userEnteredFormat"
+_PIXELS_PER_LETTER = 7.5
+_LONGEST_TEXT = 50_000  # one longer cell, and Google refuses the whole batch
+
+
+def requests_for(contents: Contents, plan: Plan) -> Iterator[Json]:
+    held = {tab.name: tab for tab in contents.tabs}
+    # A write that timed out may still land after it was repeated. Each write swaps the stamp for a tab with a new id,
+    # so of two that were planned from the same contents the second finds no tab to delete, and is refused whole.
+    old_stamp = held.pop(stamp.NAME, None) if any(tab.name == stamp.NAME for tab in plan.tabs) else None
+    edits = [_TabEdit(tab, held.get(tab.name)) for tab in sorted(plan.tabs, key=lambda tab: tab.hidden)]
+    for edit in edits:  # every grid is made first, because a dropdown may name a later one
+        if old_stamp and edit.plan.name == stamp.NAME:
+            yield {"deleteSheet": {"sheetId": old_stamp.handle[0]}}
+        yield from edit.make_room()
+    for index, edit in enumerate(edits):  # in this order tabs only move left, where Google's index is the final one
+        yield edit.properties(index)
+    for edit in edits:
+        yield from edit.dress()
+        yield from edit.fill()
+    for name in plan.remove:
+        yield {"deleteSheet": {"sheetId": held[name].handle[0]}}
+
+
+class _TabEdit:
+    def __init__(self, plan: TabPlan, held: Tab | None) -> None:
+        self.plan, self.new = plan, held is None
+        self.held = held or Tab(plan.name, handle=(secrets.randbelow(2**31), 0, 0, False))
+        self.id, self.rows, self.columns, self.has_table = self.held.handle
+        self.whole = self.new or plan.output  # nothing that anyone typed can be in the way
+        self.top = 0 if plan.header_row is None else plan.header_row + 1
+        cells: dict[Place, Styled] = {}
+        if plan.source:
+            for tab, kept in ((self.held, False), (plan.source, True)):
+                for row, values in tab.rows.items():
+                    cells |= {(row, at): (cell if kept else None, self._style(row, at)) for at, cell in values.items()}
+        cells |= plan.cells
+        # Elsewhere only what differs is sent, so that what someone types meanwhile is not written over.
+        self.cells = {at: new for at, new in cells.items() if self.whole or self._changes(at, new[0])}
+        notes = plan.source.comments if plan.source else {}
+        self.notes = {at: note for at, note in notes.items() if self.held.comments.get(at) != note}
+
+    def _changes(self, place: Place, value: Cell | None) -> bool:
+        if isinstance(value, str) and _fitted(value) != value:
+            return self.held.get(*place) is None  # what is there may be someone's words, which cutting would lose
+        return self.held.get(*place) != (None if value == "" else value)
+
+    def _style(self, row: int, column: int) -> str:
+        if row < self.top:
+            return "header" if row == self.plan.header_row else ""
+        return self.plan.columns[column].style if column in self.plan.columns else ""
+
+    def make_room(self) -> Iterator[Json]:
+        """Grids are only added to. Setting a size would cut off any rows that were added since the read."""
+        plan, places = self.plan, [*self.cells, *self.notes]
+        rows = max([self.top, *(row + 1 for row, _ in places)]) + (1 if plan.output else ROWS_WITH_DROPDOWNS)
+        used = [*plan.columns, *(at for _, at in places), *(at for row in plan.append for at in row)]
+        columns = max(used, default=0) + (1 if plan.output else 4)
+        if self.new:
+            grid = {"rowCount": rows, "columnCount": columns}
+            yield {"addSheet": {"properties": {"sheetId": self.id, "title": plan.name, "gridProperties": grid}}}
+            if plan.output and not plan.hidden:  # what is typed here would be lost
+                yield {"addProtectedRange": {"protectedRange": {"range": {"sheetId": self.id}, "warningOnly": True}}}
+            return
+        for dimension, lacking in (("ROWS", rows - self.rows), ("COLUMNS", columns - self.columns)):
+            if lacking > 0:
+                yield {"appendDimension": {"sheetId": self.id, "dimension": dimension, "length": lacking}}
+
+    def properties(self, index: int) -> Json:
+        about: Json = {"sheetId": self.id, "index": index, "hidden": self.plan.hidden}
+        fields = "index,hidden,tabColorStyle"
+        if self.plan.colour:
+            about["tabColorStyle"] = _colour(self.plan.colour)
+        if self.whole:
+            frozen = self.top if self.top <= 8 else 0
+            about["gridProperties"] = {"frozenRowCount": frozen, "hideGridlines": self.plan.output}
+            fields += ",gridProperties.frozenRowCount,gridProperties.hideGridlines"
+        return {"updateSheetProperties": {"properties": about, "fields": fields}}
+
+    def dress(self) -> Iterator[Json]:
+        """Widths and formats are set once, so that people can change them. Dropdowns follow the week."""
+        if self.plan.output and not self.new:
+            yield {"updateCells": {"range": {"sheetId": self.id}, "fields": _CELL}}
+        for at, column in self.plan.columns.items():
+            new = self.whole or self.held.get(self.top - 1, at) is None
+            where = {"sheetId": self.id, "dimension": "COLUMNS", "startIndex": at, "endIndex": at + 1}
+            look: Json = {"hiddenByUser": column.hidden}
+            if new:
+                look["pixelSize"] = round(column.width * _PIXELS_PER_LETTER) + 10
+            yield {"updateDimensionProperties": {"range": where, "properties": look, "fields": ",".join(look)}}
+            # In a tab that someone has converted to a table, Google refuses dropdowns, and the whole batch with them.
+            if not self.top or self.plan.output or self.has_table:
+                continue
+            below = {"sheetId": self.id, "startRowIndex": self.top, "endRowIndex": self.top + ROWS_WITH_DROPDOWNS}
+            below |= {"startColumnIndex": at, "endColumnIndex": at + 1}
+            if new:
+                yield {"repeatCell": {"range": below, "cell": _cell(None, column.style), "fields": "userEnteredFormat"}}
+            rule = {"rule": _validation(column)} if column.hint or column.dropdown else {}  # no rule clears it
+            yield {"setDataValidation": {"range": below, "filteredRowsIncluded": True, **rule}}
+
+    def fill(self) -> Iterator[Json]:
+        """A whole tab goes in blocks of rows. Elsewhere each cell goes alone, so its neighbours are not written."""
+        for top, left, bottom, right in self.plan.unmerge:
+            span = {
+                "startRowIndex": top,
+                "endRowIndex": bottom + 1,
+                "startColumnIndex": left,
+                "endColumnIndex": right + 1,
+            }
+            yield {"unmergeCells": {"range": {"sheetId": self.id, **span}}}
+        if self.whole:
+            rows: dict[int, dict[int, Styled]] = {}
+            for (row, at), styled in self.cells.items():
+                rows.setdefault(row, {})[at] = styled
+            for _, run in groupby(enumerate(sorted(rows)), key=lambda pair: pair[1] - pair[0]):
+                block = [row for _, row in run]
+                yield self._update((block[0], 0), [self._row(row, rows[row]) for row in block])
+        else:
+            yield from (self._update(place, [{"values": [_cell(*styled)]}]) for place, styled in self.cells.items())
+        for place, note in self.notes.items():
+            yield self._update(place, [{"values": [{"note": _fitted(note)}]}], "note")
+        if self.plan.append:  # Google finds the last row itself, so a line typed since the read is not written over
+            added = [self._row(self.top, cells) for cells in self.plan.append]
+            yield {"appendCells": {"sheetId": self.id, "rows": added, "fields": _CELL}}
+
+    def _update(self, place: Place, rows: list[Json], fields: str = _CELL) -> Json:
+        start = {"sheetId": self.id, "rowIndex": place[0], "columnIndex": place[1]}
+        return {"updateCells": {"start": start, "rows": rows, "fields": fields}}
+
+    def _row(self, row: int, cells: dict[int, Styled]) -> Json:
+        """A gap is written too, so it is given its column's format again: without it, 1/2 would become a date."""
+        width = max(cells, default=-1) + 1
+        return {"values": [_cell(*cells.get(at, (None, self._style(row, at)))) for at in range(width)]}
+
+
+def _fitted(text: str) -> str:
+    return text.encode("utf-16-le", "replace")[: 2 * _LONGEST_TEXT].decode("utf-16-le", "ignore")
+
+
+def _cell(value: Cell | None, style: str) -> Json:
+    """Text goes as stringValue, which Google never reads as a formula or a date."""
+    look = _format(style)
+    value = ErrorValue("#N/A") if isinstance(value, Unreadable) else value
+    if value is None or value == "":
+        return {"userEnteredFormat": look}
+    if isinstance(value, str):
+        return {"userEnteredFormat": look, "userEnteredValue": {"stringValue": _fitted(value)}}
+    if STYLES[style].number_format == "@":  # a plain-text cell may make text of a number, in the Sheet's locale
+        del look["numberFormat"]
+    entered: Json
+    if isinstance(value, Formula | ErrorValue):
+        entered = {"formulaValue": value.text if isinstance(value, Formula) else f"={value.code}"}
+    elif isinstance(value, date | time | timedelta):
+        from openpyxl.utils.datetime import to_excel
+
+        entered = {"numberValue": (days := to_excel(value))}
+        look["numberFormat"] = {"type": "TIME" if not isinstance(value, date) else "DATE_TIME" if days % 1 else "DATE"}
+    else:
+        entered = {"boolValue" if isinstance(value, bool) else "numberValue": value}
+    return {"userEnteredFormat": look, "userEnteredValue": entered}
+
+
+def _colour(code: str) -> Json:
+    parts = zip(("red", "green", "blue"), bytes.fromhex(code[1:]), strict=True)
+    return {"rgbColor": {part: round(byte / 255, 3) for part, byte in parts}}
+
+
+def _format(name: str) -> Json:
+    style = STYLES[name]
+    format: Json = {"verticalAlignment": "TOP", "wrapStrategy": "WRAP" if style.wrap else "OVERFLOW_CELL"}
+    if style.bold or style.italic or style.fill:
+        format["textFormat"] = {
+            "bold": style.bold,
+            "italic": style.italic,
+            "fontSize": style.size,
+            "foregroundColorStyle": _colour(style.colour),
+        }
+    if style.left or style.right:
+        format["horizontalAlignment"] = "LEFT" if style.left else "RIGHT"
+    if style.fill:
+        format["backgroundColorStyle"] = _colour(style.fill)
+    if style.number_format:
+        kind = "TEXT" if style.number_format == "@" else "NUMBER"
+        format["numberFormat"] = {"type": kind, "pattern": style.number_format}
+    return format
+
+
+def _validation(column: ColumnPlan) -> Json:
+    """A hint needs a rule to hang on, so a column with no list gets one that is always met."""
+    kind, value = ("ONE_OF_RANGE", f"={column.dropdown}") if column.dropdown else ("CUSTOM_FORMULA", "=1=1")
+    condition = {"type": kind, "values": [{"userEnteredValue": value}]}
+    return {"condition": condition, "inputMessage": column.hint, "strict": False, "showCustomUi": bool(column.dropdown)}
