@@ -41,7 +41,7 @@ def gm_home(settings: Settings) -> str:
 
 def workbook_at(folder: Folder, settings: Settings, home: str, whose: str) -> Book:
     if not home.startswith(GOOGLE):
-        return XlsxBook(folder.root / home, home, folder.originals)
+        return XlsxBook(folder.path(home), home, folder.originals)
     from processor.workbooks.google.book import GoogleBook
 
     key_file = settings.google.key_file

@@ -1,10 +1,15 @@
 """Doing the same job for many factions: on all cores if it is work, and in threads if it is waiting."""
 
 import os
+import sys
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, TypeVar
+from functools import cache
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from processor.console import progress
+
+if TYPE_CHECKING:
+    from concurrent.futures import ProcessPoolExecutor
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -29,6 +34,30 @@ def _start_worker(job: Any) -> None:
     threading.Thread(target=follow_parent, daemon=True).start()
 
 
+def _start_quietly() -> None:
+    _start_worker(None)
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
+
+
+@cache
+def _helper(pid: int) -> "ProcessPoolExecutor":
+    from concurrent.futures import ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    return ProcessPoolExecutor(1, get_context("spawn"), initializer=_start_quietly)
+
+
+def apart(job: Callable[..., R], *args: object) -> R:
+    """In a process of its own, so that a crash there is only a ChildProcessError here."""
+    from concurrent.futures import BrokenExecutor
+
+    try:
+        return _helper(os.getpid()).submit(job, *args).result()
+    except BrokenExecutor:
+        _helper.cache_clear()
+        raise ChildProcessError from None
+
+
 def _do(item: Any) -> Any:
     return _job(item)
 
@@ -40,8 +69,10 @@ def on_cores(label: str, job: Callable[[T], R], items: Sequence[T], worth_it: in
         yield from map(job, items)
         return
     from concurrent.futures import ProcessPoolExecutor
+    from multiprocessing import get_context
 
-    with ProcessPoolExecutor(cores, initializer=_start_worker, initargs=(job,)) as pool:
+    context = get_context("spawn" if "excelize" in sys.modules else None)  # its Go runtime hangs in a forked process
+    with ProcessPoolExecutor(cores, context, initializer=_start_worker, initargs=(job,)) as pool:
         yield from progress(label, pool.map(_do, items, chunksize=max(1, len(items) // (16 * cores))), len(items))
 
 

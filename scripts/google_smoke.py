@@ -1,6 +1,6 @@
 """Try Bourse against a real Google Sheet:  python scripts/google_smoke.py KEY_FILE SHEET_ADDRESS
 
-The Sheet must be blank, and shared with the key's service account as an Editor. Two weeks of a throwaway campaign are
+The Sheet must be blank, and shared with the key's service account as an Editor. Three weeks of a throwaway campaign are
 played in it, and it is left blank again. No mail is sent.
 """
 
@@ -21,7 +21,9 @@ from processor.forms.homes import GOOGLE, home_of
 from processor.forms.table import Table
 from processor.workbooks.book import Book, BookError, Unsettled, edit
 from processor.workbooks.contents import Cell, Contents, Formula, shown
+from processor.workbooks.google.api import connect
 from processor.workbooks.google.book import GoogleBook
+from processor.workbooks.google.safety import Json, new_id
 from processor.workbooks.plan import Plan, TabPlan
 from processor.workbooks.xlsx.book import XlsxBook
 
@@ -65,6 +67,8 @@ class Trial:
         yield "An undo and a re-run carry it only once", self.undo
         yield "A write that arrives twice is made once", self.repeat_a_write
         yield "A second week is run", self.run_again
+        yield "A write that lands on a column inserted meanwhile is taken back", self.write_across_an_edit
+        yield "A tab that was converted to a table is written", self.write_to_a_table
 
     def command(self, name: str, *args: str) -> None:
         result = CliRunner().invoke(bourse, [name, str(self.folder), *args], catch_exceptions=False)
@@ -131,9 +135,37 @@ class Trial:
         self.command("run", "--week", "2")
         expect("the carried order", self.column(3, "Order"), ["Give"])
 
+    def write_across_an_edit(self) -> None:
+        """A column is inserted between the read and the write, which must then be taken back."""
+        contents, name = self.book.read(), weekly_tabs.orders_tab(3)
+        tab = next(tab for tab in contents.tabs if tab.name == name)
+        inserted = {"sheetId": tab.handle[0], "dimension": "COLUMNS", "startIndex": 0, "endIndex": 1}
+        self.send({"insertDimension": {"range": inserted}})
+        result = (weekly_tabs.HEADER_ROW + 1, len(weekly_tabs.order_columns(())) - 1)
+        with suppress(Unsettled):
+            self.book.write(
+                contents, Plan([TabPlan(name, {result: ("A result", "good")}, header_row=2)], arrange=False)
+            )
+        expect("the note", self.column(3, "Note"), [GIFT["Note"]])
+        expect("the warnings", self.book.warnings, [])
+
+    def write_to_a_table(self) -> None:
+        tab = next(tab for tab in self.book.read().tabs if tab.name == weekly_tabs.orders_tab(3))
+        span = {"startRowIndex": 2, "endRowIndex": 9, "startColumnIndex": 1, "endColumnIndex": 10}
+        self.send({"addTable": {"table": {"name": "Orders", "range": {"sheetId": tab.handle[0], **span}}}})
+        self.command("run", "--week", "3")
+        expect("the result", [shown(cell).partition(":")[0] for cell in self.column(3, "Result")], ["Done"])
+
+    def send(self, *requests: Json) -> None:
+        connect(self.book.key_file).update(self.book.key, list(requests), "spreadsheetId", dict)
+
     def clear(self) -> None:
-        blank = TabPlan("Sheet1", output=True)
-        edit(self.book, lambda held: Plan([blank], [tab.name for tab in held.tabs if tab.name != blank.name]))
+        held = self.book.read()
+        ids = [*(tab.handle[0] for tab in held.tabs), *held.kept]
+        blank = {"sheetId": new_id(), "title": "Blank"}
+        renamed = {"properties": blank | {"title": "Sheet1"}, "fields": "title"}
+        deleted = [{"deleteSheet": {"sheetId": id}} for id in ids]
+        self.send({"addSheet": {"properties": blank}}, *deleted, {"updateSheetProperties": renamed})
 
 
 @click.command(help=__doc__)

@@ -8,6 +8,7 @@ from pathlib import Path
 from processor import clock, files
 from processor.campaign.backups import keep_backup
 from processor.campaign.store import FORMAT, Store
+from processor.forms.homes import path_of
 from processor.problems import Refusal
 
 
@@ -40,6 +41,9 @@ class Folder:
 
     def undone(self, week: int, run: int) -> Path:
         return self.root / "archive" / "undone" / f"{week_name(week)}-run-{run}"
+
+    def path(self, home: str) -> Path:
+        return path_of(self.root, home)
 
     def relative(self, path: Path) -> str:
         return path.relative_to(self.root).as_posix()

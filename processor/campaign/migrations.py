@@ -73,6 +73,7 @@ def _fill_order_books(store: Store, seats: list[Any], records: dict[int, Any], n
     for id, weeks in counts.items():  # every workbook that is in people's hands started from its standing orders
         issued = json.encode(Issued(id, dict.fromkeys(weeks, 1))).decode()
         store.write("INSERT INTO issued VALUES (?, ?)", old_token(store.secret, id), issued)
+    store.remember("unsigned tokens", " ".join(old_token(store.secret, id) for id in counts))
     return counts
 
 

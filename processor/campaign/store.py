@@ -2,6 +2,7 @@
 
 import hmac
 from collections.abc import Iterable
+from dataclasses import dataclass
 from functools import cache, reduce
 from operator import or_
 from typing import Any, Literal, TypeVar
@@ -44,6 +45,21 @@ def _facts_type() -> Any:
 
     event: Any = reduce(or_, Event.__subclasses__())
     return list[tuple[event, bool, tuple[str, ...], int | None]]
+
+
+def _sign(secret: bytes, text: str) -> str:
+    return hmac.digest(secret, text.encode(), "sha256").hex()[:16]
+
+
+@dataclass(frozen=True)
+class OwnTokens:
+    """Tells whether this campaign made a token, even one that this copy of its database does not know."""
+
+    secret: bytes
+    unsigned: frozenset[str]
+
+    def __call__(self, token: str) -> bool:
+        return token[16:] == _sign(self.secret, f"token {token[:16]}") or token in self.unsigned
 
 
 class Store(Database):
@@ -121,8 +137,9 @@ class Store(Database):
 
     def issue(self, issued: Issued) -> str:
         """Keep what a workbook is about to hold, and return the token to stamp it with."""
-        name = self._sign(f"workbook {_text(issued)}")
-        token = name + self._sign(f"token {name}")
+        secret = self.secret
+        name = _sign(secret, f"workbook {_text(issued)}")
+        token = name + _sign(secret, f"token {name}")
         if not self.issued(token):
             self.write("INSERT INTO issued VALUES (?, ?)", token, _text(issued))
         return token
@@ -130,12 +147,8 @@ class Store(Database):
     def issued(self, token: str) -> Issued | None:
         return self._one(Issued, "SELECT issued FROM issued WHERE token = ?", token)
 
-    def signed(self, token: str) -> bool:
-        """Whether this campaign made a token, even if this copy of its database does not know of it."""
-        return token[16:] == self._sign(f"token {token[:16]}")
-
-    def _sign(self, text: str) -> str:
-        return hmac.digest(self.secret, text.encode(), "sha256").hex()[:16]
+    def own_tokens(self) -> OwnTokens:
+        return OwnTokens(self.secret, frozenset(self.recall("unsigned tokens").split()))
 
     def homes(self) -> dict[str, list[str]]:
         """Where each faction's workbook has been kept since the last run, the latest last."""

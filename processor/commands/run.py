@@ -100,7 +100,7 @@ def _play(folder: Folder, store: Store, options: Options) -> int:
         resolution.commit(store)
     try:
         clear_away(folder, store)
-        delivery = do_chores(folder, store, week.settings)
+        delivery = do_chores(folder, store, week.settings, collection.as_read)
         send_waiting(folder, store, week.settings, delivery)
         folder.back_up(store)
     except (OSError, sqlite3.Error, Refusal) as error:
@@ -118,15 +118,16 @@ def _faction_named(week: OpenWeek, name: str) -> str:
 def _guard(store: Store, collection: Collection, options: Options, skipped: set[str]) -> None:
     """Everything that must hold before a week is played."""
     week = collection.week
-    stuck = {id: stoppers for id in collection.judged if id not in skipped and (stoppers := collection.stoppers(id))}
-    problems = [trouble.problem for stoppers in stuck.values() for trouble in stoppers]
+    stuck = [
+        (id, each) for id in collection.judged for each in collection.stoppers(id) if each.question or id not in skipped
+    ]
+    problems = [trouble.problem for _, trouble in stuck]
     if problems := problems + collection.intake.unknown + collection.unposted():
         advice = GM_MISTAKES
-        if any(trouble.delegate for stoppers in stuck.values() for trouble in stoppers):
+        if any(trouble.delegate for _, trouble in stuck):
             advice += f" To tell the senders, run: {week.folder.command('check')} --notify."
-        if stuck:
-            skips = " ".join(f'--skip "{week.names[id]}"' for id in stuck)
-            advice += f" To go on without what cannot be read, add: {skips}"
+        if skips := dict.fromkeys(f'--skip "{week.names[id]}"' for id, trouble in stuck if not trouble.question):
+            advice += f" To go on without what cannot be read, add: {' '.join(skips)}"
         raise Refusal(advice, problems)
     undone = store.undone(week.number)
     if undone and (changes := changes_since(undone, collection)):

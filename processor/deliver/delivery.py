@@ -1,5 +1,6 @@
 """Doing the jobs that a command has for the factions and the GM, and then sending what is waiting."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from email.utils import format_datetime
 
@@ -17,6 +18,7 @@ from processor.open_week import OpenWeek, gm_home, scene_note
 from processor.problems import Problem, counted
 from processor.reports.views import WeekViews
 from processor.rules.names import GM
+from processor.workbooks.contents import Contents
 from processor.workers import on_cores_or_threads
 
 
@@ -84,8 +86,8 @@ def _note(store: Store, week: OpenWeek, job: Job, outcome: Outcome, run: bool) -
         store.note(week.number, job.id, job.notice.notes)
 
 
-def do_chores(folder: Folder, store: Store, settings: Settings) -> Delivery:
-    """Write what a run or an undo has left to write."""
+def do_chores(folder: Folder, store: Store, settings: Settings, as_read: Mapping[str, Contents | None]) -> Delivery:
+    """Write what a run or an undo has left to write. `as_read` has the workbooks that this command has read."""
     delivery, chores = Delivery(), sorted(store.chores())
     last = store.record(store.last_week()) if chores else None
     if store.unfinished() == "undo" and (undone := store.undone(store.last_week() + 1)):
@@ -98,7 +100,9 @@ def do_chores(folder: Folder, store: Store, settings: Settings) -> Delivery:
         week = OpenWeek.load(folder, store, settings, clock.now(), last, last, last.roster, last.next_scenes)
         if views := week.last_views(store):
             week.outlook = views.outlook  # the same state, so its quotes need not be worked out twice
-        jobs = [Job(id, taken_in=last.submissions[id].home if id != GM else "") for id in chores]
+        jobs = [
+            Job(id, taken_in=last.submissions[id].home if id != GM else "", as_read=as_read.get(id)) for id in chores
+        ]
         deliver(store, week, views, jobs, delivery, run=True)
     return delivery
 

@@ -79,21 +79,24 @@ class Editor:
                 for row in (row for row in self.rows if top <= row.index <= bottom):
                     self.set(row.index, headers[left], row.values.get(headers[left]))
 
-    def finish(self, rules: HouseRules, ranges: Mapping[str, str] | None, colour: str = "") -> TabPlan:
-        """With no `ranges` the tab is closed, and gets neither dropdowns nor hints."""
+    def finish(self, rules: HouseRules, ranges: Mapping[str, str] | None, colour: str, unhide: bool = False) -> TabPlan:
+        """With no `ranges` the tab is closed. With `unhide`, Commerce has been turned on since it was last written."""
         self.plan.colour = colour
         if not self.new:  # the back end puts new rows under any that have been typed meanwhile
             self.plan.append = [{} for _ in range(self._appended)]
             for row, at in [place for place in self.plan.cells if place[0] > self._bottom]:
                 self.plan.append[row - self._bottom - 1][at] = self.plan.cells.pop((row, at))
         used = {at for index, row in self.table.tab.rows.items() if index > self.table.header_row for at in row}
-        self.plan.hidden = ranges is None and not used and not self._appended  # a closed tab with nothing on it
+        if self.changed:  # a closed tab with nothing on it is hidden
+            self.plan.hidden = ranges is None and not used and not self._appended
         for header, at in self.table.columns.items():
             column = self.table.schema[header]
             hint, dropdown = (
                 (column.help, ranges.get(column.choices, "")) if ranges and not column.written else ("", "")
             )
-            hidden = column.commerce and not rules.commerce and at not in used
+            hidden = None
+            if column.commerce and (unhide or not rules.commerce):
+                hidden = not rules.commerce and at not in used
             self.plan.columns[at] = ColumnPlan(
                 column.width, self._style(header), hidden, header, hint, dropdown, not column.open
             )

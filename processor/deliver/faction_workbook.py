@@ -10,7 +10,7 @@ from processor.campaign.records import Issued
 from processor.deliver.editor import Editor
 from processor.deliver.help_tabs import faction_help, fixed_lists
 from processor.deliver.history import history_tab
-from processor.deliver.own_tabs import Borrowed, borrow
+from processor.deliver.own_tabs import borrow
 from processor.deliver.weekly_tabs import WeekTabs
 from processor.forms.schema import ORDERS, ORDERS_TAB, SCENES_TAB
 from processor.forms.weekly_tabs import order_columns, orders_tab, scenes_tab, week_of, written_lines
@@ -27,10 +27,8 @@ from processor.workbooks import pages
 from processor.workbooks.binding import bind, page_name
 from processor.workbooks.book import BookError
 from processor.workbooks.contents import Contents, digest
-from processor.workbooks.plan import Plan
+from processor.workbooks.plan import CLOSED, OPEN, Plan
 from processor.workbooks.stamp import Stamp, read_stamp
-
-OPEN, CLOSED = "#2e7d46", "#b9b2a5"
 
 
 @dataclass
@@ -49,6 +47,10 @@ class Held:
     issued: Issued | None = None
     taken_in: bool = False  # nothing in it is news to the order book
     archived: bool = False  # just as it is, so that old tabs may go
+    copies: list[Contents] = field(default_factory=list)  # of it, taken in since it was written
+
+    def shown(self, stamp: Stamp, number: int) -> int:
+        return (updates_shown(stamp, self.issued, number) if self.issued else None) or 0
 
 
 def to_issue(week: OpenWeek, id: str, delegate: str | None) -> Issued:
@@ -98,13 +100,14 @@ class FactionWorkbook:
         """None if the workbook is already as it should be."""
         if not self.outdated():
             return None
-        week, rules, borrowed = self.week, self.week.rules, self._borrow()
-        lists, ranges = pages.lists_tab(page_name(self.contents, borrowed.tabs, "Lists"), self._lists())
+        week, rules, borrowed = self.week, self.week.rules, borrow(self.contents, self.held.copies)
+        lists, ranges = pages.lists_tab(page_name(self.contents, borrowed, "Lists"), self._lists())
         position = week.outlook.position(self.id)
+        unhide = rules.commerce and not self.before.has_page("Ledger")
         if week.over:
             position = replace(position, forecast=None)
         tabs = [
-            *(editor.finish(rules, ranges, OPEN) for editor in self.open),
+            *(editor.finish(rules, ranges, OPEN, unhide) for editor in self.open),
             *faction_tabs(week.wording, week.number, position, self.account, self.advice.post, rules.commerce),
             history_tab(week, self.id),
             faction_help(rules, bool(self.merchants)),
@@ -112,11 +115,12 @@ class FactionWorkbook:
             lists,
         ]
         kept = [tab for tab in own_tabs(self.contents, self.before) if week_of(tab) not in self.stamp.weeks]
-        theirs = {fold(tab.name): tab for tab in kept if not self.contents.blank} | borrowed.tabs
+        theirs = {fold(tab.name): tab for tab in kept if not self.contents.blank} | borrowed
         stamp = replace(self.stamp, own=sorted(tab.fingerprint() for tab in theirs.values()))
-        plan = bind(self.contents, tabs, borrowed.tabs, stamp)
+        plan = bind(self.contents, tabs, borrowed, stamp)
         plan.remove += [tab.name for tab in self.contents.tabs if week_of(tab) in self.old]
-        plan.names = borrowed.names
+        first = next((tab.name for tab in self.contents.tabs if week_of(tab) in self.stamp.weeks), None)
+        plan.arrange = plan.arrange or (self.before.version != self.stamp.version and first != plan.tabs[0].name)
         return plan
 
     @cached_property
@@ -124,13 +128,7 @@ class FactionWorkbook:
         return self.views.account(self.id) if self.views and self.week.submitted(self.id) else None
 
     def _shown(self, number: int) -> int:
-        issued = self.held.issued
-        return (updates_shown(self.before, issued, number) if issued else None) or 0
-
-    def _borrow(self) -> Borrowed:
-        books = sorted(self.week.books[self.id].items()) if self.is_home else []
-        updates = [update for number, book in books for update in book.log[self._shown(number) :] if update.own_tabs]
-        return borrow(self.contents, [self.week.folder.root / update.source for update in updates])
+        return self.held.shown(self.before, number)
 
     def _plan_week(self, number: int) -> None:
         week = self.week

@@ -24,14 +24,15 @@ from processor.workbooks import pages
 from processor.workbooks.binding import bind, page_name
 from processor.workbooks.book import Book, BookError, edit
 from processor.workbooks.contents import Cell, Contents, Tab, digest, letters, shown
-from processor.workbooks.plan import ROWS_WITH_DROPDOWNS, Plan, TabPlan
+from processor.workbooks.plan import OPEN, ROWS_WITH_DROPDOWNS, Plan, TabPlan
 from processor.workbooks.stamp import Stamp, read_stamp
+from processor.workbooks.xlsx.details import with_details
 
 
 def first_plan(contents: Contents, rules: HouseRules, earlier: Contents | None = None) -> Plan:
     """A workbook for the GM to fill in, with all that they have typed in an earlier one."""
     stamp = read_stamp(earlier or Contents())
-    tabs = [tab for tab in earlier.tabs if not stamp.owns(tab)] if earlier else []
+    tabs = with_details(earlier, [tab for tab in earlier.tabs if not stamp.owns(tab)]) if earlier else []
     return _plan(
         contents, rules, Cast([]), _editors(Contents(tabs), 1), [], Stamp(), {fold(tab.name): tab for tab in tabs}
     )
@@ -118,7 +119,8 @@ def _plan(
             ranges[f"{name}.{header}"] = (
                 f"'{editor.plan.name}'!${column}${top}:${column}${top + ROWS_WITH_DROPDOWNS - 1}"
             )
-    inputs = [editor.finish(rules, ranges, "#2e7d46") for editor in editors.values()]
+    unhide = rules.commerce and not read_stamp(contents).has_page("Ledger")
+    inputs = [editor.finish(rules, ranges, OPEN, unhide) for editor in editors.values()]
     for name, tab in zip(editors, inputs, strict=True):
-        tab.hidden = GM_TABS[name].commerce and not rules.commerce
+        tab.hidden = not rules.commerce if GM_TABS[name].commerce and (unhide or not rules.commerce) else None
     return bind(contents, [*inputs, *outputs, gm_help(rules), lists], borrowed, stamp)

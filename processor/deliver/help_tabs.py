@@ -43,7 +43,7 @@ def faction_help(rules: HouseRules, has_merchants: bool) -> TabPlan:
         ("Votes", "If your tab has a column for each delegate, put Yes or No under your name on each line."),
         ("Taking a line back", "Delete it, or strike it through. Deleting a colleague's line is your No to it."),
         ("Mistakes", "A line that cannot be read is skipped, and its Result says why. Other lines still run."),
-        ("Your own tabs", "Add any that you like. Their cells and formulas are kept; charts and pictures are not."),
+        ("Your own tabs", "Add any that you like. They come back to you, with all that they hold."),
     ]
     if has_merchants:
         tips += [(column.header, column.help) for column in SCENES_TAB.columns[2:] if not column.written]

@@ -14,6 +14,8 @@ from processor.deliver.faction_workbook import Advice, FactionWorkbook, Held
 from processor.deliver.gm_workbook import gm_plan
 from processor.deliver.notices import Notice
 from processor.deliver.outbox import needs_welcome
+from processor.deliver.own_tabs import later_version
+from processor.intake.arrivals import refresh_formulas
 from processor.intake.gm import GM_MISSING
 from processor.open_week import OpenWeek, gm_home, workbook_at
 from processor.problems import Problem, Refusal
@@ -24,6 +26,7 @@ from processor.workbooks.contents import Contents
 from processor.workbooks.plan import Plan
 from processor.workbooks.stamp import read_stamp
 from processor.workbooks.xlsx.book import as_file
+from processor.workbooks.xlsx.package import with_text_replaced
 from processor.workbooks.xlsx.read import read_file
 
 if TYPE_CHECKING:
@@ -42,6 +45,7 @@ class Job:
     notice: Notice | None = None
     leave_home: bool = False  # its home workbook cannot be read
     taken_in: str = ""  # the fingerprint of its home workbook, as last taken in
+    as_read: Contents | None = None  # its workbook, if this command has read it
     home_token: str = ""
     tokens: dict[str, str] = field(default_factory=dict)  # for the delegates' own workbooks, by id
 
@@ -68,12 +72,12 @@ class Worker:
         outcome = Outcome(job.id)
         with _noting_faults(outcome):
             if job.id == GM:
-                self._gm(outcome)
+                self._gm(job, outcome)
             else:
                 self._faction(job, outcome)
         return outcome
 
-    def _gm(self, outcome: Outcome) -> None:
+    def _gm(self, job: Job, outcome: Outcome) -> None:
         week, view = self.week, None
         if self.views and self.newsletter and self.news:
             from processor.deliver.mails import Mails
@@ -93,9 +97,10 @@ class Worker:
             return gm_plan(contents, week, self.views, view)
 
         try:
-            edit(book, planner)
+            edit(book, planner, job.as_read)
         except BookError as error:
             outcome.problems.append(error.problem(book.label))
+        outcome.warnings += [Problem(text, book.label) for text in book.warnings]
 
     def _faction(self, job: Job, outcome: Outcome) -> None:
         week, id, report = self.week, job.id, None
@@ -108,11 +113,13 @@ class Worker:
         try:
             home = None if job.leave_home else self._write_home(job, outcome)
         except BookError as error:
-            if not (played and played.skipped):
-                outcome.problems.append(error.problem(book.label))
-                return
-            outcome.warnings.append(Problem(_SKIPPED, book.label))
             home = None
+            if played and played.skipped:
+                outcome.warnings.append(Problem(_SKIPPED, book.label))
+            else:
+                outcome.problems.append(error.problem(book.label))
+                if book.link or not report:  # only the week's mail, with workbooks of its own, need not wait
+                    return
         welcome = outcome.up_to_date and needs_welcome(week, id, self.welcomed)
         if report or welcome or job.notice:
             from processor.deliver.mails import FactionMails
@@ -129,30 +136,50 @@ class Worker:
 
     def _write_home(self, job: Job, outcome: Outcome) -> bytes | None:
         """Returns the file, if a delegate's own can be made from it."""
-        week, planned = self.week, []
+        book, planned = self.week.workbook(job.id), []
 
         def planner(contents: Contents) -> Plan | None:
-            with closing(Store(week.folder.database)) as store:
-                issued = store.issued(read_stamp(contents).token)
-            if not (contents.blank or (issued and issued.faction == job.id)):
-                raise BookError(
-                    f"this is not {week.names[job.id]}'s workbook. Move it away, and theirs will be put back."
+            held = self._held(job, contents)
+            if instead := later_version(contents, held.copies):
+                held = Held(
+                    instead, held.issued, True, held.archived, [each for each in held.copies if each is not instead]
                 )
-            taken_in = contents.fingerprint() == job.taken_in
-            held = Held(contents, issued, taken_in, archived=taken_in and bool(self.news))
-            planned.append(FactionWorkbook(week, self.views, job.id, held, job.home_token, job.advice))
-            plan = planned[-1].plan()
-            outcome.written = outcome.written or plan is not None
+            planned.append(FactionWorkbook(self.week, self.views, job.id, held, job.home_token, job.advice))
+            if plan := planned[-1].plan():
+                plan.instead, outcome.written = instead, True
             return plan
 
-        file = edit(week.workbook(job.id), planner)
+        try:
+            file = edit(book, planner, job.as_read)
+        finally:
+            outcome.warnings += [Problem(text, book.label) for text in book.warnings]
         outcome.up_to_date = True
         return file if planned[-1].shows_only_the_book else None
 
+    def _held(self, job: Job, contents: Contents) -> Held:
+        week, stamp = self.week, read_stamp(contents)
+        with closing(Store(week.folder.database)) as store:
+            issued = store.issued(stamp.token)
+        if not (contents.blank or (issued and issued.faction == job.id)):
+            raise BookError(f"this is not {week.names[job.id]}'s workbook. Move it away, and theirs will be put back.")
+        taken_in = contents.fingerprint() == job.taken_in
+        if contents is not job.as_read:
+            refresh_formulas(contents)
+        held = Held(contents, issued, taken_in, archived=taken_in and bool(self.news))
+        for number, book in sorted(week.books[job.id].items()):
+            sources = (update.source for update in book.log[held.shown(stamp, number) :] if update.for_home)
+            held.copies += filter(None, map(self._archived, sources))
+        return held
+
+    def _archived(self, source: str) -> Contents | None:
+        with suppress(BookError, FileNotFoundError):
+            contents = read_file((self.week.folder.root / source).read_bytes())
+            refresh_formulas(contents)
+            return contents
+        return None
+
     def _delegates_workbooks(self, job: Job, home: bytes | None) -> dict[str, bytes]:
         """Each is the home workbook with their token, unless they have one with tabs of their own."""
-        from processor.workbooks.xlsx.write import with_text_replaced
-
         workbooks = {}
         for delegate in (each for each in self.week.present(job.id) if each.email):
             if own := self._with_own_tabs(job, delegate):
@@ -164,9 +191,8 @@ class Worker:
 
     def _with_own_tabs(self, job: Job, delegate: Delegate) -> bytes | None:
         """Whatever has become of their file, they still get a workbook."""
-        with suppress(BookError, FileNotFoundError):
-            if delegate.workbook:
-                contents = read_file((self.week.folder.root / delegate.workbook).read_bytes())
+        with suppress(BookError):
+            if delegate.workbook and (contents := self._archived(delegate.workbook)):
                 return self._brought_up_to_date(job, contents, job.tokens[delegate.id])
         return None
 

@@ -19,6 +19,7 @@ from processor.reports.documents import CHART, FactionReport, Newsletter, Part, 
 from processor.rules.dice import dice_key, seal
 from processor.rules.names import WORLD
 from processor.workbooks.contents import digest
+from processor.workbooks.xlsx.package import Package
 
 SUBJECTS = "mail.txt.j2"
 
@@ -139,10 +140,11 @@ class FactionMails(Mails):
 
     def _file_name(self, delegate: Delegate) -> str:
         """Colleagues' files have different names, so that saving one in the inbox does not replace another."""
+        suffix = "xlsm" if delegate.workbook and Package(self.workbooks[delegate.id]).has_macros else "xlsx"
         present = [each.id for each in self.week.present(self.id)]
         if len(present) == 1:
-            return f"{self.slug}-week-{self.week.number}.xlsx"
+            return f"{self.slug}-week-{self.week.number}.{suffix}"
         names = [re.sub(r"[^a-z0-9]+", "-", each.name.lower()).strip("-")[:24] for each in self.week.present(self.id)]
         place = present.index(delegate.id)
         whose = names[place] if names[place] and names.count(names[place]) == 1 else f"{names[place]}-{place + 1}"
-        return f"{self.slug}-week-{self.week.number}-{whose.lstrip('-')}.xlsx"
+        return f"{self.slug}-week-{self.week.number}-{whose.lstrip('-')}.{suffix}"

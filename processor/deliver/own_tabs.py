@@ -1,9 +1,7 @@
-"""Bringing people's own tabs from copies of a home workbook into it."""
+"""Bringing people's own work from copies of a home workbook into it."""
 
-from itertools import chain, count
-from pathlib import Path
+from itertools import count
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from processor.forms.weekly_tabs import week_of
@@ -11,32 +9,36 @@ from processor.intake.workbooks import own_tabs
 from processor.rules.names import fold
 from processor.workbooks.contents import Contents, Tab
 from processor.workbooks.stamp import read_stamp
-from processor.workbooks.xlsx.read import read_file, with_looks
+from processor.workbooks.xlsx.details import with_details
+from processor.workbooks.xlsx.package import Package
 
 
-class Borrowed(Struct):
-    tabs: dict[str, Tab] = {}  # by folded name
-    names: dict[str, str] = {}  # defined names, which their formulas may use
+def later_version(home: Contents, copies: list[Contents]) -> Contents | None:
+    """A copy that was made from the home file as it still is, and so can take its place with all that it has."""
+    if home.file is None or home.saved:
+        return None
+    token, has_macros = read_stamp(home).token, Package(home.file).has_macros
+    alike = (copy for copy in reversed(copies) if read_stamp(copy).token == token and copy.saved)
+    return next((copy for copy in alike if copy.file and Package(copy.file).has_macros == has_macros), None)
 
 
-def borrow(home: Contents, copies: list[Path]) -> Borrowed:
-    """A changed tab replaces the version that it was made from. If that has changed too, both are kept."""
-    borrowed = Borrowed()
+def borrow(home: Contents, copies: list[Contents]) -> dict[str, Tab]:
+    """By folded name. A changed tab replaces the version that it was made from. If that has changed too, both stay."""
+    borrowed: dict[str, Tab] = {}
     held = {fold(tab.name): tab for tab in own_tabs(home, read_stamp(home))}
-    for path in filter(Path.is_file, copies):
-        copy = with_looks(read_file(path.read_bytes()))
+    prints = {name: tab.fingerprint() for name, tab in held.items()}
+    for copy in copies:
         stamp = read_stamp(copy)
-        for tab in own_tabs(copy, stamp):
-            unchanged = tab.fingerprint() in stamp.own and not home.blank
-            if unchanged or week_of(tab) or any(tab.fingerprint() == each.fingerprint() for each in held.values()):
-                continue
+        known = {*prints.values(), *(() if home.blank else stamp.own)}
+        changed = {
+            tab.name: tab for tab in own_tabs(copy, stamp) if not week_of(tab) and tab.fingerprint() not in known
+        }
+        for tab in with_details(copy, list(changed.values())):
             ours = held.get(fold(tab.name))
-            name = ours.name if ours else tab.name
-            if ours and ours.fingerprint() not in stamp.own:
-                names = chain([tab.name], (f"{tab.name[:25]} ({number})" for number in count(2)))
+            name = ours.name if ours else tab.name[:31]
+            if ours and prints[fold(name)] not in stamp.own:
+                names = (f"{tab.name[:25]} ({number})" for number in count(2))
                 name = next(name for name in names if not (home.tab(name) or fold(name) in held))
-            taken = {table["name"] for at, each in held.items() if at != fold(name) for _, table in each.tables}
-            tables = [table for table in tab.tables if table[1]["name"] not in taken]
-            held[fold(name)] = borrowed.tabs[fold(name)] = replace(tab, name=name, tables=tables)
-        borrowed.names |= copy.names
+            held[fold(name)] = borrowed[fold(name)] = replace(tab, name=name)
+            prints[fold(name)] = changed[tab.name].fingerprint()
     return borrowed

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from processor.forms import cells, table
 from processor.forms.cells import Names, Unclear
-from processor.forms.homes import GOOGLE, home_of
+from processor.forms.homes import GOOGLE, home_of, path_of
 from processor.forms.roster import Member, Person, Roster
 from processor.forms.schema import LISTS, MOST_FACTIONS, MOST_MONEY
 from processor.forms.table import Row
@@ -147,7 +147,7 @@ class RosterReader:
 
     def _place_of(self, home: str) -> str:
         """The same for two ways of naming one workbook."""
-        return home if home.startswith(GOOGLE) else os.path.realpath(self._root / home).casefold()
+        return home if home.startswith(GOOGLE) else os.path.realpath(path_of(self._root, home)).casefold()
 
     def _merchants(self, rows: list[Row], factions: Names) -> list[Merchant]:
         taken: dict[str, Row] = {}

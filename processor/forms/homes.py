@@ -1,7 +1,7 @@
 """Where a workbook is kept: a path, or a Google Sheet."""
 
 import re
-from pathlib import PurePath
+from pathlib import Path, PurePath
 
 from processor.forms.cells import Unclear
 from processor.problems import shorten
@@ -20,6 +20,11 @@ def home_of(typed: str) -> str:
             f'"{shorten(typed)}" is not the address of a Google Sheet. Open the Sheet and copy the address from the '
             "browser's bar: it starts with https://docs.google.com/spreadsheets/d/."
         )
-    if not typed.lower().endswith(".xlsx"):
+    if not typed.lower().endswith((".xlsx", ".xlsm")):
         raise Unclear(f'"{shorten(typed)}" is neither the address of a Google Sheet nor a path that ends in .xlsx.')
     return PurePath(typed.replace("\\", "/")).as_posix()
+
+
+def path_of(root: Path, home: str) -> Path:
+    """~ is the home folder. Any other path starts from the campaign's."""
+    return Path.home() / home[2:] if home.startswith("~/") else root / home

@@ -1,13 +1,17 @@
 """Finding and reading all that may hold orders: each faction's home workbook, copies beside it, and the inbox."""
 
 import hashlib
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
 from msgspec import Struct, field
 
 from processor import files
+from processor.campaign.store import OwnTokens
 from processor.forms.homes import GOOGLE
+from processor.forms.weekly_tabs import week_of
+from processor.intake.loose_files import loose_files
 from processor.open_week import OpenWeek
 from processor.problems import Problem, shorten
 from processor.rules.names import tidy
@@ -15,11 +19,10 @@ from processor.workbooks.book import Book, BookError
 from processor.workbooks.contents import Contents
 from processor.workbooks.stamp import Stamp, read_stamp
 from processor.workbooks.xlsx.read import read_file
+from processor.workbooks.xlsx.recalculate import recalculate
 from processor.workers import on_cores_or_threads
 
-SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods", ".csv", ".numbers")
 LARGEST_MAIL = 60 * 2**20
-_LITTER = ("thumbs.db", "desktop.ini")
 
 
 class Mailed(Struct):
@@ -42,6 +45,7 @@ class Arrival(Struct):
     file_fingerprint: str = ""  # of the file that it came in
     faction: str | None = None  # whose home it is at
     mail: Mailed | None = None
+    warnings: list[str] = []
 
     @property
     def loose(self) -> bool:
@@ -55,9 +59,9 @@ class Arrival(Struct):
         return self.contents.saved if self.contents else None
 
 
-def find_arrivals(week: OpenWeek, kept_at: dict[str, list[str]]) -> list[Arrival]:
+def find_arrivals(week: OpenWeek, kept_at: dict[str, list[str]], is_ours: OwnTokens) -> list[Arrival]:
     """`kept_at` has the homes that each faction's workbook was written to, which the GM may since have changed."""
-    loose, homes = _loose_files(week), week.roster.homes
+    loose, homes = loose_files(week), week.roster.homes
     to_read: list[tuple[Arrival, Book | Path]] = []
     for charter in week.roster.active:
         for home in sorted({homes[charter.id], *kept_at.get(charter.id, ())} - set(loose)):
@@ -66,28 +70,22 @@ def find_arrivals(week: OpenWeek, kept_at: dict[str, list[str]]) -> list[Arrival
             to_read.append((Arrival(book.label, where, home, faction=charter.id), book))
     for path in loose:
         arrival = Arrival(path, "inbox" if path.startswith("inbox/") else "beside home", path)
-        to_read.append((arrival, week.folder.root / path))
-    found = on_cores_or_threads("Reading", _read, to_read, lambda each: each[0].place.startswith(GOOGLE), worth_it=60)
-    return [arrival for arrivals in found for arrival in arrivals]
+        to_read.append((arrival, week.folder.path(path)))
+    read = partial(_read, is_ours)
+    found = on_cores_or_threads("Reading", read, to_read, lambda each: each[0].place.startswith(GOOGLE), worth_it=60)
+    return [arrival for arrivals in found for arrival in arrivals if not _is_someone_elses(arrival)]
 
 
-def _loose_files(week: OpenWeek) -> list[str]:
-    """All of inbox/, and spreadsheets in orders/ that are nobody's home, such as a sync program's conflicted copy."""
-    folder = week.folder
-    homes = {(folder.root / home).resolve() for home in week.roster.homes.values()}
-    beside = [path for path in folder.orders.glob("*") if path.suffix.lower() in SPREADSHEETS]
-    paths: list[Path] = [*folder.inbox.rglob("*"), *(path for path in beside if path.resolve() not in homes)]
-    return sorted(
-        folder.relative(path)
-        for path in paths
-        if path.is_file() and not path.name.startswith(("~", ".")) and path.name.lower() not in _LITTER
-    )
+def _is_someone_elses(arrival: Arrival) -> bool:
+    """In a folder of people's own, a file may only happen to be named like a copy of the workbook."""
+    elsewhere = arrival.where == "beside home" and not arrival.place.startswith("orders/")
+    return elsewhere and not arrival.problem and not arrival.stamp.token
 
 
-def _read(job: tuple[Arrival, Book | Path]) -> list[Arrival]:
+def _read(is_ours: OwnTokens, job: tuple[Arrival, Book | Path]) -> list[Arrival]:
     arrival, source = job
     if isinstance(source, Path):
-        return _read_loose(arrival, source)
+        return _read_loose(arrival, source, is_ours)
     try:
         contents = source.read()
     except BookError as error:
@@ -96,10 +94,16 @@ def _read(job: tuple[Arrival, Book | Path]) -> list[Arrival]:
     if contents is None:
         return []
     arrival.contents, arrival.stamp, arrival.fingerprint = contents, read_stamp(contents), contents.fingerprint()
+    arrival.warnings = source.warnings
+    refresh_formulas(contents)
     return [arrival]
 
 
-def _read_loose(arrival: Arrival, path: Path) -> list[Arrival]:
+def refresh_formulas(contents: Contents) -> None:
+    recalculate(contents, [tab for tab in contents.tabs if week_of(tab)])
+
+
+def _read_loose(arrival: Arrival, path: Path, is_ours: OwnTokens) -> list[Arrival]:
     try:
         content = read_loose(path)
     except OSError as error:
@@ -107,8 +111,8 @@ def _read_loose(arrival: Arrival, path: Path) -> list[Arrival]:
         return [arrival]
     arrival.fingerprint = arrival.file_fingerprint = fingerprint(content)
     if path.suffix.lower() == ".eml":
-        return in_mail(arrival.place, content)
-    return [_with_workbook(arrival, content)]
+        return in_mail(arrival.place, content, is_ours)
+    return [_with_workbook(arrival, content, is_ours)]
 
 
 def read_loose(path: Path) -> bytes:
@@ -116,29 +120,30 @@ def read_loose(path: Path) -> bytes:
         return file.read(min(path.stat().st_size, LARGEST_MAIL) + 1)
 
 
-def in_mail(place: str, raw: bytes) -> list[Arrival]:
+def in_mail(place: str, raw: bytes, is_ours: OwnTokens) -> list[Arrival]:
     """One for each attached file, or one for the mail itself if it has none."""
     from processor.mail.unpack import arrival_in_name, unpack
 
     parcel, whole = unpack(raw), fingerprint(raw)
     arrived = arrival_in_name(place) or parcel.arrived
     arrivals = []
-    for name, content in parcel.files or [("", b"")]:
-        label = f"{place} ({shorten(tidy(name))})" if len(parcel.files) > 1 else place
+    for number, (name, content) in enumerate(parcel.files or [("", b"")], 1):
+        label = f"{place} ({number}. {shorten(tidy(name))})" if len(parcel.files) > 1 else place
         mail = Mailed(parcel.sender, parcel.subject, arrived, name)
         arrival = Arrival(label, "inbox", place, mail=mail, file_fingerprint=whole)
         arrival.fingerprint = fingerprint(f"{whole} {arrived} ".encode() + content)
         if parcel.files:
-            _with_workbook(arrival, content)
+            _with_workbook(arrival, content, is_ours)
         else:
             arrival.problem = Problem("this mail has no workbook attached.", label)
         arrivals.append(arrival)
     return arrivals
 
 
-def _with_workbook(arrival: Arrival, content: bytes) -> Arrival:
+def _with_workbook(arrival: Arrival, content: bytes, is_ours: OwnTokens) -> Arrival:
     try:
-        arrival.contents = read_file(content)
+        arrival.contents = read_file(content, is_ours)
+        refresh_formulas(arrival.contents)
         arrival.stamp = read_stamp(arrival.contents)
     except BookError as error:
         arrival.problem = error.problem(arrival.label)

@@ -94,7 +94,7 @@ def _read(week: OpenWeek, number: int, claim: Claim) -> _OldCopy | None:
         if shown(row.get(0)) == f"Week {number}":
             with suppress(MsgspecError):
                 stamp = json.decode("".join(shown(row[at]) for at in sorted(row) if at), type=_OldStamp)
-    saved = arrival.written or (inf if contents.file is None else (week.folder.root / arrival.place).stat().st_mtime)
+    saved = arrival.written or (inf if contents.file is None else week.folder.path(arrival.place).stat().st_mtime)
     return _OldCopy(claim, stamp, _numbered(tabs.lines), tabs.coins or {}, saved)
 
 
@@ -145,7 +145,9 @@ def _merge(store: Store, week: OpenWeek, number: int, copies: list[_OldCopy], da
     changes = edits(book.log, OrderBook(book.log), merged, reader)
     changes += [Remark(only_in_an_older_copy(describe(line.typed.cells))) for line in left_out.values()]
     series = merged.update.series or merged.update.source
-    store.add_update(number, id, book, replace(merged.update, series=series, changes=changes))
+    written = merged.update.written or rank(best)[1]
+    update = replace(merged.update, series=series, changes=changes, written=written if written < inf else None)
+    store.add_update(number, id, book, update)
 
 
 def _votes(which: Which, copies: list[_OldCopy], standing: dict[Which, Written], book: FactionWeek) -> dict[str, str]:

@@ -11,11 +11,14 @@ from processor.campaign.settings import Settings, load_settings
 from processor.campaign.store import Store
 from processor.forms.gm_roster import RosterReader
 from processor.forms.gm_week import GmWeek, read_gm_week
+from processor.forms.schema import GM_TABS
+from processor.intake.loose_files import conflicted_copies
 from processor.open_week import OpenWeek, gm_home, workbook_at
 from processor.problems import Problem, Refusal
 from processor.reports.wording import Wording
 from processor.workbooks.book import Book, BookError
 from processor.workbooks.contents import Contents
+from processor.workbooks.xlsx.recalculate import recalculate
 
 GM_MISTAKES = "Nothing was changed. Mend these, and try again."
 GM_MISSING = "it is missing. Put it back: the archive folder has a copy from each week."
@@ -53,14 +56,25 @@ def read_gm_side(folder: Folder, store: Store, fill_blank: Callable[[Folder, Set
             contents = book.read() or contents
     except BookError as error:
         raise Refusal(GM_MISTAKES, [*problems, error.problem(book.label)]) from None
+    recalculate(contents, [tab for name in GM_TABS if (tab := contents.tab(name))])
     reader = RosterReader(settings.rules, store.members(), store.last_week() + 1, folder.root, gm_home(settings))
     bribed = [secret.champion for secret in last.state.secrets] if last else []
     decided = read_gm_week(contents, reader, bribed, store.played_marks())
     problems += _in(book.label, decided if isinstance(decided, list) else decided.problems)
+    if not isinstance(decided, list) and not book.link:
+        problems += _conflicted(folder, gm_home(settings), decided.roster.homes.values())
     if problems or isinstance(decided, list):
         raise Refusal(GM_MISTAKES, problems)
     week = OpenWeek.load(folder, store, settings, clock.now(), last, settings, decided.roster, decided.scenes)
-    return GmSide(week, decided, contents, book.label, _in(book.label, decided.warnings))
+    warnings = [*decided.warnings, *map(Problem, book.warnings)]
+    return GmSide(week, decided, contents, book.label, _in(book.label, warnings))
+
+
+def _conflicted(folder: Folder, home: str, factions_homes: Iterable[str]) -> list[Problem]:
+    """Rulings may have been typed in either file, and only the GM can say which are right."""
+    taken, path = {folder.path(each) for each in factions_homes}, folder.path(home)
+    text = f"this looks like a conflicted copy of {path.name}. Copy across what you want from it, then move it away."
+    return [Problem(text, copy.name) for copy in conflicted_copies(path) if copy not in taken]
 
 
 def _in(file: str, problems: Iterable[Problem]) -> list[Problem]:

@@ -42,7 +42,7 @@ class Intake:
 def take_everything_in(store: Store, week: OpenWeek, answers: Mapping[str, Answer], reissue: bool) -> Intake:
     """Inside a transaction. With `reissue`, a missing workbook or tab is about to be made, and is no trouble."""
     kept_at = store.homes()
-    arrivals = find_arrivals(week, kept_at)
+    arrivals = find_arrivals(week, kept_at, store.own_tokens())
     answers = {_named(week, name, arrivals): answer for name, answer in answers.items()}
     found = Senders(store, week, set(answers)).sort(arrivals)
     homes = {each.faction: each for each in arrivals if each.faction and each.where == "home"}
@@ -110,7 +110,7 @@ def archive(store: Store, week: OpenWeek, intake: Intake, also: Iterable[Arrival
     archived = {arrival.fingerprint for arrival in intake.sources.values()}
     for place, name in to_clear.items():
         if name and name not in archived:
-            files.save(folder.returned(week.number, name + _suffix(place)), read_loose(folder.root / place))
+            files.save(folder.returned(week.number, name + _suffix(place)), read_loose(folder.path(place)))
     store.remember(_TO_CLEAR, json.encode(to_clear).decode() if to_clear else "")
 
 
@@ -122,7 +122,7 @@ def _suffix(place: str) -> str:
 def clear_away(folder: Folder, store: Store) -> None:
     """Remove the files that have been archived. One that has changed since it was read stays, to be read again."""
     for place, as_read in json.decode(store.recall(_TO_CLEAR) or "{}").items():
-        path = folder.root / place
+        path = folder.path(place)
         if path.is_file() and fingerprint(read_loose(path)) == as_read:
             path.unlink()
     store.remember(_TO_CLEAR, "")

@@ -24,7 +24,9 @@ def fetch(store: Store, week: OpenWeek) -> None:
                 # The same in any folder, and after a server has renumbered its mail.
                 identity = f"fetched {hashlib.sha256(raw).hexdigest()[:24]} {int(arrived)}"
                 name = file_name(raw, arrived)
-                if not store.recall(identity) and any(map(senders.is_for_the_game, in_mail(name, raw))):
+                if not store.recall(identity) and any(
+                    map(senders.is_for_the_game, in_mail(name, raw, senders.is_ours))
+                ):
                     fetched.append((identity, name, raw))
     except MailError as error:
         advice = "Orders may be waiting in the mailbox. To go on without looking, add --no-fetch."

@@ -7,7 +7,8 @@ from pathlib import PurePath
 from processor.campaign.records import Delegate, Issued
 from processor.campaign.store import Store
 from processor.forms.weekly_tabs import week_of
-from processor.intake.arrivals import SPREADSHEETS, Arrival
+from processor.intake.arrivals import Arrival
+from processor.intake.loose_files import SPREADSHEETS
 from processor.open_week import OpenWeek
 from processor.problems import Problem, shorten
 from processor.rules.names import fold, tidy
@@ -20,7 +21,7 @@ _NEWER = (
 )
 
 
-@dataclass
+@dataclass(eq=False)
 class Claim:
     """A workbook that this campaign issued, and that may give orders."""
 
@@ -63,7 +64,7 @@ class Senders:
     def __init__(self, store: Store, week: OpenWeek, vouched_for: set[str]) -> None:
         """`vouched_for` has the labels of files that the GM has said are to count."""
         self.store, self.week, self.vouched_for = store, week, vouched_for
-        self.sorted = Sorted()
+        self.sorted, self.is_ours = Sorted(), store.own_tokens()
         self.by_address: dict[str, list[Delegate]] = {}
         for delegate in (each for delegates in week.delegates.values() for each in delegates.values() if each.email):
             self.by_address.setdefault(delegate.email.casefold(), []).append(delegate)
@@ -72,6 +73,7 @@ class Senders:
         known = [(arrival, self.store.issued(arrival.stamp.token)) for arrival in arrivals]
         with_a_workbook = {arrival.place for arrival, issued in known if issued}
         for arrival, issued in known:
+            self.sorted.warnings += [Problem(text, arrival.label) for text in arrival.warnings]
             if arrival.faction:
                 self._at_home(arrival, arrival.faction, issued)
             elif issued:
@@ -88,7 +90,7 @@ class Senders:
 
     def _why_unknown(self, arrival: Arrival) -> Problem:
         token = arrival.stamp.token
-        text = _NO_TOKEN if not token else _NEWER if self.store.signed(token) else _FOREIGN
+        text = _NO_TOKEN if not token else _NEWER if self.is_ours(token) else _FOREIGN
         return arrival.problem or Problem(text, arrival.label)
 
     def _at_home(self, arrival: Arrival, faction: str, issued: Issued | None) -> None:
@@ -114,31 +116,28 @@ class Senders:
         name, delegates = self.week.names[issued.faction], self.week.delegates[issued.faction]
         senders = [each for each in self._senders(arrival) if each.faction == issued.faction]
         present = [each for each in senders if not each.left]
-        if issued.delegate:
-            delegate: Delegate | None = delegates[issued.delegate]
-        else:
-            delegate = present[0] if len(present) == 1 else None
-        holders = [delegate] if delegate else [] if present else senders
-        gone = [each.name for each in holders if each.left]
-        might_have = [delegates[id].name for id in issued.delegates if delegates[id].left]
+        owner = delegates[issued.delegate] if issued.delegate else None
+        gone = [owner] if owner and owner.left else [] if present else senders
+        could_be_from = [delegates[id] for id in issued.delegates if delegates[id].left and not present]
         if not self.week.directory.charters[issued.faction].active:
             text = f"this is from {name}, which is inactive. It was not read."
             self.sorted.warnings.append(Problem(text, arrival.label))
         elif gone:
-            self._ignore(arrival, f"this is from {gone[0]}, who has left {name}. It gives no orders.")
-        elif (
-            might_have
-            and not holders
-            and not present
-            and arrival.where == "inbox"
-            and arrival.label not in self.vouched_for
-        ):
+            self._ignore(arrival, f"this is from {gone[0].name}, who has left {name}. It gives no orders.")
+        elif could_be_from and arrival.label not in self.vouched_for:
             self._ignore(
                 arrival,
-                f"this copy of {name}'s workbook is from before {might_have[0]} left, so it gives no orders. "
+                f"this copy of {name}'s workbook is from before {could_be_from[0].name} left, so it gives no orders. "
                 f'If it came from someone who is still a delegate, add: --as-well "{arrival.label}"',
             )
+        elif owner and present and owner not in present:
+            text = f"it is {owner.name}'s workbook, which speaks for nobody else. Use the one in your own mail."
+            self._trouble(issued.faction, Trouble(arrival, Problem(text, arrival.label), present[0]))
         else:
+            if not senders and (rivals := [each for each in self._senders(arrival) if not each.left]):
+                text = f"{name}'s workbook was mailed by {rivals[0].name}, of {self.week.names[rivals[0].faction]}."
+                self.sorted.warnings.append(Problem(text, arrival.label))
+            delegate = owner or (present[0] if len(present) == 1 else None)
             self.sorted.claims.setdefault(issued.faction, []).append(Claim(arrival, issued, delegate))
 
     def _unknown_in_mail(self, arrival: Arrival) -> None:
@@ -160,7 +159,7 @@ class Senders:
 
     def _meant_as_orders(self, arrival: Arrival, sender: Delegate) -> bool:
         if arrival.contents:
-            ours = not arrival.stamp.token or self.store.signed(arrival.stamp.token)
+            ours = not arrival.stamp.token or self.is_ours(arrival.stamp.token)
             return ours and any(week_of(tab) for tab in arrival.contents.tabs)
         if not arrival.mail:
             return False

@@ -13,7 +13,7 @@ from processor.intake.senders import Claim, Trouble
 from processor.open_week import OpenWeek, vote_column
 from processor.orderbook.book import OrderBook
 from processor.orderbook.changes import Channel, Log, Remark, Update
-from processor.orderbook.copies import Answer, Unsure, has_source, take_in
+from processor.orderbook.copies import Answer, Unsure, has_source, is_later, take_in
 from processor.orderbook.edits import Copy
 from processor.orderbook.history import has_written
 from processor.orderbook.pairing import same_lines
@@ -21,6 +21,7 @@ from processor.problems import Problem
 from processor.workbooks.book import BookError
 from processor.workbooks.contents import Contents, Tab
 from processor.workbooks.stamp import Stamp, read_stamp
+from processor.workbooks.xlsx.package import Package
 
 _FAR_AHEAD = 24 * 3600  # a file that claims to be from further in the future was saved by a wrong clock
 
@@ -85,6 +86,7 @@ def copy_of(week: OpenWeek, claim: Claim, number: int, tabs: WeeklyTabs, shown: 
         name=delegate.name if delegate else "",
         closed=number < week.number,
         of_home=not claim.issued.delegate,
+        alone=len(week.present(claim.issued.faction)) < 2,
     )
 
 
@@ -102,21 +104,32 @@ def has_news(week: OpenWeek, home: Contents, issued: Issued, number: int) -> boo
 def take_workbooks(week: OpenWeek, faction: str, claims: list[Claim], answers: Mapping[str, Answer]) -> Taken:
     """Where the GM must say how two copies stand to each other, neither is taken in."""
     waiting = sorted(claims, key=lambda claim: _turn(week, claim, answers))
-    questions: list[Trouble] = []
+    doubts: list[tuple[Claim, Unsure, list[Claim]]] = []
     while True:
         taken = Taken({number: list(book.log) for number, book in week.books[faction].items()})
         for claim in waiting:
             try:
                 _take_workbook(week, claim, taken, answers.get(claim.arrival.label))
             except Unsure as unsure:
-                questions.append(_question(claim, unsure))
-                other = unsure.earlier.source
-                waiting = [each for each in waiting if each is not claim]
-                waiting = [each for each in waiting if not each.arrival.loose or sender_of(week, each).source != other]
+                others = (each for each in waiting if each.arrival.loose and each is not claim)
+                held = [claim, *(each for each in others if sender_of(week, each).source == unsure.earlier.source)]
+                doubts.append((claim, unsure, held))
+                waiting = [each for each in waiting if each not in held]
                 break
         else:
-            taken.troubles += questions
-            return taken
+            break
+    for claim, doubt, held in doubts:
+        if _is_overtaken(sender_of(week, claim), doubt.earlier, taken.logs[week.number]):
+            taken.settled += [each.arrival for each in held]
+        else:
+            taken.troubles.append(_question(claim, doubt))
+    return taken
+
+
+def _is_overtaken(one: Update, other: Update, log: Log) -> bool:
+    """It does not matter which of two versions is the later, if a third is later than both."""
+    later = (update for update in log if is_later(update, one) and is_later(update, other))
+    return any(update.series and update.series == one.series == other.series for update in later)
 
 
 def _turn(week: OpenWeek, claim: Claim, answers: Mapping[str, Answer]) -> tuple[bool, bool, float, str]:
@@ -148,11 +161,11 @@ def _take_workbook(week: OpenWeek, claim: Claim, taken: Taken, answer: Answer | 
     if not has_source(taken.logs.get(latest, []), sender):
         if arrival.loose and week.number not in copies and not week.over:
             updates[latest] = replace(sender, series=None, changes=[Remark(f"{arrival.label}: {_stale(week, claim)}")])
-        if _brings_own_tabs(claim) and claim.delegate:
+        if _has_more_than_orders(claim) and claim.delegate:
             taken.delegates[claim.delegate.id] = replace(claim.delegate, workbook=sender.source)
             taken.sources[sender.source] = arrival
-        elif _brings_own_tabs(claim) and latest in taken.logs:
-            updates[latest] = replace(updates.get(latest) or replace(sender, series=None), own_tabs=True)
+        elif _has_more_than_orders(claim) and latest in taken.logs:
+            updates[latest] = replace(updates.get(latest) or replace(sender, series=None), for_home=True)
     if arrival.where == "home" and week.number not in copies and week.submitted(faction) and not week.over:
         taken.warnings.append(Problem(_stale(week, claim), arrival.label))
     for number, update in updates.items():
@@ -190,9 +203,14 @@ def _stale(week: OpenWeek, claim: Claim) -> str:
     return f"this is a stale copy, from week {issued_in}. It has no orders for week {week.number}."
 
 
-def _brings_own_tabs(claim: Claim) -> bool:
+def _has_more_than_orders(claim: Claim) -> bool:
+    """Whether it holds anything that is to be in the next workbook of whoever it speaks for."""
     arrival = claim.arrival
     if arrival.where == "home" or not arrival.contents:
         return False
-    held = sorted(tab.fingerprint() for tab in own_tabs(arrival.contents, arrival.stamp))
-    return bool(held) if arrival.where == "former home" else held != sorted(arrival.stamp.own)
+    if claim.delegate:  # tabs that came with the home workbook, and were left alone, go on coming with it
+        tabs = own_tabs(arrival.contents, arrival.stamp)
+        changed = sorted(tab.fingerprint() for tab in tabs) != arrival.stamp.own
+        has_macros = bool(arrival.contents.file and Package(arrival.contents.file).has_macros)
+        return changed or has_macros or bool(claim.delegate.workbook)
+    return True

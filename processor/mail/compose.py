@@ -12,7 +12,8 @@ from msgspec import Struct
 
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 OURS = "X-Bourse"  # marks mail that Bourse wrote, so that it is never fetched as a reply
-_TYPES = {"xlsx": XLSX, "json": "application/json", "zip": "application/zip", "png": "image/png"}
+_XLSM = "application/vnd.ms-excel.sheet.macroEnabled.12"
+_TYPES = {"xlsx": XLSX, "xlsm": _XLSM, "json": "application/json", "zip": "application/zip", "png": "image/png"}
 _POLICY = compat32.clone(linesep="\r\n")  # several times faster than the default policy, which parses each header
 _FROM = re.compile(rb"\AFrom: .*\n(?:[ \t].*\n)*")
 _PIECE = re.compile(rb"(?s).{1,39}(?![\x80-\xbf])")  # whole characters, as many as one encoded line holds

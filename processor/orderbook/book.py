@@ -1,6 +1,7 @@
 """A faction's week, as its changes add up."""
 
-from collections.abc import Collection, Iterable
+import dataclasses
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from msgspec.structs import replace
@@ -28,7 +29,7 @@ class Line:
 class OrderBook:
     def __init__(self, updates: Iterable[Update] = ()) -> None:
         self.numbered: dict[int, Line] = {}  # withdrawn lines too
-        self.coins: dict[Scene, Typed] = {}
+        self.choices: dict[Scene, dict[str | None, Typed]] = {}  # by the delegate who made each, the latest last
         self._order: list[int] = []  # withdrawn lines keep their places, since another may be put after one
         for update in updates:
             for change in update.changes:
@@ -40,6 +41,10 @@ class OrderBook:
         return [self.numbered[number] for number in self._order if not self.numbered[number].withdrawn]
 
     @property
+    def coins(self) -> dict[Scene, Typed]:
+        return {scene: list(choices.values())[-1] for scene, choices in self.choices.items() if choices}
+
+    @property
     def next_number(self) -> int:
         return max(self.numbered, default=0) + 1
 
@@ -47,12 +52,26 @@ class OrderBook:
         match change:
             case Add():
                 self._add(change, update)
-            case Coin(counts=True, typed=None):
-                self.coins.pop(change.scene, None)
-            case Coin(counts=True, typed=Typed() as typed):
-                self.coins[change.scene] = typed
+            case Coin(counts=True):
+                self._choose(change, update.delegate)
             case Mend() | Withdraw() | Move() | Vote() if change.number in self.numbered:
                 self._change_line(self.numbered[change.number], change)
+
+    def _choose(self, change: Coin, delegate: str | None) -> None:
+        """A delegate who takes a coin back uncovers any that a colleague chose. The home workbook replaces them all."""
+        choices = self.choices.setdefault(change.scene, {})
+        if delegate is None:
+            choices.clear()
+        elif choices.pop(delegate, None) is None:
+            choices.pop(None, None)
+        if change.typed:
+            choices[delegate] = change.typed
+
+    def adopt(self, line: Line, book: "OrderBook") -> None:
+        """Take in a line as another book has it, and in the same place."""
+        above = [number for number in book._order[: book._order.index(line.number)] if number in self._order]
+        self.numbered[line.number] = dataclasses.replace(line, withdrawn=False)
+        self._put(line.number, above[-1] if above else 0)
 
     def _add(self, change: Add, update: Update) -> None:
         line = self.numbered.get(change.number)
@@ -92,16 +111,16 @@ class OrderBook:
             self._order.append(number)
 
 
-def as_last_seen(log: Log, shown: int, series: Collection[str | None]) -> OrderBook:
+def as_last_seen(log: Log, shown: int, series: str | None) -> OrderBook:
     """What a workbook held when Bourse last saw it.
 
     That is the first `shown` updates, which it was issued with, and all that was done in its own series since.
     """
     book = OrderBook(log[:shown])
     for update in log[shown:]:
-        if update.series and update.series in series:
+        if update.series and update.series == series:
             for change in update.changes:
-                book.apply(_as_typed(change), update)
+                book.apply(_as_typed(change), replace(update, delegate=None))
     return book
 
 

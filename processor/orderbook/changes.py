@@ -73,7 +73,7 @@ class Update(Struct, frozen=True, omit_defaults=True):
     series: str | None = None  # shared by the versions of one workbook, each of which replaces the last
     file: str = ""  # what it was called
     source: str = ""  # where it is archived
-    own_tabs: bool = False  # it has tabs of someone's own that belong in the home workbook
+    for_home: bool = False  # it is a copy of the home workbook, to which people's own work in it belongs
 
 
 Log = list[Update]

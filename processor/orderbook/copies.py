@@ -26,7 +26,7 @@ def take_in(log: Log, copy: Copy, reader: LineReader, answer: Answer | None = No
     """None if there is nothing to record. A closed week raises no question, since it is not about to be played."""
     sender = copy.update
     if sender.channel == "home" and sender.series:  # the home workbook itself, which is always its own latest
-        changes = edits(log, as_last_seen(log, copy.shown, [sender.series]), copy, reader)
+        changes = edits(log, as_last_seen(log, copy.shown, sender.series), copy, reader)
         return replace(sender, changes=changes) if changes else None
     if has_source(log, sender):
         return None
@@ -37,25 +37,43 @@ def take_in(log: Log, copy: Copy, reader: LineReader, answer: Answer | None = No
     earlier = next((update for update in reversed(log[copy.shown :]) if update.series == sender.series), None)
     if not since_issue:
         return _set_aside(copy, _UNTOUCHED if earlier else "")
-    seen = as_last_seen(log, copy.shown, [sender.series])
+    seen, book = as_last_seen(log, copy.shown, sender.series), OrderBook(log)
+    remarks = _keep_withdrawn(book, seen, copy, reader)
     changes = edits(log, seen, copy, reader)
     if earlier and answer != "correction":
-        if _is_later(earlier, sender):
+        if is_later(earlier, sender):
             return _set_aside(copy, f"is older than {earlier.file}, which counts in its place." if changes else "")
-        if changes and not copy.closed and not _is_later(sender, earlier):
+        if changes and not copy.closed and not is_later(sender, earlier):
             raise Unsure(
                 f"They differ over “{_first_difference(log, changes)}”, and do not say which is the later.", earlier
             )
-    if not (copy.closed or coins_only or answer == "as well") and (rivals := _rivals(log, seen, copy, changes, reader)):
-        if not answer:
-            line = describe(rivals[0].typed.cells)
-            raise Unsure(f"It lacks “{line}”, so it may be a correction, or a colleague’s copy.", rivals[0].origin)
-        corrected = [sender.series, *(line.origin.series for line in rivals)]
-        changes = edits(log, as_last_seen(log, copy.shown, corrected), copy, reader)
-    return replace(sender, changes=changes) if changes or not copy.closed else None
+    if not (copy.closed or coins_only or answer == "as well"):
+        rivals = _rivals(book, seen, copy, changes, reader)
+        for line in rivals:
+            own_correction = copy.alone and sender.channel != "home" and not is_later(line.origin, sender)
+            if not (answer or own_correction):
+                why = f"It lacks “{describe(line.typed.cells)}”, so it may be a correction, or a colleague’s copy."
+                raise Unsure(why, line.origin)
+            seen.adopt(line, book)
+        changes = edits(log, seen, copy, reader) if rivals else changes
+    return replace(sender, changes=[*changes, *remarks]) if changes or not copy.closed else None
 
 
-def _is_later(one: Update, other: Update) -> bool:
+def _keep_withdrawn(book: OrderBook, seen: OrderBook, copy: Copy, reader: LineReader) -> list[Remark]:
+    """A copy may have been taken of the home workbook with a line in it that has since been deleted there."""
+    held = {reader.meaning(row.typed) for row in copy.tabs.lines} - {reader.meaning(line.typed) for line in book.lines}
+    remarks = []
+    for line in book.numbered.values() if copy.of_home and held else ():
+        terms = reader.meaning(line.typed)
+        if line.origin.channel == "home" and line.number not in seen.numbered and terms in held:
+            held.remove(terms)
+            seen.adopt(line, book)
+            text = f"It is in {copy.update.file}, but had been withdrawn. To run it, write it again."
+            remarks.append(Remark(f"{describe(line.typed.cells)}. {text}"))
+    return remarks
+
+
+def is_later(one: Update, other: Update) -> bool:
     return one.written is not None and other.written is not None and one.written > other.written
 
 
@@ -82,7 +100,7 @@ def _first_difference(log: Log, changes: list[Change]) -> str:
     return "a vote"
 
 
-def _rivals(log: Log, seen: OrderBook, copy: Copy, changes: list[Change], reader: LineReader) -> list[Line]:
+def _rivals(book: OrderBook, seen: OrderBook, copy: Copy, changes: list[Change], reader: LineReader) -> list[Line]:
     """Lines that this copy of the home workbook lacks, and that whoever wrote it may have written in another."""
     if not copy.of_home:
         return []
@@ -92,17 +110,20 @@ def _rivals(log: Log, seen: OrderBook, copy: Copy, changes: list[Change], reader
     if copy.own_column:
         voters = {copy.own_column}
     rivals = []
-    for line in OrderBook(log).lines:
+    for line in book.lines:
         if line.number in seen.numbered or line.standing or reader.meaning(line.typed) in held:
             continue
         if voters and line.votes and not any(plain_vote(line.votes.get(voter)) == "yes" for voter in voters):
             continue  # the votes show that other people wrote it
         passed_round = line.origin.channel == "copy" and sender.channel != "home"
-        if passed_round or (not sender.delegate and _other_terms(line, added)):
+        colleagues_own = sender.delegate and line.origin.delegate
+        if passed_round or (not colleagues_own and _other_terms(line, added, reader)):
             rivals.append(line)
     return rivals
 
 
-def _other_terms(line: Line, added: list[Typed]) -> bool:
+def _other_terms(line: Line, added: list[Typed], reader: LineReader) -> bool:
     """Two letters are never versions of each other."""
-    return line.typed.needs_vote and any(typed.subject == line.typed.subject for typed in added)
+    return line.typed.needs_vote and any(
+        typed.subject == line.typed.subject or reader.mends(line.typed, typed) for typed in added
+    )

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from processor.forms.lines import LineReader
-from processor.forms.typed import describe, plain_vote, plain_votes
+from processor.forms.typed import NUMBERS, describe, plain_vote, plain_votes
 from processor.forms.weekly_tabs import WeeklyTabs, Written
 from processor.orderbook.book import Line, OrderBook
 from processor.orderbook.changes import Add, Change, Coin, Log, Mend, Remark, Update, Vote, Withdraw
@@ -24,6 +24,7 @@ class Copy:
     name: str = ""  # that delegate's
     closed: bool = False  # the week has been played
     of_home: bool = False  # it was issued as the home workbook, so anyone in the faction may have had it
+    alone: bool = False  # the faction has one delegate at most
 
 
 def edits(log: Log, seen: OrderBook, copy: Copy, reader: LineReader) -> list[Change]:
@@ -39,12 +40,15 @@ class _Edits:
         self.authors = (self.delegate,) if self.delegate else ()
         self.whose = f"{copy.name}’s workbook" if self.delegate else "the home workbook"
         self.changes: list[Change] = []
+        self.gone: list[Line] = []  # the lines that were deleted or typed over
         held = {line.number for line in seen.lines}
         self.unseen = [line for line in self.book.lines if line.number not in held]
 
     def find(self) -> list[Change]:
         rows, retyped = self._without_repeats()
         pairs = pair_up(self.seen.lines, rows, self.reader, self.copy.closed)
+        kept = [pair.line for pair in pairs.values() if pair.how != "replaced"]
+        self.gone = [line for line in self.seen.lines if line not in kept]
         numbers = [self._row(row, pairs.get(at), at in retyped) for at, row in enumerate(rows)]
         becomes = {pair.line.number: numbers[at] for at, pair in pairs.items()}
         for line in self.seen.lines:
@@ -92,14 +96,14 @@ class _Edits:
             number = pair.line.number
             if retyped and self.delegate not in pair.line.authors and not self.book.numbered[number].withdrawn:
                 self._make(Add(number, row.typed, self.authors))
-            self._votes(number, row, pair.line.votes, None)
+            self._votes(number, row, pair.line.votes, [])
             return number
         twin = self._twin(row)
         if twin:
             self.unseen.remove(twin)
         number = twin.number if twin else self.book.next_number
         self._make(Add(number, row.typed, self.authors, pair.line.number if pair else None))
-        self._votes(number, row, {}, pair.line if pair else None)
+        self._votes(number, row, {}, [*self.gone, *([pair.line] if pair else [])])
         return number
 
     def _twin(self, row: Written) -> Line | None:
@@ -111,24 +115,27 @@ class _Edits:
         return self.reader.meaning(line.typed) == self.reader.meaning(row.typed)
 
     def _mend(self, line: Line, row: Written) -> bool:
-        """False if someone else has meanwhile withdrawn the line, or mended it in another way."""
-        now = self.book.numbered[line.number]
+        """False if it has meanwhile been withdrawn or mended in another way, or if it would name a colleague's sum."""
+        now, changed = self.book.numbered[line.number], line.typed.differs_in(row.typed)
+        if self.delegate and now.authors and self.delegate not in now.authors and not changed.isdisjoint(NUMBERS):
+            return False
         if now.withdrawn or self._twin(row) or (now.typed.differs_in(line.typed) and not self._say_the_same(now, row)):
             return False
         self._make(Mend(line.number, row.typed))
         return True
 
-    def _votes(self, number: int, row: Written, before: dict[str, str], replaced: Line | None) -> None:
+    def _votes(self, number: int, row: Written, before: dict[str, str], gone: list[Line]) -> None:
+        """A vote beside a new line may just be left over from one of the lines that are `gone`."""
         for voter in balloted(self.copy.voters):
             text = row.votes.get(voter, "")
             if plain_vote(text) == plain_vote(before.get(voter)):
                 continue
-            left_over = replaced is not None and plain_vote(text) == plain_vote(replaced.votes.get(voter))
+            left_over = [line for line in gone if plain_vote(text) == plain_vote(line.votes.get(voter))]
             if self.delegate and voter != self.copy.own_column:
                 if not left_over and plain_vote(text) != plain_vote(self.book.numbered[number].votes.get(voter)):
                     self._remark(number, f"{voter}’s vote was changed in {self.whose}. Only their own counts there.")
                 self._make(Vote(number, voter, text, counts=False))
-            elif not self.delegate and replaced and left_over and voter in replaced.sent_votes:
+            elif not self.delegate and any(voter in line.sent_votes for line in left_over):
                 self._remark(number, f"Its terms were changed in {self.whose}, so {voter} must vote on it again.")
                 self._make(Vote(number, voter, text, counts=False))
             else:
@@ -149,28 +156,34 @@ class _Edits:
 
     def _deleted(self, line: Line) -> None:
         column, number = self.copy.own_column, line.number
+        if line.standing and self.book.numbered[number].withdrawn:  # a re-run may have changed its terms
+            alike = (each for each in self.unseen if each.standing and each.typed.subject == line.typed.subject)
+            number = next(alike, line).number
         if self.delegate in line.authors:
             if column in self.book.numbered[number].votes and column:
                 self._make(Vote(number, column, ""))
             self._make(Withdraw(number, self.delegate))
         elif not (self.delegate and balloted(self.copy.voters)):
-            self._make(Withdraw(number))
+            self._make(Withdraw(line.number))
+            if number != line.number:
+                self._make(Withdraw(number))
         elif not (column and line.typed.needs_vote):
             self._remark(number, f"It was deleted in {self.whose}, but is not theirs to withdraw or vote on.")
         elif plain_vote(line.votes.get(column)) != "no":
-            self._vote(number, column, "No")
+            for each in dict.fromkeys((line.number, number)):
+                self._vote(each, column, "No")
 
     def _coins(self) -> None:
         if (coins := self.copy.tabs.coins) is None:
             return
         overtaken = {each.scene for each in self._later() if isinstance(each, Coin) and each.counts}
+        seen = self.seen.coins
         for scene, typed in coins.items():
-            if scene not in self.seen.coins or typed.differs_in(self.seen.coins[scene]):
+            if scene not in seen or typed.differs_in(seen[scene]):
                 self._make(Coin(scene, typed, counts=scene not in overtaken))
-        for scene, typed in self.seen.coins.items():
-            if scene not in coins:  # taking a coin back does not take back one that a colleague has chosen since
-                chosen = self.book.coins.get(scene)
-                self._make(Coin(scene, None, counts=chosen is not None and not chosen.differs_in(typed)))
+        for scene in (scene for scene in seen if scene not in coins):
+            own, now = self.delegate and self.delegate in self.book.choices.get(scene, ()), self.book.coins.get(scene)
+            self._make(Coin(scene, None, counts=bool(own or (now and not now.differs_in(seen[scene])))))
 
     def _remark(self, number: int, text: str) -> None:
         remark = Remark(f"{describe(self.book.numbered[number].typed.cells)}. {text}")

@@ -66,8 +66,10 @@ def _coin_step(book: OrderBook, change: Coin, update: Update) -> Step | None:
     before = book.coins.get(change.scene)
     if change.counts and change.typed and (not before or before.differs_in(change.typed)):
         return Step(update, None, f"Chose: {describe(change.typed.cells)}")
-    if change.counts and before and not change.typed:
-        return Step(update, None, f"Took back: {describe(before.cells)}")
+    choices = book.choices.get(change.scene, {})
+    taken_back = choices.get(update.delegate, choices.get(None)) if update.delegate else before
+    if change.counts and taken_back and not change.typed:
+        return Step(update, None, f"Took back: {describe(taken_back.cells)}")
     return None
 
 

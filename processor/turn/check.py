@@ -33,7 +33,7 @@ def check_week(
 
 
 def _jobs(store: Store, collection: Collection, advice: Mapping[str, Advice], notify: bool) -> list[Job]:
-    """Only workbooks that would change are read again and written."""
+    """Only workbooks that would change are written."""
     week, intake, chores, homes = collection.week, collection.intake, store.chores(), store.homes()
     welcomed = {envelope.path for envelope in store.mail(week=0)}
     jobs = [Job(GM)] if GM in chores or gm_outdated(collection.gm.contents, week) else []
@@ -49,6 +49,8 @@ def _jobs(store: Store, collection: Collection, advice: Mapping[str, Advice], no
             not job.leave_home and (new or unposted or id in chores or _outdated(store, collection, job))
         ):
             jobs.append(job)
+    for job in jobs:
+        job.as_read = collection.as_read.get(job.id)
     return jobs
 
 

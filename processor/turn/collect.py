@@ -21,7 +21,8 @@ from processor.orderbook.history import LateEdit, late_edits, remarks
 from processor.orderbook.verdicts import Judged
 from processor.problems import Problem, Refusal
 from processor.rules.inputs import Inputs
-from processor.rules.names import fold
+from processor.rules.names import GM, fold
+from processor.workbooks.contents import Contents
 
 
 @dataclass
@@ -45,6 +46,11 @@ class Collection:
         ids = () if self.week.over else (charter.id for charter in self.week.roster.active)
         return {id: self.week.judge(id, self.intake.places.get(id, {})) for id in ids}
 
+    @cached_property
+    def as_read(self) -> dict[str, Contents | None]:
+        """The home workbooks and the GM's, so that they need not be read again to be written."""
+        return {GM: self.gm.contents} | {id: home.contents for id, home in self.intake.homes.items()}
+
     def inputs(self) -> Inputs:
         decided, judged = self.gm.decided, self.judged.values()
         orders = [order for each in judged for order in each.orders]
@@ -58,12 +64,19 @@ class Collection:
     def _stops(self, id: str, trouble: Trouble) -> bool:
         """One delegate's trouble stops a run only while they may think that orders have arrived which have not."""
         delegate, written = trouble.delegate, trouble.arrival.written
+        if (mail := trouble.arrival.mail) and mail.sender.casefold() not in self._addresses:
+            return False  # a stranger's
         if not delegate:
             return True
         told = bool(delegate.email) and (id, trouble_note(trouble)) in self.told and delegate.email not in self.unsent
         log = self.week.books[id][self.week.number].log
         since = any(each.delegate == delegate.id and written and (each.written or 0) >= written for each in log)
         return trouble.may_hold_orders and not told and not since
+
+    @cached_property
+    def _addresses(self) -> set[str]:
+        people = self.week.roster.people
+        return {self.week.settings.mail.address.casefold(), *(each.email.casefold() for each in people if each.faction)}
 
     def late_edits(self, id: str) -> list[LateEdit]:
         """Those that no report has told of yet."""

@@ -17,12 +17,12 @@ def finish(folder: Folder, store: Store) -> Delivery:
         try:
             week = read_gm_side(folder, store, None).week
         except Refusal as refusal:
-            delivery = do_chores(folder, store, settings) if store.unfinished() == "undo" else Delivery()
+            delivery = do_chores(folder, store, settings, {}) if store.unfinished() == "undo" else Delivery()
             delivery.problems += refusal.problems
             return delivery
         with store.transaction():
             left = follow_people(store, week)
-    delivery = do_chores(folder, store, settings)
+    delivery = do_chores(folder, store, settings, {})
     delivery.warnings += left
     send_waiting(folder, store, settings, delivery)
     return delivery

@@ -28,10 +28,12 @@ def bind(contents: Contents, tabs: list[TabPlan], borrowed: Mapping[str, Tab], s
             tab.name = page_name(contents, borrowed, tab.name)
     tabs = [*tabs, stamp_tab(replace(stamp, pages=[tab.name for tab in tabs if tab.output]))]
     planned = {fold(tab.name) for tab in tabs}
-    tabs += [TabPlan(tab.name, hidden=tab.hidden) for name, tab in borrowed.items() if name not in planned]
-    for tab in tabs:
+    copied = [TabPlan(tab.name, hidden=tab.hidden) for name, tab in borrowed.items() if name not in planned]
+    for tab in tabs + copied:
         source, held = borrowed.get(fold(tab.name)), contents.tab(tab.name)
         tab.name = held.name if held else tab.name
         tab.source = source if source and not (held and held.rows is source.rows) else None
     unwanted = [tab.name for tab in contents.tabs if contents.blank or before.owns(tab)]
-    return Plan(tabs, [name for name in unwanted if fold(name) not in planned | borrowed.keys()])
+    remove = [name for name in unwanted if fold(name) not in planned | borrowed.keys()]
+    is_new = any(not contents.tab(tab.name) for tab in tabs)
+    return Plan(tabs + copied, remove, arrange=is_new, token=stamp.token)

@@ -28,6 +28,7 @@ class Unsettled(BookError):
 class Book(Protocol):
     label: str  # what to call it in a message
     link: str  # where players open it, if it is online
+    warnings: list[str]  # of what was done to it
 
     def read(self) -> Contents | None:
         """None if there is nothing there yet."""
@@ -36,9 +37,12 @@ class Book(Protocol):
         """Apply a plan made from these contents, all or nothing. Returns the new file, if it is one."""
 
 
-def edit(book: Book, planner: Planner, attempts: int = 4) -> bytes | None:
-    """Plans are made from what the workbook holds now, so an edit that is repeated adds nothing twice."""
-    contents = book.read() or Contents()
+def edit(book: Book, planner: Planner, as_read: Contents | None = None, attempts: int = 4) -> bytes | None:
+    """Plans are made from what the workbook holds, so an edit that is repeated adds nothing twice.
+
+    `as_read` saves reading it again. If it has changed since, the back end finds that out.
+    """
+    contents = as_read or book.read() or Contents()
     if not (plan := planner(contents)):
         return contents.file
     try:
@@ -46,4 +50,4 @@ def edit(book: Book, planner: Planner, attempts: int = 4) -> bytes | None:
     except Unsettled:
         if attempts == 1:
             raise
-        return edit(book, planner, attempts - 1)
+        return edit(book, planner, None, attempts - 1)

@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterable
 from datetime import date, time, timedelta
 from decimal import Decimal
+from functools import cache
 
 from msgspec import Struct
 
@@ -25,7 +26,6 @@ Value = str | int | float | bool | date | time | timedelta | ErrorValue
 class Formula(Struct, frozen=True):
     text: str
     value: Value | None  # its last known value
-    span: str = ""  # the cells that an array formula fills
 
 
 class Unreadable(Struct, frozen=True):
@@ -39,26 +39,16 @@ Cell = Value | Formula | Unreadable
 Place = tuple[int, int]
 
 
-class Look(Struct):
-    """How a tab of someone's own is formatted, in XlsxWriter's terms."""
-
-    formats: dict[Place, tuple[tuple[str, object], ...]] = {}
-    widths: list[tuple[int, int, float]] = []
-
-
 class Tab(Struct):
     name: str
     rows: dict[int, dict[int, Cell]] = {}  # only cells that hold something, from the top
     hidden: bool = False
     comments: dict[Place, str] = {}
-    links: dict[Place, str] = {}
     merges: list[tuple[int, int, int, int]] = []  # top, left, bottom, right
-    tables: list[
-        tuple[str, dict[str, object]]
-    ] = []  # Excel's, which formulas may name: a range, and XlsxWriter's options
-    look: Look | None = None
     struck: set[Place] = set()  # filled cells that are struck through
     hidden_rows: set[int] = set()
+    unread: str = ""  # why its cells were not read
+    origin: tuple[bytes, str] | None = None  # of a tab that is to be copied: its file, and its name there
     handle: tuple[int, ...] = ()  # whatever the back end needs to find it again
 
     def get(self, row: int, column: int) -> Cell | None:
@@ -68,18 +58,18 @@ class Tab(Struct):
         """Of what was typed, so that a formula which recalculates does not change it."""
         cells = ((row, at, cell) for row in self.rows for at, cell in self.rows[row].items())
         typed = [(row, at, cell.text if isinstance(cell, Formula) else shown(cell)) for row, at, cell in cells]
-        return digest([typed, self.comments])
+        return digest(typed)
 
 
 class Contents(Struct):
     tabs: list[Tab] = []
-    names: dict[str, str] = {}  # defined names, which formulas may use
     file: bytes | None = None  # the xlsx file that was read
+    kept: list[int] = []  # the hidden tabs that a Sheet keeps from its last write
     saved: float | None = None  # when the file says that a person saved it
 
     @property
     def blank(self) -> bool:
-        return not any(tab.rows for tab in self.tabs)
+        return not any(tab.rows or tab.unread for tab in self.tabs)
 
     def tab(self, name: str) -> Tab | None:
         alike = [tab for tab in self.tabs if fold(tab.name) == fold(name)]
@@ -115,9 +105,20 @@ def digest(parts: Iterable[object]) -> str:
     return hashlib.sha256(ascii(list(parts)).encode()).hexdigest()[:16]
 
 
+@cache
 def letters(column: int) -> str:
     return (letters(column // 26 - 1) if column >= 26 else "") + chr(ord("A") + column % 26)
 
 
 def reference(row: int, column: int) -> str:
     return f"{letters(column)}{row + 1}"
+
+
+def place_of(reference: str) -> Place:
+    name = reference.rstrip("0123456789")
+    return int(reference[len(name) :]) - 1, _column(name)
+
+
+@cache
+def _column(name: str) -> int:
+    return (_column(name[:-1]) + 1) * 26 + ord(name[-1]) - ord("A") if name else -1

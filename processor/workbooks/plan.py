@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from processor.workbooks.contents import Cell, Place, Tab
+from processor.workbooks.contents import Cell, Contents, Place, Tab
 
 Styled = tuple[Cell | None, str]  # a value (None clears the cell), and a key of STYLES
 
@@ -42,7 +42,7 @@ STYLES = {
 class ColumnPlan(Struct, frozen=True):
     width: int
     style: str = ""
-    hidden: bool = False
+    hidden: bool | None = None  # None leaves it as it is
     title: str = ""
     hint: str = ""
     dropdown: str = ""  # the range that holds its choices
@@ -58,16 +58,29 @@ class TabPlan(Struct):
     header_row: int | None = None  # styled and frozen; dropdowns start under it
     output: bool = False  # Bourse's alone: it is replaced whole
     source: Tab | None = None  # a tab from another copy, which replaces this workbook's
-    hidden: bool = False
+    hidden: bool | None = None  # None leaves it as it is
     colour: str = ""
 
 
 class Plan(Struct):
-    """Tabs in the order that they are to stand in. Tabs that it does not name follow, unchanged."""
+    """Tabs that it does not name stay as they are."""
 
     tabs: list[TabPlan]
-    remove: list[str] = []
-    names: dict[str, str] = {}  # defined names that come with tabs from another copy
+    remove: list[str] = []  # one that someone's formula draws on stays
+    arrange: bool = True  # put the tabs in this order, and open at the first
+    token: str = ""  # that its stamp will have
+    instead: Contents | None = None  # a later version of the same file, which the plan was made from
+
+
+def arranged(held: list[str], plan: Plan) -> list[str]:
+    """The planned tabs share out the places that they have, so that people's own tabs stay where they were put."""
+    planned = [tab.name for tab in plan.tabs]
+    first = next((at for at, name in enumerate(held) if name in planned), 0)
+    places = [*held[:first], *(name for name in planned if name not in held), *held[first:]]
+    in_order = iter(sorted(plan.tabs, key=lambda tab: bool(tab.hidden)))
+    return [next(in_order).name if name in planned else name for name in places]
 
 
 ROWS_WITH_DROPDOWNS = 600
+OPEN, CLOSED = "#2e7d46", "#b9b2a5"  # tabs that people type on
+TAB_COLOURS = (OPEN[1:], CLOSED[1:])

@@ -18,6 +18,9 @@ class Stamp(Struct):
     own: list[str] = []  # fingerprints of people's own tabs, as it was issued
     weeks: dict[int, int | None] = {}  # those that it has tabs for; with a number, a tab shows only so many updates
 
+    def has_page(self, name: str) -> bool:
+        return any(page.endswith(name) for page in self.pages)
+
     def owns(self, tab: Tab) -> bool:
         return fold(tab.name) in map(fold, [*self.pages, NAME])
 

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.faults import snapshot
-from tests.support.game import Game, buy, faction, give, person
+from tests.support.game import Game, buy, faction, give, person, saved
 
 YES = {"Al": "Yes", "Amy": "Yes"}
 BRIBE = {"Order": "Bribe", "Item": "Pike"}
@@ -47,9 +47,11 @@ def received(game, insiders):
 def play(table, root, insiders, world):
     game = table.clone(root)
     game.orders("Cedar", buy("Military", 2, Price=9), buy("Insight", 1), {"Order": "Rumour", "Note": "Ash is not."})
+    saved(game.book("Cedar"), 0)
     game.gm(**{tab: rows for tab, rows in world.items() if tab in ("Rolls", "Scenes", "Entries")})
     for name in world.keys() & {"Ash", "Birch"}:
         game.orders(name, *world[name])
+        saved(game.book(name), 0)
     game.do("check", "--notify", code=None)
     seen = [received(game, insiders)]
     for _ in range(2):

@@ -67,7 +67,16 @@ class Faction:
             update = Update("workbook", now, [], holder, now, holder, f"file {now}", str(now))
         tabs = WeeklyTabs([Written(row.typed, dict(row.votes)) for row in workbook.rows], dict(workbook.coins))
         column = holder if holder in self.voters else None
-        return Copy(tabs, workbook.shown, update, self.voters, column, holder, of_home=holder in (HOME, COPY))
+        return Copy(
+            tabs,
+            workbook.shown,
+            update,
+            self.voters,
+            column,
+            holder,
+            of_home=holder in (HOME, COPY),
+            alone=len(self.delegates) < 2,
+        )
 
     def take_in(self, copy, answer=None):
         if update := take_in(self.log, copy, READER, answer):

@@ -76,5 +76,6 @@ class SheetGame(Game):
         return list(table(self.online[name][tab])[2].values()) if name in self.online else super().rows(name, tab)
 
     def sheets(self):
-        """Every value in every Sheet, and the order of the tabs."""
-        return {name: [(each.title, each.values()) for each in book.sheets] for name, book in self.online.items()}
+        """Every value in every Sheet, and the order of the tabs, less the copies that a write keeps."""
+        tabs = {name: [each for each in book.sheets if "keeps" not in each.title] for name, book in self.online.items()}
+        return {name: [(each.title, each.values()) for each in tabs[name]] for name in tabs}

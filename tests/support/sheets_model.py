@@ -70,6 +70,11 @@ class Sheet:
             cell["userEnteredValue"] = _extended(value)
         self.cells[row, column] = cell | ({"note": note} if note else {})
 
+    def move(self, to):
+        """Insert, delete or sort, as a person would. `to` gives each cell's new place, or None."""
+        self.cells = {new: cell for place, cell in self.cells.items() if (new := to(*place))}
+        self.rules = {new: rule for place, rule in self.rules.items() if (new := to(*place))}
+
     def strike(self, row):
         for place, cell in self.cells.items():
             if place[0] == row:
@@ -227,11 +232,38 @@ class Spreadsheet:
             sheet.columns[at] = merged(sheet.columns.get(at, {}), body["properties"], mask)
 
     def _unmergeCells(self, body):
-        sheet, span = (
-            self._sheet(body["range"]),
-            {key: at for key, at in body["range"].items() if at and key != "sheetId"},
+        span = {key: at for key, at in body["range"].items() if at and key != "sheetId"}
+        sheet = self._sheet(body["range"])
+        sheet.merges = [merge for merge in sheet.merges if span and merge != span]
+
+    def _duplicateSheet(self, body):
+        source, id = self._sheet({"sheetId": body["sourceSheetId"]}), body["newSheetId"]
+        require(
+            all(sheet.properties["sheetId"] != id for sheet in self.sheets), f"A sheet with id {id} already exists."
         )
-        sheet.merges = [merge for merge in sheet.merges if merge != span]
+        require(body["insertSheetIndex"] <= len(self.sheets), "The new sheet index is too high.")
+        self.sheets.insert(body["insertSheetIndex"], copy := source.copy())
+        copy.properties = source.properties | {"sheetId": id, "title": body["newSheetName"]}
+        self._check_sheets()
+
+    def _insertDimension(self, body):
+        span = body["range"]
+        sheet = self._sheet(span)
+        require(
+            (span["dimension"], span["endIndex"]) == ("COLUMNS", span["startIndex"] + 1),
+            "the stand-in inserts one column",
+        )
+        sheet.resize(sheet.size[0], sheet.size[1] + 1)
+        sheet.move(lambda row, column: (row, column + (column >= span["startIndex"])))
+
+    def _addTable(self, body):
+        self._places(body["table"]["range"])[0].table = True
+
+    def _copyPaste(self, body):
+        require(body["source"].keys() == body["destination"].keys() == {"sheetId"}, "the stand-in pastes whole tabs")
+        source, target = self._sheet(body["source"]), self._sheet(body["destination"])
+        require(source.size == target.size, "the stand-in pastes only onto a grid of the same size")
+        target.cells, target.rules, target.merges = dict(source.cells), dict(source.rules), source.merges
 
     def _addProtectedRange(self, body):
         sheet = self._sheet(body["protectedRange"]["range"])
@@ -244,7 +276,9 @@ class Spreadsheet:
         require(len(text.encode("utf-16-le")) <= 100_000, "Your input contains more than 50000 characters in a cell.")
         require(value.get("formulaValue", "=").startswith("="), "A formula must start with =.")
         require(number is None or "type" in number, "A number format needs a type.")
-        if number and number["type"] == "TEXT":  # Sheets may make text of it, in the Sheet's own locale
+        sets_format = "userEnteredFormat" in mask and mask["userEnteredFormat"].keys() <= {"numberFormat"}
+        require(not (sheet.table and sets_format), "You can't set the number format of cells in a typed column.")
+        if number and sets_format and number["type"] == "TEXT":  # Sheets may make text of it, in the Sheet's own locale
             require(value.keys() <= {"stringValue"}, "a number or formula in a plain-text cell may not stay one")
         mask, made = mask | ({"effectiveValue": {}} if "userEnteredValue" in mask else {}), {}
         for place in places:

@@ -211,7 +211,10 @@ class SheetsServer(ThreadingHTTPServer):
                 return 200, select(self.books[key].resource(), mask)
             check_value(batch := json.loads(body), METHODS[method]["request"])
             self.books[key].apply(batch.get("requests"))
-            return 200, select({"spreadsheetId": key, "replies": [{} for _ in batch["requests"]]}, mask)
+            answer = {"spreadsheetId": key, "replies": [{} for _ in batch["requests"]]}
+            if batch.get("includeSpreadsheetInResponse") and batch.get("responseIncludeGridData"):
+                answer["updatedSpreadsheet"] = self.books[key].resource()
+            return 200, select(answer, mask)
         except Invalid as error:
             return _error(400, str(error))
 

@@ -251,3 +251,32 @@ def test_what_cannot_be_read_stops_a_run_only_until_its_sender_knows_or_sends_be
 def test_no_mail_from_a_stranger_stops_a_run(game):
     mail_in(game, "Mallory", {"ash-week-1.xlsx": b"PK broken"})
     assert "from nobody who is playing" in game.run()
+
+
+def test_a_strangers_mail_stops_no_run_even_with_a_real_workbook(game):
+    with editing(path := game.sends("Ann")) as workbook:
+        del workbook["Orders week 1"]
+    mail_in(game, "Mallory", {"ash.xlsx": taken_out(path)})
+    assert "was renamed or deleted" in game.run()
+
+
+@pytest.mark.parametrize("has_left", [False, True])
+def test_a_colleagues_workbook_speaks_for_nobody_who_mails_it(game, has_left):
+    blank = game.mailed("Cy")
+    for name in ("Cy", "Ed"):
+        game.sends(name, give(3, "Ash", **{name: "Yes"}))
+    if has_left:
+        moves_to_birch(game, "Di")
+    mail_in(game, "Di", {"cedar.xlsx": taken_out(game.sends("Cy", give(9, "Birch", Cy="Yes"), content=blank))})
+    game.do("check", "--notify")
+    assert ("it is Cy's workbook" in game.told("Di")) != has_left
+    game.run()
+    assert game.played("Cedar") == [("Give 3 to Ash", "done")]
+
+
+def test_a_later_workbook_settles_a_doubt_between_two_before_it_and_skip_does_not(game):
+    mail_in(game, "Ann", {f"{amount}.xlsx": taken_out(game.sends("Ann", give(amount, "Birch"))) for amount in (1, 2)})
+    assert "--skip" not in game.run("--skip", "Ash", code=1)
+    mail_in(game, "Ann", {"3.xlsx": taken_out(game.sends("Ann", give(3, "Birch")))}, minute=1)
+    game.run()
+    assert (game.played("Ash"), list((game.root / "inbox").iterdir())) == ([("Give 3 to Birch", "done")], [])

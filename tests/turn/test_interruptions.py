@@ -82,7 +82,7 @@ def test_a_workbook_that_is_open_in_excel_holds_up_only_its_own_delivery(game, m
         patch.setattr(os, "replace", locked)
         assert "orders/ash.xlsx: it cannot be saved: it is locked" in game.do("run", code=3)
         assert "for Ash" in game.do("status", code=3)
-        assert len(game.mails("week-001")) == 5
+        assert len(game.mails("week-001")) == 6
         game.orders("Birch", give(1, "Ash"))
         game.do("run", code=3)
     assert "Week 1 is recorded and delivered" in game.do("run")

@@ -17,7 +17,7 @@ def test_big_spend_taken_back_in_the_newest_copy_is_not_overwritten(game):
     second = reply(game, first, "2.xlsx")
     game.coins(second, {"Scene": "Ford", "Merchant": "Nico", "Big spend": "No"})
     game.do("run")
-    assert "Big spend" not in game.rows("Birch", "Scenes week 1")[0]
+    assert game.rows("Birch", "Scenes week 1")[0]["Big spend"] == "No"
     assert game.report("Birch")["coins"] == []
 
 

@@ -5,10 +5,11 @@ from datetime import date
 import pytest
 
 from processor.workbooks.book import edit
-from processor.workbooks.contents import ErrorValue, Formula, Tab
+from processor.workbooks.contents import ErrorValue, Formula, Tab, shown
 from processor.workbooks.google.book import GoogleBook
 from processor.workbooks.plan import ColumnPlan, Plan, TabPlan
 from processor.workbooks.xlsx.book import XlsxBook
+from processor.workbooks.xlsx.details import with_details
 from tests.support.game import editing
 
 pytest_plugins = ["tests.support.sheets_fixtures"]
@@ -75,7 +76,7 @@ def test_values_come_back_as_they_were_written(home, style):
 
 def test_a_formula_comes_back_with_its_value_and_an_error_as_an_error(home):
     tab = write(home, orders(cells={(1, 0): (Formula("=1+2", 3), "text"), (2, 0): (ErrorValue("#N/A"), "")})).tabs[0]
-    assert (tab.get(1, 0), tab.get(2, 0).value) == (Formula("=1+2", 3), ErrorValue("#N/A"))
+    assert (tab.get(1, 0).text, shown(tab.get(1, 0)), tab.get(2, 0).text) == ("=1+2", "3", "=#N/A")
 
 
 def test_an_edit_sets_and_clears_its_own_cells_and_no_others(home):
@@ -123,7 +124,7 @@ def test_tabs_stand_in_the_plans_order_and_others_follow_unchanged(home, order):
 def test_the_only_visible_tab_can_be_hidden_or_removed_as_another_comes(home):
     held = write(home, orders(hidden=True), page("A", "a"))
     assert {tab.name: tab.hidden for tab in held.tabs} == {"A": False, "Orders": True}
-    held = write(home, orders(), remove=["A"])
+    held = write(home, orders(hidden=False), remove=["A"])
     assert {tab.name: tab.hidden for tab in held.tabs} == {"Orders": False}
 
 
@@ -139,7 +140,8 @@ def test_a_tab_from_another_copy_takes_the_place_of_this_ones(home):
     held = write(home, orders(source=Tab("Orders", rows)), TabPlan("Sums", source=own))
     assert held.tab("Orders").get(1, 1).timetuple()[:3] == (2030, 5, 3)
     assert (list(held.tab("Orders").rows), held.tab("Orders").get(1, 0)) == ([0, 1], "newer")
-    assert (held.tab("Sums").rows, held.tab("Sums").comments) == (own.rows, own.comments)
+    (copied,) = with_details(held, [held.tab("Sums")])
+    assert (copied.rows, copied.comments) == (own.rows, own.comments)
 
 
 def test_the_fingerprint_changes_only_with_the_workbook(home):

@@ -16,7 +16,7 @@ def smoke(google, address):
 def test_it_passes_within_the_quotas_and_leaves_the_sheet_blank(google):
     sheet = google.blank(locale="de_DE")
     result = smoke(google, sheet.url)
-    assert (result.exit_code, result.output.count("ok  ")) == (0, 7), result.output
+    assert (result.exit_code, result.output.count("ok  ")) == (0, 9), result.output
     assert [(tab.title, tab.values()) for tab in sheet.sheets] == [("Sheet1", {})]
     assert google.count("read") <= 60
 

@@ -47,7 +47,9 @@ def test_one_bad_request_undoes_its_whole_batch(google, bad, why):
     sheet = google.blank()
     before = sheet.resource()
     with pytest.raises(BookError, match=why):
-        google_api.connect(str(google.key_file)).update(sheet.key, [cell(0, stringValue="first"), bad])
+        google_api.connect(str(google.key_file)).update(
+            sheet.key, [cell(0, stringValue="first"), bad], "spreadsheetId", dict
+        )
     assert sheet.resource() == before
 
 

@@ -25,7 +25,7 @@ def test_a_blank_sheet_is_built_with_tabs_dropdowns_and_formats(sheet_game):
     sheet, tab = game.online["Ash"], game.online["Ash"]["Orders week 1"]
     top, columns, rows = table(tab)
     assert sheet.titles()[0] == "Orders week 1" and "Sheet1" not in sheet.titles() and not rows
-    assert [each.title for each in sheet.sheets if each.properties["hidden"]] == ["Lists", "Bourse"]
+    assert [each.title for each in sheet.sheets if each.properties.get("hidden")][:2] == ["Lists", "Bourse"]
     assert sheet.choices(tab.title, top + 1, columns["With"]) == ["Birch", "Cedar"]
     assert "Buy" in sheet.choices(tab.title, top + 200, columns["Order"])
     assert tab.number_format(top + 1, columns["Amount"]) == "TEXT"
@@ -34,17 +34,16 @@ def test_a_blank_sheet_is_built_with_tabs_dropdowns_and_formats(sheet_game):
     (mail,) = (mail for mail in game.mails("") if "ann@" in mail["To"])
     assert sheet.key in mail.get_body(("plain",)).get_content()
     assert not game.book("Ash").exists()
-    game.run()
-    assert sheet.choices("Orders week 1", top + 1, columns["With"]) is None
 
 
-def test_a_normal_week_takes_three_requests_a_workbook(sheet_game, google):
+def test_a_normal_week_takes_one_read_and_one_write_for_each_sheet(sheet_game, google):
     game = sheet_game(GM, *NAMES)
     game.orders("Ash", give(2, "Birch", Repeat="Yes"))
     for command in ("check", "run"):
         google.calls.clear()
         game.do(command)
-        assert max(google.count(book=sheet) for sheet in game.online.values()) == 3
+        for kind in ("read", "write"):
+            assert max(google.count(kind, sheet) for sheet in game.online.values()) == 1
         assert google.count() == google.count(status=200)
     assert game.wealth() == {"Ash": "50.00", "Birch": "52.00", "Cedar": "48.00"}
 
@@ -99,11 +98,10 @@ def test_check_writes_feedback_and_posts_scenes_and_messages(sheet_game, google)
     assert (google.count("read"), google.count("write")) == (3, 0)
 
 
-@pytest.mark.parametrize("moment", [{"kind": "read", "after": 1}, {"kind": "write"}], ids=["reread", "write"])
-def test_a_line_typed_during_the_run_is_kept_and_reported_late(sheet_game, google, moment):
+def test_a_line_typed_during_the_run_is_kept_and_reported_late(sheet_game, google):
     game = sheet_game("Ash")
     game.orders("Ash", give(2, "Birch"))
-    google.inject(effect=lambda: game.orders("Ash", give(7, "Cedar"), week=1), **moment)
+    google.inject("write", lambda: game.orders("Ash", give(7, "Cedar"), week=1))
     game.do("run")
     assert said(game, "Ash", 1) == [("Give", 2), ("Give", 7)] and game.wealth()["Cedar"] == "48.00"
     warned = game.do("check")

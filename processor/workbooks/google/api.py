@@ -15,7 +15,7 @@ from google.auth.transport.requests import AuthorizedSession, Request
 from google.oauth2.service_account import Credentials
 from gspread.exceptions import APIError
 from gspread.http_client import HTTPClient
-from gspread.urls import SPREADSHEET_URL
+from gspread.urls import SPREADSHEET_BATCH_UPDATE_URL, SPREADSHEET_URL
 from msgspec import DecodeError, json
 from requests import RequestException
 from requests.adapters import HTTPAdapter
@@ -31,7 +31,6 @@ TIMEOUT = 60.0
 QUOTA = 60  # reads a minute, and as many writes
 MINUTE = 61.0
 PATIENCE = 1.0  # the first wait before a retry; each is twice the last
-STALE = 5.0  # a write that was held up for longer is checked against the Sheet again
 _NO_KEY = "there is no key for Google yet. Run: bourse setup"
 _NEW_KEY = (
     "In the Google Cloud console, open IAM & Admin > Service Accounts > your account > Keys, "
@@ -99,16 +98,16 @@ class Api:
 
         return self._call(fetch, writing=False)
 
-    def update(self, key: str, requests: list[dict[str, Any]], recheck: Callable[[], None] = lambda: None) -> None:
-        """`recheck` is called if the write was held up, and may raise to stop it."""
-        planned = time.monotonic()
+    def update(self, key: str, requests: list[dict[str, Any]], fields: str, shape: type[T]) -> T:
+        """Returns `fields` of the answer, which has the whole Sheet as it then is."""
+        body = {"requests": requests, "includeSpreadsheetInResponse": True, "responseIncludeGridData": True}
+        params: dict[str, Any] = {"fields": fields, "prettyPrint": "false"}
 
-        def send() -> None:
-            if time.monotonic() - planned > STALE:
-                recheck()
-            self._client.batch_update(key, {"requests": requests})
+        def send() -> T:
+            answer = self._client.request("post", SPREADSHEET_BATCH_UPDATE_URL % key, params, json=body)
+            return json.decode(answer.content, type=shape)
 
-        self._call(send, writing=True)
+        return self._call(send, writing=True)
 
     def _call(self, request: Callable[[], T], writing: bool) -> T:
         """A failed write may still have been made, so it is sent again only after a 429, which refuses it whole."""

@@ -6,13 +6,15 @@ from msgspec import Struct
 
 from processor.workbooks.book import BookError, Unsettled
 from processor.workbooks.contents import Cell, Contents, ErrorValue, Formula, Tab, Value
+from processor.workbooks.google import safety
 from processor.workbooks.google.api import connect
-from processor.workbooks.google.edits import Json, requests_for
+from processor.workbooks.google.edits import requests_for
+from processor.workbooks.google.safety import Json
 from processor.workbooks.plan import Plan
-from processor.workbooks.xlsx.read import MOST_CELLS
+from processor.workbooks.xlsx.package import MOST_CELLS
 
 _FIELDS = (
-    "sheets(properties(sheetId,title,hidden,sheetType,gridProperties(rowCount,columnCount)),tables(tableId),merges,"
+    "sheets(properties(sheetId,title,hidden,gridProperties(rowCount,columnCount)),tables(tableId),merges,"
     "data(rowMetadata(hiddenByUser,hiddenByFilter),rowData(values(userEnteredValue(formulaValue),effectiveValue,"
     "effectiveFormat(numberFormat(type),textFormat(strikethrough)),note))))"
 )
@@ -74,7 +76,6 @@ class _Properties(_Part, frozen=True):
     sheet_id: int = 0
     title: str = ""
     hidden: bool = False
-    sheet_type: str = "GRID"
     grid_properties: _Grid = _Grid()
 
 
@@ -89,34 +90,54 @@ class _Spreadsheet(_Part, frozen=True):
     sheets: tuple[_Sheet, ...]
 
 
+class _Answer(_Part, frozen=True):
+    updated_spreadsheet: _Spreadsheet = _Spreadsheet(())
+
+
 class GoogleBook:
     def __init__(self, key: str, label: str, key_file: str) -> None:
         self.key, self.label, self.key_file = key, label, key_file
         self.link = f"https://docs.google.com/spreadsheets/d/{key}/edit"
+        self.warnings: list[str] = []
 
     def read(self) -> Contents:
-        sheets = connect(self.key_file).get(self.key, _FIELDS, _Spreadsheet).sheets
-        tabs = [_read_tab(sheet) for sheet in sheets if sheet.properties.sheet_type == "GRID"]
+        everything = _contents(connect(self.key_file).get(self.key, _FIELDS, _Spreadsheet))
+        if notes := safety.missed_write(everything):  # the command that made it never saw the answer
+            everything = self._take_back(notes, everything)
+        tabs = [tab for tab in everything.tabs if not safety.is_kept(tab)]
         if sum(len(row) for tab in tabs for row in tab.rows.values()) > MOST_CELLS:
             raise BookError(f"it is over the limit of {MOST_CELLS:,} filled cells. Remove any unused tabs.")
-        return Contents(tabs)
+        return Contents(tabs, kept=[tab.handle[0] for tab in everything.tabs if safety.is_kept(tab)])
 
     def write(self, contents: Contents, plan: Plan) -> None:
-        def still_as_read() -> None:
-            """Cells are addressed by place, so a plan that had to wait is dropped if its rows may have moved."""
-            touched = {tab.name for tab in plan.tabs if not tab.output}.union(plan.remove)
-            then, now = ({t.name: t.rows for t in each.tabs if t.name in touched} for each in (contents, self.read()))
-            if then != now:
-                raise Unsettled("it keeps changing. Try again when nobody is typing in it.")
+        everything = self._update(list(requests_for(contents, plan)))
+        if notes := safety.missed_write(everything):
+            self._take_back(notes, everything)
+            raise Unsettled("it keeps changing. Try again when nobody is typing in it.")
 
-        connect(self.key_file).update(self.key, list(requests_for(contents, plan)), still_as_read)
+    def _take_back(self, notes: safety.Notes, everything: Contents) -> Contents:
+        requests, copies = safety.take_back(notes, everything)
+        everything = self._update(requests)
+        needless = safety.only_rearranged(copies, everything)
+        for tab in everything.tabs:
+            if tab.handle[0] in copies.keys() - needless:
+                self.warnings.append(f'it was edited as Bourse wrote to it. That edit is on the tab "{tab.name}".')
+        return self._update([{"deleteSheet": {"sheetId": id}} for id in needless]) if needless else everything
+
+    def _update(self, requests: list[Json]) -> Contents:
+        answer = connect(self.key_file).update(self.key, requests, f"updatedSpreadsheet({_FIELDS})", _Answer)
+        return _contents(answer.updated_spreadsheet)
 
     def try_out(self) -> None:
         """Read, and make a write that changes nothing, which only an Editor may."""
         api = connect(self.key_file)
         tab = api.get(self.key, "sheets(properties(sheetId,hidden))", _Spreadsheet).sheets[0].properties
         same = {"properties": {"sheetId": tab.sheet_id, "hidden": tab.hidden}, "fields": "hidden"}
-        api.update(self.key, [{"updateSheetProperties": same}])
+        self._update([{"updateSheetProperties": same}])
+
+
+def _contents(spreadsheet: _Spreadsheet) -> Contents:
+    return Contents([_read_tab(sheet) for sheet in spreadsheet.sheets])
 
 
 def _read_tab(sheet: _Sheet) -> Tab:

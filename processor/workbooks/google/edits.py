@@ -1,47 +1,64 @@
 """A plan, as the requests of one batchUpdate."""
 
-import secrets
 from collections.abc import Iterator
 from datetime import date, time, timedelta
 from itertools import groupby
-from typing import Any
 
 from processor.workbooks import stamp
 from processor.workbooks.contents import Cell, Contents, ErrorValue, Formula, Place, Tab, Unreadable
-from processor.workbooks.plan import ROWS_WITH_DROPDOWNS, STYLES, ColumnPlan, Plan, Styled, TabPlan
-
-Json = dict[str, Any]
+from processor.workbooks.formulas import all_formulas, mentions
+from processor.workbooks.google.safety import Guarded, Json, Notes, keep, new_id, row_digest, value_digest, write_notes
+from processor.workbooks.plan import ROWS_WITH_DROPDOWNS, STYLES, ColumnPlan, Plan, Styled, TabPlan, arranged
 
 _CELL = "userEnteredValue,userEnteredFormat"
+_VALUE = "userEnteredValue"
 _PIXELS_PER_LETTER = 7.5
 _LONGEST_TEXT = 50_000  # one longer cell, and Google refuses the whole batch
 
 
 def requests_for(contents: Contents, plan: Plan) -> Iterator[Json]:
     held = {tab.name: tab for tab in contents.tabs}
-    # A write that timed out may still land after it was repeated. Each write swaps the stamp for a tab with a new id,
-    # so of two that were planned from the same contents the second finds no tab to delete, and is refused whole.
+    # A write that timed out may still land after it was repeated. Each write deletes the notes of the one before, and
+    # adds its own, so of two that were planned from the same contents the second is refused whole.
+    yield from ({"deleteSheet": {"sheetId": id}} for id in contents.kept)
     old_stamp = held.pop(stamp.NAME, None) if any(tab.name == stamp.NAME for tab in plan.tabs) else None
-    edits = [_TabEdit(tab, held.get(tab.name)) for tab in sorted(plan.tabs, key=lambda tab: tab.hidden)]
+    edits = [_TabEdit(tab, held.get(tab.name)) for tab in plan.tabs]
+    formulas = all_formulas(contents, but=plan.remove)
+    removed = [held[name] for name in plan.remove if not mentions(formulas, name)]
+    notes = Notes([each for edit in edits if (each := edit.guard())], [edit.id for edit in edits if edit.new])
+    notes.stamp = _retired(old_stamp) if old_stamp else None
+    for guarded in [*notes.guarded, *([notes.stamp] if notes.stamp else [])]:
+        yield from keep(guarded, len(contents.tabs))
     for edit in edits:  # every grid is made first, because a dropdown may name a later one
-        if old_stamp and edit.plan.name == stamp.NAME:
-            yield {"deleteSheet": {"sheetId": old_stamp.handle[0]}}
         yield from edit.make_room()
-    for index, edit in enumerate(edits):  # in this order tabs only move left, where Google's index is the final one
-        yield edit.properties(index)
+    order = arranged(list(held), plan) if plan.arrange else []
+    for edit in sorted(edits, key=lambda edit: bool(edit.plan.hidden)):  # one tab must show at all times
+        yield from edit.properties()
+    ids = {name: tab.handle[0] for name, tab in held.items()} | {edit.plan.name: edit.id for edit in edits}
+    for index, name in enumerate(order):  # in this order tabs only move left, where Google's index is the final one
+        yield {"updateSheetProperties": {"properties": {"sheetId": ids[name], "index": index}, "fields": "index"}}
     for edit in edits:
         yield from edit.dress()
         yield from edit.fill()
-    for name in plan.remove:
-        yield {"deleteSheet": {"sheetId": held[name].handle[0]}}
+    for tab in removed:
+        notes.guarded.append(_retired(tab))
+        yield from keep(notes.guarded[-1], 0)
+    yield from write_notes(notes)
+
+
+def _retired(tab: Tab) -> Guarded:
+    rows = {row: row_digest(tab, row) for row in tab.rows}
+    return Guarded(tab.name, tab.handle[0], tab.handle[0], rows, removed=True)
 
 
 class _TabEdit:
     def __init__(self, plan: TabPlan, held: Tab | None) -> None:
         self.plan, self.new = plan, held is None
-        self.held = held or Tab(plan.name, handle=(secrets.randbelow(2**31), 0, 0, False))
+        self.held = held or Tab(plan.name, handle=(new_id(), 0, 0, False))
         self.id, self.rows, self.columns, self.has_table = self.held.handle
         self.whole = self.new or plan.output  # nothing that anyone typed can be in the way
+        # Google may refuse a format in a tab that someone has converted to a table, and the whole batch with it.
+        self.fields = _VALUE if self.has_table else _CELL
         self.top = 0 if plan.header_row is None else plan.header_row + 1
         cells: dict[Place, Styled] = {}
         if plan.source:
@@ -80,28 +97,41 @@ class _TabEdit:
             if lacking > 0:
                 yield {"appendDimension": {"sheetId": self.id, "dimension": dimension, "length": lacking}}
 
-    def properties(self, index: int) -> Json:
-        about: Json = {"sheetId": self.id, "index": index, "hidden": self.plan.hidden}
-        fields = "index,hidden,tabColorStyle"
-        if self.plan.colour:
-            about["tabColorStyle"] = _colour(self.plan.colour)
+    def guard(self) -> Guarded | None:
+        """What the write relies on: the rows that it changes, and the header that says which column is which."""
+        if self.whole or not (self.cells or self.plan.append):
+            return None
+        rows = {self.plan.header_row or 0, *(row for row, _ in self.cells)}
+        written = [(row, at, value_digest(cell)) for (row, at), (cell, _) in self.cells.items()]
+        written += [(-1, at, value_digest(cell)) for added in self.plan.append for at, (cell, _) in added.items()]
+        return Guarded(self.plan.name, self.id, new_id(), {row: row_digest(self.held, row) for row in rows}, written)
+
+    def properties(self) -> Iterator[Json]:
+        about: Json = {}
+        if self.plan.hidden is not None:
+            about["hidden"] = self.plan.hidden
+        if self.plan.colour and (self.new or any(style == "hint" for _, style in self.cells.values())):
+            about["tabColorStyle"] = _colour(self.plan.colour)  # with its banner, as a week opens or closes
+        fields = list(about)
         if self.whole:
             frozen = self.top if self.top <= 8 else 0
             about["gridProperties"] = {"frozenRowCount": frozen, "hideGridlines": self.plan.output}
-            fields += ",gridProperties.frozenRowCount,gridProperties.hideGridlines"
-        return {"updateSheetProperties": {"properties": about, "fields": fields}}
+            fields += ["gridProperties.frozenRowCount", "gridProperties.hideGridlines"]
+        if fields:
+            yield {"updateSheetProperties": {"properties": {"sheetId": self.id, **about}, "fields": ",".join(fields)}}
 
     def dress(self) -> Iterator[Json]:
         """Widths and formats are set once, so that people can change them. Dropdowns follow the week."""
         if self.plan.output and not self.new:
-            yield {"updateCells": {"range": {"sheetId": self.id}, "fields": _CELL}}
+            yield {"updateCells": {"range": {"sheetId": self.id}, "fields": self.fields}}
         for at, column in self.plan.columns.items():
             new = self.whole or self.held.get(self.top - 1, at) is None
             where = {"sheetId": self.id, "dimension": "COLUMNS", "startIndex": at, "endIndex": at + 1}
-            look: Json = {"hiddenByUser": column.hidden}
+            look: Json = {} if column.hidden is None else {"hiddenByUser": column.hidden}
             if new:
                 look["pixelSize"] = round(column.width * _PIXELS_PER_LETTER) + 10
-            yield {"updateDimensionProperties": {"range": where, "properties": look, "fields": ",".join(look)}}
+            if look:
+                yield {"updateDimensionProperties": {"range": where, "properties": look, "fields": ",".join(look)}}
             # In a tab that someone has converted to a table, Google refuses dropdowns, and the whole batch with them.
             if not self.top or self.plan.output or self.has_table:
                 continue
@@ -109,8 +139,8 @@ class _TabEdit:
             below |= {"startColumnIndex": at, "endColumnIndex": at + 1}
             if new:
                 yield {"repeatCell": {"range": below, "cell": _cell(None, column.style), "fields": "userEnteredFormat"}}
-            rule = {"rule": _validation(column)} if column.hint or column.dropdown else {}  # no rule clears it
-            yield {"setDataValidation": {"range": below, "filteredRowsIncluded": True, **rule}}
+            if column.dropdown or (new and column.hint):
+                yield {"setDataValidation": {"range": below, "filteredRowsIncluded": True, "rule": _validation(column)}}
 
     def fill(self) -> Iterator[Json]:
         """A whole tab goes in blocks of rows. Elsewhere each cell goes alone, so its neighbours are not written."""
@@ -134,12 +164,20 @@ class _TabEdit:
         for place, note in self.notes.items():
             yield self._update(place, [{"values": [{"note": _fitted(note)}]}], "note")
         if self.plan.append:  # Google finds the last row itself, so a line typed since the read is not written over
-            added = [self._row(self.top, cells) for cells in self.plan.append]
-            yield {"appendCells": {"sheetId": self.id, "rows": added, "fields": _CELL}}
+            added = self._masked([self._row(self.top, cells) for cells in self.plan.append])
+            yield {"appendCells": {"sheetId": self.id, "rows": added, "fields": self.fields}}
 
-    def _update(self, place: Place, rows: list[Json], fields: str = _CELL) -> Json:
+    def _update(self, place: Place, rows: list[Json], fields: str = "") -> Json:
+        rows = rows if fields else self._masked(rows)
         start = {"sheetId": self.id, "rowIndex": place[0], "columnIndex": place[1]}
-        return {"updateCells": {"start": start, "rows": rows, "fields": fields}}
+        return {"updateCells": {"start": start, "rows": rows, "fields": fields or self.fields}}
+
+    def _masked(self, rows: list[Json]) -> list[Json]:
+        if not self.has_table:
+            return rows
+        return [
+            {"values": [{_VALUE: each[_VALUE]} if _VALUE in each else {} for each in row["values"]]} for row in rows
+        ]
 
     def _row(self, row: int, cells: dict[int, Styled]) -> Json:
         """A gap is written too, so it is given its column's format again: without it, 1/2 would become a date."""

@@ -6,15 +6,19 @@ from processor import files
 from processor.workbooks.book import BookError, Unsettled
 from processor.workbooks.contents import Contents
 from processor.workbooks.plan import Plan
-from processor.workbooks.xlsx.read import LARGEST_FILE, read_file
+from processor.workbooks.xlsx.details import with_details
+from processor.workbooks.xlsx.engine import Uneditable, safely
+from processor.workbooks.xlsx.package import LARGEST_FILE
+from processor.workbooks.xlsx.read import read_file
 
 
 class XlsxBook:
     link = ""
 
-    def __init__(self, path: Path, label: str, originals: Path | None = None) -> None:
-        """Charts and pictures do not survive a write, so a file that has any is first copied to `originals`."""
+    def __init__(self, path: Path, label: str, originals: Path) -> None:
+        """A file that cannot be edited is made again from its cells, once it has been copied to `originals`."""
         self.path, self.label, self.originals = path, label, originals
+        self.warnings: list[str] = []
 
     def read(self) -> Contents | None:
         try:
@@ -24,18 +28,36 @@ class XlsxBook:
         return None if file is None else read_file(file)
 
     def write(self, contents: Contents, plan: Plan) -> bytes:
-        from processor.workbooks.xlsx.write import build
-
-        file = build(contents, plan)
+        self._must_be_closed()
         try:
+            file = self._edited_or_remade(plan.instead or contents, plan)
             if self._bytes() != contents.file:
                 raise Unsettled("it keeps changing. Wait until it is saved and closed.")
-            if self.originals and contents.file and b"xl/drawings/drawing" in contents.file:
-                files.save(self.originals / f"{self.path.stem[:60]}-{contents.fingerprint()}.xlsx", contents.file)
             files.save(self.path.resolve(), file)
         except OSError as error:
             raise BookError(f"it cannot be saved: {files.why(error)}.") from error
         return file
+
+    def _must_be_closed(self) -> None:
+        """Only Windows stops a write to an open file. Elsewhere, the next save would undo it."""
+        for path in {self.path, self.path.resolve()}:
+            for program, name in (("Excel", f"~${path.name}"), ("LibreOffice", f".~lock.{path.name}#")):
+                if (lock := path.with_name(name)).exists():
+                    raise BookError(
+                        f"it is open in {program}, so it was not written. Save it and close it. If nobody has it "
+                        f"open, the program left a lock behind: delete the hidden file {lock}"
+                    )
+
+    def _edited_or_remade(self, contents: Contents, plan: Plan) -> bytes:
+        try:
+            return as_file(contents, plan)
+        except Uneditable as error:
+            if not contents.file:
+                raise
+            original = self.originals / f"{self.path.stem[:60]}-{contents.fingerprint()}.xlsx"
+            files.save(original, contents.file)
+            self.warnings.append(f"{error.text} It was made again from its cells, and the original is {original}")
+            return as_file(read_file(as_file(Contents(with_details(contents, contents.tabs)))), plan)
 
     def _bytes(self) -> bytes | None:
         try:
@@ -49,6 +71,16 @@ def as_file(contents: Contents, plan: Plan | None = None) -> bytes:
     """Any workbook as an xlsx file, after the plan if there is one."""
     if contents.file is not None and not plan:
         return contents.file
-    from processor.workbooks.xlsx.write import build
+    plan = plan or Plan([])
+    planned = {*(tab.name for tab in plan.tabs), *plan.remove}
+    if (contents.file and any(tab.name not in planned for tab in contents.tabs)) or any(
+        tab.source for tab in plan.tabs
+    ):
+        return safely(_edited, contents, plan)
+    return _edited(contents, plan)
 
-    return build(contents, plan or Plan([]))
+
+def _edited(contents: Contents, plan: Plan) -> bytes:
+    from processor.workbooks.xlsx.edit import edited
+
+    return edited(contents, plan)

@@ -1,41 +1,32 @@
-"""Reading an xlsx file: its limits, what it is if it is not one, and its cells."""
+"""Reading an xlsx file's cells, or saying what it is if it is not one."""
 
 import re
-from collections import Counter
-from contextlib import suppress
+from collections.abc import Callable
 from datetime import UTC, datetime
 from io import BytesIO
 from typing import Any
-from zipfile import ZipFile
 
 from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
+from processor.rules.names import fold
+from processor.workbooks import stamp
 from processor.workbooks.book import BookError
-from processor.workbooks.contents import Cell, Contents, ErrorValue, Tab
+from processor.workbooks.contents import Cell, Contents, ErrorValue, Tab, place_of, reference
+from processor.workbooks.xlsx.markings import add_markings, struck_styles
+from processor.workbooks.xlsx.package import SAVE_AS_XLSX, Package, packed
 
-LARGEST_FILE = 10 * 2**20
-LARGEST_UNPACKED = 100 * 2**20
-MOST_CELLS = 300_000
-MOST_CELLS_ON_A_TAB = 100_000
-SAVE_AS_XLSX = "Open it, choose Save As, and pick Excel Workbook (.xlsx)."
+NEVER_SAVED = datetime(2000, 1, 1, tzinfo=UTC)  # the date in a file that Bourse wrote last
+MOST_AREA = 2_000_000  # calamine lays a tab out as a full rectangle, which one far-off cell makes enormous
 
-# calamine is ten times faster than openpyxl, but it gives no formulas or comments, and it lays a tab out
-# as a full rectangle, which one far-off cell would make enormous.
-_FORMULA = re.compile(rb"""[<:](?:f|hyperlink)[ >/]|<row [^>]*hidden=["'][1t]""")
-_STRIKE = re.compile(rb"""<strike(?! val=["'][0f])""")
-_SAVED = re.compile(rb"<dcterms:modified[^>]*>([^<]{10,40})<")
-NEVER_SAVED = datetime(2000, 1, 1, tzinfo=UTC)  # the date in a file that Bourse wrote
-_FAR_CELL = re.compile(rb"""c r=["'](?:(?:[A-Z]{3}|[B-Z][A-Z])\d+|[A-Z]+\d{5,})["'][^>]*(?<!/)>""")
+_FAR = re.compile(rb"""[ ]r=["'](?:[A-Z]{2,}\d|[A-Z]?\d{4})""")
+_FILLED_CELL = re.compile(rb"""[<:]c (?:[^>]*? )?r=["']([A-Z]{1,3})(\d{1,7})["'][^>]*(?<!/)>""")
+_UNPLACED_CELL = re.compile(rb"[<:]c(?![^>]* r=)(?: [^>]*)?(?<!/)><[^/]*?(?:v|is|f)[ >]")
 
 
-def read_file(file: bytes, looks: bool = False) -> Contents:
-    """`looks` asks for the formatting too."""
-    if len(file) > LARGEST_FILE:
-        raise BookError("it is over the limit of 10 MB. Remove any pictures or unused tabs.")
+def read_file(file: bytes, is_wanted: Callable[[str], bool] | None = None) -> Contents:
+    """`is_wanted` is asked about its token. If it says no, only the names of the other tabs are read."""
     try:
-        with ZipFile(BytesIO(file)) as archive:
-            contents = _read_archive(archive, file, looks)
-            contents.saved = _saved(archive)
+        contents = _read(Package(file), is_wanted)
     except BookError:
         raise
     except BaseException as error:  # calamine's panics are not Exceptions
@@ -46,73 +37,50 @@ def read_file(file: bytes, looks: bool = False) -> Contents:
     return contents
 
 
-def with_looks(contents: Contents) -> Contents:
-    """The same contents with their formatting, which is only read when a tab of someone's own needs it."""
-    if contents.file is None or any(tab.look for tab in contents.tabs):
-        return contents
-    try:
-        return read_file(contents.file, looks=True)
-    except BookError:  # openpyxl fails on some styles that calamine never looks at; the cells matter more
-        return contents
+def _read(package: Package, is_wanted: Callable[[str], bool] | None) -> Contents:
+    named = Contents([Tab(name) for name in package.tabs])
+    if is_wanted and not named.tab(stamp.NAME):
+        return named
+    parts = package.to_read()
+    workbook = CalamineWorkbook.from_filelike(BytesIO(packed(parts, compressed=False)))
+    struck, room, tabs = struck_styles(parts.get("xl/styles.xml", b"")), MOST_AREA, {}
+    for about in sorted(workbook.sheets_metadata, key=lambda about: fold(about.name) != fold(stamp.NAME)):
+        tab = tabs[about.name] = Tab(about.name, hidden=about.visible != SheetVisibleEnum.Visible)
+        part = parts[package.tabs[about.name]]
+        bottom, right = _corner(part)
+        if (bottom + 1) * (right + 1) > room:
+            tab.unread = (
+                f"its cells reach as far as {reference(bottom, right)}, which is over the limit of {MOST_AREA:,}"
+            )
+        elif about.typ == SheetTypeEnum.WorkSheet:
+            room -= (bottom + 1) * (right + 1)
+            _read_cells(workbook, tab)
+            add_markings(tab, part, struck)
+        if is_wanted and len(tabs) == 1 and not is_wanted(stamp.read_stamp(Contents([tab])).token):
+            return Contents([tabs.get(name) or Tab(name) for name in package.tabs])
+    saved = workbook.workbook_properties.modified
+    saved = saved.replace(tzinfo=saved.tzinfo or UTC) if saved else NEVER_SAVED
+    return Contents([tabs[name] for name in package.tabs], saved=saved.timestamp() if saved > NEVER_SAVED else None)
 
 
-def _read_archive(archive: ZipFile, file: bytes, looks: bool) -> Contents:
-    parts = archive.namelist()
-    if sum(part.file_size for part in archive.infolist()) > LARGEST_UNPACKED:
-        raise BookError("unpacked, it is over the limit of 100 MB. Copy the orders into a fresh workbook.")
-    if "content.xml" in parts:
-        raise BookError(f"it is an OpenDocument (.ods) file. {SAVE_AS_XLSX}")
-    if "xl/workbook.xml" not in parts:
-        raise BookError(f"it is not an xlsx workbook. {SAVE_AS_XLSX}")
-    if _holds_only_values(archive) and not looks:
-        return _read_values(file)
-    from processor.workbooks.xlsx.full import read_fully
-
-    return read_fully(file)
+def _corner(part: bytes) -> tuple[int, int]:
+    """The last row and column with something in them, if they are far enough off to matter."""
+    if not _FAR.search(part) and part.count(b"<c ") <= part.count(b"<c r="):
+        return 0, 0
+    if _UNPLACED_CELL.search(part):  # each follows the one before, so only the rows say how far they go
+        rows = re.split(rb"[<:]row\b", part)
+        numbers = [int(found[1]) for row in rows if (found := re.match(rb"""[^>]* r=["'](\d{1,7})""", row))]
+        return max([len(rows), *numbers]), max(row.count(b"c>") for row in rows)
+    cells = _FILLED_CELL.findall(part) or [(b"A", b"1")]
+    column = max({letters for letters, _ in cells}, key=lambda letters: (len(letters), letters))
+    return place_of(f"{column.decode()}{max(int(number) for _, number in cells)}")
 
 
-def _saved(archive: ZipFile) -> float | None:
-    with suppress(KeyError, ValueError):
-        if found := _SAVED.search(archive.read("docProps/core.xml")):
-            saved = datetime.fromisoformat(found[1].decode())
-            saved = saved if saved.tzinfo else saved.replace(tzinfo=UTC)
-            return saved.timestamp() if saved > NEVER_SAVED else None
-    return None
-
-
-def _holds_only_values(archive: ZipFile) -> bool:
-    simple, filled = True, Counter[str]()
-    for part in archive.infolist():
-        if re.search(r"(?i)comments?\d*\.xml$", part.filename):
-            simple = False
-        if part.filename == "xl/styles.xml" and _STRIKE.search(archive.read(part)):
-            simple = False
-        with archive.open(
-            part
-        ) as stream:  # in pieces, and every part, so that one which lies about its size fails here
-            tail = b""
-            while piece := stream.read(2**20):
-                if part.filename.endswith(".xml") and "sheets/" in part.filename:
-                    filled[part.filename] += piece.count(b"</c>")
-                    simple = simple and not (_FORMULA.search(tail + piece) or _FAR_CELL.search(tail + piece))
-                    tail = piece[-200:]
-    if filled.total() > MOST_CELLS or max(filled.values(), default=0) > MOST_CELLS_ON_A_TAB:
-        limits = f"{MOST_CELLS_ON_A_TAB:,} filled cells on a tab, or {MOST_CELLS:,} in all"
-        raise BookError(f"it is over the limit of {limits}. Remove any unused tabs.")
-    return simple
-
-
-def _read_values(file: bytes) -> Contents:
-    workbook = CalamineWorkbook.from_filelike(BytesIO(file))
-    contents = Contents()
-    for about in workbook.sheets_metadata:
-        if about.typ == SheetTypeEnum.WorkSheet:
-            sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=True)
-            grid: Any = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-            rows = {index: cells for index, row in enumerate(grid) if (cells := _cells(row))}
-            merges = [(*start, *end) for start, end in sheet.merged_cell_ranges]
-            contents.tabs.append(Tab(about.name, rows, about.visible != SheetVisibleEnum.Visible, merges=merges))
-    return contents
+def _read_cells(workbook: CalamineWorkbook, tab: Tab) -> None:
+    sheet = workbook.get_sheet_by_name(tab.name, load_merged_cells=True)
+    grid: Any = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    tab.rows = {index: _cells(row) for index, row in enumerate(grid) if row.count("") < len(row)}
+    tab.merges = [(*start, *end) for start, end in sheet.merged_cell_ranges or ()]
 
 
 def _cells(row: list[Any]) -> dict[int, Cell]:

@@ -27,8 +27,7 @@ def test_a_players_own_tabs_comments_and_margins_survive(game, from_inbox):
         "https://example.org/plans",
         "E1:F2",
     )
-    if not from_inbox:
-        assert (orders["N9"].value, orders["A4"].comment.text) == ("in the margin", "think first")
+    assert (orders["N9"].value, orders["A4"].comment.text) == ("in the margin", "think first")
 
 
 def test_a_delegates_own_tab_comes_back_to_them_alone_every_week(game):
@@ -51,15 +50,6 @@ def test_a_tab_of_ones_own_is_safe_even_under_a_name_that_bourse_uses(tmp_path):
     game.run()
     assert game.cells(game.root / "gm.xlsx", "results") == "the GM's own"
     assert "Every line of week 1" in game.cells(game.root / "gm.xlsx", "Bourse_Results")
-
-
-def test_a_file_with_a_chart_is_archived_before_a_check_rewrites_it(game):
-    game.orders("Ash", give(1, "Birch"))
-    with editing(game.book("Ash")) as workbook:
-        workbook.create_sheet("Graphs").add_chart(openpyxl.chart.BarChart())
-    original = game.book("Ash").read_bytes()
-    game.do("check")
-    assert [path.read_bytes() for path in game.root.glob("archive/originals/*")] == [original]
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,33 @@
+"""Which files, apart from the home workbooks, may hold orders."""
+
+import re
+from pathlib import Path, PurePosixPath
+
+from processor.forms.homes import GOOGLE
+from processor.open_week import OpenWeek
+
+SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods", ".csv", ".numbers")
+# What systems and sync programs leave in a folder, and downloads that are not finished.
+_LITTER = re.compile(
+    r"[.~].*|(eh)?thumbs\.db|desktop\.ini|icon\r?|__macosx|@eadir|.*(\.tmp|\.part|\.crdownload|zone\.identifier)",
+    re.IGNORECASE | re.DOTALL,
+)
+# What is added to a file's name by Dropbox, Nextcloud and Syncthing; Google Drive; iCloud; and OneDrive.
+_CONFLICT = re.compile(r"\W.*(?i:[ck]onfli[ckt]).*| ?\(\d+\)| \d{1,2}|-[A-Z][^.]*")
+
+
+def loose_files(week: OpenWeek) -> list[str]:
+    """All of inbox/, spreadsheets in orders/ that are nobody's home, and conflicted copies beside any other home."""
+    folder, homes = week.folder, [home for home in week.roster.homes.values() if not home.startswith(GOOGLE)]
+    beside = [path for path in folder.orders.glob("*") if path.suffix.lower() in SPREADSHEETS]
+    found = [folder.relative(path) for path in (*folder.inbox.rglob("*"), *beside) if path.is_file()]
+    found = [place for place in found if not any(map(_LITTER.fullmatch, place.split("/")))]
+    for home in (home for home in map(PurePosixPath, homes) if str(home.parent) != "orders"):
+        found += [str(home.with_name(copy.name)) for copy in conflicted_copies(folder.path(str(home)))]
+    taken = {folder.path(home).resolve() for home in homes}
+    return sorted({place for place in found if folder.path(place).resolve() not in taken})
+
+
+def conflicted_copies(path: Path) -> list[Path]:
+    others = [each for each in path.parent.glob(f"*{path.suffix}") if each.stem.startswith(path.stem)]
+    return sorted(each for each in others if _CONFLICT.fullmatch(each.stem.removeprefix(path.stem)) and each.is_file())

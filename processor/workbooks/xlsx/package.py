@@ -1,0 +1,140 @@
+"""An xlsx file as the zip of parts that it is, and the limits on what may be in one."""
+
+import posixpath
+import re
+from collections.abc import Mapping
+from io import BytesIO
+from xml.etree.ElementTree import Element, fromstring
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
+
+from processor.workbooks.book import BookError
+
+LARGEST_FILE = 10 * 2**20
+LARGEST_UNPACKED = 100 * 2**20
+MOST_TABS = 256
+MOST_CELLS = 300_000
+MOST_CELLS_ON_A_TAB = 100_000
+MOST_FORMULAS = 100_000
+MOST_TAGS = 2_000_000
+MOST_TEXT = 20_000_000
+SAVE_AS_XLSX = "Open it, choose Save As, and pick Excel Workbook (.xlsx)."
+
+Parts = dict[str, bytes]
+_WORKBOOK, _STRINGS = "xl/workbook.xml", "xl/sharedStrings.xml"
+_SHARED_TEXT = re.compile(rb't="s"[^>]*><v>(\d{1,9})<')
+FORMULA = re.compile(rb"[<:]f[ >/]")
+_MANY_BLANKS = 100_000
+
+
+class Package:
+    def __init__(self, file: bytes) -> None:
+        """This unpacks only the list of tabs."""
+        if len(file) > LARGEST_FILE:
+            raise BookError("it is over the limit of 10 MB. Remove any pictures or unused tabs.")
+        self._zip = ZipFile(BytesIO(file))
+        self.names = list(dict.fromkeys(self._zip.namelist()))
+        if sum(part.file_size for part in self._zip.infolist()) > LARGEST_UNPACKED or len(self.names) > 5000:
+            raise BookError("unpacked, it is over the limit of 100 MB or 5,000 parts. Remove any unused tabs.")
+        if "content.xml" in self.names:
+            raise BookError(f"it is an OpenDocument (.ods) file. {SAVE_AS_XLSX}")
+        if _WORKBOOK not in self.names:
+            raise BookError(f"it is not an xlsx workbook. {SAVE_AS_XLSX}")
+        self.tabs = self._tabs()
+        if len(self.tabs) > MOST_TABS:
+            raise BookError(f"it is over the limit of {MOST_TABS} tabs. Remove any that are unused.")
+
+    def read(self, name: str) -> bytes:
+        """No more than the size that it declares is unpacked, so one that lies fails here."""
+        if name not in self.names:
+            return b""
+        with self._zip.open(name) as part:
+            return part.read(self._zip.getinfo(name).file_size + 1)
+
+    def _tabs(self) -> dict[str, str]:
+        """Each tab's part, by its name."""
+        targets = {each.get("Id"): each.get("Target", "") for each in parse(self.read("xl/_rels/workbook.xml.rels"))}
+        tabs = {}
+        for sheet in parse(self.read(_WORKBOOK)).iterfind("{*}sheets/{*}sheet"):
+            target = next(targets[value] for key, value in sheet.items() if key.endswith("}id"))
+            tabs[sheet.get("name", "")] = posixpath.normpath(posixpath.join("xl", target)).lstrip("/")
+        return tabs
+
+    @property
+    def has_macros(self) -> bool:
+        return b"macroEnabled" in self.read("[Content_Types].xml")
+
+    def to_read(self) -> Parts:
+        """The parts that hold cells, once they are known to be within the limits."""
+        sheets = {name: without_trailing_blanks(self.read(name)) for name in self.tabs.values()}
+        filled = [sheet.count(b"</c>") + sheet.count(b":c>") for sheet in sheets.values()]
+        if sum(filled) > MOST_CELLS or max(filled, default=0) > MOST_CELLS_ON_A_TAB:
+            limits = f"{MOST_CELLS_ON_A_TAB:,} filled cells on a tab, or {MOST_CELLS:,} in all"
+            raise BookError(f"it is over the limit of {limits}. Remove any unused tabs.")
+        if sum(len(FORMULA.findall(sheet)) for sheet in sheets.values()) > MOST_FORMULAS:
+            raise BookError(f"it is over the limit of {MOST_FORMULAS:,} formulas. Remove any unused tabs.")
+        others = (
+            _WORKBOOK,
+            _STRINGS,
+            "xl/styles.xml",
+            "xl/_rels/workbook.xml.rels",
+            "_rels/.rels",
+            "docProps/core.xml",
+        )
+        parts = sheets | {name: self.read(name) for name in others if name in self.names}
+        _within_limit(sum(part.count(b"<") for part in parts.values()))
+        if _text_shown(parts.get(_STRINGS, b""), list(sheets.values())) > MOST_TEXT:
+            raise BookError(f"its cells are over the limit of {MOST_TEXT:,} characters in all. Remove some long texts.")
+        return parts
+
+
+def _within_limit(tags: int) -> None:
+    if tags > MOST_TAGS:
+        raise BookError(
+            f"its cells and their formats are over the limit of {MOST_TAGS:,} pieces. "
+            "Clear the formatting of rows and columns that are not in use."
+        )
+
+
+def parse(part: bytes) -> Element:
+    _within_limit(part.count(b"<"))
+    if b"<!DOCTYPE" in part:  # no spreadsheet program writes one, and it could expand without end
+        raise ValueError
+    return fromstring(part)
+
+
+def without_trailing_blanks(sheet: bytes) -> bytes:
+    """Formatting that runs down to the last row leaves a million empty cells under the last one that is filled."""
+    last_filled = max(sheet.rfind(b"</c>"), sheet.find(b"<sheetData>"))
+    start, end = sheet.find(b"<row ", last_filled), sheet.rfind(b"</sheetData>")
+    if 0 <= last_filled < start < end and sheet.count(b"<", start, end) > _MANY_BLANKS:
+        return sheet[:start] + sheet[end:]
+    return sheet
+
+
+def _text_shown(strings: bytes, sheets: list[bytes]) -> int:
+    """A text is stored once, however many cells show it. This is at least the length of them all."""
+    lengths = [len(each) for each in re.split(rb"[/:]si>", strings)]
+    longest, uses = max(lengths), sum(sheet.count(b'"s"') + sheet.count(b"'s'") for sheet in sheets)
+    if longest * uses <= MOST_TEXT:
+        return longest * uses
+    found = [int(index) for sheet in sheets for index in _SHARED_TEXT.findall(sheet)]
+    return sum(lengths[index] for index in found if index < len(lengths)) + longest * (uses - len(found))
+
+
+def unpacked(file: bytes) -> Parts:
+    with ZipFile(BytesIO(file)) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def packed(parts: Mapping[str, bytes], compressed: bool = True) -> bytes:
+    """With no dates, so that the same week gives the same file."""
+    file = BytesIO()
+    with ZipFile(file, "w") as archive:
+        for name in sorted(parts):  # which puts the list of content types first
+            archive.writestr(ZipInfo(name), parts[name], ZIP_DEFLATED if compressed else ZIP_STORED, compresslevel=3)
+    return file.getvalue()
+
+
+def with_text_replaced(file: bytes, old: str, new: str) -> bytes:
+    """The same workbook with another text in one cell, which is quicker than editing it."""
+    return packed({name: part.replace(old.encode(), new.encode()) for name, part in unpacked(file).items()})
