@@ -180,13 +180,13 @@ class Worker:
 
     def _delegates_workbooks(self, job: Job, home: bytes | None) -> dict[str, bytes]:
         """Each is the home workbook with their token, unless they have one with tabs of their own."""
-        workbooks = {}
-        for delegate in (each for each in self.week.present(job.id) if each.email):
-            if own := self._with_own_tabs(job, delegate):
-                workbooks[delegate.id] = own
-            else:
-                home = home or self._brought_up_to_date(job, Contents(), job.home_token)
-                workbooks[delegate.id] = with_text_replaced(home, job.home_token, job.tokens[delegate.id])
+        delegates = [each for each in self.week.present(job.id) if each.email]
+        workbooks = {each.id: own for each in delegates if (own := self._with_own_tabs(job, each))}
+        if others := [each.id for each in delegates if each.id not in workbooks]:
+            home = home or self._brought_up_to_date(job, Contents(), job.home_token)
+            workbooks |= zip(
+                others, with_text_replaced(home, job.home_token, [job.tokens[id] for id in others]), strict=True
+            )
         return workbooks
 
     def _with_own_tabs(self, job: Job, delegate: Delegate) -> bytes | None:

@@ -126,15 +126,21 @@ def unpacked(file: bytes) -> Parts:
         return {name: archive.read(name) for name in archive.namelist()}
 
 
-def packed(parts: Mapping[str, bytes], compressed: bool = True) -> bytes:
-    """With no dates, so that the same week gives the same file."""
-    file = BytesIO()
-    with ZipFile(file, "w") as archive:
+def packed(parts: Mapping[str, bytes], compressed: bool = True, after: bytes = b"") -> bytes:
+    """With no dates, so that the same week gives the same file. They are added to the file `after`, if given."""
+    file = BytesIO(after)
+    with ZipFile(file, "a" if after else "w") as archive:
         for name in sorted(parts):  # which puts the list of content types first
             archive.writestr(ZipInfo(name), parts[name], ZIP_DEFLATED if compressed else ZIP_STORED, compresslevel=3)
     return file.getvalue()
 
 
-def with_text_replaced(file: bytes, old: str, new: str) -> bytes:
-    """The same workbook with another text in one cell, which is quicker than editing it."""
-    return packed({name: part.replace(old.encode(), new.encode()) for name, part in unpacked(file).items()})
+def with_text_replaced(file: bytes, old: str, texts: list[str]) -> list[bytes]:
+    """The same workbook with each of these texts in one cell, which is quicker than editing it for each."""
+    parts = unpacked(file)
+    changing = {name: parts.pop(name) for name in list(parts) if old.encode() in parts[name]}
+    rest = packed(parts)
+    return [
+        packed({name: part.replace(old.encode(), new.encode()) for name, part in changing.items()}, after=rest)
+        for new in texts
+    ]

@@ -42,7 +42,7 @@ class TabWriter:
         if new:
             self.workbook.new_sheet(plan.name)
         if plan.output or plan.source:
-            self._clear(held)
+            self._clear(held, but=plan.cells)
             held = Tab(plan.name)
         self._dress(plan, held, new)
         if plan.source:
@@ -57,12 +57,13 @@ class TabWriter:
             self._set(plan.name, place, cell, style)
         self._fit_rows(plan, cells)
 
-    def _clear(self, held: Tab) -> None:
+    def _clear(self, held: Tab, but: Collection[Place]) -> None:
         for row, cells in held.rows.items():
             self.workbook.set_row_height(held.name, row + 1, -1)
             self.workbook.set_cell_style(held.name, reference(row, 0), reference(row, max(cells)), 0)
             for at in cells:
-                self.workbook.set_cell_default(held.name, reference(row, at), "")
+                if (row, at) not in but:
+                    self.workbook.set_cell_default(held.name, reference(row, at), "")
 
     def _dress(self, plan: TabPlan, held: Tab, new: bool) -> None:
         """On a tab that people type on, widths and formats are set once, so that they can change them."""
