@@ -28,7 +28,7 @@ def _campaign(default: str = ".") -> Callable[[Callable[..., int]], Callable[...
     return click.argument("folder", metavar="[DIR]", type=_DIRECTORY, default=default, callback=_folder)
 
 
-_fetch = click.option("--no-fetch", is_flag=True, help="Do not look in the mailbox for returned workbooks.")
+_fetch = click.option("--no-fetch", is_flag=True, help="Do not look in the mailbox for replies.")
 _correction = click.option("--correction", multiple=True, metavar="FILE", help="This copy replaces the one before it.")
 _as_well = click.option("--as-well", multiple=True, metavar="FILE", help="This copy counts beside the others.")
 _Files = tuple[str, ...]
@@ -66,15 +66,15 @@ class _Bourse(click.Group):
 @click.group(cls=_Bourse, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
 @click.version_option(package_name="bourse-pbem")
 def bourse() -> None:
-    """Runs a weekly faction game from spreadsheet orders.
+    """Runs a weekly faction game by mail and spreadsheet.
 
     \b
     To look around:  bourse demo
     To begin:        bourse new DIR, fill in DIR/gm.xlsx, then bourse start DIR
-    Every week:      players fill in their workbooks, then bourse run DIR
+    Every week:      players reply, or fill in their workbooks, then bourse run DIR
 
-    Workbooks are in DIR/orders. Put returned ones in DIR/inbox, under any name. Reports go to DIR/reports, and mail
-    to DIR/outbox. DIR is the current folder unless you name one.
+    Workbooks are in DIR/orders. Put returned ones, and replies saved as .eml, in DIR/inbox. Reports go to
+    DIR/reports, and mail to DIR/outbox. DIR is the current folder unless you name one.
 
     Exit codes: 0 done; 1 refused, or problems found; 2 wrong usage; 3 recorded, but not all delivered.
     """
@@ -135,6 +135,20 @@ def check(folder: "Folder", notify: bool, no_fetch: bool, correction: _Files, as
     from processor.turn.collect import as_answers
 
     return check(folder, notify, not no_fetch, as_answers(correction, as_well))
+
+
+@bourse.command(short_help="Type in orders that reached you some other way.")
+@click.argument("folder", metavar="DIR", type=_DIRECTORY, callback=_folder)
+@click.option("--as", "name", required=True, metavar="NAME", help="The delegate: their name, or their address.")
+@click.argument("text", nargs=-1, required=True)
+def enter(folder: "Folder", name: str, text: tuple[str, ...]) -> int:
+    """Enter a delegate's words as if they had sent them in a reply. Each TEXT is a line.
+
+    For example: bourse enter . --as Ann "buy 3 Insight" "yes 2"
+    """
+    from processor.commands.enter import enter
+
+    return enter(folder, name, "\n".join(text))
 
 
 @bourse.command(short_help="Play the week, write back, report and mail.")

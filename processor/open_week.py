@@ -19,6 +19,8 @@ from processor.forms.typed import Place
 from processor.forms.typed import Scene as SceneKey
 from processor.forms.weekly_tabs import vote_header
 from processor.orderbook.book import OrderBook
+from processor.orderbook.changes import Held
+from processor.orderbook.history import still_held
 from processor.orderbook.verdicts import Judged, Voters, judge
 from processor.reports.views import CHARTED_WEEKS, Outlook, WeekViews
 from processor.reports.wording import Wording
@@ -175,6 +177,11 @@ class OpenWeek:
     def present(self, id: str) -> list[Delegate]:
         """A faction's delegates, less those who have left."""
         return [delegate for delegate in self.delegates[id].values() if not delegate.left]
+
+    def held(self, delegate: Delegate) -> list[Held]:
+        """The mails that they have yet to confirm, from this week and the last."""
+        books = self.books[delegate.faction]
+        return still_held([book.log for number, book in books.items() if number >= self.number - 1], delegate.id)
 
     def voters_now(self, id: str) -> tuple[str, ...]:
         """As the People tab has them, which is how the next week to open will."""

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from processor.campaign.settings_file import all_settings
 from processor.forms.schema import ENTRIES, GM_TABS, ORDERS, ORDERS_TAB, SCENES_TAB, Form, TabSchema
+from processor.forms.sentences import example
 from processor.rules.house_rules import HouseRules
 
 DOCS = Path(__file__).resolve().parent.parent / "docs"
@@ -51,6 +52,7 @@ def up_to_date(page: str) -> str:
         "faction tabs": _tabs({"Orders week N": ORDERS_TAB, "Scenes week N": SCENES_TAB}),
         "gm tabs": _tabs(GM_TABS),
         "orders": _forms("order", ORDERS),
+        "sentences": _table(("order", "for example"), ((name, f"`{example(name)}`") for name in ORDERS)),
         "entries": _forms("entry", ENTRIES),
         "settings": _settings(),
     }

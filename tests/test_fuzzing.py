@@ -13,10 +13,8 @@ from processor.campaign.settings import load_settings
 from processor.campaign.settings_file import all_settings
 from processor.forms.gm_roster import RosterReader
 from processor.forms.gm_week import read_gm_week
-from processor.forms.lines import LineReader
 from processor.forms.roster import Member
 from processor.forms.schema import ENTRIES, GM_TABS, LISTS, ORDERS
-from processor.forms.terms import Directory
 from processor.forms.typed import TERMS, describe
 from processor.forms.weekly_tabs import order_columns, read_tabs
 from processor.orderbook.book import OrderBook
@@ -33,6 +31,8 @@ from processor.rules.week import resolve
 from processor.workbooks.book import BookError
 from processor.workbooks.contents import Contents, ErrorValue, Formula, Tab
 from tests.support.game import STATS
+from tests.support.lines import CAST as LINES_CAST
+from tests.support.lines import RULES, reader_among, sound_lines
 
 fuzzed = settings(max_examples=int(os.environ.get("FUZZ_EXAMPLES", 100)))
 CAST = Cast(
@@ -79,22 +79,21 @@ def rows_like(*usual):
 
 
 @fuzzed
-@given(
-    rows_like(
-        st.sampled_from(list(ORDERS)),
-        st.sampled_from(["Insight", "Military", "Ida", "Pike"]),
-        *map(st.just, (2, "Birch", 9, 1, "y", "hi", "y", "y")),
-    )
-)
-def test_any_order_is_played_or_explained(rows):
-    rules, voters = HouseRules(trade_wars=True), ("Ann", "Bo")
+@given(st.lists(sound_lines(), min_size=1, max_size=4), st.dictionaries(st.integers(0, 14), any_cell, max_size=2))
+def test_any_order_is_played_or_explained(lines, spoil):
+    """The last line is spoilt, and the others must get as far as the rules."""
+    rules, voters = RULES, ("Ann", "Bo")
+    headers = [column.header for column in order_columns(voters)]
+    rows = [{headers.index(at): cell for at, cell in (line | {"Ann": "y", "Bo": "y"}).items()} for line in lines]
+    rows[-1] |= spoil
     tabs = read_tabs(Contents([tab("Orders week 1", order_columns(voters), rows)]), 1, voters)
-    reader = LineReader(Directory(rules, CAST, MEMBERS.values()), "Ash")
-    copy = Copy(tabs, 0, Update("home", 0, series="home"), voters)
+    reader = reader_among()
+    copy = Copy(Update("home", 0, series="home"), 0, voters, tabs=tabs)
     log = json.decode(json.encode([each for each in [take_in([], copy, reader)] if each]), type=list[Update])
     assert take_in(log, copy, reader) is None
     judged = judge(OrderBook(log), Voters(voters), reader, [], {})
-    _, facts = resolve(rules, State(), Inputs(CAST, judged.orders), b"fuzz")
+    _, facts = resolve(rules, State(), Inputs(LINES_CAST, judged.orders), b"fuzz")
+    assert len(judged.orders) >= len(lines) - bool(spoil)
     answered = {fact.line for fact in facts}
     assert len(judged.lines) == len(tabs.lines)
     assert all(at in answered if line.verdict == "ready" else line.remarks for at, line in enumerate(judged.lines))

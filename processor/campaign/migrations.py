@@ -22,6 +22,7 @@ _TABLES = (
     "CREATE TABLE updates (week INTEGER, faction TEXT, position INTEGER, changes TEXT, "
     "PRIMARY KEY (week, faction, position))",
     "CREATE TABLE issued (token TEXT PRIMARY KEY, issued TEXT)",
+    "CREATE TABLE codes (code TEXT PRIMARY KEY, shown TEXT)",
     "ALTER TABLE mail ADD COLUMN faction TEXT",
     "DROP TABLE seats",
     "DROP TABLE rounds",

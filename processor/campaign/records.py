@@ -50,6 +50,17 @@ class Issued(Struct, frozen=True, omit_defaults=True):
     scenes: bool = False  # it had a Scenes tab for its latest week
 
 
+class Shown(Struct, frozen=True, omit_defaults=True):
+    """Whom a mail went to, and what it put before them. The code in its subject stands for this."""
+
+    faction: str
+    delegate: str
+    week: int
+    lines: tuple[int, ...] = ()
+    offers: tuple[str, ...] = ()
+    held: tuple[str, ...] = ()
+
+
 class Submission(Struct, omit_defaults=True):
     """A faction's order book, as it was played."""
 
@@ -58,6 +69,7 @@ class Submission(Struct, omit_defaults=True):
     fresh: bool = False  # it wrote something; standing orders do not count
     skipped: bool = False  # something of its that could not be read was set aside
     remarks: list[str] = []
+    words: list[str] = []  # whatever else its delegates wrote, for the GM
     late_edits: list[LateEdit] = []  # to earlier weeks
     reported: dict[int, int] = {}  # how many of each recent week's updates the reports have covered
     home: str = ""  # the fingerprint of its home workbook, as archived

@@ -38,9 +38,10 @@ class Mail(Struct, frozen=True):
     smtp_port: A[Port | None, about('Unless given: 587, or 465 with "tls"'), _like(587)] = None
     security: A[Security, about('Or "tls". "none" is accepted for this computer only')] = "starttls"
     username: A[Text, about("Unless given: the sender's address"), _like("gm@example.org")] = ""
-    imap_host: A[Text, about("Set it to fetch returned workbooks"), _like("imap.example.org")] = ""
+    imap_host: A[Text, about("Set it to fetch replies"), _like("imap.example.org")] = ""
     imap_port: A[Port | None, about('Unless given: 993, or 143 without "tls"'), _like(993)] = None
     imap_security: A[Security, about("As for security")] = "tls"
+    imap_username: A[Text, about("Unless given: the same as username"), _like("gm")] = ""
     imap_folder: A[Text, about("Where to look for them")] = "INBOX"
 
     @property

@@ -1,9 +1,11 @@
 """The tables of campaign.db."""
 
 import hmac
+from base64 import b32encode
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, reduce
+from itertools import count
 from operator import or_
 from typing import Any, Literal, TypeVar
 
@@ -11,7 +13,7 @@ from msgspec import json
 from msgspec.structs import astuple
 
 from processor.campaign.database import Database
-from processor.campaign.records import Delegate, Envelope, FactionWeek, Issued, Record, Status, Summary
+from processor.campaign.records import Delegate, Envelope, FactionWeek, Issued, Record, Shown, Status, Summary
 from processor.forms.roster import Member
 from processor.orderbook.changes import Update
 from processor.rules.events import Event, Fact
@@ -26,6 +28,7 @@ _TABLES = (
     "books (week INTEGER, faction TEXT, voters TEXT, cutoff INTEGER, PRIMARY KEY (week, faction))",
     "updates (week INTEGER, faction TEXT, position INTEGER, changes TEXT, PRIMARY KEY (week, faction, position))",
     "issued (token TEXT PRIMARY KEY, issued TEXT)",
+    "codes (code TEXT PRIMARY KEY, shown TEXT)",
     "weeks (week INTEGER PRIMARY KEY, marks TEXT, summary TEXT, record TEXT, facts TEXT)",
     "undone (week INTEGER, run INTEGER, record TEXT, PRIMARY KEY (week, run))",
     "homes (faction TEXT, home TEXT, PRIMARY KEY (faction, home))",
@@ -79,8 +82,8 @@ class Store(Database):
 
     def call_for_backup(self) -> None:
         """Name the next backup, which starts a new journal. The file is made when the command ends."""
-        count = int(self.recall("backup").partition("-")[0] or 0)
-        self.remember("backup", f"{count + 1:04}-week-{self.last_week():03}")
+        made = int(self.recall("backup").partition("-")[0] or 0)
+        self.remember("backup", f"{made + 1:04}-week-{self.last_week():03}")
 
     # Factions and people
 
@@ -232,6 +235,22 @@ class Store(Database):
         self.remember("job", job)
         self.write("DELETE FROM chores")
         self.write_each("INSERT INTO chores VALUES (?)", [(chore,) for chore in sorted(chores)])
+
+    def code_for(self, shown: Shown) -> str:
+        """Keep what a mail is about to show. Codes are short, so one that is taken is passed over."""
+        digests = (bytes.fromhex(_sign(self.secret, f"code {attempt} {_text(shown)}")) for attempt in count())
+        codes = (b32encode(digest[:5]).decode() for digest in digests)
+        code = next(code for code in codes if self.shown(code) in (None, shown))
+        self.write("INSERT OR IGNORE INTO codes VALUES (?, ?)", code, _text(shown))
+        return code
+
+    def shown(self, code: str) -> Shown | None:
+        return self._one(Shown, "SELECT shown FROM codes WHERE code = ?", code)
+
+    def mailed_to(self, faction: str, first: int) -> list[str]:
+        """The paths of a faction's mail from a week on, and of its welcomes, the latest first."""
+        query = "SELECT path FROM mail WHERE faction = ? AND (week >= ? OR week = 0) ORDER BY rowid DESC"
+        return [path for (path,) in self.rows(query, faction, first)]
 
     def mail(self, *, status: str = "%", week: int | None = None) -> list[Envelope]:
         query = "SELECT * FROM mail WHERE status LIKE ? AND week = coalesce(?, week) ORDER BY week, path"

@@ -11,7 +11,8 @@ from processor.deliver.notices import line_remarks
 from processor.intake.gm import GmSide
 from processor.orderbook.copies import Answer
 from processor.orderbook.history import has_written
-from processor.problems import counted
+from processor.problems import counted, shorten
+from processor.rules.names import tidy
 from processor.turn.check import check_week
 from processor.turn.collect import Collection, prepare
 from processor.turn.finish import finish
@@ -48,6 +49,7 @@ def check_and_tell(store: Store, gm: GmSide, delivery: Delivery, answers: Mappin
     console.bullets("These would stop the run", stoppers, "red")
     console.bullets("Lines with mistakes; these would be skipped", mistakes, "red")
     console.warnings([*collection.warnings, *(text for bad, text in remarks if not bad)])
+    say_other_words(collection)
     console.say()
     if posted := new_scenes - len(collection.unposted()):
         console.say(
@@ -58,6 +60,11 @@ def check_and_tell(store: Store, gm: GmSide, delivery: Delivery, answers: Mappin
     undelivered = delivery.report(week.folder)
     console.say(f"To play the week: {week.folder.command('run')}")
     return console.REFUSED if stoppers or mistakes else undelivered
+
+
+def say_other_words(collection: Collection) -> None:
+    words = ((collection.week.names[id], text) for id in collection.judged for text in collection.words(id))
+    console.bullets("Also in the mail", (f"{name}: {shorten(tidy(text), 300)}" for name, text in words))
 
 
 def say_who_wrote(collection: Collection, skipped: Among[str] = ()) -> None:

@@ -8,6 +8,7 @@ from random import Random
 
 from processor import console
 from processor.campaign.folder import Folder
+from processor.commands.check import check
 from processor.commands.new import create
 from processor.commands.run import Options, run
 from processor.commands.start import start
@@ -29,12 +30,15 @@ def demo(folder: Folder) -> int:
             raise Refusal(said.getvalue())
         play_week(folder, world["players"], script, Random(week))
         console.say(f"  Week {week}: orders written" + (" and played." if week <= played else ", and waiting for you."))
-    reports = folder.reports(played)
+    with redirect_stdout(io.StringIO()):
+        check(folder, notify=True, fetch=False, answers={})
+    reports, receipt = folder.reports(played), next(folder.outbox.glob("notices/*/*-bram-*.eml"))
     opened = [
         f"{reports / 'newsletter.html'}: the newsletter",
         f"{reports / 'factions' / 'lamplighters-guild.html'}: a faction's private report",
         f"{reports / 'gm.html'}: your report, as GM",
         f"{folder.orders / 'lamplighters-guild.xlsx'}: where that faction writes its orders",
+        f"{receipt}: the receipt for a reply in plain words",
         f"{folder.root / 'gm.xlsx'}: where you set up the game",
     ]
     console.bullets("Open these", opened)

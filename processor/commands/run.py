@@ -9,7 +9,7 @@ import click
 from processor import console
 from processor.campaign.folder import Folder
 from processor.campaign.store import Store
-from processor.commands.check import check_and_tell, say_who_wrote
+from processor.commands.check import check_and_tell, say_other_words, say_who_wrote
 from processor.deliver.delivery import Delivery, do_chores, send_waiting, set_aside
 from processor.deliver.notices import line_remarks
 from processor.intake.gm import GM_MISTAKES
@@ -89,6 +89,7 @@ def _play(folder: Folder, store: Store, options: Options) -> int:
         console.heading(f"Week {week.number} of {week.masthead.name}")
         say_who_wrote(collection, skipped)
         console.warnings(collection.warnings)
+        say_other_words(collection)
         _guard(store, collection, options, skipped)
         resolution = Resolution.of(store, collection, skipped)
         console.bullets("Lines skipped for mistakes; their players are told why", _mistakes(collection), "yellow")

@@ -11,8 +11,10 @@ from processor.campaign.folder import Folder, week_name
 from processor.campaign.records import Envelope
 from processor.campaign.settings import Settings
 from processor.campaign.store import Store
+from processor.deliver.agenda import agendas
 from processor.deliver.faction_workbook import to_issue
 from processor.deliver.jobs import Job, Outcome, Worker
+from processor.deliver.outbox import needs_welcome
 from processor.forms.homes import GOOGLE
 from processor.open_week import OpenWeek, gm_home, scene_note
 from processor.problems import Problem, counted
@@ -49,12 +51,15 @@ def deliver(
     store: Store, week: OpenWeek, views: WeekViews | None, jobs: list[Job], delivery: Delivery, run: bool = False
 ) -> None:
     """Record what each workbook is to hold, do the jobs, and then note what was done."""
+    welcomed = {envelope.path for envelope in store.mail(week=0)}
     with store.transaction():
         for job in (job for job in jobs if job.id != GM):
             job.home_token = store.issue(to_issue(week, job.id, None))
             job.tokens = {each.id: store.issue(to_issue(week, job.id, each.id)) for each in week.present(job.id)}
+            if run or job.notice or needs_welcome(week, job.id, welcomed):
+                job.agendas = agendas(store, week, job.id, job.advice.doubts)
     date = week.last.recorded if run and week.last else format_datetime(week.now)
-    worker = Worker(week, views, date, {envelope.path for envelope in store.mail(week=0)})
+    worker = Worker(week, views, date, welcomed)
     if run and views:
         from processor.deliver.mails import News
         from processor.reports.documents import Newsletter, Printer

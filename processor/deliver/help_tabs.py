@@ -43,6 +43,7 @@ def faction_help(rules: HouseRules, has_merchants: bool) -> TabPlan:
         ("Votes", "If your tab has a column for each delegate, put Yes or No under your name on each line."),
         ("Taking a line back", "Delete it, or strike it through. Deleting a colleague's line is your No to it."),
         ("Mistakes", "A line that cannot be read is skipped, and its Result says why. Other lines still run."),
+        ("By reply", "You can answer any mail in plain words instead. Reply “help” for every order's sentence."),
         ("Your own tabs", "Add any that you like. They come back to you, with all that they hold."),
     ]
     if has_merchants:

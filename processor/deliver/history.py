@@ -14,6 +14,9 @@ _CHANNELS = {
     "home": "Home workbook",
     "copy": "A copy of the home workbook",
     "workbook": "Their workbook",
+    "reply": "Their reply",
+    "entered": "Entered by the GM",
+    "bourse": "",
 }
 
 

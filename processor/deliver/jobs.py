@@ -10,6 +10,7 @@ from msgspec import Struct
 from processor import files
 from processor.campaign.records import Delegate, Envelope
 from processor.campaign.store import Store
+from processor.deliver.agenda import Agenda
 from processor.deliver.faction_workbook import Advice, FactionWorkbook, Held
 from processor.deliver.gm_workbook import gm_plan
 from processor.deliver.notices import Notice
@@ -48,6 +49,7 @@ class Job:
     as_read: Contents | None = None  # its workbook, if this command has read it
     home_token: str = ""
     tokens: dict[str, str] = field(default_factory=dict)  # for the delegates' own workbooks, by id
+    agendas: dict[str, Agenda] = field(default_factory=dict)  # for their mails, by id
 
 
 class Outcome(Struct):
@@ -125,7 +127,7 @@ class Worker:
             from processor.deliver.mails import FactionMails
 
             workbooks = {} if book.link or week.over else self._delegates_workbooks(job, home)
-            mails = FactionMails(week, self.date, id, workbooks, book.link)
+            mails = FactionMails(week, self.date, id, workbooks, job.agendas, book.link)
             if self.news and report:
                 mails.weekly(self.news, report)
             if welcome:

@@ -9,11 +9,14 @@ from msgspec.structs import replace
 
 from processor.campaign.folder import week_name
 from processor.campaign.records import Delegate, Envelope
+from processor.deliver.agenda import Agenda
+from processor.deliver.fitting import fitted
 from processor.deliver.history import done_in_their_name
-from processor.deliver.notices import Notice
-from processor.deliver.outbox import by_address, mail_path, welcome_page, welcome_path
+from processor.deliver.notices import Notice, Personal
+from processor.deliver.outbox import delegates_path, mail_path, welcome_page, with_addresses
 from processor.files import save
-from processor.mail.compose import Letter, head
+from processor.mail.compose import Letter
+from processor.mail.quotes import edge
 from processor.open_week import OpenWeek
 from processor.reports.documents import CHART, FactionReport, Newsletter, Part, Printer
 from processor.rules.dice import dice_key, seal
@@ -22,6 +25,8 @@ from processor.workbooks.contents import digest
 from processor.workbooks.xlsx.package import Package
 
 SUBJECTS = "mail.txt.j2"
+# No template can leave these out, since they are how a quoted mail is told from the reply to it.
+_EDGE = '<div style="padding:2px;color:#8a8174;font:10px Arial,sans-serif;text-align:center">{}</div>'
 
 
 @dataclass
@@ -50,20 +55,21 @@ class Mails:
 
     def to_readers(self, news: News) -> None:
         played = self.week.number - 1
-        body = self.letter(news.subject, [news.part], news.files, news.images).body()
+        letter = self.letter(news.subject, [news.part], news.files, news.images)
         for reader in self.week.roster.readers():
             envelope = Envelope(mail_path(week_name(played), "reader", reader.email), played, reader.email, "filed")
-            self.address(envelope, reader.name, news.subject, body)
+            self.address(envelope, reader.name, letter)
 
     def letter(self, subject: str, parts: list[Part], files: dict[str, bytes], images: dict[str, bytes]) -> Letter:
-        html = self.printer.page(subject, *(part.html for part in parts))
-        return Letter(subject, html, "\n\n".join(part.text for part in parts), files, images)
+        html, whole = fitted(self.printer, subject, parts)
+        text = "\n".join(part.text for part in parts if part.text.strip())
+        return Letter(subject, html, text, files | {"whole-mail.html": whole.encode()} if whole else files, images)
 
-    def address(self, envelope: Envelope, name: str, subject: str, body: bytes) -> None:
+    def address(self, envelope: Envelope, name: str, letter: Letter) -> None:
         week, mail = self.week, self.week.settings.mail
         identity = f"{envelope.path} {week.run_name if envelope.week else ''}"
-        top = head(subject, mail.sender, name, envelope.address, self.date, identity, week.secret)
-        self.files[week.folder.root / envelope.path] = top + body
+        message = letter.to(mail.sender, name, envelope.address, self.date, identity, week.secret)
+        self.files[week.folder.root / envelope.path] = message
         self.envelopes.append(replace(envelope, status="waiting") if mail.smtp_host else envelope)
 
     def save(self) -> list[Envelope]:
@@ -73,22 +79,32 @@ class Mails:
 
 
 class FactionMails(Mails):
-    """Each address gets one mail, with the workbook of each delegate who is at it."""
+    """Each delegate gets a mail of their own, with their code and their workbook."""
 
-    def __init__(self, week: OpenWeek, date: str, id: str, workbooks: Mapping[str, bytes], link: str = "") -> None:
-        """`workbooks` go by the delegates' ids."""
+    def __init__(
+        self,
+        week: OpenWeek,
+        date: str,
+        id: str,
+        workbooks: Mapping[str, bytes],
+        agendas: Mapping[str, Agenda],
+        link: str = "",
+    ) -> None:
+        """`workbooks` and `agendas` go by the delegates' ids."""
         super().__init__(week, date)
-        self.id, self.workbooks, self.link = id, workbooks, link
-        self.slug, self.addresses = week.roster.members[id].slug, by_address(week, id)
+        self.id, self.workbooks, self.agendas, self.link = id, workbooks, agendas, link
+        self.slug, self.delegates = week.roster.members[id].slug, with_addresses(week, id)
 
     def weekly(self, news: News, report: FactionReport) -> None:
         played = self.week.number - 1
         files = {f"{self.slug}-week-{played}.json": report.json} | news.files
-        for delegates in self.addresses:
-            path = mail_path(week_name(played), self.slug, delegates[0].email)
-            told = [text for delegate in delegates for text in done_in_their_name(self.week, delegate, played)]
-            parts = [*self._in_your_name(told, played), report.part, news.part]
-            self._write(delegates, path, played, report.title, parts, files, news.images)
+        for delegate in self.delegates:
+            path, told = (
+                delegates_path(self.week, delegate, week_name(played)),
+                done_in_their_name(self.week, delegate, played),
+            )
+            parts = [*self._agenda(delegate), *self._in_your_name(told, played), report.part, news.part]
+            self._write(delegate, path, played, report.title, parts, files, news.images)
 
     def welcome(self, welcomed: set[str]) -> None:
         """To each delegate who has not had one, and as a page for a GM who sends no mail."""
@@ -97,46 +113,66 @@ class FactionMails(Mails):
         book = week.books[self.id].get(week.number)
         position, voters = week.outlook.position(self.id), book.voters if book else ()
         about = {"masthead": week.masthead, "week": week.number, "rules": week.rules}
-        part = self.printer.part("welcome", **about, position=position, voters=voters, seals=seals)
+        others = [name for name in week.directory.factions.names if name != position.faction]
+        part = self.printer.part("welcome", **about, position=position, voters=voters, seals=seals, others=others)
         subject = week.wording.say("welcome_subject", week.masthead, position.faction, template=SUBJECTS)
-        for delegates in self.addresses:
-            if (path := welcome_path(week, delegates[0])) not in welcomed:
-                self._write(delegates, path, 0, subject, [part], {}, {})
+        for delegate in self.delegates:
+            if (path := delegates_path(week, delegate, "welcome")) not in welcomed:
+                self._write(delegate, path, 0, subject, [part, *self._agenda(delegate)], {}, {})
         self.files[welcome_page(week, self.id)] = self.printer.page(subject, part.html).encode()
 
     def notice(self, notice: Notice) -> None:
         week, name = self.week, self.week.names[self.id]
+        about = {"faction": name, "week": week.number, "masthead": week.masthead}
         sealed = seal(dice_key(week.secret, week.number, self.id))
-        part = self.printer.part(
-            "notice", notice=notice, faction=name, week=week.number, masthead=week.masthead, seal=sealed
-        )
-        macro = "notice_subject" if notice.for_everyone else "in_your_name_subject"
-        subject = week.wording.say(macro, week.masthead, week.number, name, notice, template=SUBJECTS)
-        folder, stem = f"notices/{week_name(week.number)}", f"{self.slug}-{digest(notice.notes)[:6]}"
-        for delegates in self.addresses:
-            told = [text for delegate in delegates for text in notice.in_their_name.get(delegate.id, ())]
-            if parts := self._in_your_name(told, week.number) + ([part] if notice.for_everyone else []):
-                self._write(delegates, mail_path(folder, stem, delegates[0].email), week.number, subject, parts, {}, {})
+        shared = [self.printer.part("notice", notice=notice, **about, seal=sealed)] if notice.for_everyone else []
+        for delegate in (each for each in self.delegates if each.id in notice.readers):
+            own = notice.readers[delegate.id]
+            parts = [self.printer.part("receipt", own=own, **about)] if own.receipts else []
+            parts += self._in_your_name(own.in_their_name, week.number) + self._agenda(
+                delegate, always=bool(parts or notice.received)
+            )
+            faults = bool(notice.problems or any(receipt.not_understood for receipt in own.receipts))
+            path = delegates_path(week, delegate, f"notices/{week_name(week.number)}", digest(notice.notes)[:6])
+            self._write(delegate, path, week.number, self._subject(notice, own), parts + shared, {}, {}, faults)
+
+    def _subject(self, notice: Notice, own: Personal) -> str:
+        week, macro = self.week, "notice_subject" if notice.for_everyone else "in_your_name_subject"
+        if own.receipts or own.votes_wanted:
+            macro = "receipt_subject" if own.receipts else "vote_subject"
+        return week.wording.say(macro, week.masthead, week.number, week.names[self.id], notice, template=SUBJECTS)
+
+    def _agenda(self, delegate: Delegate, always: bool = False) -> list[Part]:
+        agenda = self.agendas[delegate.id]
+        has_something = agenda.lines or agenda.offers or agenda.scenes or agenda.held
+        return [self.printer.part("agenda", agenda=agenda, week=self.week.number)] if has_something or always else []
 
     def _in_your_name(self, told: list[str], number: int) -> list[Part]:
         return [self.printer.part("in_your_name", told=told, week=number)] if told else []
 
     def _write(
         self,
-        delegates: list[Delegate],
+        delegate: Delegate,
         path: str,
         number: int,
         subject: str,
         parts: list[Part],
         files: dict[str, bytes],
         images: dict[str, bytes],
+        faults: bool = False,
     ) -> None:
-        week = self.week
-        workbooks = {self._file_name(each): self.workbooks[each.id] for each in delegates if each.id in self.workbooks}
-        about = {"week": week.number, "masthead": week.masthead, "over": week.over}
-        cover = self.printer.part("cover", **about, link=self.link, attached=" or ".join(workbooks))
-        body = self.letter(subject, [cover, *parts], workbooks | files, images).body()
-        self.address(Envelope(path, number, delegates[0].email, "filed", self.id), delegates[0].name, subject, body)
+        """With `faults`, the mail tells of something that is to be put right."""
+        week, agenda = self.week, self.agendas[delegate.id]
+        workbook = {self._file_name(delegate): self.workbooks[delegate.id]} if delegate.id in self.workbooks else {}
+        about = {"week": week.number, "masthead": week.masthead, "over": week.over, "rules": week.rules}
+        cover = self.printer.part(
+            "cover", **about, agenda=agenda, faults=faults, link=self.link, attached="".join(workbook)
+        )
+        top, end = (
+            Part(_EDGE.format(text), f"{text}\n") for text in (edge("top", agenda.code), edge("end", agenda.code))
+        )
+        letter = self.letter(f"{subject} [{agenda.code}]", [top, cover, *parts, end], workbook | files, images)
+        self.address(Envelope(path, number, delegate.email, "filed", self.id), delegate.name, letter)
 
     def _file_name(self, delegate: Delegate) -> str:
         """Colleagues' files have different names, so that saving one in the inbox does not replace another."""

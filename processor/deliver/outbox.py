@@ -8,13 +8,8 @@ from processor.open_week import OpenWeek
 from processor.workbooks.contents import digest
 
 
-def by_address(week: OpenWeek, id: str) -> list[list[Delegate]]:
-    """A faction's delegates, with those who share an address together."""
-    found: dict[str, list[Delegate]] = {}
-    for delegate in week.present(id):
-        if delegate.email:
-            found.setdefault(delegate.email.casefold(), []).append(delegate)
-    return list(found.values())
+def with_addresses(week: OpenWeek, id: str) -> list[Delegate]:
+    return [delegate for delegate in week.present(id) if delegate.email]
 
 
 def mail_path(folder: str, stem: str, address: str) -> str:
@@ -22,8 +17,12 @@ def mail_path(folder: str, stem: str, address: str) -> str:
     return f"outbox/{folder}/{stem}-{mailbox}-{digest([address.casefold()])[:6]}.eml"
 
 
-def welcome_path(week: OpenWeek, delegate: Delegate) -> str:
-    return mail_path("welcome", week.roster.members[delegate.faction].slug, delegate.email)
+def delegates_path(week: OpenWeek, delegate: Delegate, folder: str, mark: str = "") -> str:
+    """Colleagues who share an address each get a mail, since its code speaks for one."""
+    sharing = [each for each in week.present(delegate.faction) if each.email.casefold() == delegate.email.casefold()]
+    whose = digest([delegate.id])[:4] if delegate != sharing[0] else ""
+    stem = "-".join(filter(None, [week.roster.members[delegate.faction].slug, mark, whose]))
+    return mail_path(folder, stem, delegate.email)
 
 
 def welcome_page(week: OpenWeek, id: str) -> Path:
@@ -34,5 +33,5 @@ def needs_welcome(week: OpenWeek, id: str, welcomed: set[str]) -> bool:
     """Whether a faction is new, or has a new delegate."""
     if week.over or week.number not in week.books[id]:
         return False
-    paths = {welcome_path(week, delegates[0]) for delegates in by_address(week, id)}
+    paths = {delegates_path(week, delegate, "welcome") for delegate in with_addresses(week, id)}
     return bool(paths - welcomed) or not welcome_page(week, id).exists()

@@ -1,10 +1,14 @@
-"""Scripted players, who write their orders in real workbooks."""
+"""Scripted players, who write their orders in real workbooks and mails."""
 
+from email import message_from_bytes
+from email.message import EmailMessage
+from email.policy import default
 from random import Random
 from typing import Any
 
 from processor.campaign.folder import Folder
 from processor.demo.typist import as_row, type_into
+from processor.files import save
 from processor.forms.weekly_tabs import orders_tab, scenes_tab
 from processor.intake.gm import read_gm_side
 from processor.rules.votes import balloted
@@ -29,3 +33,14 @@ def play_week(folder: Folder, players: dict[str, str], script: dict[str, Any], l
             scenes_tab(week.number): script.get("coins", {}).get(id, []),
         }
         type_into(folder.root / week.roster.homes[id], tabs)
+    for name, text in script.get("replies", {}).items():
+        reply(folder, name, text)
+
+
+def reply(folder: Folder, name: str, text: str) -> None:
+    """Answer a delegate's latest mail, as their mail program would."""
+    latest = max(folder.outbox.glob(f"week-*/*-{name.lower()}-*.eml"))
+    answered, mail = message_from_bytes(latest.read_bytes(), policy=default), EmailMessage()
+    mail["From"], mail["Subject"] = answered["To"], f"Re: {answered['Subject']}"
+    mail.set_content(text)
+    save(folder.inbox / f"{name}.eml", mail.as_bytes())

@@ -52,6 +52,8 @@ class LineReader:
             row.read("Order", allowed.read, "", "Choose one from the list.")
         elif not ORDERS[kind].is_on(rules):
             row.complain("Order", f"{kind} is turned off in this game.")
+        elif kind == "Accept":  # one that names an offer has become the other half of it
+            row.complain("With", "this names no one offer that you have been shown. Give its letter under Item.")
         else:
             terms = self.directory.terms(row, kind, ORDERS[kind], self.faction)
         if row.problems:

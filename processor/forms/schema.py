@@ -1,5 +1,6 @@
 """The descriptions in sheets_schema/, as typed records."""
 
+import re
 from importlib.resources import files
 from typing import TypeVar
 
@@ -9,6 +10,8 @@ from msgspec import Struct
 from processor.rules.house_rules import HouseRules
 
 T = TypeVar("T")
+
+_EVERY_WEEK = "[(every week|each week|weekly) {Repeat}]"
 
 
 class Column(Struct, frozen=True, forbid_unknown_fields=True):
@@ -38,11 +41,17 @@ class Form(Struct, frozen=True, forbid_unknown_fields=True):
 
     help: str
     cells: dict[str, str] = {}
+    says: tuple[str, ...] = ()
     reads: str = ""
     example: dict[str, str] = {}
     rule: str = "commerce"
     vote: bool = True
     commerce_help: str = ""  # said only where there is Commerce
+
+    @property
+    def sentences(self) -> list[str]:
+        """Any order may repeat. That is said last, but before its Note."""
+        return [re.sub(r"( \[:.*|:.*)?$", rf" {_EVERY_WEEK}\1", each, count=1) for each in self.says]
 
     def words(self, rules: HouseRules) -> str:
         return f"{self.help} {self.commerce_help if rules.commerce else ''}".strip()
@@ -52,6 +61,7 @@ class Form(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class _Tabs(Struct):
+    coin_sentences: list[str]
     lists: dict[str, list[str]]
     tabs: dict[str, TabSchema]
 
@@ -62,6 +72,7 @@ def _load(name: str, shape: type[T]) -> T:
 
 _tabs = _load("tabs.toml", _Tabs)
 LISTS = _tabs.lists
+COIN_SENTENCES = _tabs.coin_sentences
 ORDERS_TAB = _tabs.tabs.pop("Orders week N")
 SCENES_TAB = _tabs.tabs.pop("Scenes week N")
 GM_TABS = _tabs.tabs

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from processor import files
 from processor.campaign.store import OwnTokens
@@ -17,23 +18,28 @@ from processor.problems import Problem, shorten
 from processor.rules.names import tidy
 from processor.workbooks.book import Book, BookError
 from processor.workbooks.contents import Contents
+from processor.workbooks.other_formats import read_other_format
 from processor.workbooks.stamp import Stamp, read_stamp
 from processor.workbooks.xlsx.read import read_file
 from processor.workbooks.xlsx.recalculate import recalculate
 from processor.workers import on_cores_or_threads
 
-LARGEST_MAIL = 60 * 2**20
+_LONGEST_READ = 60 * 2**20
+_A_DAY = 24 * 3600
 
 
 class Mailed(Struct):
     sender: str
     subject: str
     arrived: float | None
-    attachment: str  # the name of the file in it; blank if there is none
+    attachment: str  # the name of the file in it; blank for the mail itself
+    codes: list[str] = []  # whatever looks like one in its subject
+    text: str = ""
+    kind: Literal["reply", "ours", "automatic", "bounce"] = "reply"
 
 
 class Arrival(Struct):
-    """A workbook, or something that was put or sent where one should be."""
+    """A workbook, a mail, or something that was put or sent where one should be."""
 
     label: str
     where: Literal["home", "former home", "beside home", "inbox"]
@@ -48,6 +54,11 @@ class Arrival(Struct):
     warnings: list[str] = []
 
     @property
+    def is_the_mail(self) -> bool:
+        """And not something that was attached to it."""
+        return bool(self.mail and not self.mail.attachment)
+
+    @property
     def loose(self) -> bool:
         """It is in a file that is cleared away once it has been taken in."""
         return self.where in ("beside home", "inbox")
@@ -57,6 +68,10 @@ class Arrival(Struct):
         if self.mail:
             return self.mail.arrived
         return self.contents.saved if self.contents else None
+
+    def written_by(self, now: float) -> float | None:
+        """A clock that is far ahead would make it later than all that follows."""
+        return self.written if self.written and self.written < now + _A_DAY else None
 
 
 def find_arrivals(week: OpenWeek, kept_at: dict[str, list[str]], is_ours: OwnTokens) -> list[Arrival]:
@@ -112,37 +127,54 @@ def _read_loose(arrival: Arrival, path: Path, is_ours: OwnTokens) -> list[Arriva
     arrival.fingerprint = arrival.file_fingerprint = fingerprint(content)
     if path.suffix.lower() == ".eml":
         return in_mail(arrival.place, content, is_ours)
-    return [_with_workbook(arrival, content, is_ours)]
+    from processor.mail.wrappings import unwrapped
+
+    inside = unwrapped(path.name, content)
+    if inside == [(path.name, content)]:
+        return [_with_workbook(arrival, content, is_ours)]
+    return _each_file(arrival, inside, is_ours)
 
 
 def read_loose(path: Path) -> bytes:
     with path.open("rb") as file:
-        return file.read(min(path.stat().st_size, LARGEST_MAIL) + 1)
+        return file.read(min(path.stat().st_size, _LONGEST_READ) + 1)
 
 
 def in_mail(place: str, raw: bytes, is_ours: OwnTokens) -> list[Arrival]:
-    """One for each attached file, or one for the mail itself if it has none."""
+    """One for the mail itself, and then one for each attached file."""
+    from processor.mail.bounces import read_bounce
+    from processor.mail.quotes import text_of
     from processor.mail.unpack import arrival_in_name, unpack
 
     parcel, whole = unpack(raw), fingerprint(raw)
-    arrived = arrival_in_name(place) or parcel.arrived
+    mail = Mailed(parcel.sender, parcel.subject, arrival_in_name(place) or parcel.arrived, "", parcel.codes)
+    arrival = Arrival(place, "inbox", place, fingerprint=whole, file_fingerprint=whole, mail=mail)
+    attached = _each_file(arrival, parcel.files, is_ours)
+    if parcel.ours or parcel.automatic:
+        mail.kind = "ours" if parcel.ours else "automatic"
+    if parcel.bounce and (bounce := read_bounce(raw)):
+        mail.kind, mail.text = "bounce", f"mail to {bounce[0] or 'a player'} came back ({bounce[1]})."
+    elif parcel.refused:
+        arrival.problem = Problem(parcel.refused, place)
+    else:
+        mail.text = text_of(parcel)
+    return [arrival, *attached]
+
+
+def _each_file(holder: Arrival, inside: list[tuple[str, bytes]], is_ours: OwnTokens) -> list[Arrival]:
     arrivals = []
-    for number, (name, content) in enumerate(parcel.files or [("", b"")], 1):
-        label = f"{place} ({number}. {shorten(tidy(name))})" if len(parcel.files) > 1 else place
-        mail = Mailed(parcel.sender, parcel.subject, arrived, name)
-        arrival = Arrival(label, "inbox", place, mail=mail, file_fingerprint=whole)
-        arrival.fingerprint = fingerprint(f"{whole} {arrived} ".encode() + content)
-        if parcel.files:
-            _with_workbook(arrival, content, is_ours)
-        else:
-            arrival.problem = Problem("this mail has no workbook attached.", label)
-        arrivals.append(arrival)
+    for number, (name, content) in enumerate(inside, 1):
+        label = f"{holder.place} ({number}. {shorten(tidy(name))})" if len(inside) > 1 else holder.place
+        mail = replace(holder.mail, attachment=name or "a file with no name") if holder.mail else None
+        arrival = replace(holder, label=label, mail=mail)
+        arrival.fingerprint = fingerprint(f"{holder.fingerprint} {holder.written} ".encode() + content)
+        arrivals.append(_with_workbook(arrival, content, is_ours))
     return arrivals
 
 
 def _with_workbook(arrival: Arrival, content: bytes, is_ours: OwnTokens) -> Arrival:
     try:
-        arrival.contents = read_file(content, is_ours)
+        arrival.contents = read_other_format(content) or read_file(content, is_ours)
         refresh_formulas(arrival.contents)
         arrival.stamp = read_stamp(arrival.contents)
     except BookError as error:

@@ -56,6 +56,11 @@ def take_everything_in(store: Store, week: OpenWeek, answers: Mapping[str, Answe
     for id in (charter.id for charter in week.roster.active):
         claims = found.claims.get(id, [])
         _take_faction(store, week, id, claims, answers, intake)
+        if replies := found.replies.get(id):
+            from processor.intake.replies import take_replies
+
+            take_replies(store, week, replies)
+            intake.settled += [reply.arrival for reply in replies]
         troubles = intake.troubles.setdefault(id, [])
         if reissue:
             troubles[:] = [
@@ -107,7 +112,7 @@ def archive(store: Store, week: OpenWeek, intake: Intake, also: Iterable[Arrival
     to_clear = {
         each.place: each.file_fingerprint for each in intake.arrivals if each.loose and each.place not in wanted
     }
-    archived = {arrival.fingerprint for arrival in intake.sources.values()}
+    archived = {each.fingerprint for each in intake.sources.values() if each.contents and each.contents.file}
     for place, name in to_clear.items():
         if name and name not in archived:
             files.save(folder.returned(week.number, name + _suffix(place)), read_loose(folder.path(place)))

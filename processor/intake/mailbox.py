@@ -10,17 +10,23 @@ from processor.intake.arrivals import in_mail
 from processor.intake.senders import Senders
 from processor.mail.account import MailError
 from processor.mail.fetch import mailbox
-from processor.mail.unpack import file_name
+from processor.mail.unpack import file_name, read_headers
 from processor.open_week import OpenWeek
 from processor.problems import Problem, Refusal, counted
 
 
 def fetch(store: Store, week: OpenWeek) -> None:
     senders, fetched = Senders(store, week, set()), []
+
+    def is_promising(headers: bytes) -> bool:
+        parcel = read_headers(headers)
+        from_a_player = parcel.sender.casefold() in senders.by_address or any(map(store.shown, parcel.codes))
+        return parcel.bounce or (from_a_player and not parcel.ours and not parcel.automatic)
+
     try:
         with mailbox(week.settings.mail) as box:
             since = date.fromisoformat(store.recall("started")) - timedelta(days=1)
-            for raw, arrived in box.mails(since, int(store.recall(f"fetched {box.identity}") or 0)):
+            for raw, arrived in box.mails(since, int(store.recall(f"fetched {box.identity}") or 0), is_promising):
                 # The same in any folder, and after a server has renumbered its mail.
                 identity = f"fetched {hashlib.sha256(raw).hexdigest()[:24]} {int(arrived)}"
                 name = file_name(raw, arrived)
@@ -37,4 +43,4 @@ def fetch(store: Store, week: OpenWeek) -> None:
             store.remember(identity, "yes")
         store.remember(f"fetched {box.identity}", str(box.last))
     if fetched:
-        console.say(f"Fetched {counted(len(fetched), 'returned workbook')}.")
+        console.say(f"Fetched {counted(len(fetched), 'mail')}.")

@@ -1,11 +1,13 @@
-"""Opening a faction's order book for a week, with its voters and its standing orders."""
+"""Opening a faction's order book for a week, with its voters, its standing orders and the offers made to it."""
 
 from processor.campaign.records import FactionWeek
 from processor.campaign.store import Store
 from processor.open_week import OpenWeek, vote_column
 from processor.orderbook.book import Line, OrderBook
 from processor.orderbook.changes import Update
+from processor.orderbook.offers import answer_to, show_offers
 from processor.orderbook.standing import carry, to_carry
+from processor.rules.offers import Offer
 from processor.rules.votes import balloted
 
 
@@ -24,6 +26,13 @@ def open_book(store: Store, week: OpenWeek, id: str, number: int) -> None:
     book = week.books[id][number]
     if changes := carry(book.log, _standing_orders(store, week, id, number), week.reader(id)):
         store.add_update(number, id, book, Update("standing", week.now.timestamp(), changes))
+
+
+def record_offers(store: Store, week: OpenWeek, id: str, number: int, offers: list[Offer]) -> None:
+    """Give a letter to each that a faction is about to be shown. A run shows them in the week that it opens."""
+    book, answers = week.books[id][number], [answer_to(offer, week.names[offer.faction]) for offer in offers]
+    if changes := show_offers(book.log, answers, last_weeks=number > week.number):
+        store.add_update(number, id, book, Update("bourse", week.now.timestamp(), changes))
 
 
 def _standing_orders(store: Store, week: OpenWeek, id: str, number: int) -> list[Line]:

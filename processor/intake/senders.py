@@ -2,12 +2,14 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import groupby
 from pathlib import PurePath
 
-from processor.campaign.records import Delegate, Issued
+from processor.campaign.records import Delegate, Issued, Shown
 from processor.campaign.store import Store
+from processor.forms.sentences import starts_like_an_order
 from processor.forms.weekly_tabs import week_of
-from processor.intake.arrivals import Arrival
+from processor.intake.arrivals import Arrival, Mailed
 from processor.intake.loose_files import SPREADSHEETS
 from processor.open_week import OpenWeek
 from processor.problems import Problem, shorten
@@ -15,6 +17,11 @@ from processor.rules.names import fold, tidy
 
 _NO_TOKEN = "this is not a faction's workbook: it has no token, which is on the hidden tab Bourse."
 _FOREIGN = "its token is not that of any faction in this campaign."
+_STRANGER = "this mail is from nobody who is playing, and holds no faction's workbook."
+_NOT_A_PERSON = {
+    "ours": "this is a mail that Bourse wrote. It gives no orders.",
+    "automatic": "this is an automatic reply. It gives no orders.",
+}
 _NEWER = (
     "it was issued after this campaign's database was saved. "
     "Is this an old copy of the campaign folder? If so, use the newer one."
@@ -28,6 +35,17 @@ class Claim:
     arrival: Arrival
     issued: Issued
     delegate: Delegate | None  # None if it speaks for the whole faction
+
+
+@dataclass
+class Reply:
+    """A mail in a delegate's own words."""
+
+    arrival: Arrival
+    delegate: Delegate
+    shown: Shown | None  # None if only its address says that it is theirs
+    has_workbook: bool
+    unread: list[str]  # the names of the other files in it
 
 
 @dataclass
@@ -53,6 +71,7 @@ class Trouble:
 @dataclass
 class Sorted:
     claims: dict[str, list[Claim]] = field(default_factory=dict)
+    replies: dict[str, list[Reply]] = field(default_factory=dict)
     troubles: dict[str, list[Trouble]] = field(default_factory=dict)
     unknown: list[Problem] = field(default_factory=list)  # files that the GM put there, and that are nobody's
     ignored: list[Arrival] = field(default_factory=list)  # these give no orders, and a run archives them
@@ -70,23 +89,77 @@ class Senders:
             self.by_address.setdefault(delegate.email.casefold(), []).append(delegate)
 
     def sort(self, arrivals: list[Arrival]) -> Sorted:
+        for _, together in groupby(arrivals, key=lambda arrival: arrival.place):
+            first, *others = together
+            if first.mail:
+                self._mail(first, first.mail, others)
+            else:
+                self._files([first, *others])
+        return self.sorted
+
+    def _files(self, arrivals: list[Arrival]) -> None:
+        """One file, or all that a zip holds."""
         known = [(arrival, self.store.issued(arrival.stamp.token)) for arrival in arrivals]
-        with_a_workbook = {arrival.place for arrival, issued in known if issued}
         for arrival, issued in known:
             self.sorted.warnings += [Problem(text, arrival.label) for text in arrival.warnings]
             if arrival.faction:
                 self._at_home(arrival, arrival.faction, issued)
             elif issued:
                 self._returned(arrival, issued)
-            elif arrival.mail and arrival.place in with_a_workbook and not _looks_like_a_workbook(arrival):
-                self.sorted.settled.append(arrival)
-            elif arrival.mail:
-                self._unknown_in_mail(arrival)
+            elif not arrival.contents and any(issued for _, issued in known):
+                self._ignore(arrival, self._why_unknown(arrival).text)
             else:
                 problem = self._why_unknown(arrival)
                 cure = "Then take this file out." if arrival.problem else "Take it out."
                 self.sorted.unknown.append(Problem(f"{problem.text} {cure}", problem.file))
-        return self.sorted
+
+    def _mail(self, arrival: Arrival, mail: Mailed, attached: list[Arrival]) -> None:
+        known = [(each, self.store.issued(each.stamp.token)) for each in attached]
+        has_workbook, shown = any(issued for _, issued in known), self._shown(mail)
+        playing = self._playing(arrival)
+        if why := self._why_refused(mail, shown) or ("" if shown or playing or has_workbook else _STRANGER):
+            self._ignore(arrival, why)
+            self.sorted.ignored += attached
+            return
+        unread, claim = [], None
+        for each, issued in known:
+            if issued:
+                claim = self._returned(each, issued) or claim
+            elif _looks_like_a_workbook(each):
+                self._unknown_in_mail(each)
+            else:
+                self.sorted.settled.append(each)
+                unread += [each.mail.attachment] if each.mail and not has_workbook else []
+        if claim and claim.delegate and not shown:
+            shown = Shown(claim.delegate.faction, claim.delegate.id, max(claim.issued.weeks, default=0))
+        writers = [self.week.delegates[shown.faction][shown.delegate]] if shown else playing
+        if arrival.problem:
+            self._trouble(writers[0].faction, Trouble(arrival, arrival.problem, writers[0]))
+            return
+        for delegate in writers:
+            reply = Reply(arrival, delegate, shown, len(attached) > len(unread), unread)
+            self.sorted.replies.setdefault(delegate.faction, []).append(reply)
+        self.sorted.settled += [] if writers else [arrival]
+
+    def _shown(self, mail: Mailed) -> Shown | None:
+        return next(filter(None, map(self.store.shown, mail.codes)), None)
+
+    def _why_refused(self, mail: Mailed, shown: Shown | None) -> str:
+        if mail.kind != "reply":
+            return mail.text if mail.kind == "bounce" else _NOT_A_PERSON[mail.kind]
+        if not shown:
+            return ""
+        owner, name = self.week.delegates[shown.faction][shown.delegate], self.week.names[shown.faction]
+        senders = self.by_address.get(mail.sender.casefold(), [])
+        if not self.week.directory.charters[shown.faction].active:
+            return f"this is from {name}, which is inactive. It was not read."
+        if owner.left:
+            return f"this answers a mail to {owner.name}, who has left {name}. It gives no orders."
+        if senders and not any(each.faction == owner.faction and not each.left for each in senders):
+            sender = min(senders, key=lambda each: each.left)
+            whose = f"{sender.name}, {'who has left' if sender.left else 'of'} {self.week.names[sender.faction]}"
+            return f"this answers a mail to {owner.name}, of {name}, but came from {whose}. It was refused."
+        return ""
 
     def _why_unknown(self, arrival: Arrival) -> Problem:
         token = arrival.stamp.token
@@ -112,7 +185,7 @@ class Senders:
             cure = f"Only {name}'s own workbook, or a blank one, can stand here."
             self._trouble(faction, Trouble(arrival, Problem(f"{text} {cure}", arrival.label)))
 
-    def _returned(self, arrival: Arrival, issued: Issued) -> None:
+    def _returned(self, arrival: Arrival, issued: Issued) -> Claim | None:
         name, delegates = self.week.names[issued.faction], self.week.delegates[issued.faction]
         senders = [each for each in self._senders(arrival) if each.faction == issued.faction]
         present = [each for each in senders if not each.left]
@@ -138,13 +211,13 @@ class Senders:
                 text = f"{name}'s workbook was mailed by {rivals[0].name}, of {self.week.names[rivals[0].faction]}."
                 self.sorted.warnings.append(Problem(text, arrival.label))
             delegate = owner or (present[0] if len(present) == 1 else None)
-            self.sorted.claims.setdefault(issued.faction, []).append(Claim(arrival, issued, delegate))
+            self.sorted.claims.setdefault(issued.faction, []).append(claim := Claim(arrival, issued, delegate))
+            return claim
+        return None
 
     def _unknown_in_mail(self, arrival: Arrival) -> None:
-        charters = self.week.directory.charters
-        senders = [each for each in self._senders(arrival) if not each.left and charters[each.faction].active]
-        if not senders:
-            self._ignore(arrival, "this mail is from nobody who is playing, and holds no faction's workbook.")
+        if not (senders := self._playing(arrival)):
+            self._ignore(arrival, self._why_unknown(arrival).text)
             return
         meant = [each for each in senders if self._meant_as_orders(arrival, each)]
         sender = (meant or senders)[0]
@@ -155,6 +228,11 @@ class Senders:
         if self.store.issued(arrival.stamp.token):
             return True
         senders = [each for each in self._senders(arrival) if not each.left]
+        if (mail := arrival.mail) and arrival.is_the_mail:
+            if mail.kind != "reply":
+                return mail.kind == "bounce"
+            has_orders = any(map(starts_like_an_order, mail.text.splitlines()[:500]))
+            return bool(self._shown(mail) or (senders and (has_orders or self._names_the_game(mail))))
         return _looks_like_a_workbook(arrival) and any(self._meant_as_orders(arrival, each) for each in senders)
 
     def _meant_as_orders(self, arrival: Arrival, sender: Delegate) -> bool:
@@ -165,12 +243,21 @@ class Senders:
             return False
         name, slug = arrival.mail.attachment.lower(), self.week.roster.members[sender.faction].slug
         named = f"-{slug}-" in re.sub(r"[\W_]+", "-", f" {name} ")
-        return (not name or _looks_like_a_workbook(arrival)) and (
-            named or fold(self.week.masthead.name) in fold(arrival.mail.subject)
-        )
+        return named or self._names_the_game(arrival.mail)
+
+    def _names_the_game(self, mail: Mailed) -> bool:
+        return bool(self._shown(mail)) or fold(self.week.masthead.name) in fold(mail.subject)
+
+    def _playing(self, arrival: Arrival) -> list[Delegate]:
+        charters = self.week.directory.charters
+        return [each for each in self._senders(arrival) if not each.left and charters[each.faction].active]
 
     def _senders(self, arrival: Arrival) -> list[Delegate]:
-        return self.by_address.get(arrival.mail.sender.casefold(), []) if arrival.mail else []
+        """By its address or, if that is nobody's, by its code."""
+        if not (mail := arrival.mail):
+            return []
+        coded = [self.week.delegates[shown.faction][shown.delegate] for shown in [self._shown(mail)] if shown]
+        return self.by_address.get(mail.sender.casefold(), coded)
 
     def _trouble(self, faction: str, trouble: Trouble) -> None:
         self.sorted.troubles.setdefault(faction, []).append(trouble)

@@ -6,24 +6,25 @@ from dataclasses import dataclass, field
 from msgspec.structs import replace
 
 from processor.campaign.records import Delegate, Issued
-from processor.forms.typed import Place, Scene
-from processor.forms.weekly_tabs import WeeklyTabs, missing_tab, read_tabs, scenes_tab, week_of
+from processor.forms.lines import LineReader
+from processor.forms.typed import Place, Scene, Typed
+from processor.forms.weekly_tabs import WeeklyTabs, Written, missing_tab, read_tabs, scenes_tab, week_of
 from processor.intake.arrivals import Arrival
 from processor.intake.senders import Claim, Trouble
 from processor.open_week import OpenWeek, vote_column
 from processor.orderbook.book import OrderBook
 from processor.orderbook.changes import Channel, Log, Remark, Update
-from processor.orderbook.copies import Answer, Unsure, has_source, is_later, take_in
+from processor.orderbook.copies import Answer, Unsure, has_source, take_in
 from processor.orderbook.edits import Copy
 from processor.orderbook.history import has_written
+from processor.orderbook.offers import accepted
 from processor.orderbook.pairing import same_lines
+from processor.orderbook.speaker import is_later
 from processor.problems import Problem
 from processor.workbooks.book import BookError
 from processor.workbooks.contents import Contents, Tab
 from processor.workbooks.stamp import Stamp, read_stamp
 from processor.workbooks.xlsx.package import Package
-
-_FAR_AHEAD = 24 * 3600  # a file that claims to be from further in the future was saved by a wrong clock
 
 
 @dataclass
@@ -68,7 +69,7 @@ def sender_of(week: OpenWeek, claim: Claim) -> Update:
         channel,
         now,
         delegate=claim.delegate.id if claim.delegate else None,
-        written=arrival.written if arrival.written and arrival.written < now + _FAR_AHEAD else None,
+        written=arrival.written_by(now),
         series=series,
         file=arrival.label,
         source=week.folder.relative(week.folder.returned(week.number, name)),
@@ -77,17 +78,24 @@ def sender_of(week: OpenWeek, claim: Claim) -> Update:
 
 def copy_of(week: OpenWeek, claim: Claim, number: int, tabs: WeeklyTabs, shown: int) -> Copy:
     book, delegate = week.books[claim.issued.faction][number], claim.delegate
+    lines = [_accepting(line, book.log[:shown], week.reader(claim.issued.faction)) for line in tabs.lines]
     return Copy(
-        tabs,
-        shown,
-        sender_of(week, claim),
-        book.voters,
+        update=sender_of(week, claim),
+        shown=shown,
+        voters=book.voters,
+        tabs=WeeklyTabs(lines, tabs.coins),
         own_column=vote_column(delegate, book.voters) if delegate else None,
         name=delegate.name if delegate else "",
         closed=number < week.number,
         of_home=not claim.issued.delegate,
         alone=len(week.present(claim.issued.faction)) < 2,
     )
+
+
+def _accepting(line: Written, shown: Log, reader: LineReader) -> Written:
+    """An Accept stands for the other half of an offer that the workbook showed."""
+    answer = accepted(line.typed, shown, (), reader) if line.typed.kind == "Accept" else None
+    return Written(answer, line.votes) if isinstance(answer, Typed) else line
 
 
 def has_news(week: OpenWeek, home: Contents, issued: Issued, number: int) -> bool:

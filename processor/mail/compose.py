@@ -1,22 +1,29 @@
-"""Putting a mail together. Its body is built once, and addressed to each recipient alone."""
+"""Putting a mail together."""
 
 import hmac
 import re
-from base64 import b64encode, encodebytes
+from base64 import b64encode
+from email.header import Header
 from email.message import Message
+from email.mime.multipart import MIMEMultipart
+from email.mime.nonmultipart import MIMENonMultipart
 from email.policy import compat32
 from email.utils import formataddr, parseaddr
-from functools import cache
 
 from msgspec import Struct
 
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 OURS = "X-Bourse"  # marks mail that Bourse wrote, so that it is never fetched as a reply
-_XLSM = "application/vnd.ms-excel.sheet.macroEnabled.12"
-_TYPES = {"xlsx": XLSX, "xlsm": _XLSM, "json": "application/json", "zip": "application/zip", "png": "image/png"}
+_TYPES = {
+    "xlsx": XLSX,
+    "xlsm": "application/vnd.ms-excel.sheet.macroEnabled.12",
+    "json": "application/json",
+    "zip": "application/zip",
+    "png": "image/png",
+    "html": "text/html",
+}
 _POLICY = compat32.clone(linesep="\r\n")  # several times faster than the default policy, which parses each header
-_FROM = re.compile(rb"\AFrom: .*\n(?:[ \t].*\n)*")
-_PIECE = re.compile(rb"(?s).{1,39}(?![\x80-\xbf])")  # whole characters, as many as one encoded line holds
+_FROM = re.compile(rb"(?m)^From: .*\n(?:[ \t].*\n)*")
 _LONGEST_PLAIN = 300  # quoted, and with an address after it, still within a line's limit of 998
 
 
@@ -27,75 +34,66 @@ class Letter(Struct):
     attachments: dict[str, bytes] = {}
     images: dict[str, bytes] = {}  # shown in the HTML by their names
 
-    def body(self) -> bytes:
-        html = _leaf("text/html; charset=utf-8", self.html.encode())
+    def to(self, sender: str, name: str, address: str, date: str, identity: str, secret: bytes) -> bytes:
+        """The same `identity` always gives the same Message-ID."""
+        contents: list[bytes] = []
+        message = self._body(contents)
+        origin = parseaddr(sender or "Bourse <gm@bourse.invalid>")
+        token = hmac.digest(secret, f"mail {identity}".encode(), "sha256").hex()[:32]
+        message["From"], message["To"] = _mailbox(*origin), _mailbox(name, address)
+        message["Subject"], message["Date"] = _header_text(self.subject), date
+        message["Message-ID"] = f"<{token}@{origin[1].rpartition('@')[2]}>"
+        message["Auto-Submitted"], message["X-Auto-Response-Suppress"] = "auto-generated", "OOF, AutoReply"
+        message[OURS] = "1"
+        # The library writes a part a line at a time, which takes longer than all else in a mail.
+        return re.sub(
+            rb"(?m)^@(\d+)@", lambda found: _base64(contents[int(found[1])]), message.as_bytes(policy=_POLICY)
+        )
+
+    def _body(self, contents: list[bytes]) -> Message:
+        def leaf(kind: str, content: bytes) -> Message:
+            part = MIMENonMultipart(*kind.split("/"))
+            if kind.startswith("text/"):
+                part.set_param("charset", "utf-8")
+            part["Content-Transfer-Encoding"] = "base64"
+            part.set_payload(f"@{len(contents)}@")
+            contents.append(content)
+            return part
+
+        def file(disposition: str, name: str, content: bytes) -> Message:
+            part = leaf(_TYPES[name.rpartition(".")[2]], content)
+            part.add_header("Content-Disposition", disposition, filename=name)
+            if disposition == "inline":
+                part["Content-ID"] = f"<{name}>"
+            return part
+
+        html = leaf("text/html", self.html.encode())
         if self.images:
-            html = _group("related", [html, *(_file("inline", *image) for image in self.images.items())])
-        message = _group("alternative", [_leaf("text/plain; charset=utf-8", self.text.encode()), html])
-        if self.attachments:
-            message = _group("mixed", [message, *(_file("attachment", *file) for file in self.attachments.items())])
-        message["MIME-Version"] = "1.0"
-        return message.as_bytes(policy=_POLICY)
+            images = [file("inline", *image) for image in self.images.items()]
+            html = MIMEMultipart("related", "=_related", [html, *images], type="text/html")  # base64 never holds "=_"
+        body = MIMEMultipart("alternative", "=_alternative", [leaf("text/plain", self.text.encode()), html])
+        attached = [file("attachment", *each) for each in self.attachments.items()]
+        return MIMEMultipart("mixed", "=_mixed", [body, *attached]) if attached else body
 
 
-def head(subject: str, sender: str, name: str, address: str, date: str, identity: str, secret: bytes) -> bytes:
-    """The headers that go before a body. The same `identity` always gives the same Message-ID."""
-    origin, domain = _origin(sender)
-    token = hmac.digest(secret, f"mail {identity}".encode(), "sha256").hex()[:32]
-    return (
-        f"From: {origin}\r\nTo: {_mailbox(name, address)}\r\nSubject: {_words(subject)}\r\nDate: {date}\r\n"
-        f"Message-ID: <{token}@{domain}>\r\n{OURS}: 1\r\n"
-    ).encode()
+def _base64(content: bytes) -> bytes:
+    encoded = b64encode(content)
+    return b"\r\n".join([encoded[at : at + 76] for at in range(0, len(encoded), 76)])
 
 
 def sent_by(sender: str, message: bytes) -> bytes:
     """A mail may have been written before the sender was set, or corrected."""
-    return _FROM.sub(lambda _: f"From: {_origin(sender)[0]}\r\n".encode(), message, count=1)
+    header = _POLICY.fold_binary("From", _mailbox(*parseaddr(sender)))
+    return _FROM.sub(lambda _: header, message, count=1)
 
 
-@cache
-def _origin(sender: str) -> tuple[str, str]:
-    name, address = parseaddr(sender or "Bourse <gm@bourse.invalid>")
-    return _mailbox(name, address), address.rpartition("@")[2]
-
-
-def _words(text: str) -> str:
-    """Text for a header, which nothing in it can break out of."""
-    text = " ".join(text.split())
-    if _is_plain(text):
-        return text
-    pieces = _PIECE.findall(text.encode(errors="replace"))
-    return "\r\n ".join(f"=?utf-8?b?{b64encode(piece).decode()}?=" for piece in pieces)
-
-
-def _is_plain(text: str) -> bool:
+def _header_text(text: str) -> str:
     """Text that only looks encoded must be encoded too, or a mail program would decode it."""
-    return text.isascii() and text.isprintable() and "=?" not in text and len(text) <= _LONGEST_PLAIN
+    text = " ".join(text.split())
+    is_plain = text.isascii() and text.isprintable() and "=?" not in text and len(text) <= _LONGEST_PLAIN
+    return text if is_plain else Header(text, "utf-8", header_name="Subject").encode()
 
 
 def _mailbox(name: str, address: str) -> str:
-    name = " ".join(name.split())
-    return formataddr((name, address)) if _is_plain(name) else f"{_words(name)}\r\n <{address}>"
-
-
-def _leaf(kind: str, content: bytes) -> Message:
-    part = Message()
-    part["Content-Type"], part["Content-Transfer-Encoding"] = kind, "base64"
-    part.set_payload(encodebytes(content).decode())
-    return part
-
-
-def _file(disposition: str, name: str, content: bytes) -> Message:
-    part = _leaf(_TYPES[name.rpartition(".")[2]], content)
-    part.add_header("Content-Disposition", disposition, filename=name)
-    if disposition == "inline":
-        part["Content-ID"] = f"<{name}>"
-    return part
-
-
-def _group(kind: str, parts: list[Message]) -> Message:
-    group = Message()
-    group["Content-Type"] = f'multipart/{kind}; boundary="=_{kind}"'  # base64 never holds "=_"
-    for part in parts:
-        group.attach(part)
-    return group
+    name = _header_text(name)
+    return f"{name}\n <{address}>" if name.startswith("=?") else formataddr((name, address))

@@ -1,9 +1,9 @@
-"""Looking through the GM's mailbox over IMAP for attached spreadsheets. The mailbox is opened read-only."""
+"""Looking through the GM's mailbox over IMAP for replies and spreadsheets. The mailbox is opened read-only."""
 
 import re
 import ssl
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import date
 from typing import Any
@@ -14,9 +14,9 @@ from imapclient.exceptions import CapabilityError, IMAPClientAbortError, IMAPCli
 from processor.campaign.settings import Mail
 from processor.mail import account
 from processor.mail.account import LoginRefused, MailError
+from processor.mail.unpack import LARGEST_MAIL, TOO_BIG
 
-_MAY_HOLD_ONE = re.compile(r"(?i)xls|sheet|excel|csv|\.ods|numbers|octet-stream|zip|rfc822")
-_LARGEST_MAIL = 60 * 2**20
+_MAY_HOLD_ONE = re.compile(r"(?i)xls|sheet|excel|csv|\.ods|numbers|octet-stream|zip|rfc822|tnef|pkcs7")
 _BATCH = 200
 
 
@@ -43,7 +43,8 @@ def _log_in(client: Any, mail: Mail, secret: str) -> None:
     if not secret:
         raise LoginRefused(mail, mail.imap_host, given=False)
     try:
-        (client.login if (mail.account + secret).isascii() else client.plain_login)(mail.account, secret)
+        login = mail.imap_username or mail.account
+        (client.login if (login + secret).isascii() else client.plain_login)(login, secret)
     except (LoginError, UnicodeError) as error:
         if isinstance(error.__context__, IMAPClientAbortError) or "[UNAVAILABLE]" in str(error):
             raise  # the library reports a lost connection or a busy server as a failed login
@@ -57,27 +58,36 @@ class Mailbox:
         self.identity = f"{mail.imap_host} {mail.account} {mail.imap_folder} {validity}"  # what its numbers belong to
         self.last = 0
 
-    def mails(self, since: date, after: int) -> Iterator[tuple[bytes, float]]:
-        """Those numbered above `after`, and when each arrived. Only what may hold a spreadsheet is downloaded."""
+    def mails(self, since: date, after: int, is_wanted: Callable[[bytes], bool]) -> Iterator[tuple[bytes, float]]:
+        """Those numbered above `after`, and when each arrived.
+
+        One is downloaded only if its headers are wanted, or it may hold a spreadsheet.
+        """
         numbers = sorted(number for number in self._client.search(["SINCE", since]) if number > after)
         self.last = max(numbers, default=after)
-        for start in range(0, len(numbers), _BATCH):
-            for number in self._promising(numbers[start : start + _BATCH]):
-                whole = self._client.fetch([number], ["INTERNALDATE", "BODY.PEEK[]"]).get(number, {})
-                if raw := whole.get(b"BODY[]"):  # the GM may have deleted it meanwhile
-                    received = whole[b"INTERNALDATE"].timestamp() if whole.get(b"INTERNALDATE") else time.time()
+        for batch in (numbers[start : start + _BATCH] for start in range(0, len(numbers), _BATCH)):
+            with_files = self._with_files(batch)
+            outlines = self._client.fetch(batch, ["INTERNALDATE", "RFC822.SIZE", "BODY.PEEK[HEADER]"])
+            for number, outline in sorted(outlines.items()):
+                headers = outline.get(b"BODY[HEADER]") or b""
+                if outline.get(b"RFC822.SIZE", 0) > LARGEST_MAIL:
+                    raw = TOO_BIG + headers if is_wanted(headers) else None
+                else:
+                    raw = self._whole(number) if number in with_files or is_wanted(headers) else None
+                if raw:
+                    received = outline[b"INTERNALDATE"].timestamp() if outline.get(b"INTERNALDATE") else time.time()
                     # The number breaks ties between mails of the same second.
                     yield raw, max(int(received), 0) + number % 10**6 / 10**6
 
-    def _promising(self, numbers: list[int]) -> list[int]:
+    def _whole(self, number: int) -> bytes | None:
+        """None if the GM has deleted it meanwhile."""
+        raw: bytes | None = self._client.fetch([number], ["BODY.PEEK[]"]).get(number, {}).get(b"BODY[]")
+        return raw
+
+    def _with_files(self, numbers: list[int]) -> list[int]:
         try:
-            outlines = self._client.fetch(numbers, ["BODYSTRUCTURE", "RFC822.SIZE"])
+            outlines = self._client.fetch(numbers, ["BODYSTRUCTURE"])
         except (ProtocolError, LookupError, TypeError, ValueError, RecursionError):
             # One odd mail makes the whole answer unreadable. It is found, and judged by its contents.
-            return numbers if len(numbers) == 1 else [each for number in numbers for each in self._promising([number])]
-        return [
-            number
-            for number, outline in sorted(outlines.items())
-            if outline.get(b"RFC822.SIZE", 0) <= _LARGEST_MAIL
-            and _MAY_HOLD_ONE.search(repr(outline.get(b"BODYSTRUCTURE")))
-        ]
+            return numbers if len(numbers) == 1 else [each for one in numbers for each in self._with_files([one])]
+        return [number for number, each in outlines.items() if _MAY_HOLD_ONE.search(repr(each.get(b"BODYSTRUCTURE")))]

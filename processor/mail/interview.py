@@ -12,7 +12,7 @@ from processor import console
 from processor.campaign.settings import Mail, Security, mail_mistakes
 from processor.mail import account
 from processor.mail.account import VARIABLE, LoginRefused, MailError
-from processor.mail.compose import Letter, head
+from processor.mail.compose import Letter
 from processor.mail.fetch import mailbox
 from processor.mail.send import Bounced, courier
 from processor.rules.names import tidy
@@ -32,14 +32,18 @@ def ask_mail(old: Mail, password: str = "") -> tuple[Mail, str]:
     if domain != old.address.rpartition("@")[2].lower() and old.sender:
         old = Mail()  # the old provider's servers are not to be offered the new one's password
     console.say("Your provider's help pages give the next answers: look for SMTP settings.")
-    host, port, security = _server("Outgoing (SMTP)", old.smtp_host or f"smtp.{domain}", old.smtp_port, old.security)
+    is_icloud = domain in ("icloud.com", "me.com", "mac.com")
+    guess = old.smtp_host or ("smtp.mail.me.com" if is_icloud else f"smtp.{domain}")
+    host, port, security = _server("Outgoing (SMTP)", guess, old.smtp_port, old.security)
     login = click.prompt("Your login name", default=old.username or mail.address, value_proc=_line)
     mail = replace(mail, smtp_host=host, smtp_port=port, security=security, imap_host="")
     mail = replace(mail, username="" if login == mail.address else login)
-    if click.confirm("Will players mail their workbooks back, for Bourse to fetch?", default=bool(old.imap_host)):
+    if click.confirm("Is Bourse to fetch players' replies from your mailbox?", default=bool(old.imap_host)):
         guess = old.imap_host or f"imap.{host.removeprefix('smtp.') if host.startswith('smtp.') else domain}"
         host, port, security = _server("Incoming (IMAP)", guess, old.imap_port, old.imap_security)
         mail = replace(mail, imap_host=host, imap_port=port, imap_security=security)
+        if is_icloud and not mail.imap_username:  # its mailbox wants the name alone, and its sending the whole address
+            mail = replace(mail, imap_username=mail.address.partition("@")[0])
     console.say("Gmail and most others need an app password: make one in your account's security settings.")
     password = password if mail.account == old.account else ""
     keeps = "; Enter keeps the one you gave" if password or account.password(mail) else ""
@@ -82,14 +86,14 @@ def try_mail(mail: Mail, password: str) -> str:
     if mistakes := list(mail_mistakes(mail)):
         return " ".join(mistakes)
     test = Letter("Bourse can send your mail", f"<p>{_TEST}</p>", _TEST)
-    top = head(test.subject, mail.sender, "", mail.address, formatdate(localtime=True), "test", token_bytes(8))
+    message = test.to(mail.sender, "", mail.address, formatdate(localtime=True), "test", token_bytes(8))
     console.say("Trying it out…")
     try:
         if mail.imap_host:
             with mailbox(mail, password):
                 console.say("The mailbox can be read.")
         with courier(mail, password) as server:
-            server.send(mail.address, top + test.body())
+            server.send(mail.address, message)
     except LoginRefused as error:
         return error.cause
     except MailError as error:

@@ -6,6 +6,7 @@ import ssl
 from base64 import b64encode
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
+from typing import TYPE_CHECKING
 
 from processor.campaign.settings import Mail
 from processor.mail import account
@@ -14,11 +15,16 @@ from processor.mail.compose import sent_by
 from processor.problems import shorten
 from processor.rules.names import tidy
 
-# Python's own choice would wait on a name lookup, and put the GM's computer's name in each mail.
-_GREETING = "[127.0.0.1]"
-# Servers often object to the account only once a recipient is named. That must not cost anyone their mail.
-_BAD_ADDRESS = re.compile(r"5\.1\.(1|2|3|6|10)\b|5\.2\.[12]\b")
-_BAD_ACCOUNT = re.compile(r"(?i)5\.4\.5\b|relay|authenticat|sender|client host|helo|limit|too many|sending quota")
+if TYPE_CHECKING:
+    from _typeshed import ReadableBuffer
+
+# Only these are final. Servers often object to the GM's own account only once a recipient is named.
+_BAD_ADDRESS = re.compile(
+    r"(?i)^5\.1\.(1|2|3|6|10)\b|^(?!5\.[2-7]\.).*(no such (user|mailbox)|unknown user|user unknown)"
+)
+_SENDER = re.compile(r"(?i)sender address|sender verif")
+_LIMIT = re.compile(r"(?i)\b[45]\.4\.5\b|daily|sending (limit|quota)|SubmissionQuota|too many (mails|messages)")
+_AFTER_THE_DOT = 600  # seconds; to give up sooner on a server that has the mail would send it twice
 
 
 class Bounced(Exception):
@@ -31,6 +37,23 @@ class Bounced(Exception):
 
 class Dismissed(MailError):
     """The server closed the connection on purpose, as some do after so many mails."""
+
+
+class _Patient(smtplib.SMTP):
+    def data(self, msg: "ReadableBuffer | str") -> tuple[int, bytes]:
+        self._wait(_AFTER_THE_DOT)
+        try:
+            return super().data(msg)
+        finally:
+            self._wait(account.TIMEOUT)
+
+    def _wait(self, seconds: float) -> None:
+        if self.sock:
+            self.sock.settimeout(seconds)
+
+
+class _PatientOverTls(_Patient, smtplib.SMTP_SSL):
+    pass
 
 
 class Courier:
@@ -63,26 +86,28 @@ class Courier:
         try:
             self._server.sendmail(mail.address, [address], sent_by(mail.sender, message))
         except smtplib.SMTPRecipientsRefused as error:
-            code, said = error.recipients[address]
-            words = re.sub(r"\S+@\S+", "", said.decode(errors="replace"))
-            theirs = bool(_BAD_ADDRESS.match(words) or not _BAD_ACCOUNT.search(words))
-            raise self._refusal(code, said, for_good=theirs) from None
+            raise self._refusal(*error.recipients[address], may_be_final=True) from None
         except smtplib.SMTPSenderRefused as error:
             if error.smtp_code in (421, 530, 552):  # 552: this one mail is too big
-                raise self._refusal(error.smtp_code, error.smtp_error, for_good=False) from None
+                raise self._refusal(error.smtp_code, error.smtp_error, may_be_final=False) from None
             reply = self._reply(error.smtp_code, error.smtp_error)
             raise MailError(f"{mail.smtp_host} will not take mail from {mail.address} ({reply}).") from None
         except smtplib.SMTPDataError as error:
-            theirs = bool(_BAD_ADDRESS.match(_text(error.smtp_error)))
-            raise self._refusal(error.smtp_code, error.smtp_error, for_good=theirs) from None
+            with suppress(OSError):  # smtplib leaves the server in the middle of the mail
+                self._server.rset()
+            raise self._refusal(error.smtp_code, error.smtp_error, may_be_final=True) from None
 
-    def _refusal(self, code: int, said: bytes | str, for_good: bool) -> Exception:
+    def _refusal(self, code: int, said: bytes | str, may_be_final: bool) -> Exception:
         host, reply = self._mail.smtp_host, self._reply(code, said)
         if code == 421:
             return Dismissed(f"{host} is taking no more mail just now ({reply}). Try again later.")
         if code == 530:
             return LoginRefused(self._mail, host, given=bool(self._secret))
-        return Bounced(reply, for_good and code >= 500)
+        words = re.sub(r"\S+@\S+", "", _text(said))
+        if _LIMIT.search(words):
+            return MailError(f"{host} has paused your account's mail ({reply}). The rest waits: try again later.")
+        is_bad_address = _BAD_ADDRESS.match(words) and not _SENDER.search(words)
+        return Bounced(reply, may_be_final and code >= 500 and bool(is_bad_address))
 
     def _reply(self, code: int, said: bytes | str) -> str:
         text = _text(said).replace(self._secret, "…") if self._secret else _text(said)
@@ -97,11 +122,13 @@ def _text(said: bytes | str) -> str:
 def courier(mail: Mail, password: str | None = None) -> Iterator[Courier]:
     host, port = mail.smtp_host, mail.smtp_port or (465 if mail.security == "tls" else 587)
     context = ssl.create_default_context()  # smtplib checks no certificate unless it is given this
+    # Python's own choice would wait on a name lookup, and put the GM's computer's name in each mail.
+    greeting = mail.address.rpartition("@")[2]
     try:
         with closing(
-            smtplib.SMTP_SSL(host, port, _GREETING, timeout=account.TIMEOUT, context=context)
+            _PatientOverTls(host, port, greeting, timeout=account.TIMEOUT, context=context)
             if mail.security == "tls"
-            else smtplib.SMTP(host, port, _GREETING, timeout=account.TIMEOUT)
+            else _Patient(host, port, greeting, timeout=account.TIMEOUT)
         ) as server:
             if mail.security == "starttls":
                 server.starttls(context=context)

@@ -7,8 +7,10 @@ from msgspec import Struct
 from processor.forms.typed import Scene, Typed
 
 # standing: carried from the week before. home: the home workbook. copy: a copy of it that no delegate mailed.
-# workbook: a delegate's own, or a copy of the home workbook that they mailed.
-Channel = Literal["standing", "home", "copy", "workbook"]
+# workbook: a delegate's own, or a copy of the home workbook that they mailed. reply: their own words.
+# entered: their words, typed by the GM. bourse: what Bourse itself has to note.
+Channel = Literal["standing", "home", "copy", "workbook", "reply", "entered", "bourse"]
+IN_WORDS = ("reply", "entered")
 
 
 class _Change(Struct, frozen=True, tag=True, omit_defaults=True):
@@ -59,7 +61,39 @@ class Remark(_Change, frozen=True):
     text: str
 
 
-Change = Add | Mend | Withdraw | Move | Vote | Coin | Remark
+class Said(_Change, frozen=True):
+    """A delegate's other words, which are for the GM alone."""
+
+    text: str
+
+
+class Request(_Change, frozen=True):
+    word: Literal["status", "help", "history"]
+
+
+class Held(_Change, frozen=True):
+    """A mail that counts only once its sender confirms it."""
+
+    id: str
+    text: str
+    why: Literal["no code", "closed week"]
+
+
+class Confirmed(_Change, frozen=True):
+    id: str
+
+
+class Offered(_Change, frozen=True):
+    """Another faction's offer, as this one is shown it."""
+
+    letter: str
+    answer: Typed  # the line that would accept it
+    last_weeks: bool = False  # it found no match then, and may be made again
+    lapsed: bool = False
+
+
+Edit = Add | Mend | Withdraw | Move | Vote | Coin
+Change = Edit | Remark | Said | Request | Held | Confirmed | Offered
 
 
 class Update(Struct, frozen=True, omit_defaults=True):

@@ -7,8 +7,9 @@ from msgspec.structs import replace
 from processor.forms.lines import LineReader
 from processor.forms.typed import Typed, describe, plain_vote
 from processor.orderbook.book import Line, OrderBook, as_last_seen
-from processor.orderbook.changes import Add, Change, Coin, Log, Remark, Update, Vote
+from processor.orderbook.changes import Add, Change, Coin, Log, Mend, Move, Remark, Update, Vote, Withdraw
 from processor.orderbook.edits import Copy, edits
+from processor.orderbook.speaker import is_later
 
 Answer = Literal["correction", "as well"]  # the GM's, where Bourse cannot tell
 _UNTOUCHED = "came back as it was issued, so what was sent before it stands. To take that back, write Pass in it."
@@ -73,10 +74,6 @@ def _keep_withdrawn(book: OrderBook, seen: OrderBook, copy: Copy, reader: LineRe
     return remarks
 
 
-def is_later(one: Update, other: Update) -> bool:
-    return one.written is not None and other.written is not None and one.written > other.written
-
-
 def has_source(log: Log, sender: Update) -> bool:
     """A source's name in the archive comes from what it holds, whichever week's folder it is in."""
     name = sender.source.rpartition("/")[2]
@@ -95,7 +92,7 @@ def _first_difference(log: Log, changes: list[Change]) -> str:
     for change in changes:
         if isinstance(change, Add | Coin):
             return describe(change.typed.cells) if change.typed else "a coin"
-        if not isinstance(change, Remark):
+        if isinstance(change, Mend | Withdraw | Move | Vote):
             return describe(OrderBook(log).numbered[change.number].typed.cells)
     return "a vote"
 

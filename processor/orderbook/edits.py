@@ -4,24 +4,20 @@ from collections import Counter
 from dataclasses import dataclass
 
 from processor.forms.lines import LineReader
-from processor.forms.typed import NUMBERS, describe, plain_vote, plain_votes
+from processor.forms.typed import NUMBERS, plain_vote, plain_votes
 from processor.forms.weekly_tabs import WeeklyTabs, Written
 from processor.orderbook.book import Line, OrderBook
-from processor.orderbook.changes import Add, Change, Coin, Log, Mend, Remark, Update, Vote, Withdraw
+from processor.orderbook.changes import Add, Change, Coin, Log, Mend, Vote
 from processor.orderbook.pairing import Pair, moves, pair_up
+from processor.orderbook.speaker import Sender, Speaker
 from processor.rules.votes import balloted
 
 
-@dataclass
-class Copy:
+@dataclass(kw_only=True)
+class Copy(Sender):
     """One week's tabs in one workbook."""
 
     tabs: WeeklyTabs
-    shown: int  # how many of the week's updates it was issued with
-    update: Update  # who sent it and when, with no changes yet
-    voters: tuple[str, ...]
-    own_column: str | None = None  # of the delegate whose workbook it is, if they vote
-    name: str = ""  # that delegate's
     closed: bool = False  # the week has been played
     of_home: bool = False  # it was issued as the home workbook, so anyone in the faction may have had it
     alone: bool = False  # the faction has one delegate at most
@@ -32,14 +28,12 @@ def edits(log: Log, seen: OrderBook, copy: Copy, reader: LineReader) -> list[Cha
     return _Edits(log, seen, copy, reader).find()
 
 
-class _Edits:
+class _Edits(Speaker):
     def __init__(self, log: Log, seen: OrderBook, copy: Copy, reader: LineReader) -> None:
-        self.log, self.seen, self.copy, self.reader = log, seen, copy, reader
-        self.book, self.delegate = OrderBook(log), copy.update.delegate
+        super().__init__(log, copy)
+        self.seen, self.copy, self.reader = seen, copy, reader
         self.issued = OrderBook(log[: copy.shown])
-        self.authors = (self.delegate,) if self.delegate else ()
         self.whose = f"{copy.name}’s workbook" if self.delegate else "the home workbook"
-        self.changes: list[Change] = []
         self.gone: list[Line] = []  # the lines that were deleted or typed over
         held = {line.number for line in seen.lines}
         self.unseen = [line for line in self.book.lines if line.number not in held]
@@ -59,16 +53,10 @@ class _Edits:
                 and line.number not in self.issued.numbered
                 and self.copy.update.channel != "home"
             ):
-                self._remark(
-                    line.number, "It was in an earlier workbook and is not in the latest, so it is taken back."
-                )
+                self.remark(line.number, "It was in an earlier workbook and is not in the latest, so it is taken back.")
         self.changes += moves([becomes[line.number] for line in self.seen.lines if line.number in becomes], numbers)
         self._coins()
         return self.changes
-
-    def _make(self, change: Change) -> None:
-        self.changes.append(change)
-        self.book.apply(change, self.copy.update)
 
     def _without_repeats(self) -> tuple[list[Written], set[int]]:
         """A colleague's line, typed again under itself, is still one line. Returns the rows, and which were so."""
@@ -95,14 +83,14 @@ class _Edits:
         if pair and (pair.how == "same" or (pair.how == "mended" and self._mend(pair.line, row))):
             number = pair.line.number
             if retyped and self.delegate not in pair.line.authors and not self.book.numbered[number].withdrawn:
-                self._make(Add(number, row.typed, self.authors))
+                self.make(Add(number, row.typed, self.authors))
             self._votes(number, row, pair.line.votes, [])
             return number
         twin = self._twin(row)
         if twin:
             self.unseen.remove(twin)
         number = twin.number if twin else self.book.next_number
-        self._make(Add(number, row.typed, self.authors, pair.line.number if pair else None))
+        self.make(Add(number, row.typed, self.authors, pair.line.number if pair else None))
         self._votes(number, row, {}, [*self.gone, *([pair.line] if pair else [])])
         return number
 
@@ -121,7 +109,7 @@ class _Edits:
             return False
         if now.withdrawn or self._twin(row) or (now.typed.differs_in(line.typed) and not self._say_the_same(now, row)):
             return False
-        self._make(Mend(line.number, row.typed))
+        self.make(Mend(line.number, row.typed))
         return True
 
     def _votes(self, number: int, row: Written, before: dict[str, str], gone: list[Line]) -> None:
@@ -133,59 +121,28 @@ class _Edits:
             left_over = [line for line in gone if plain_vote(text) == plain_vote(line.votes.get(voter))]
             if self.delegate and voter != self.copy.own_column:
                 if not left_over and plain_vote(text) != plain_vote(self.book.numbered[number].votes.get(voter)):
-                    self._remark(number, f"{voter}’s vote was changed in {self.whose}. Only their own counts there.")
-                self._make(Vote(number, voter, text, counts=False))
+                    self.remark(number, f"{voter}’s vote was changed in {self.whose}. Only their own counts there.")
+                self.make(Vote(number, voter, text, counts=False))
             elif not self.delegate and any(voter in line.sent_votes for line in left_over):
-                self._remark(number, f"Its terms were changed in {self.whose}, so {voter} must vote on it again.")
-                self._make(Vote(number, voter, text, counts=False))
+                self.remark(number, f"Its terms were changed in {self.whose}, so {voter} must vote on it again.")
+                self.make(Vote(number, voter, text, counts=False))
             else:
-                self._vote(number, voter, text)
-
-    def _vote(self, number: int, voter: str, text: str) -> None:
-        if self.book.numbered[number].withdrawn and plain_vote(text) == "yes":
-            self._remark(number, f"It had been withdrawn or changed before {voter}’s Yes came.")
-        later = [each for each in self._later() if isinstance(each, Vote) and each.counts]
-        overtaken = any((each.number, each.voter) == (number, voter) for each in later)
-        self._make(Vote(number, voter, text, sent=bool(self.delegate), counts=not overtaken))
-
-    def _later(self) -> list[Change]:
-        """Changes that were written after this workbook, though they were taken in before it."""
-        written = self.copy.update.written
-        updates = [each for each in self.log[self.copy.shown :] if written and each.written and each.written > written]
-        return [change for each in updates if each.series != self.copy.update.series for change in each.changes]
+                self.vote(number, voter, text)
 
     def _deleted(self, line: Line) -> None:
-        column, number = self.copy.own_column, line.number
-        if line.standing and self.book.numbered[number].withdrawn:  # a re-run may have changed its terms
+        self.take_back(line)
+        if line.standing and OrderBook(self.log).numbered[line.number].withdrawn:  # a re-run may have changed its terms
             alike = (each for each in self.unseen if each.standing and each.typed.subject == line.typed.subject)
-            number = next(alike, line).number
-        if self.delegate in line.authors:
-            if column in self.book.numbered[number].votes and column:
-                self._make(Vote(number, column, ""))
-            self._make(Withdraw(number, self.delegate))
-        elif not (self.delegate and balloted(self.copy.voters)):
-            self._make(Withdraw(line.number))
-            if number != line.number:
-                self._make(Withdraw(number))
-        elif not (column and line.typed.needs_vote):
-            self._remark(number, f"It was deleted in {self.whose}, but is not theirs to withdraw or vote on.")
-        elif plain_vote(line.votes.get(column)) != "no":
-            for each in dict.fromkeys((line.number, number)):
-                self._vote(each, column, "No")
+            if successor := next(alike, None):
+                self.take_back(successor)
 
     def _coins(self) -> None:
         if (coins := self.copy.tabs.coins) is None:
             return
-        overtaken = {each.scene for each in self._later() if isinstance(each, Coin) and each.counts}
         seen = self.seen.coins
         for scene, typed in coins.items():
             if scene not in seen or typed.differs_in(seen[scene]):
-                self._make(Coin(scene, typed, counts=scene not in overtaken))
+                self.choose(scene, typed)
         for scene in (scene for scene in seen if scene not in coins):
             own, now = self.delegate and self.delegate in self.book.choices.get(scene, ()), self.book.coins.get(scene)
-            self._make(Coin(scene, None, counts=bool(own or (now and not now.differs_in(seen[scene])))))
-
-    def _remark(self, number: int, text: str) -> None:
-        remark = Remark(f"{describe(self.book.numbered[number].typed.cells)}. {text}")
-        if not any(remark in update.changes for update in self.log):
-            self._make(remark)
+            self.make(Coin(scene, None, counts=bool(own or (now and not now.differs_in(seen[scene])))))

@@ -1,13 +1,28 @@
 """What the order book's changes did, in words."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
 from processor.forms.typed import describe, plain_vote, plain_votes
 from processor.orderbook.book import OrderBook
-from processor.orderbook.changes import Add, Change, Coin, Log, Mend, Move, Remark, Update, Vote, Withdraw
+from processor.orderbook.changes import (
+    Add,
+    Change,
+    Coin,
+    Confirmed,
+    Edit,
+    Held,
+    Log,
+    Mend,
+    Move,
+    Remark,
+    Said,
+    Update,
+    Vote,
+    Withdraw,
+)
 
 
 class Step(NamedTuple):
@@ -39,11 +54,14 @@ def steps(log: Log) -> Iterator[Step]:
 def _step(book: OrderBook, change: Change, update: Update) -> Step | None:
     if isinstance(change, Remark):
         return Step(update, None, change.text)
+    if not isinstance(change, Edit):
+        return None
     if isinstance(change, Coin):
         return _coin_step(book, change, update)
     line = book.numbered.get(change.number)
     if isinstance(change, Add):
-        return Step(update, change.number, f"{'Also wrote' if line else 'Added'}: {describe(change.typed.cells)}")
+        again = "Wrote again" if line and update.delegate in line.authors else "Also wrote"
+        return Step(update, change.number, f"{again if line else 'Added'}: {describe(change.typed.cells)}")
     if not line or line.withdrawn:
         return None
     about = describe(line.typed.cells)
@@ -77,10 +95,31 @@ def remarks(updates: Log) -> list[str]:
     return [change.text for update in updates for change in update.changes if isinstance(change, Remark)]
 
 
+def words_for_the_gm(log: Log, names: Mapping[str, str]) -> list[str]:
+    """`names` has the delegates' names, by id."""
+    found = []
+    confirmed = {each.id for update in log for each in update.changes if isinstance(each, Confirmed)}
+    for update in log:
+        for change in update.changes:
+            if isinstance(change, Said):
+                found.append(f"{names[update.delegate]} wrote: {change.text}" if update.delegate else change.text)
+            elif isinstance(change, Held) and update.delegate and change.id not in confirmed:
+                why = "has no code" if change.why == "no code" else "answers a week that is closed"
+                found.append(
+                    f"A mail from {names[update.delegate]} {why}, and is held until they confirm it: {change.text}"
+                )
+    return found
+
+
+def still_held(logs: list[Log], delegate: str) -> list[Held]:
+    changes = [change for log in logs for update in log if update.delegate == delegate for change in update.changes]
+    return [each for each in changes if isinstance(each, Held) and Confirmed(each.id) not in changes]
+
+
 def has_written(log: Log) -> bool:
     """Standing orders do not count."""
     changes = (change for update in log if update.channel != "standing" for change in update.changes)
-    return any(not isinstance(change, Remark) for change in changes)
+    return any(isinstance(change, Edit) for change in changes)
 
 
 def late_edits(week: int, log: Log, known: int, skipped: bool) -> list[LateEdit]:

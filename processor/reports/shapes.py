@@ -163,6 +163,7 @@ class GMView(Struct):
     public: PublicView
     private_scenes: list[ScenePlayed]
     notes: list[Told]
+    words: list[tuple[str, str]]  # what delegates wrote that was no order, each with its faction
     warnings: list[str]
     positions: list[Position]
     accounts: list[Account]

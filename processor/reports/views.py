@@ -266,6 +266,7 @@ class WeekViews:
             public=self.public(),
             private_scenes=list(private_scenes.values()),
             notes=[self._told(event, "") for event in self._for_gm],
+            words=[(self.outlook.names[id], text) for id in active for text in record.submissions[id].words],
             warnings=[str(warning) for warning in record.warnings],
             positions=[self.outlook.position(id, quotes=False) for id in active],
             accounts=accounts,

@@ -2,19 +2,22 @@
 
 from collections.abc import Iterator
 
+from processor.campaign.store import Store
 from processor.deliver.faction_workbook import Advice
+from processor.intake.opening import record_offers
 from processor.open_week import OpenWeek
+from processor.orderbook.offers import answer_to, offers_shown
 from processor.reports.shapes import Told
 from processor.rules.events import Event
 from processor.rules.inputs import Order
 from processor.rules.letters import Message
-from processor.rules.offers import ANSWERS, as_offer, asking, first_to_each, pair
+from processor.rules.offers import ANSWERS, Offer, as_offer, asking, first_to_each, pair
 from processor.turn.collect import Collection
 from processor.turn.obstacles import obstacles
 
 
-def advise(collection: Collection) -> dict[str, Advice]:
-    """Each faction's draws only on what that faction may see."""
+def advise(store: Store, collection: Collection) -> dict[str, Advice]:
+    """Inside a transaction. Each faction's draws only on what that faction may see."""
     week, orders = collection.week, collection.inputs().orders
     advice = {id: Advice() for id in collection.judged}
     doubts = list(_offers(week, orders))
@@ -23,6 +26,9 @@ def advise(collection: Collection) -> dict[str, Advice]:
     for order, text in doubts:
         number = collection.judged[order.faction].lines[order.line].number
         advice[order.faction].doubts.setdefault(number, []).append(text)
+    offers = _open_offers(orders)
+    for id in advice:
+        record_offers(store, week, id, week.number, offers.get(id, []))
     for to, told in _post(week, orders):
         advice[to].post.append(told)
     return advice
@@ -35,6 +41,14 @@ def _of(orders: list[Order], *kinds: str) -> list[Order]:
 def _unanswered(orders: list[Order]) -> list[Order]:
     sales = first_to_each(_of(orders, "Sell to"))[0]
     return pair(_of(orders, "Lend"), _of(orders, "Borrow"))[1] + pair(sales, _of(orders, "Buy from"))[1]
+
+
+def _open_offers(orders: list[Order]) -> dict[str, list[Offer]]:
+    """By the faction that they are made to."""
+    found: dict[str, list[Offer]] = {}
+    for order in _unanswered(orders):
+        found.setdefault(order.other, []).append(as_offer(order))
+    return found
 
 
 def _offers(week: OpenWeek, orders: list[Order]) -> Iterator[tuple[Order, str]]:
@@ -64,4 +78,10 @@ def _post(week: OpenWeek, orders: list[Order]) -> Iterator[tuple[str, Told]]:
             event: Event = Message(order.faction, order.note) if order.kind == "Message" else as_offer(order)
             event = week.outlook.named(event)
             macro = event.kind if order.kind == "Message" or order in unanswered else "agreed"
-            yield order.other, Told(week.wording.say(macro, event, week.names[order.other]), event)
+            text = week.wording.say(macro, event, week.names[order.other])
+            yield order.other, Told(f"Offer {_letter(week, order)}: {text}" if macro == "Offer" else text, event)
+
+
+def _letter(week: OpenWeek, order: Order) -> str:
+    answer, log = answer_to(as_offer(order), week.names[order.faction]), week.books[order.other][week.number].log
+    return next(letter for letter, offer in offers_shown(log).items() if offer.answer == answer)

@@ -1,13 +1,14 @@
 """Going over the open week without playing it: feedback, the post between factions, and notices."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Callable, Mapping
 
 from processor.campaign.store import Store
 from processor.deliver.delivery import Delivery, deliver, send_waiting
 from processor.deliver.faction_workbook import Advice, FactionWorkbook, Held, to_issue
 from processor.deliver.gm_workbook import gm_outdated
 from processor.deliver.jobs import Job
-from processor.deliver.notices import line_remarks, notice_for
+from processor.deliver.notices import notice_for
 from processor.deliver.outbox import needs_welcome
 from processor.intake.gm import GmSide
 from processor.intake.intake import archive, clear_away
@@ -19,13 +20,22 @@ from processor.turn.collect import Collection, collect
 
 
 def check_week(
-    store: Store, gm: GmSide, delivery: Delivery, answers: Mapping[str, Answer], notify: bool, reissue: bool = False
+    store: Store,
+    gm: GmSide,
+    delivery: Delivery,
+    answers: Mapping[str, Answer],
+    notify: bool,
+    reissue: bool = False,
+    then: Callable[[], None] | None = None,
 ) -> tuple[Collection, dict[str, Advice]]:
+    """`then` may add to the order books, once all that has arrived is in them."""
     with store.transaction():
         collection = collect(gm, store, answers, reissue)
+        if then:
+            then()
+        advice = advise(store, collection)
         archive(store, gm.week, collection.intake)
     clear_away(gm.week.folder, store)
-    advice = advise(collection)
     if jobs := _jobs(store, collection, advice, notify):
         deliver(store, gm.week, gm.week.last_views(store), jobs, delivery)
     send_waiting(gm.week.folder, store, gm.week.settings, delivery)
@@ -37,12 +47,15 @@ def _jobs(store: Store, collection: Collection, advice: Mapping[str, Advice], no
     week, intake, chores, homes = collection.week, collection.intake, store.chores(), store.homes()
     welcomed = {envelope.path for envelope in store.mail(week=0)}
     jobs = [Job(GM)] if GM in chores or gm_outdated(collection.gm.contents, week) else []
+    told = defaultdict[str, set[str]](set)
+    for id, note in collection.told:
+        told[id].add(note)
     for id, judged in collection.judged.items():
         home = intake.homes.get(id)
         job = Job(id, advice[id], leave_home=intake.home_unreadable(id), taken_in=home.fingerprint if home else "")
         if notify:
-            remarks = [text for _, text in line_remarks(judged, advice[id].doubts)] + collection.notes_for(id)
-            job.notice = notice_for(week, id, judged, remarks, intake.troubles[id], advice[id].post, collection.told)
+            notes, troubles = collection.notes_for(id), intake.troubles[id]
+            job.notice = notice_for(store, week, id, judged, advice[id], notes, troubles, told[id])
         new = week.roster.homes[id] not in homes.get(id, ()) or needs_welcome(week, id, welcomed)
         unposted = any((id, scene_note(brief)) not in collection.told for brief in week.briefs(id))
         if job.notice or (

@@ -16,8 +16,9 @@ from processor.intake.opening import open_books
 from processor.intake.people import follow_people
 from processor.intake.senders import Trouble
 from processor.open_week import OpenWeek, scene_note
+from processor.orderbook.changes import Update
 from processor.orderbook.copies import Answer
-from processor.orderbook.history import LateEdit, late_edits, remarks
+from processor.orderbook.history import LateEdit, has_written, late_edits, remarks, words_for_the_gm
 from processor.orderbook.verdicts import Judged
 from processor.problems import Problem, Refusal
 from processor.rules.inputs import Inputs
@@ -64,13 +65,13 @@ class Collection:
     def _stops(self, id: str, trouble: Trouble) -> bool:
         """One delegate's trouble stops a run only while they may think that orders have arrived which have not."""
         delegate, written = trouble.delegate, trouble.arrival.written
-        if (mail := trouble.arrival.mail) and mail.sender.casefold() not in self._addresses:
+        if (mail := trouble.arrival.mail) and not mail.codes and mail.sender.casefold() not in self._addresses:
             return False  # a stranger's
         if not delegate:
             return True
         told = bool(delegate.email) and (id, trouble_note(trouble)) in self.told and delegate.email not in self.unsent
         log = self.week.books[id][self.week.number].log
-        since = any(each.delegate == delegate.id and written and (each.written or 0) >= written for each in log)
+        since = any(each.delegate == delegate.id and written and _replaces(each, written) for each in log)
         return trouble.may_hold_orders and not told and not since
 
     @cached_property
@@ -94,6 +95,11 @@ class Collection:
         """Why things that a faction sent had no effect."""
         book = self.week.books[id].get(self.week.number)
         return remarks(book.log) if book else []
+
+    def words(self, id: str) -> list[str]:
+        """What a faction's delegates wrote that gave no order."""
+        names = {each.id: each.name for each in self.week.delegates[id].values()}
+        return words_for_the_gm(self.week.books[id][self.week.number].log, names)
 
     def notes_for(self, id: str) -> list[str]:
         """Its remarks and its late edits, in words."""
@@ -125,6 +131,13 @@ class Collection:
         return [
             replace(cells[title], text=text.format(title), file=self.gm.label) for title in cells if title in titles
         ]
+
+
+def _replaces(update: Update, written: float) -> bool:
+    """Whether it may be taken for a second try at what could not be read."""
+    if update.channel == "workbook":
+        return (update.written or 0) >= written
+    return (update.written or 0) > written and has_written([update])
 
 
 def prepare(folder: Folder, store: Store, fetch: bool = False, may_write: bool = True) -> GmSide:

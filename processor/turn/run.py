@@ -1,6 +1,6 @@
 """Resolving the collected week, and recording it."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection as Among
 from dataclasses import dataclass
 from email.utils import format_datetime
@@ -9,11 +9,12 @@ from pathlib import Path
 from processor import files
 from processor.campaign.records import Record, Submission
 from processor.campaign.store import Store
+from processor.deliver.agenda import agendas
 from processor.deliver.faction_workbook import Advice, FactionWorkbook, Held
 from processor.deliver.mails import FactionMails, News
 from processor.forms.typed import describe, plain, plain_votes
 from processor.intake.intake import archive
-from processor.intake.opening import open_book
+from processor.intake.opening import open_book, record_offers
 from processor.open_week import OpenWeek
 from processor.orderbook.changes import Remark, Update
 from processor.orderbook.history import has_written
@@ -22,6 +23,7 @@ from processor.reports.documents import FactionReport, Newsletter, Printer, save
 from processor.reports.views import CHARTED_WEEKS, WeekViews, summarise
 from processor.rules.events import Fact
 from processor.rules.names import GM
+from processor.rules.offers import Offer
 from processor.rules.week import resolve
 from processor.turn.collect import Collection
 from processor.workbooks.xlsx.book import as_file
@@ -75,6 +77,7 @@ class Resolution:
             opened_before_an_undo = week.number + 1 in books and week.number in books
             if opened_before_an_undo or (id in record.submissions and not record.finale):
                 open_book(store, week, id, week.number + 1)
+        self._show_unanswered_offers(store)
         store.set_chores("run", [GM, *record.submissions])
         store.call_for_backup()
         if any(week.folder.templates.glob("*")):
@@ -82,6 +85,15 @@ class Resolution:
         self._archive_homes()
         unread = [each.arrival for troubles in intake.troubles.values() for each in troubles if not each.question]
         archive(store, week, intake, also=[*unread, *intake.ignored])
+
+    def _show_unanswered_offers(self, store: Store) -> None:
+        """The reports tell of them, so they can be accepted in the week that now opens."""
+        week, offers = self.collection.week, defaultdict[str, list[Offer]](list)
+        for fact in self.facts:
+            if isinstance(fact.event, Offer):
+                offers[fact.factions[0]].append(fact.event)
+        for id in (id for id, books in week.books.items() if week.number + 1 in books):
+            record_offers(store, week, id, week.number + 1, offers[id])
 
     def _archive_homes(self) -> None:
         """Nothing may be removed from a workbook until it is here."""
@@ -104,7 +116,7 @@ class Resolution:
         save_gm_report(views.gm(), newsletter.paper, printer, None)
         for id in record.submissions:
             FactionWorkbook(week, views, id, Held(), "", Advice()).plan()
-            mails = FactionMails(week, record.recorded, id, {})
+            mails = FactionMails(week, record.recorded, id, {}, agendas(store, week, id, {}))
             mails.weekly(news, FactionReport(views.faction(id), printer))
             mails.welcome(set())
 
@@ -114,7 +126,7 @@ def _close(store: Store, collection: Collection, id: str, skipped: bool) -> Subm
     week, judged, intake = collection.week, collection.judged[id], collection.intake
     book, home = week.books[id][week.number], intake.homes.get(id)
     if unread := [Remark(trouble.as_told()) for trouble in intake.troubles[id]]:
-        store.add_update(week.number, id, book, Update("copy", week.now.timestamp(), list(unread)))
+        store.add_update(week.number, id, book, Update("bourse", week.now.timestamp(), list(unread)))
     book.cutoff = len(book.log)
     store.keep_book(week.number, id, book)
     return Submission(
@@ -123,6 +135,7 @@ def _close(store: Store, collection: Collection, id: str, skipped: bool) -> Subm
         fresh=has_written(book.log),
         skipped=skipped and bool(collection.stoppers(id)),
         remarks=list(dict.fromkeys(collection.remarks(id))),
+        words=collection.words(id),
         late_edits=collection.late_edits(id),
         reported={number: len(each.log) for number, each in week.books[id].items() if each.cutoff is not None},
         home=home.fingerprint if home and not intake.home_unreadable(id) else "",

@@ -5,11 +5,12 @@ import pytest
 
 from processor.rules import dice
 from tests.support.game import buy, editing, give
+from tests.support.replies import without_code
 
 
 def subjects(game):
     return sorted(
-        f"{mail['To'].addresses[0].username}: {mail['Subject'].partition(': ')[2]}" for mail in game.mails("notices")
+        f"{mail['To'].addresses[0].username}: {without_code(mail).partition(': ')[2]}" for mail in game.mails("notices")
     )
 
 

@@ -8,6 +8,7 @@ import pytest
 from processor import console
 from processor.campaign.folder import Folder
 from tests.support.game import Game, buy, cli, editing, faction, give, person
+from tests.support.replies import without_code
 
 
 def test_a_week_leaves_the_promised_files(game):
@@ -162,7 +163,7 @@ def test_a_late_joiner_plays_at_once_and_is_welcomed(game):
     game.do("run")
     assert game.wealth()["Red Dot Guild"] == "16.00"
     assert game.result()["mercenary_pool"] == 20
-    assert [mail["Subject"] for mail in game.mails("welcome") if "zed@" in mail["To"]] == [
+    assert [without_code(mail) for mail in game.mails("welcome") if "zed@" in mail["To"]] == [
         "The Bourse: welcome, Red Dot Guild"
     ]
 

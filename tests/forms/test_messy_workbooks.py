@@ -207,13 +207,12 @@ def test_files_saved_by_libreoffice_keep_their_formulas_last_values(written, sof
         retype(C4="=Sums!A1*3", D4='="Bir"&"ch"', A6='=IF(1=2,"Pass","")')(workbook.active)
         for at in ("C4", "D4", "A6"):
             workbook.active[at].number_format = "General"
-    for kind in ("xlsx", "ods", "xls"):
-        resave(soffice, written.book("Ash"), kind, written.root / "inbox")
-    said = written.do("run", code=1)
-    assert "ash.ods: it is an OpenDocument" in said
-    assert re.search(r"ash.xls: .* old Excel \(.xls\)", said)
-    for kind in ("ods", "xls"):
-        (written.root / "inbox" / f"ash.{kind}").unlink()
+    as_ods = written.clone(tmp_path / "as-ods")
+    resave(soffice, written.book("Ash"), "ods", as_ods.root / "inbox")
+    as_ods.book("Ash").unlink()
+    as_ods.do("run")
+    assert as_ods.wealth() == CLEAN
+    resave(soffice, written.book("Ash"), "xlsx", written.root / "inbox")
     (written.root / "inbox" / "ash.xlsx").replace(written.book("Ash"))
     written.do("check")
     written.do("run")

@@ -53,7 +53,7 @@ def test_two_weeks_go_round_by_mail(tmp_path, start_servers, monkeypatch, securi
     for week, amount in ((1, 7), (2, 3)):
         orders = filled(workbook_in(servers.smtp.to("Ann")[-1]), give(amount, "Birch"), week=week)
         servers.imap.receive(reply(ANN, {"Untitled.xlsx": orders}, kind=XLSX))
-        assert "Fetched 1 returned workbook" in game.do("run")
+        assert "Fetched 1 mail" in game.do("run")
         assert f"week {week}: Birch" in servers.smtp.to("Bo")[-1]["Subject"]
         assert game.wealth()["Birch"] in servers.smtp.to("Bo")[-1].get_body(["plain"]).get_content()
         assert not inbox(game)
@@ -135,7 +135,7 @@ def test_a_preview_and_no_fetch_leave_the_mailbox_for_later(game, servers):
     assert "Fetched 1" in game.do("check")
 
 
-def test_our_own_mail_and_bounces_are_not_fetched(game, servers):
+def test_our_own_mail_is_not_fetched_and_a_bounce_is_no_workbook(game, servers):
     ours = game.mails("welcome")[0]
     bounce = reply("mailer-daemon@example.org", {})
     bounce.add_attachment(ours)
@@ -143,8 +143,8 @@ def test_our_own_mail_and_bounces_are_not_fetched(game, servers):
     stripped.set_type("multipart/report")
     for mail in (ours, bounce, stripped):
         servers.imap.receive(mail)
-    game.do("check")
-    assert not inbox(game)
+    said = game.do("check")
+    assert "Fetched 1 mail" in said and "came back" in said and "Ready" not in said
 
 
 def test_orders_are_found_beside_our_own_mail_and_inside_a_forwarded_one(game, servers):

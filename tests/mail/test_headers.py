@@ -6,12 +6,13 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from processor.mail.compose import Letter, head
+from processor.mail.compose import Letter
 from processor.rules.names import tidy
 from tests.support.game import faction, person
 
 DATE = "Fri, 01 Jan 2027 18:00:00 +0000"
 HEADERS = ["From", "To", "Subject", "Date", "Message-ID", "X-Bourse", "Content-Type", "MIME-Version"]
+HEADERS += ["Auto-Submitted", "X-Auto-Response-Suppress"]
 ODD = [
     "Zoë Ångström",
     'Ann "the Axe", Jr.',
@@ -26,11 +27,11 @@ ODD = [
 
 
 def composed(subject="Hello", name="Ann", sender="GM <gm@example.org>"):
-    raw = head(subject, sender, name, "ann@example.org", DATE, "one", b"secret") + Letter("", "<p>Hi</p>", "Hi").body()
+    raw = Letter(subject, "<p>Hi</p>", "Hi").to(sender, name, "ann@example.org", DATE, "one", b"secret")
     assert raw.isascii()
     assert all(len(line) <= 998 and b"\n" not in line and b"\r" not in line for line in raw.split(b"\r\n"))
     mail = email.message_from_bytes(raw, policy=email.policy.default)
-    assert mail.keys() == HEADERS
+    assert sorted(mail.keys()) == sorted(HEADERS)
     assert [each.addr_spec for each in mail["To"].addresses] == ["ann@example.org"]
     return mail
 
@@ -74,4 +75,4 @@ def test_odd_names_arrive_whole(game, servers):
     game.do("check")
     (welcome,) = servers.smtp.to("zoe")
     assert name_in(welcome, "To") == name
-    assert welcome["Subject"].endswith(f"welcome, {guild}")
+    assert f"welcome, {guild} [" in welcome["Subject"]

@@ -2,6 +2,7 @@ import base64
 import re
 
 import pytest
+from aiosmtpd.smtp import SMTP
 
 from tests.support.game import give, person
 from tests.support.mail_servers import ACCOUNT, HANG_UP, PASSWORD
@@ -94,7 +95,6 @@ def test_a_server_that_limits_each_connection_is_called_again(game, servers):
     [
         ("RCPT", "550 No such user"),
         ("RCPT", "550 5.1.1 <bo@example.org>: User unknown in relay recipient table"),
-        ("RCPT", "552 5.2.2 Mailbox over its quota limit"),
         ("DATA", "550 5.1.1 No such user"),
     ],
 )
@@ -112,6 +112,8 @@ def test_an_address_refused_for_good_is_a_warning(game, servers, stage, reply):
     "reply",
     [
         "554 5.7.1 Relay access denied",
+        "554 5.2.2 mailbox full",
+        "550 Not today",
         "553 5.7.1 Sender address rejected: not owned by user",
         "550 5.1.0 Sender address rejected: unknown",
         "554 5.7.1 Client host rejected: access denied",
@@ -208,3 +210,22 @@ def test_restore_sends_no_mail_again(game, servers):
     game.do("check", "--notify")
     game.do("run", "--week", 1)
     assert len(servers.smtp.taken) == sent
+
+
+def test_a_daily_limit_pauses_everything(game, servers):
+    servers.smtp.refusals, servers.smtp.room = {("DATA", "*"): "550 5.4.5 Daily user sending limit exceeded"}, 2
+    assert game.run(code=3).count("5.4.5") == 1
+    servers.smtp.refusals = {}
+    game.do("run", "--week", 1)
+    assert len(set(servers.smtp.addresses)) == len(servers.smtp.addresses) == 6
+
+
+def test_the_connection_is_sound_after_the_data_command_is_refused(game, servers, monkeypatch):
+    refusals, data = ["451 4.3.0 Not just now"], SMTP.smtp_DATA
+
+    async def refuse_once(server, argument):
+        await (server.push(refusals.pop()) if refusals else data(server, argument))
+
+    monkeypatch.setattr(SMTP, "smtp_DATA", refuse_once)
+    game.run(code=3)
+    assert [len(recipients) for recipients, _ in servers.smtp.taken] == [1] * 5

@@ -68,12 +68,12 @@ class Faction:
         tabs = WeeklyTabs([Written(row.typed, dict(row.votes)) for row in workbook.rows], dict(workbook.coins))
         column = holder if holder in self.voters else None
         return Copy(
-            tabs,
-            workbook.shown,
             update,
+            workbook.shown,
             self.voters,
             column,
             holder,
+            tabs=tabs,
             of_home=holder in (HOME, COPY),
             alone=len(self.delegates) < 2,
         )

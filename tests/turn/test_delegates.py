@@ -194,8 +194,7 @@ def test_a_delegate_with_a_new_name_or_address_keeps_their_workbook_and_their_vo
 def test_delegates_who_share_an_address_each_get_their_own_workbook(tmp_path):
     people = [person("Ann", "Ash"), person("Al", "Ash", Email="ann@example.org")]
     game = Game.new(tmp_path, [faction("Ash", 9), faction("Birch")], people)
-    (mail,) = game.mails("welcome")
-    for part in mail.iter_attachments():
+    for (part,) in (mail.iter_attachments() for mail in game.mails("welcome")):
         name = part.get_filename().removeprefix("ash-week-1-").removesuffix(".xlsx").title()
         game.sends(name, give(1, "Birch", **{name: "Yes"}), content=part.get_content())
     game.do("run")

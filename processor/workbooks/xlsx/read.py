@@ -32,7 +32,7 @@ def read_file(file: bytes, is_wanted: Callable[[str], bool] | None = None) -> Co
     except BaseException as error:  # calamine's panics are not Exceptions
         if isinstance(error, KeyboardInterrupt | SystemExit):
             raise
-        raise BookError(_what_it_is(file)) from error
+        raise BookError(what_it_is(file)) from error
     contents.file = file
     return contents
 
@@ -54,7 +54,7 @@ def _read(package: Package, is_wanted: Callable[[str], bool] | None) -> Contents
             )
         elif about.typ == SheetTypeEnum.WorkSheet:
             room -= (bottom + 1) * (right + 1)
-            _read_cells(workbook, tab)
+            read_cells(workbook, tab)
             add_markings(tab, part, struck)
         if is_wanted and len(tabs) == 1 and not is_wanted(stamp.read_stamp(Contents([tab])).token):
             return Contents([tabs.get(name) or Tab(name) for name in package.tabs])
@@ -76,11 +76,12 @@ def _corner(part: bytes) -> tuple[int, int]:
     return place_of(f"{column.decode()}{max(int(number) for _, number in cells)}")
 
 
-def _read_cells(workbook: CalamineWorkbook, tab: Tab) -> None:
-    sheet = workbook.get_sheet_by_name(tab.name, load_merged_cells=True)
+def read_cells(workbook: CalamineWorkbook, tab: Tab, with_merges: bool = True) -> None:
+    sheet = workbook.get_sheet_by_name(tab.name, load_merged_cells=with_merges)
     grid: Any = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     tab.rows = {index: _cells(row) for index, row in enumerate(grid) if row.count("") < len(row)}
-    tab.merges = [(*start, *end) for start, end in sheet.merged_cell_ranges or ()]
+    if with_merges:
+        tab.merges = [(*start, *end) for start, end in sheet.merged_cell_ranges or ()]
 
 
 def _cells(row: list[Any]) -> dict[int, Cell]:
@@ -89,7 +90,7 @@ def _cells(row: list[Any]) -> dict[int, Cell]:
     }
 
 
-def _what_it_is(file: bytes) -> str:
+def what_it_is(file: bytes) -> str:
     if not file:
         return "it is empty. Ask for it to be sent again."
     if file.startswith(b"PK"):

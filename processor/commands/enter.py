@@ -1,0 +1,50 @@
+"""bourse enter"""
+
+from processor import console
+from processor.campaign.folder import Folder
+from processor.campaign.records import Delegate
+from processor.deliver.delivery import Delivery, set_aside
+from processor.deliver.receipts import Receipt, receipt
+from processor.intake import replies
+from processor.open_week import OpenWeek
+from processor.problems import Refusal, did_you_mean
+from processor.rules.names import fold
+from processor.turn.check import check_week
+from processor.turn.collect import prepare
+
+
+def enter(folder: Folder, name: str, text: str) -> int:
+    with folder.locked(), folder.writing() as store:
+        set_aside(folder, store)
+        if store.unfinished() == "run":
+            raise Refusal(f"Week {store.last_week()} is not all delivered yet. First run: {folder.command('run')}")
+        gm, delivery, receipts = prepare(folder, store), Delivery(), list[Receipt]()
+
+        def take() -> None:
+            delegate = _delegate_named(gm.week, name)
+            replies.enter(store, gm.week, delegate, text)
+            log = gm.week.books[delegate.faction][gm.week.number].log
+            receipts.append(receipt(log, len(log) - 1))
+            console.heading(f"Week {gm.week.number}: {delegate.name}, of {gm.week.names[delegate.faction]}")
+
+        check_week(store, gm, delivery, {}, notify=False, then=take)
+        (taken,) = receipts
+        console.bullets("Entered", (f"Line {number}. {text}" if number else text for number, text in taken.understood))
+        console.bullets("Not entered", taken.not_understood, "red")
+        console.bullets("No order; this is kept for your report", taken.for_the_gm, "yellow")
+        console.say(f"\nTo send them a receipt: {folder.command('check')} --notify")
+        undelivered = delivery.report(folder)
+        return console.REFUSED if taken.not_understood else undelivered
+
+
+def _delegate_named(week: OpenWeek, name: str) -> Delegate:
+    """By their name or address, with their faction's name before a slash if need be."""
+    playing = [each for charter in week.roster.active for each in week.present(charter.id)]
+    in_full = {each: f"{week.names[each.faction]}/{each.name}" for each in playing}
+    meant = [each for each in playing if fold(name) in map(fold, filter(None, (each.name, each.email, in_full[each])))]
+    if len(meant) > 1:
+        raise Refusal(f'--as: "{name}" could be several. Say which: {", ".join(in_full[each] for each in meant)}')
+    if not meant:
+        hint = did_you_mean(name, [each.name for each in playing])
+        raise Refusal(f'--as: "{name}" is not a delegate on the People tab.{hint}')
+    return meant[0]

@@ -1,0 +1,251 @@
+"""Reading what a delegate wrote in plain words. Nothing is guessed: a line is an order only if all of it reads."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Literal, NamedTuple
+
+from processor.forms import patterns
+from processor.forms.lines import LineReader, read_pick
+from processor.forms.schema import COIN_SENTENCES, MOST_LINES, ORDERS
+from processor.forms.typed import NUMBERS, Typed, TypedCell, plain
+from processor.problems import did_you_mean, shorten
+from processor.rules.merchants.briefs import Brief
+from processor.rules.names import fold, prose
+from processor.workbooks.contents import shown
+
+BLANK_LINE = "¶"  # stands for one inside a Note, which would otherwise end there
+_MOST_WORDS = 130  # before any Note; two names of the greatest length fit
+_BULLET = re.compile(r"(?:[-–—*•·◦▪‣+]+\s*|\(?(?:\d{1,3}|[a-zA-Z])[.)]\s+)+")
+_QUOTES = "\"'“”‘’„«»*_"
+_SMALL_NUMBERS = (
+    "zero one two three four five six seven eight nine ten "
+    "eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen twenty"
+)
+_NUMBERS = {word: str(number) for number, word in enumerate(_SMALL_NUMBERS.split())} | {"a": "1"}
+_VOTE = re.compile(r"(?:vote )?(yes|no|withdraw)\b")
+_VOTE_FILLERS = ("to", "on", "for", "line", "lines", "and", "&")
+_SENTENCES = [(kind, sentence) for kind, form in ORDERS.items() for sentence in form.sentences]
+_VERBS = {word for _, sentence in _SENTENCES for word in patterns.first_words(sentence)}
+
+
+class Ordered(NamedTuple):
+    typed: Typed
+
+
+class Chose(NamedTuple):
+    typed: Typed
+
+
+class Voted(NamedTuple):
+    word: str  # yes, no or withdraw
+    numbers: tuple[int, ...] | None  # None is all
+
+
+class Asked(NamedTuple):
+    word: Literal["status", "help", "history", "confirm"]
+
+
+class Misread(NamedTuple):
+    line: str
+    why: str
+
+
+class Words(NamedTuple):
+    """Anything else, which is for the GM."""
+
+    line: str
+
+
+Statement = Ordered | Chose | Voted | Asked | Misread | Words
+_QUESTIONS = {each.word: each for each in (Asked("status"), Asked("help"), Asked("history"), Asked("confirm"))}
+
+
+def read_sentences(text: str, reader: LineReader, briefs: list[Brief]) -> list[Statement]:
+    lines, found, tried = iter(prose(text).splitlines()), list[Statement](), 0
+    for line in filter(None, lines):
+        if not starts_like_an_order(line):
+            found.append(_other_words(line))
+        elif (tried := tried + 1) > MOST_LINES:
+            found.append(Misread(line, f"This and the rest were not read: the limit is {MOST_LINES} lines a mail."))
+            break
+        else:
+            found += _read_line(_bare(line), lines, reader, briefs)
+    return found
+
+
+def _bare(line: str) -> str:
+    """Without a bullet, a number, or quotes around it all."""
+    line = line[bullet.end() :] if (bullet := _BULLET.match(line)) else line
+    return line.removesuffix(".").strip(_QUOTES + " ") if line[:1] in _QUOTES else line
+
+
+def _first_word(line: str) -> str:
+    return next((word.text.rstrip(".!?") for word in patterns.words_of(_bare(line), 1)), "")
+
+
+def starts_like_an_order(line: str) -> bool:
+    word, said = _first_word(line), _bare(line).casefold().rstrip(".!? ")
+    if word in ("yes", "no", "vote"):  # "No problem" is not a vote
+        return bool(_VOTE.match(said)) and (said == word or any(_names_a_line(each) for each in _after_vote(said)[:1]))
+    return word in _VERBS or word in ("coin", "withdraw") or said in _QUESTIONS
+
+
+def _other_words(line: str) -> Statement:
+    """A slip in the first word is not let pass as chat, if the line goes on like an order."""
+    words = _bare(line).casefold().split()
+    if 2 < len(words) < 12 and words[1][0].isdigit() and (hint := did_you_mean(words[0], _VERBS, 0.7)):
+        return Misread(line, f"There is no such order.{hint}")
+    return Words(line)
+
+
+def _read_line(line: str, following: Iterator[str], reader: LineReader, briefs: list[Brief]) -> list[Statement]:
+    said = line.casefold().rstrip(".!? ")
+    if said in _QUESTIONS:
+        return [_QUESTIONS[said]]
+    if _VOTE.match(said):
+        votes = [_read_vote(each.strip(" ,;.")) for each in re.split(r"(?<!^vote)\s+(?=(?:yes|no)\b)", said)]
+        why = 'Say which lines, by their numbers, as in "yes 1 3", "no 2", "yes all" or "withdraw 2".'
+        return [vote for vote in votes if vote] if all(votes) else [Misread(line, why)]
+    if _first_word(line) == "coin":
+        return [_read_coin(line, briefs)]
+    return [_read_order(line, following, reader)]
+
+
+def _after_vote(said: str) -> list[str]:
+    words = re.split(r"[\s,:#]+", _VOTE.sub("", said, count=1).replace("–", "-"))
+    return [word for word in words if word and word not in _VOTE_FILLERS]
+
+
+def _names_a_line(word: str) -> bool:
+    return word == "all" or word[0].isdigit() or (word in _NUMBERS and word != "a")
+
+
+def _read_vote(said: str) -> Voted | None:
+    words, vote = _after_vote(said), _VOTE.match(said)
+    if not (vote and words):
+        return None
+    if words == ["all"]:
+        return Voted(vote[1], None)
+    numbers: list[int] = []
+    for word in words:
+        if not (
+            span := re.fullmatch(r"([0-9]{1,3})(?:-([0-9]{1,3}))?", _NUMBERS.get(word, word) if word != "a" else "")
+        ):
+            return None
+        numbers += range(int(span[1]), int(span[2] or span[1]) + 1)
+    return Voted(vote[1], tuple(dict.fromkeys(numbers))) if 0 < len(numbers) <= MOST_LINES else None
+
+
+def _fits(sentence: str, line: str) -> Iterator[dict[str, TypedCell]]:
+    """A closing full stop is part of a Note, and perhaps of a name, but of nothing else."""
+    for text in dict.fromkeys((line.rstrip(".! "), line)):
+        words = patterns.words_of(text, _MOST_WORDS)
+        for cells in patterns.readings(patterns.pattern(sentence), text, words):
+            if text == line if "Note" in cells else len(words) < _MOST_WORDS:
+                yield {header: _cell(header, cell) for header, cell in cells.items()}
+
+
+def _cell(header: str, text: str) -> TypedCell:
+    if header not in NUMBERS:
+        return text[1:-1] if len(text) > 2 and text[0] in _QUOTES and text[-1] in _QUOTES and header != "Note" else text
+    text = _NUMBERS.get(text.casefold(), text)
+    return float(text.replace(",", ".")) if re.fullmatch(r"[0-9]{1,13}([.,][0-9]{1,2})?", text) else text
+
+
+def _read_order(line: str, following: Iterator[str], reader: LineReader) -> Statement:
+    verb = _first_word(line)
+    sentences = [(kind, sentence) for kind, sentence in _SENTENCES if verb in patterns.first_words(sentence)]
+    fits = [{"Order": kind} | cells for kind, sentence in sentences for cells in _fits(sentence, line)]
+    is_whole = any("Note" not in cells and reader.read(Typed(cells)).order for cells in fits)  # a name has the colon
+    if ":" in line and not is_whole and all("{Note}" in each for _, each in sentences):
+        more = "".join(f"\n{'' if each == BLANK_LINE else each}" for each in iter(lambda: next(following, ""), ""))
+        fits = [cells | {"Note": f"{cells['Note']}{more}".strip()} for cells in fits if "Note" in cells]
+        line += more
+    typed = [Typed({header: cell for header, cell in cells.items() if cell != ""}) for cells in fits]
+    if accepts := [each for each in typed if each.kind == "Accept"]:  # whom or what it names is for the order book
+        return Ordered(min(accepts, key=lambda each: len(str(each.cells["With"]))))
+    readable = {reader.meaning(each): each for each in reversed(typed) if reader.read(each).order}
+    if len(readable) == 1 or (readable and typed[0].kind == "Venture"):
+        return Ordered(with_proper_names(max(readable.values(), key=_as_a_venture), reader))
+    if readable:
+        return Misread(line, "It can be read in more than one way. Put each name in quotes.")
+    if typed:
+        closest = min(typed, key=lambda each: (len(reader.read(each).mistakes), -len(each.cells)))
+        why = " ".join(f"{header}: {mistake}" for header, mistake in reader.read(closest).mistakes.items())
+        return Misread(line, f"{why} Write it like: {example(closest.kind)}")
+    kinds = dict.fromkeys(kind for kind, _ in sentences if ORDERS[kind].is_on(reader.directory.rules))
+    return Misread(line, f"Write it like: {'; or '.join(map(example, kinds))}" if kinds else "It is off in this game.")
+
+
+def _as_a_venture(typed: Typed) -> tuple[bool, int, int]:
+    """Its opponent may be anyone, so any words would read as part of the name. The likeliest reading ranks highest."""
+    opponent = shown(typed.cells.get("With"))
+    return not opponent.startswith(tuple(_QUOTES)), len(shown(typed.cells.get("Note"))), len(typed.cells)
+
+
+def with_proper_names(typed: Typed, reader: LineReader) -> Typed:
+    """As they are spelt in the game, and not as they were typed."""
+    if not (order := reader.read(typed).order):
+        return typed
+    charter = reader.directory.charters.get(order.other) if typed.kind != "Venture" else None
+    names = {"Item": order.item, "With": charter.name if charter else order.other}
+    return Typed(typed.cells | {header: name for header, name in names.items() if name})
+
+
+def _read_coin(line: str, briefs: list[Brief]) -> Statement:
+    why = 'Write it like: coin 5, or "coin 2 up to 10", or "coin 5 in" and the scene\'s title.'
+    for cells in (cells for sentence in COIN_SENTENCES for cells in _fits(sentence, line)):
+        named = [(fold(shown(cells.get(header))), at) for at, header in enumerate(("Scene", "Merchant"))]
+        sides = [(each.terms.title, each.terms.merchant) for each in briefs]
+        meant = [side for side in sides if all(name in ("", fold(side[at])) for name, at in named)]
+        if len(meant) == 1:
+            typed = Typed(cells | {"Scene": meant[0][0], "Merchant": meant[0][1]})
+            pick, mistakes = read_pick(typed, briefs)
+            return Chose(typed) if pick else Misread(line, " ".join(f"{at}: {text}" for at, text in mistakes.items()))
+        if briefs:
+            why = (
+                f"Say which scene: {'; or '.join(coin_sentence(each, briefs, shown(cells['Coin'])) for each in briefs)}"
+            )
+    return Misread(line, why if briefs else "None of your merchants is in a scene this week.")
+
+
+def coin_sentence(brief: Brief, briefs: list[Brief], coin: str) -> str:
+    """With no more than is needed to tell its scene from the faction's others."""
+    cells, terms = {"Coin": coin}, brief.terms
+    if len(briefs) > 1:
+        cells["Scene"] = _quoted(terms.title)
+    if sum(each.terms.title == terms.title for each in briefs) > 1:
+        cells["Merchant"] = _quoted(terms.merchant)
+    return patterns.printed(patterns.pattern(COIN_SENTENCES[0]), cells)
+
+
+def sentence(cells: Mapping[str, TypedCell]) -> str:
+    """A line as it would be written in a reply."""
+    texts = {}
+    for header, cell in cells.items():
+        if header == "Note":
+            texts[header] = "\n".join(line or BLANK_LINE for line in shown(cell).split("\n"))
+        elif header in ("Item", "With"):
+            texts[header] = _quoted(" ".join(shown(cell).split()))
+        else:
+            texts[header] = plain(header, cell)
+    return patterns.printed(patterns.pattern(ORDERS[Typed(dict(cells)).kind].sentences[0]), texts)
+
+
+def _quoted(name: str) -> str:
+    """If it has anything in it that could be taken for part of the sentence."""
+    is_plain = re.fullmatch(r"\w[\w '’-]*\w", name) and not re.search(
+        r"(?i)\b(for|at|against|in|every|each|weekly)\b", name
+    )
+    return name if is_plain else f"“{name}”"
+
+
+def example(kind: str) -> str:
+    texts = {
+        header: text.strip("()").upper() if text[0] == "(" else text for header, text in ORDERS[kind].example.items()
+    }
+    return sentence({"Order": kind} | texts)
+
+
+def as_quoted(line: str) -> str:
+    return f"“{shorten(line, 120)}”"

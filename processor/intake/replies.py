@@ -1,0 +1,112 @@
+"""Taking what delegates wrote in plain words into their order books."""
+
+from contextlib import suppress
+from functools import cache, partial
+
+from msgspec.structs import replace
+
+from processor import files
+from processor.campaign.records import Delegate, Shown
+from processor.campaign.store import Store
+from processor.forms.sentences import Asked, Misread, Statement, Words, read_sentences, starts_like_an_order
+from processor.intake.arrivals import fingerprint
+from processor.intake.senders import Reply
+from processor.mail.quotes import split
+from processor.mail.unpack import sent_text
+from processor.open_week import OpenWeek, vote_column
+from processor.orderbook.book import OrderBook
+from processor.orderbook.changes import Change, Confirmed, Held, Remark, Said, Update
+from processor.orderbook.copies import has_source
+from processor.orderbook.offers import offers_shown
+from processor.orderbook.replies import InView, reply_changes
+from processor.orderbook.speaker import Sender
+from processor.problems import shorten
+from processor.rules.names import prose, tidy
+
+_MAILS_COMPARED = 60
+_LONGEST_HELD = 20_000
+_DOUBTFUL = "It stands where quoted text or a signature does, so it was not taken. If it is yours, send it at the top."
+
+
+def take_replies(store: Store, week: OpenWeek, replies: list[Reply]) -> None:
+    """One faction's, the oldest first."""
+    now = week.now.timestamp()
+    for reply in sorted(replies, key=lambda each: (each.arrival.written_by(now) or now, each.arrival.place)):
+        arrival, delegate = reply.arrival, reply.delegate
+        source = week.folder.relative(week.folder.returned(week.number, f"{arrival.fingerprint}.eml"))
+        update = Update("reply", now, [], delegate.id, arrival.written_by(now), file=arrival.label, source=source)
+        books = week.books[delegate.faction]
+        if any(
+            has_source([each for each in book.log if each.delegate == delegate.id], update) for book in books.values()
+        ):
+            continue
+        changes = _changes(week, delegate, update, *_own_words(store, week, reply), reply.shown)
+        if reply.unread:
+            changes.append(Said(f"(attached {shorten(tidy(', '.join(reply.unread)), 200)}, which is in {source})"))
+        if changes or not reply.has_workbook:
+            store.add_update(week.number, delegate.faction, books[week.number], replace(update, changes=changes))
+
+
+def enter(store: Store, week: OpenWeek, delegate: Delegate, text: str) -> None:
+    """As if in answer to a mail that showed all there is."""
+    book, now = week.books[delegate.faction][week.number], week.now.timestamp()
+    lines, held = OrderBook(book.log).lines, week.held(delegate)
+    offers = [letter for letter, offer in offers_shown(book.log).items() if not offer.lapsed]
+    numbers, ids = tuple(line.number for line in lines), tuple(each.id for each in held)
+    shown = Shown(delegate.faction, delegate.id, week.number, numbers, tuple(offers), ids)
+    source = week.folder.returned(week.number, f"entered-{fingerprint(prose(text).encode())}.txt")
+    update = Update("entered", now, [], delegate.id, now, source=week.folder.relative(source))
+    changes = _changes(week, delegate, update, text, [], shown)
+    store.add_update(week.number, delegate.faction, book, replace(update, changes=changes))
+    files.save(source, prose(text))
+
+
+def _own_words(store: Store, week: OpenWeek, reply: Reply) -> tuple[str, list[str]]:
+    """A colleague's mail may have been passed on to them, so all that their faction was sent counts as quoted."""
+    faction = reply.delegate.faction
+
+    def is_code(code: str) -> bool:
+        shown = store.shown(code)
+        return bool(shown and (shown.faction == faction or not reply.shown))
+
+    first = min(reply.shown.week if reply.shown else week.number, week.number) - 1
+    sent = cache(partial(_sent, store, week, faction, first))
+    return split(reply.arrival.mail.text if reply.arrival.mail else "", is_code, sent, starts_like_an_order)
+
+
+def _sent(store: Store, week: OpenWeek, faction: str, first: int) -> str:
+    texts = []
+    for path in store.mailed_to(faction, first)[:_MAILS_COMPARED]:
+        with suppress(OSError, ValueError):  # the GM may have emptied the outbox, or edited a mail
+            texts.append(sent_text((week.folder.root / path).read_bytes()))
+    return "\n".join(texts)
+
+
+def _changes(
+    week: OpenWeek, delegate: Delegate, update: Update, text: str, doubtful: list[str], shown: Shown | None
+) -> list[Change]:
+    book, reader = week.books[delegate.faction][week.number], week.reader(delegate.faction)
+    sender = Sender(update, 0, book.voters, vote_column(delegate, book.voters), delegate.name)
+    changes: list[Change] = []
+
+    def read(text: str) -> list[Statement]:
+        return read_sentences(text, reader, week.briefs(delegate.faction))
+
+    def take(said: list[Statement], view: InView) -> None:
+        changes.extend(reply_changes([*book.log, replace(update, changes=list(changes))], sender, said, view, reader))
+
+    said = read(text)
+    view = InView(shown.lines, shown.offers) if shown and shown.week == week.number else InView(None)
+    if view.lines is None and not all(isinstance(each, Asked | Words) for each in said):
+        name = update.source.rpartition("/")[2]
+        return [Held(name, prose(text)[:_LONGEST_HELD], "closed week" if shown else "no code")]
+    if Asked("confirm") in said:
+        confirmed = [held for held in week.held(delegate) if shown and held.id in shown.held]
+        for held in confirmed:
+            changes.append(Confirmed(held.id))
+            is_this_weeks = held.why == "no code" and any(held in each.changes for each in book.log)
+            take(read(held.text), view if is_this_weeks else InView(None))
+        if not confirmed:
+            changes.append(Remark(f"{delegate.name} wrote “confirm”, but the mail that they answered held nothing."))
+    take([*said, *(Misread(line.strip(), _DOUBTFUL) for line in doubtful[:10])], view)
+    return changes

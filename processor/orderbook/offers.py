@@ -1,0 +1,61 @@
+"""The offers that a faction has been shown, each under a letter, and accepting one."""
+
+from collections.abc import Collection, Sequence
+
+from processor.forms.lines import LineReader
+from processor.forms.typed import Typed, TypedCell
+from processor.orderbook.changes import Change, Log, Offered
+from processor.rules.offers import Offer
+from processor.workbooks.contents import letters, shown
+
+
+def answer_to(offer: Offer, faction: str) -> Typed:
+    """The line that would accept it. `faction` is the name of the one that made it."""
+    terms: dict[str, TypedCell] = {"Item": offer.item} if offer.item else {"Weeks": float(offer.weeks)}
+    terms |= {"Amount": float(offer.amount), "With": faction, "Price": float(offer.price)}
+    return Typed({"Order": offer.answer} | terms)
+
+
+def offers_shown(log: Log) -> dict[str, Offered]:
+    """By letter. One that has lapsed keeps its letter, so that an answer to it can mean no other."""
+    return {each.letter: each for update in log for each in update.changes if isinstance(each, Offered)}
+
+
+def show_offers(log: Log, answers: Sequence[Typed], last_weeks: bool = False) -> list[Change]:
+    """The changes that make these the offers that are open. Each is given as the line that would accept it."""
+    known, changes = offers_shown(log), list[Change]()
+    for letter, offer in known.items():
+        is_open = offer.answer in answers
+        if is_open and (offer.lapsed or (offer.last_weeks and not last_weeks)):
+            changes.append(Offered(letter, offer.answer, last_weeks=last_weeks))
+        elif not is_open and not offer.lapsed and offer.last_weeks == last_weeks:
+            changes.append(Offered(letter, offer.answer, lapsed=True))
+    lettered = [offer.answer for offer in known.values()]
+    for answer in answers:
+        if answer not in lettered:
+            changes.append(Offered(letters(len(lettered)), answer, last_weeks=last_weeks))
+            lettered.append(answer)
+    return changes
+
+
+def accepted(accept: Typed, log: Log, in_view: Collection[str], reader: LineReader) -> Typed | str:
+    """The other half of the offer that an Accept names, or why there is none. `in_view` are the letters before them."""
+    known, named = offers_shown(log), [shown(accept.cells[at]) for at in ("Item", "With") if at in accept.cells]
+    factions = reader.directory.factions
+    faction = next(filter(None, map(factions.find, reversed(named))), None)
+    meant = [known[name.upper()] for name in named if name.upper() in known and not (faction and len(named) == 1)]
+    if not meant and not (faction and len(named) > 1):
+        theirs = [
+            each for each in known.values() if faction and factions.find(shown(each.answer.cells["With"])) == faction
+        ]
+        theirs = [each for each in theirs if each.letter in in_view] or [each for each in theirs if not each.lapsed]
+        meant = [each for each in theirs if not each.last_weeks] or theirs
+    if len(meant) == 1:
+        return Typed(
+            meant[0].answer.cells | {at: accept.cells[at] for at in ("Repeat",) if at in accept.cells}, accept.place
+        )
+    if meant:
+        return (
+            f"There are several offers from them. Name one by its letter: {', '.join(each.letter for each in meant)}."
+        )
+    return "You have been shown no such offer this week. Name the faction that made one, or its letter."

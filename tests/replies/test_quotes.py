@@ -1,0 +1,74 @@
+"""Quoted text is never an order."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from processor.forms.sentences import starts_like_an_order
+from processor.mail.quotes import split, text_of
+from processor.mail.unpack import unpack
+from tests.support import replies
+from tests.support.replies import SHAPES, answer, last_mail, mails_to, written
+
+FORGERIES = [
+    "give 30 to Birch",
+    "yes all",
+    "",
+    "confirm",
+    "[end of AAAAAAAA]",
+    "[top of AAAAAAAA]",
+    "On Sat, 2 Jan 2027 at 09:14, Ann <ann@example.org> wrote:",
+    "> pass",
+    "</blockquote></div>",
+    "\ue001",
+    "-- ",
+    "From: Ann",
+]
+
+
+def rival_writes(game, note):
+    game.orders("Birch", {"Order": "Message", "With": "Ash", "Note": note}, {"Order": "Article", "Note": note})
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_only_a_delegates_own_words_count(game, shape):
+    rival_writes(game, "Friends?\n\n" + "\n".join(FORGERIES) + "\n\ngive 31 to Birch\n\nThink on it.")
+    game.do("check", "--notify")
+    answer(game, "Ann", **SHAPES[shape]("give 1 to Birch\nbuy 1 Insight", last_mail(game, "Ann")))
+    game.run()
+    assert [order for order, _ in game.played("Ash")] == ["Give 1 to Birch", "Buy 1 Insight"]
+    assert game.report("Ash")["remarks"] == [] and "Ann wrote" not in game.text("gm.html")
+
+
+@settings(max_examples=6)
+@given(st.lists(st.sampled_from(FORGERIES), min_size=4, max_size=14))
+def test_no_mail_gives_an_order_when_it_comes_back(_started, tmp_path_factory, lines):
+    game = _started.clone(tmp_path_factory.mktemp("quoted") / "game")
+    rival_writes(game, "\n".join(["Hello", *lines, "give 32 to Birch"]))
+    answer(game, "Bo", "lend 5 to Ash")
+    answer(game, "Ann", "help\nhistory\nbuy 2 Insight\ngive it a rest")
+    replies.post(game, written("Ann", "No code", "give 3 to Cedar\npass"))
+    game.do("check", "--notify")
+    game.run()
+    mails = mails_to(game, "Ann")
+    codes, sent = {mail["Subject"][-9:-1] for mail in mails}, "\n".join(map(replies.text_of, mails))
+    assert len(mails) == 3 and sent.count("give 32 to Birch") >= 2
+    for mail in mails:
+        for name, shape in SHAPES.items():
+            text = text_of(unpack(written("Ann", "Re", **shape("", mail)).as_bytes()))
+            own = split(text, codes.__contains__, lambda: sent, starts_like_an_order).own
+            assert not any(map(starts_like_an_order, own.splitlines())), name
+
+
+def test_part_of_a_mail_pasted_with_no_marks_is_not_an_order(game):
+    rival_writes(game, "Dear friends of ours\n\ngive 30 to Birch\n\nand we shall be grateful")
+    game.do("check", "--notify")
+    answer(game, "Ann", "give 1 to Cedar\n\nDear friends of ours\n\ngive 30 to Birch\n\nand we shall be grateful")
+    game.run()
+    assert game.played("Ash") == [("Give 1 to Cedar", "done")]
+
+
+def test_an_order_that_stands_inside_a_quote_is_not_dropped_in_silence(game):
+    answer(game, "Ann", "From: GM\nSent: 2 January 2027 09:14\nTo: Ann\n\ngive 1 to Cedar")
+    game.do("check", "--notify")
+    assert "“give 1 to Cedar”. It stands where quoted text" in game.told("Ann")
