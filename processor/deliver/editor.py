@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from processor.forms.schema import Column
 from processor.forms.table import Row, Table
 from processor.rules.house_rules import HouseRules
-from processor.workbooks.contents import Cell, Tab, shown
+from processor.workbooks.contents import Cell, Span, Tab, shown
 from processor.workbooks.plan import ColumnPlan, Styled, TabPlan
 
 
@@ -71,17 +71,37 @@ class Editor:
 
     def unmerge_if_changed(self) -> None:
         """A cell merged down several lines counts on each. If one of them changes, each gets a cell of its own."""
-        headers = {at: header for header, at in self.table.columns.items() if not self.table.schema[header].written}
         for merge in self.table.tab.merges if self._retyped else ():
-            top, left, bottom, _ = merge
-            if self.table.header_row < top < bottom and left in headers:
-                self.plan.unmerge.append(merge)
-                for row in (row for row in self.rows if top <= row.index <= bottom):
-                    self.set(row.index, headers[left], row.values.get(headers[left]))
+            if self._counts_under(merge):
+                self._unmerge(merge)
+
+    def _counts_under(self, merge: Span) -> str | None:
+        """The header of the column, if this is a cell that people type in, merged down."""
+        top, left, bottom, _ = merge
+        typed = {at: header for header, at in self.table.columns.items() if not self.table.schema[header].written}
+        return typed.get(left) if self.table.header_row < top < bottom else None
+
+    def _unmerge(self, merge: Span) -> None:
+        """So that every line reads back as it did."""
+        top, _, bottom, _ = merge
+        self.plan.unmerge.append(merge)
+        if header := self._counts_under(merge):
+            for row in (row for row in self.rows if top <= row.index <= bottom):
+                self.set(row.index, header, row.values.get(header))
+
+    def _unmerge_what_is_in_the_way(self) -> None:
+        """Of a cell that is written, or of a new line, on which a cell merged down from above would count."""
+        tab, new_rows = self.table.tab, range(self._bottom + 1, self._bottom + 1 + self._appended)
+        written = [place for place, (cell, _) in self.plan.cells.items() if cell != tab.get(*place)]
+        written += [(row, at) for row in new_rows for at in self.table.columns.values()]
+        for merge in tab.merges_over(written):
+            if merge not in self.plan.unmerge:
+                self._unmerge(merge)
 
     def finish(self, rules: HouseRules, ranges: Mapping[str, str] | None, colour: str, unhide: bool = False) -> TabPlan:
         """With no `ranges` the tab is closed. With `unhide`, Commerce has been turned on since it was last written."""
         self.plan.colour = colour
+        self._unmerge_what_is_in_the_way()
         if not self.new:  # the back end puts new rows under any that have been typed meanwhile
             self.plan.append = [{} for _ in range(self._appended)]
             for row, at in [place for place in self.plan.cells if place[0] > self._bottom]:

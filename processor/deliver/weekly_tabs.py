@@ -50,6 +50,7 @@ class WeekTabs:
         self.orders.unmerge_if_changed()
         if self.scenes:
             rows.show_coins(self.scenes, self.book.coins)
+            self.scenes.unmerge_if_changed()
 
     def give_feedback(self, doubts: Mapping[int, list[str]]) -> None:
         """For the open week. `doubts` go by the lines' numbers."""

@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+from bisect import bisect
 from collections.abc import Iterable
 from datetime import date, time, timedelta
 from decimal import Decimal
@@ -37,6 +38,7 @@ class Unreadable(Struct, frozen=True):
 
 Cell = Value | Formula | Unreadable
 Place = tuple[int, int]
+Span = tuple[int, int, int, int]  # top, left, bottom, right
 
 
 class Tab(Struct):
@@ -44,7 +46,7 @@ class Tab(Struct):
     rows: dict[int, dict[int, Cell]] = {}  # only cells that hold something, from the top
     hidden: bool = False
     comments: dict[Place, str] = {}
-    merges: list[tuple[int, int, int, int]] = []  # top, left, bottom, right
+    merges: list[Span] = []
     struck: set[Place] = set()  # filled cells that are struck through
     hidden_rows: set[int] = set()
     unread: str = ""  # why its cells were not read
@@ -53,6 +55,16 @@ class Tab(Struct):
 
     def get(self, row: int, column: int) -> Cell | None:
         return self.rows.get(row, {}).get(column)
+
+    def merges_over(self, places: Iterable[Place]) -> list[Span]:
+        """Those that hide any of these cells. Only a merge's top-left cell shows."""
+        in_order = sorted(places) if self.merges else []
+        found = []
+        for top, left, bottom, right in self.merges:
+            on_its_rows = in_order[bisect(in_order, (top, left)) : bisect(in_order, (bottom, right))]
+            if any(left <= column <= right for _, column in on_its_rows):
+                found.append((top, left, bottom, right))
+        return found
 
     def fingerprint(self) -> str:
         """Of what was typed, so that a formula which recalculates does not change it."""

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from processor.workbooks.contents import Cell, Contents, Place, Tab
+from processor.workbooks.contents import Cell, Contents, Place, Span, Tab
 
 Styled = tuple[Cell | None, str]  # a value (None clears the cell), and a key of STYLES
 
@@ -54,7 +54,7 @@ class TabPlan(Struct):
     cells: dict[Place, Styled] = {}  # set over whatever the tab holds
     append: list[dict[int, Styled]] = []  # new rows, under the last one that holds anything
     columns: dict[int, ColumnPlan] = {}
-    unmerge: list[tuple[int, int, int, int]] = []
+    unmerge: list[Span] = []
     header_row: int | None = None  # styled and frozen; dropdowns start under it
     output: bool = False  # Bourse's alone: it is replaced whole
     source: Tab | None = None  # a tab from another copy, which replaces this workbook's

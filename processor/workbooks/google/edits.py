@@ -144,7 +144,7 @@ class _TabEdit:
 
     def fill(self) -> Iterator[Json]:
         """A whole tab goes in blocks of rows. Elsewhere each cell goes alone, so its neighbours are not written."""
-        for top, left, bottom, right in self.plan.unmerge:
+        for top, left, bottom, right in sorted({*self.plan.unmerge, *self.held.merges_over(self.cells)}):
             span = {
                 "startRowIndex": top,
                 "endRowIndex": bottom + 1,

@@ -8,7 +8,7 @@ from typing import Any
 
 import excelize
 
-from processor.workbooks.contents import Cell, ErrorValue, Formula, Place, Tab, Unreadable, letters, reference
+from processor.workbooks.contents import Cell, ErrorValue, Formula, Place, Span, Tab, Unreadable, letters, reference
 from processor.workbooks.formulas import is_portable
 from processor.workbooks.plan import ROWS_WITH_DROPDOWNS, STYLES, TAB_COLOURS, ColumnPlan, Styled, TabPlan
 from processor.workbooks.xlsx.engine import Uneditable, opened
@@ -42,20 +42,25 @@ class TabWriter:
         if new:
             self.workbook.new_sheet(plan.name)
         if plan.output or plan.source:
+            self._unmerge(plan.name, held.merges)
             self._clear(held, but=plan.cells)
             held = Tab(plan.name)
         self._dress(plan, held, new)
         if plan.source:
             self._copy(plan.name, plan.source)
             held = plan.source
-        for top, left, bottom, right in plan.unmerge:
-            self.workbook.unmerge_cell(plan.name, reference(top, left), reference(bottom, right))
         cells = plan.cells if plan.output else _changed(plan, held)
         below = max([*held.rows, *(row for (row, _), (cell, _) in cells.items() if cell is not None)], default=-1) + 1
         cells = cells | {(row, at): each for row, added in enumerate(plan.append, below) for at, each in added.items()}
+        self._unmerge(plan.name, {*plan.unmerge, *held.merges_over(cells)})
         for place, (cell, style) in cells.items():
             self._set(plan.name, place, cell, style)
         self._fit_rows(plan, cells)
+
+    def _unmerge(self, tab: str, merges: Collection[Span]) -> None:
+        """excelize sends a write anywhere in a merge to its top-left cell."""
+        for top, left, bottom, right in sorted(merges):
+            self.workbook.unmerge_cell(tab, reference(top, left), reference(bottom, right))
 
     def _clear(self, held: Tab, but: Collection[Place]) -> None:
         for row, cells in held.rows.items():
