@@ -47,12 +47,22 @@ def _helper(pid: int) -> "ProcessPoolExecutor":
     return ProcessPoolExecutor(1, get_context("spawn"), initializer=_start_quietly)
 
 
-def apart(job: Callable[..., R], *args: object) -> R:
-    """In a process of its own, so that a crash there is only a ChildProcessError here."""
+def _within(seconds: float, job: Callable[..., R], *args: object) -> R:
+    import faulthandler
+
+    faulthandler.dump_traceback_later(seconds, exit=True, file=2)  # which ends the process even inside a library's call
+    try:
+        return job(*args)
+    finally:
+        faulthandler.cancel_dump_traceback_later()
+
+
+def apart(job: Callable[..., R], *args: object, seconds: float) -> R:
+    """In a process of its own, so that a crash there, or running out of time, is only a ChildProcessError here."""
     from concurrent.futures import BrokenExecutor
 
     try:
-        return _helper(os.getpid()).submit(job, *args).result()
+        return _helper(os.getpid()).submit(_within, seconds, job, *args).result()
     except BrokenExecutor:
         _helper.cache_clear()
         raise ChildProcessError from None

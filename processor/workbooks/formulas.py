@@ -1,17 +1,23 @@
 """What can be told from a formula's text."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from processor.workbooks.contents import Contents, Formula
 
 _CELL, _COLUMN, _ROW = r"\$?[A-Z]{1,3}\$?\d+", r"\$?[A-Z]{1,3}", r"\$?\d+"
-_RANGE = re.compile(f"{_CELL}(:{_CELL})?|{_COLUMN}:{_COLUMN}|{_ROW}:{_ROW}", re.IGNORECASE)
+RANGE = re.compile(f"{_CELL}(:{_CELL})?|{_COLUMN}:{_COLUMN}|{_ROW}:{_ROW}", re.IGNORECASE)
 
 
-def mentions(text: str, tab: str) -> bool:
-    quoted = re.escape(tab.replace("'", "''"))
-    return bool(re.search(f"'{quoted}'!|(?<![\\w.]){re.escape(tab)}!", text, re.IGNORECASE))
+def tabs_named(text: str, tabs: Sequence[str]) -> set[str]:
+    """Of a workbook's tabs, given in order. A reference such as First:Last!A1 takes in those between."""
+    places = {tab.replace("'", "''").lower(): at for at, tab in enumerate(tabs)}
+    name = "|".join(map(re.escape, places))
+    named: set[str] = set()
+    for first, last in set(re.findall(rf"(?<![\w.])({name})(?:'?:'?({name}))?'?!", text.lower())):
+        start, end = sorted((places[first], places[last or first]))
+        named.update(tabs[start : end + 1])
+    return named
 
 
 def all_formulas(contents: Contents, but: Collection[str]) -> str:
@@ -33,6 +39,6 @@ def is_portable(text: str, tabs: Collection[str]) -> bool:
             return False
         if token.subtype == "RANGE":
             tab, _, cells = token.value.rpartition("!")
-            if not _RANGE.fullmatch(cells) or (tab and tab.strip("'").replace("''", "'") not in tabs):
+            if not RANGE.fullmatch(cells) or (tab and tab.strip("'").replace("''", "'") not in tabs):
                 return False
     return bool(tokens)

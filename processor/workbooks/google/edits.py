@@ -6,7 +6,7 @@ from itertools import groupby
 
 from processor.workbooks import stamp
 from processor.workbooks.contents import Cell, Contents, ErrorValue, Formula, Place, Tab, Unreadable
-from processor.workbooks.formulas import all_formulas, mentions
+from processor.workbooks.formulas import all_formulas, tabs_named
 from processor.workbooks.google.safety import Guarded, Json, Notes, keep, new_id, row_digest, value_digest, write_notes
 from processor.workbooks.plan import ROWS_WITH_DROPDOWNS, STYLES, ColumnPlan, Plan, Styled, TabPlan, arranged
 
@@ -23,8 +23,8 @@ def requests_for(contents: Contents, plan: Plan) -> Iterator[Json]:
     yield from ({"deleteSheet": {"sheetId": id}} for id in contents.kept)
     old_stamp = held.pop(stamp.NAME, None) if any(tab.name == stamp.NAME for tab in plan.tabs) else None
     edits = [_TabEdit(tab, held.get(tab.name)) for tab in plan.tabs]
-    formulas = all_formulas(contents, but=plan.remove)
-    removed = [held[name] for name in plan.remove if not mentions(formulas, name)]
+    in_use = tabs_named(all_formulas(contents, but=plan.remove), list(held)) if plan.remove else set()
+    removed = [held[name] for name in plan.remove if name not in in_use]
     notes = Notes([each for edit in edits if (each := edit.guard())], [edit.id for edit in edits if edit.new])
     notes.stamp = _retired(old_stamp) if old_stamp else None
     for guarded in [*notes.guarded, *([notes.stamp] if notes.stamp else [])]:

@@ -2,16 +2,18 @@
 
 from contextlib import suppress
 
+from processor.workbooks.book import BookError
 from processor.workbooks.contents import Contents, Formula, Tab, place_of, reference
-from processor.workbooks.xlsx.engine import Uneditable, opened, safely
+from processor.workbooks.xlsx.engine import opened, safely
+from processor.workbooks.xlsx.package import Package
 
 
 def with_details(contents: Contents, tabs: list[Tab]) -> list[Tab]:
     """The tabs with their comments, each formula's own text, and where to find their look."""
     filled = [tab for tab in tabs if tab.rows]
-    with suppress(Uneditable):  # then their cells must do
+    with suppress(BookError):  # then their cells must do
         if contents.file and filled:
-            return safely(_detailed, contents.file, filled)
+            return safely(_detailed, Package(contents.file).trimmed(), filled)
     return filled
 
 

@@ -1,19 +1,19 @@
 """Applying a plan to an xlsx file. Only the tabs that it changes are opened, and every other part stays as it was."""
 
 import re
+from html import unescape
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
-from xml.sax.saxutils import escape
 
 import excelize
 
 from processor.workbooks.contents import Contents
-from processor.workbooks.formulas import mentions
+from processor.workbooks.formulas import tabs_named
 from processor.workbooks.plan import Plan, TabPlan, arranged
 from processor.workbooks.stamp import read_stamp
 from processor.workbooks.xlsx.engine import opened
-from processor.workbooks.xlsx.package import Package, Parts, packed, unpacked, without_trailing_blanks
+from processor.workbooks.xlsx.package import Package, Parts, packed, trimmed, unpacked
 from processor.workbooks.xlsx.read import NEVER_SAVED
 from processor.workbooks.xlsx.tabs import TabWriter, has_changes
 
@@ -24,6 +24,7 @@ _TAB_LIST = "xl/workbook.xml"
 _OWNER = re.compile(
     rb'(?<=localSheetId=")\d+'
 )  # a print area names its tab by position, which excelize does not follow
+_BUILT_IN_NAME = re.compile(rb'<definedName [^>]*name="_xlnm[^<]*')  # a print area goes with its tab
 _SELECTED = re.compile(rb"""tabSelected=["'](?:1|true)["']""")
 
 
@@ -34,8 +35,9 @@ def edited(contents: Contents, plan: Plan) -> bytes:
     parts = {name: package.read(name) for name in package.names}
     opening = {tab.name for tab in plan.tabs if tab.name in held and has_changes(tab, held[tab.name])}
     closed = {part: parts[part] for name, part in package.tabs.items() if name not in opening}
-    parts |= {package.tabs[name]: without_trailing_blanks(parts[package.tabs[name]]) for name in opening}
-    remove = [name for name in plan.remove if not _is_in_use(name, package, parts, plan)]
+    parts |= {package.tabs[name]: trimmed(parts[package.tabs[name]], name) for name in opening}
+    in_use = _in_use(package, parts, plan.remove) if plan.remove else set()
+    remove = [name for name in plan.remove if name not in in_use]
     with opened(packed(_with_stand_ins(parts, closed), compressed=False)) as workbook:
         writer = TabWriter(workbook, {*held, *(tab.name for tab in plan.tabs)} - set(remove))
         for tab in plan.tabs:
@@ -91,18 +93,15 @@ def _legal_name(name: str, taken: list[str]) -> str:
     return f"{legal[:26]} {len(taken)}" if legal.lower() in map(str.lower, taken) else legal
 
 
-def _is_in_use(tab: str, package: Package, parts: Parts, plan: Plan) -> bool:
+def _in_use(package: Package, parts: Parts, going: list[str]) -> set[str]:
     """Without a tab that a formula, a name or a chart draws on, Excel would offer to repair the file."""
-    going = {package.tabs[name] for name in plan.remove}
-    if b"<tablePart " in parts[package.tabs[tab]]:
-        return True
+    their_parts, pieces = {package.tabs[tab] for tab in going}, set()
     for name, part in parts.items():
-        if name.endswith(".xml") and name not in going and escape(tab).encode() in part:
-            text = re.sub(r"&apos;|&#39;", "'", part.decode(errors="replace"))
-            own_names = rf'<definedName name="_xlnm[^>]*>\'?{re.escape(tab)}\'?![^<]*'  # its print area goes with it
-            if mentions(re.sub(own_names, "", text), tab) or f'sheet="{tab}"' in text:
-                return True
-    return False
+        if name.endswith(".xml") and name not in their_parts and (b"!" in part or b' sheet="' in part):
+            pieces |= {each for each in _BUILT_IN_NAME.sub(b"", part).split(b"<") if b"!" in each or b"sheet=" in each}
+    text = unescape(b"<".join(pieces).decode(errors="replace"))
+    tables = {tab for tab in going if b"<tablePart " in parts[package.tabs[tab]] or f'sheet="{tab}"' in text}
+    return tables | tabs_named(text, list(package.tabs))
 
 
 def _arrange(workbook: Any, plan: Plan, remove: list[str], held: set[str]) -> bool:

@@ -33,9 +33,9 @@ def opened(file: bytes | None) -> Iterator[Any]:
             raise Uneditable(f"it cannot be edited: {error}.") from error
 
 
-def safely(job: Callable[..., R], *args: object) -> R:
-    """For a file with someone's own tabs. On some that are odd, excelize brings down the whole process."""
+def safely(job: Callable[..., R], *args: object, seconds: float = 60) -> R:
+    """For a file with someone's own tabs. On some that are odd, excelize brings down the process, or never ends."""
     try:
-        return apart(job, *args)
+        return apart(job, *args, seconds=seconds)
     except ChildProcessError:
         raise Uneditable("something in it cannot be edited.") from None

@@ -3,11 +3,13 @@
 import posixpath
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from io import BytesIO
-from xml.etree.ElementTree import Element, fromstring
+from xml.etree.ElementTree import Element, ParseError, fromstring
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
 from processor.workbooks.book import BookError
+from processor.workbooks.contents import place_of
 
 LARGEST_FILE = 10 * 2**20
 LARGEST_UNPACKED = 100 * 2**20
@@ -17,6 +19,7 @@ MOST_CELLS_ON_A_TAB = 100_000
 MOST_FORMULAS = 100_000
 MOST_TAGS = 2_000_000
 MOST_TEXT = 20_000_000
+MOST_LAID_OUT = 250_000
 SAVE_AS_XLSX = "Open it, choose Save As, and pick Excel Workbook (.xlsx)."
 
 Parts = dict[str, bytes]
@@ -24,6 +27,9 @@ _WORKBOOK, _STRINGS = "xl/workbook.xml", "xl/sharedStrings.xml"
 _SHARED_TEXT = re.compile(rb't="s"[^>]*><v>(\d{1,9})<')
 FORMULA = re.compile(rb"[<:]f[ >/]")
 _MANY_BLANKS = 100_000
+_PLACE = re.compile(rb""" r=["']([A-Z]{0,3})(\d{1,7})["']""")
+_BLANK = re.compile(rb"<c [^>]*(?:/>|></c>)")
+_FAR_BLANK = re.compile(rb"""<c (?=[^>]*\br=["'][A-Z]{2})[^>]*(?:/>|></c>)""")
 
 
 class Package:
@@ -56,12 +62,25 @@ class Package:
         tabs = {}
         for sheet in parse(self.read(_WORKBOOK)).iterfind("{*}sheets/{*}sheet"):
             target = next(targets[value] for key, value in sheet.items() if key.endswith("}id"))
-            tabs[sheet.get("name", "")] = posixpath.normpath(posixpath.join("xl", target)).lstrip("/")
+            tabs[sheet.get("name", "")] = _part_at("xl", target)
         return tabs
 
     @property
     def has_macros(self) -> bool:
         return b"macroEnabled" in self.read("[Content_Types].xml")
+
+    def tables(self, tab: str) -> list[Element]:
+        folder, name = posixpath.split(self.tabs[tab])
+        links = self.read(f"{folder}/_rels/{name}.rels")
+        with suppress(ParseError, ValueError):  # the cells of a file with a damaged table can still be read
+            targets = [each.get("Target", "") for each in parse(links) if each.get("Type", "").endswith("/table")]
+            return [parse(self.read(_part_at(folder, target))) for target in targets]
+        return []
+
+    def trimmed(self) -> bytes:
+        """For excelize to read."""
+        parts = {name: self.read(name) for name in self.names}
+        return packed(parts | {name: trimmed(parts[name], tab) for tab, name in self.tabs.items()}, compressed=False)
 
     def to_read(self) -> Parts:
         """The parts that hold cells, once they are known to be within the limits."""
@@ -87,6 +106,10 @@ class Package:
         return parts
 
 
+def _part_at(folder: str, target: str) -> str:
+    return posixpath.normpath(posixpath.join(folder, target)).lstrip("/")
+
+
 def _within_limit(tags: int) -> None:
     if tags > MOST_TAGS:
         raise BookError(
@@ -102,13 +125,36 @@ def parse(part: bytes) -> Element:
     return fromstring(part)
 
 
-def without_trailing_blanks(sheet: bytes) -> bytes:
+def without_trailing_blanks(sheet: bytes, allowed: int = _MANY_BLANKS) -> bytes:
     """Formatting that runs down to the last row leaves a million empty cells under the last one that is filled."""
     last_filled = max(sheet.rfind(b"</c>"), sheet.find(b"<sheetData>"))
     start, end = sheet.find(b"<row ", last_filled), sheet.rfind(b"</sheetData>")
-    if 0 <= last_filled < start < end and sheet.count(b"<", start, end) > _MANY_BLANKS:
+    if 0 <= last_filled < start < end and sheet.count(b"<", start, end) > allowed:
         return sheet[:start] + sheet[end:]
     return sheet
+
+
+def trimmed(sheet: bytes, tab: str) -> bytes:
+    """Without as many of its formatted empty cells as must go for excelize to open it, the furthest first."""
+    sheet = without_trailing_blanks(sheet)
+    if _laid_out(sheet) > MOST_LAID_OUT:
+        sheet = _FAR_BLANK.sub(b"", without_trailing_blanks(sheet, allowed=0))
+    if _laid_out(sheet) > MOST_LAID_OUT:
+        sheet = without_trailing_blanks(_BLANK.sub(b"", sheet), allowed=0)
+    if _laid_out(sheet) > MOST_LAID_OUT:
+        limit = f"{MOST_LAID_OUT:,} cells, counting the empty ones to the left of those that are filled"
+        raise BookError(f"its rows are over the limit of {limit}. Delete what is far off.", tab)
+    return sheet
+
+
+def _laid_out(sheet: bytes) -> int:
+    """excelize makes every row down to the last, and every cell of a row as far as its last."""
+    rows = cells = 0
+    for row in sheet.split(b"<row ")[1:]:
+        if last := _PLACE.search(b" " + row[max(row.rfind(b"<c "), 0) :]):
+            number, column = place_of((last[1] + last[2]).decode())
+            rows, cells = max(rows, number + 1), cells + column + 1
+    return rows + cells
 
 
 def _text_shown(strings: bytes, sheets: list[bytes]) -> int:

@@ -1,0 +1,118 @@
+"""A formula in an input cell never counts as a stale or wrong value."""
+
+from io import BytesIO
+
+import pytest
+import xlsxwriter
+
+from processor.workbooks.contents import Formula, Unreadable
+from processor.workbooks.formulas import tabs_named
+from processor.workbooks.xlsx.package import Package, packed, unpacked
+from processor.workbooks.xlsx.read import read_file
+from processor.workbooks.xlsx.recalculate import recalculate
+from processor.workers import apart
+from tests.support.game import editing
+
+SAVED, MISTAKE = 999, None
+
+
+def workbook_with(*formulas):
+    file = BytesIO()
+    with xlsxwriter.Workbook(file) as workbook:
+        orders, status, mine, fixed, stamp = map(workbook.add_worksheet, ("In", "Status", "My sums", "Fixed", "Bourse"))
+        stamp.write_row("A1", ["Pages", "Status"])
+        status.write_column("A1", ["Birch", 52.5, 210, 0, "5"])
+        fixed.write_column("A1", [3, 5, 7])
+        mine.add_table("C1:C2", {"name": "Budget"})
+        for row, formula in enumerate(["=Status!A3/10", "=A1+A1", "=1/Status!A4", "=A4+A1"]):
+            mine.write_formula(row, 0, formula, None, SAVED)
+        workbook.define_name("Rich", "=Status!$A$2")
+        workbook.define_name("Steady", "=Fixed!$A$1")
+        for row, formula in enumerate(formulas):
+            orders.write_formula(row, 0, formula, None, SAVED)
+    return file.getvalue()
+
+
+def values(file):
+    contents = read_file(file)
+    recalculate(contents, contents.tabs[:1])
+    cells = [row[0] for row in contents.tabs[0].rows.values()]
+    assert all(isinstance(cell, Formula | Unreadable) for cell in cells)
+    return [cell.value if isinstance(cell, Formula) else MISTAKE for cell in cells]
+
+
+def test_a_saved_value_stands_if_its_formula_cannot_lead_to_a_page():
+    formulas = ["=RANDBETWEEN(1,100)", "=SUMPRODUCT((Fixed!A1:A3>3)*Fixed!A1:A3)", "=Steady*2", '=LEN("Status!A1")']
+    assert values(workbook_with(*formulas, "=Status!A3")) == [*[SAVED] * len(formulas), 210]
+
+
+def test_a_plain_formula_that_leads_to_a_page_is_worked_out():
+    expected = {
+        "=Status!A2*10%": 5.25,
+        "=A1 * 2": 10.5,
+        "=ROUND(SUM(Status!A1:A3)/2,0)": 131,
+        "=MIN(50,ABS(-'My sums'!A2))": 42,
+        "=MAX(Fixed!A:A)+AVERAGE(Status!A2:A3)": 138.25,
+        "=Status!A1": "Birch",
+    }
+    assert values(workbook_with(*expected)) == list(expected.values())
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "=LOOKUP(Status!A2,{0,100},{10,50})",
+        "=IFERROR(OFFSET(Status!A2,1,0),1)",
+        "=SUMPRODUCT((Status!A2:A3>60)*Status!A2:A3)",
+        "=SUM(Status!A2:A3*2)",
+        "=SUM(Status!A2:A5)",
+        "=SUM(In:Fixed!A2)",
+        "=SUM(Budget[Column1])",
+        "=Rich/10",
+        '=INDIRECT("Status!A2")',
+        "='My sums'!A3+1",
+        "='My sums'!A4",
+        "{=Status!A2}",
+    ],
+)
+def test_any_other_is_a_mistake(formula):
+    assert values(workbook_with(formula)) == [MISTAKE]
+
+
+@pytest.mark.parametrize(("tab", "expected"), [("Fixed", SAVED), ("Status", MISTAKE)])
+def test_a_formula_that_was_filled_down_never_takes_the_value_of_the_first(tab, expected):
+    parts, name = unpacked(workbook_with(f"={tab}!A2", "=0")), "xl/worksheets/sheet1.xml"
+    parts[name] = parts[name].replace(b"<f>0</f>", b'<f t="shared" si="0"/>')
+    parts[name] = parts[name].replace(b"<f>", b'<f t="shared" ref="A1:A2" si="0">')
+    assert values(packed(parts)) == [expected, expected]
+
+
+def test_a_job_that_never_ends_is_stopped_and_the_next_is_done():
+    with pytest.raises(ChildProcessError):
+        apart(exec, "while True: pass", seconds=0.05)
+    assert apart(abs, -1, seconds=60) == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "named"),
+    [
+        ("=SUM('Week 1:Last'!C4)", {"Week 1", "Ann's", "Last"}),
+        ("=SUM(Last:First!C4)", {"First", "Week 1", "Ann's", "Last"}),
+        ("='ANN''S'!A1+A1:Last!B2", {"Ann's", "Last"}),
+        ("=NotLast!A1+'Week 11'!A1", set()),
+    ],
+)
+def test_the_tabs_that_a_formula_names(text, named):
+    assert tabs_named(text, ["First", "Week 1", "Ann's", "Last"]) == named
+
+
+def test_old_tabs_stay_while_a_reference_spans_them(game):
+    for _ in range(3):
+        game.orders("Ash", {"Order": "Pass"})
+        game.run()
+    with editing(game.book("Ash")) as workbook:
+        workbook.create_sheet("Mine")["A1"] = "=SUM('Orders week 3:Orders week 1'!C4)"
+    for _ in range(5):
+        game.run()
+    tabs = Package(game.book("Ash").read_bytes()).tabs
+    assert [f"Orders week {week}" in tabs for week in (1, 2, 3, 4)] == [True, True, True, False]
