@@ -29,6 +29,8 @@ class Editor:
     def _write_banner(self, banner: Sequence[str]) -> None:
         """A line above the header is Bourse's to rewrite only while it starts as Bourse's does."""
         for row in (row for row in self.table.tab.rows if row < self.table.header_row):
+            if (row, 0) in self.table.tab.table_headers:  # if it changed, Excel would offer to repair the table
+                continue
             for place, text in enumerate(banner):
                 if shown(self.table.tab.get(row, 0)).startswith("".join(text.partition(" · ")[:2])):
                     self._set(row, 0, (text, "hint" if place else "title"))

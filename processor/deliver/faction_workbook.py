@@ -10,7 +10,7 @@ from processor.campaign.records import Issued
 from processor.deliver.editor import Editor
 from processor.deliver.help_tabs import faction_help, fixed_lists
 from processor.deliver.history import history_tab
-from processor.deliver.own_tabs import borrow
+from processor.deliver.own_tabs import borrow, has_new_work
 from processor.deliver.weekly_tabs import WeekTabs
 from processor.forms.schema import ORDERS, ORDERS_TAB, SCENES_TAB
 from processor.forms.weekly_tabs import order_columns, orders_tab, scenes_tab, week_of, written_lines
@@ -29,6 +29,7 @@ from processor.workbooks.book import BookError
 from processor.workbooks.contents import Contents, digest
 from processor.workbooks.plan import CLOSED, OPEN, Plan
 from processor.workbooks.stamp import Stamp, read_stamp
+from processor.workbooks.xlsx.markings import add_table_headers
 
 
 @dataclass
@@ -47,7 +48,7 @@ class Held:
     issued: Issued | None = None
     taken_in: bool = False  # nothing in it is news to the order book
     archived: bool = False  # just as it is, so that old tabs may go
-    copies: list[Contents] = field(default_factory=list)  # of it, taken in since it was written
+    copies: dict[str, Contents] = field(default_factory=dict)  # taken in since it was written, by their archive paths
 
     def shown(self, stamp: Stamp, number: int) -> int:
         return (updates_shown(stamp, self.issued, number) if self.issued else None) or 0
@@ -78,7 +79,9 @@ class FactionWorkbook:
         position = week.outlook.position(id, quotes=False)
         self.treasury = position.wealth
         private = json.encode([position.next_week, position.merchants, position.scenes, advice.post])
-        self.stamp = Stamp(token, digest([week.public_version, private]), self.before.pages, self.before.own)
+        version, work = digest([week.public_version, private]), self.before.work if is_home else ""
+        self.stamp = Stamp(token, version, self.before.pages, self.before.own, work=work)
+        add_table_headers(self.contents)
         self.old = [number for number in self.before.weeks if number < week.oldest]
         if not held.archived:
             self.stamp.weeks, self.old = dict.fromkeys(self.old), []
@@ -100,7 +103,7 @@ class FactionWorkbook:
         """None if the workbook is already as it should be."""
         if not self.outdated():
             return None
-        week, rules, borrowed = self.week, self.week.rules, borrow(self.contents, self.held.copies)
+        week, rules, borrowed = self.week, self.week.rules, borrow(self.contents, list(self.held.copies.values()))
         lists, ranges = pages.lists_tab(page_name(self.contents, borrowed, "Lists"), self._lists())
         position = week.outlook.position(self.id)
         unhide = rules.commerce and not self.before.has_page("Ledger")
@@ -117,6 +120,9 @@ class FactionWorkbook:
         kept = [tab for tab in own_tabs(self.contents, self.before) if week_of(tab) not in self.stamp.weeks]
         theirs = {fold(tab.name): tab for tab in kept if not self.contents.blank} | borrowed
         stamp = replace(self.stamp, own=sorted(tab.fingerprint() for tab in theirs.values()))
+        is_sheet = self.contents.tabs and self.contents.file is None
+        if self.is_home and not is_sheet and (borrowed or not stamp.work or has_new_work(self.contents)):
+            stamp.work = digest([self.contents.fingerprint(), stamp.own])
         plan = bind(self.contents, tabs, borrowed, stamp)
         plan.remove += [tab.name for tab in self.contents.tabs if week_of(tab) in self.old]
         first = next((tab.name for tab in self.contents.tabs if week_of(tab) in self.stamp.weeks), None)

@@ -15,7 +15,7 @@ from processor.deliver.faction_workbook import Advice, FactionWorkbook, Held
 from processor.deliver.gm_workbook import gm_plan
 from processor.deliver.notices import Notice
 from processor.deliver.outbox import needs_welcome
-from processor.deliver.own_tabs import later_version
+from processor.deliver.own_tabs import can_replace, has_more_than_cells
 from processor.intake.arrivals import refresh_formulas
 from processor.intake.gm import GM_MISSING
 from processor.open_week import OpenWeek, gm_home, workbook_at
@@ -142,10 +142,7 @@ class Worker:
 
         def planner(contents: Contents) -> Plan | None:
             held = self._held(job, contents)
-            if instead := later_version(contents, held.copies):
-                held = Held(
-                    instead, held.issued, True, held.archived, [each for each in held.copies if each is not instead]
-                )
+            instead = None if held.contents is contents else held.contents
             planned.append(FactionWorkbook(self.week, self.views, job.id, held, job.home_token, job.advice))
             if plan := planned[-1].plan():
                 plan.instead, outcome.written = instead, True
@@ -155,10 +152,16 @@ class Worker:
             file = edit(book, planner, job.as_read)
         finally:
             outcome.warnings += [Problem(text, book.label) for text in book.warnings]
+        held = planned[-1].held
+        for source, copy in held.copies.items() if outcome.written else ():
+            if has_more_than_cells(copy, held.contents):
+                text = f"a copy may have charts, pictures or tabs that could not be brought in. It is kept as {source}"
+                outcome.warnings.append(Problem(text, book.label))
         outcome.up_to_date = True
         return file if planned[-1].shows_only_the_book else None
 
     def _held(self, job: Job, contents: Contents) -> Held:
+        """The home workbook or, if one can take its place, the latest copy of it."""
         week, stamp = self.week, read_stamp(contents)
         with closing(Store(week.folder.database)) as store:
             issued = store.issued(stamp.token)
@@ -170,7 +173,14 @@ class Worker:
         held = Held(contents, issued, taken_in, archived=taken_in and bool(self.news))
         for number, book in sorted(week.books[job.id].items()):
             sources = (update.source for update in book.log[held.shown(stamp, number) :] if update.for_home)
-            held.copies += filter(None, map(self._archived, sources))
+            held.copies |= {source: copy for source in sources if (copy := self._archived(source))}
+        for source, copy in reversed(held.copies.items()):
+            if can_replace(copy, contents):
+                with closing(Store(week.folder.database)) as store:
+                    issued = store.issued(read_stamp(copy).token)
+                if issued and issued.faction == job.id and not issued.delegate:
+                    del held.copies[source]
+                    return Held(copy, issued, True, held.archived, held.copies)
         return held
 
     def _archived(self, source: str) -> Contents | None:

@@ -10,16 +10,42 @@ from processor.rules.names import fold
 from processor.workbooks.contents import Contents, Tab
 from processor.workbooks.stamp import read_stamp
 from processor.workbooks.xlsx.details import with_details
-from processor.workbooks.xlsx.package import Package
+from processor.workbooks.xlsx.package import MOST_LAID_OUT, Package
+
+_OBJECTS = ("xl/charts/chart", "xl/media/", "xl/drawings/drawing", "xl/vbaProject")
 
 
-def later_version(home: Contents, copies: list[Contents]) -> Contents | None:
-    """A copy that was made from the home file as it still is, and so can take its place with all that it has."""
-    if home.file is None or home.saved:
-        return None
-    token, has_macros = read_stamp(home).token, Package(home.file).has_macros
-    alike = (copy for copy in reversed(copies) if read_stamp(copy).token == token and copy.saved)
-    return next((copy for copy in alike if copy.file and Package(copy.file).has_macros == has_macros), None)
+def has_new_work(contents: Contents) -> bool:
+    """Since Bourse last wrote it. Not every program dates what it saves."""
+    stamp = read_stamp(contents)
+    return bool(contents.saved) or sorted(tab.fingerprint() for tab in own_tabs(contents, stamp)) != stamp.own
+
+
+def can_replace(copy: Contents, home: Contents) -> bool:
+    """Whether a copy of the home file began with all the work that people have in it, and has added some."""
+    if not (home.file and copy.file) or has_new_work(home) or not has_new_work(copy):
+        return False
+    ours, theirs = read_stamp(home), read_stamp(copy)
+    alike = ours.weeks.keys() == theirs.weeks.keys() and Package(home.file).has_macros == Package(copy.file).has_macros
+    return alike and bool(ours.work) and ours.work == theirs.work
+
+
+def has_more_than_cells(copy: Contents, home: Contents) -> bool:
+    """Whether it has what cannot be borrowed: a chart, a picture, macros, or a tab that is empty or too large."""
+    tabs = own_tabs(copy, read_stamp(copy))
+    left_out = any(_is_too_large(tab) or not (tab.rows or home.tab(tab.name)) for tab in tabs)
+    return left_out or bool(_objects(copy) - _objects(home))
+
+
+def _is_too_large(tab: Tab) -> bool:
+    return bool(tab.unread) or max(tab.rows, default=0) + sum(map(max, tab.rows.values())) > MOST_LAID_OUT
+
+
+def _objects(contents: Contents) -> set[bytes]:
+    if not contents.file:
+        return set()
+    package = Package(contents.file)
+    return {package.read(name) for name in package.names if name.startswith(_OBJECTS)}
 
 
 def borrow(home: Contents, copies: list[Contents]) -> dict[str, Tab]:
@@ -33,7 +59,7 @@ def borrow(home: Contents, copies: list[Contents]) -> dict[str, Tab]:
         changed = {
             tab.name: tab for tab in own_tabs(copy, stamp) if not week_of(tab) and tab.fingerprint() not in known
         }
-        for tab in with_details(copy, list(changed.values())):
+        for tab in with_details(copy, [tab for tab in changed.values() if not _is_too_large(tab)]):
             ours = held.get(fold(tab.name))
             name = ours.name if ours else tab.name[:31]
             if ours and prints[fold(name)] not in stamp.own:

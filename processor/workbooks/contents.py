@@ -48,6 +48,7 @@ class Tab(Struct):
     comments: dict[Place, str] = {}
     merges: list[Span] = []
     struck: set[Place] = set()  # filled cells that are struck through
+    table_headers: set[Place] = set()  # which must go on matching the names that their table has for its columns
     hidden_rows: set[int] = set()
     unread: str = ""  # why its cells were not read
     origin: tuple[bytes, str] | None = None  # of a tab that is to be copied: its file, and its name there

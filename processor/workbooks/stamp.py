@@ -17,6 +17,7 @@ class Stamp(Struct):
     pages: list[str] = []  # the tabs that are Bourse's to replace
     own: list[str] = []  # fingerprints of people's own tabs, as it was issued
     weeks: dict[int, int | None] = {}  # those that it has tabs for; with a number, a tab shows only so many updates
+    work: str = ""  # of a home file: changes whenever Bourse finds that it has someone's new work in it
 
     def has_page(self, name: str) -> bool:
         return any(page.endswith(name) for page in self.pages)
@@ -37,6 +38,8 @@ def read_stamp(contents: Contents) -> Stamp:
             stamp.pages = value.split("; ")
         elif label == "Own tabs":
             stamp.own = value.split()
+        elif label == "Work":
+            stamp.work = value
         elif week := re.fullmatch(r"Week ([0-9]{1,6})", label):
             stamp.weeks[int(week[1])] = int(value) if re.fullmatch(r"[0-9]{1,9}", value) else None
     return stamp
@@ -50,6 +53,7 @@ def stamp_tab(stamp: Stamp) -> TabPlan:
         ("Pages", "; ".join(stamp.pages)),
         ("Own tabs", " ".join(stamp.own)),
         *((f"Week {week}", "" if updates is None else str(updates)) for week, updates in sorted(stamp.weeks.items())),
+        *([("Work", stamp.work)] if stamp.work else []),
     ]
     cells = {(row, at): (text, "") for row, texts in enumerate(rows) for at, text in enumerate(texts) if text}
     return TabPlan(NAME, dict(cells), columns={0: ColumnPlan(24), 1: ColumnPlan(70)}, output=True, hidden=True)

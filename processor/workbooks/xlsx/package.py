@@ -2,11 +2,12 @@
 
 import posixpath
 import re
+import zlib
 from collections.abc import Mapping
 from contextlib import suppress
 from io import BytesIO
 from xml.etree.ElementTree import Element, ParseError, fromstring
-from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from processor.workbooks.book import BookError
 from processor.workbooks.contents import place_of
@@ -71,9 +72,9 @@ class Package:
 
     def tables(self, tab: str) -> list[Element]:
         folder, name = posixpath.split(self.tabs[tab])
-        links = self.read(f"{folder}/_rels/{name}.rels")
-        with suppress(ParseError, ValueError):  # the cells of a file with a damaged table can still be read
-            targets = [each.get("Target", "") for each in parse(links) if each.get("Type", "").endswith("/table")]
+        with suppress(ParseError, ValueError, BadZipFile, zlib.error):  # with a damaged table, its cells can be read
+            links = parse(self.read(f"{folder}/_rels/{name}.rels") or b"<none/>")
+            targets = [each.get("Target", "") for each in links if each.get("Type", "").endswith("/table")]
             return [parse(self.read(_part_at(folder, target))) for target in targets]
         return []
 
