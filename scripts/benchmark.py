@@ -16,6 +16,9 @@ from pathlib import Path
 
 from benchmark_campaign import Generated
 
+from processor.campaign.folder import Folder
+from processor.demo.players import reply
+
 BOURSE = (sys.executable, "-m", "processor")
 BASELINE = (
     sys.executable,
@@ -51,7 +54,7 @@ def timed(command: tuple[str, ...], folder: Path) -> float:
 
 
 def fresh_copy(root: Path) -> Path:
-    """Without the old reports and mail, which no command reads and which take long to copy."""
+    """Without the old reports and mail, which take long to copy."""
     shutil.rmtree(copy := root.with_name("copy"), ignore_errors=True)
     return shutil.copytree(root, copy, ignore=shutil.ignore_patterns("week-*"))
 
@@ -62,6 +65,9 @@ def measure(game: Generated, repeats: int) -> Times:
         sample = {"baseline": timed(BASELINE, fresh_copy(root))}
         sample["check, all new"] = timed((*BOURSE, "check"), copy := fresh_copy(root))
         sample["check again"] = timed((*BOURSE, "check"), copy)
+        timed((*BOURSE, "check", "--notify"), copy)
+        reply(Folder(copy), "Ann0", "buy 1 Insight\ngive 2 to nobody")
+        sample["answer one reply"] = timed((*BOURSE, "check", "--notify"), copy)
         copy = fresh_copy(root)
         for name, arguments in SEQUENCE.items():
             sample[name] = timed((*BOURSE, *(each.format(week=game.week) for each in arguments)), copy)
@@ -116,7 +122,7 @@ def main() -> None:
     print(", ".join(f"{name}: {seconds:.2f} s" for name, seconds in (startup | once).items()), end="\n\n")
 
     targets: list[tuple[str, float, float]] = [
-        (f"run against the baseline, {size} factions", each["run"] / each["baseline"], 2 if size < 50 else 1)
+        (f"run against the baseline, {size} factions", each["run"] / each["baseline"], 0.25)
         for size, each in times.items()
     ]
     targets += [
@@ -125,6 +131,8 @@ def main() -> None:
     ]
     if {50, 500} <= times.keys():
         targets.append(("run, 500 factions against 50", times[500]["run"] / times[50]["run"], 11))
+    answered = times[large]["answer one reply"] / times[small]["answer one reply"]
+    targets.append((f"answer one reply, {large} factions against {small}", answered, 1))
     for size, each in times.items():
         idle = max(each["check, nothing new"], each["check again"])
         targets.append((f"check with nothing new against run, {size} factions", idle / each["run"], 0.5))

@@ -30,12 +30,15 @@ def by_workbook(game, people, name, orders, coins):
 
 
 def by_reply(game, people, name, orders, coins):
-    """Where there are votes, each line is sent by someone who is for it, and the others vote by its number."""
+    """Where there are votes, each line is sent by someone who is for it, and the others vote by its number.
+
+    One that nobody is for cannot be sent.
+    """
     voters = [each["Name"] for each in people if each.get("Faction") == name]
     texts = ({header: str(cell) for header, cell in row.items() if cell != "No"} for row in coins)
     answer(game, voters[0], "\n".join(printed(pattern(COIN_SENTENCES[0]), each) for each in texts))
     by_author = {}
-    for row in orders:
+    for row in (row for row in orders if not voters[1:] or "Yes" in map(row.get, voters) or "Note" in row):
         by_author.setdefault(max(voters, key=lambda voter: row.get(voter) == "Yes"), []).append(row)
     for author, rows in by_author.items():
         lines = (sentence({header: cell for header, cell in row.items() if header in TERMS}) for row in rows)

@@ -39,7 +39,7 @@ def play_week(folder: Folder, players: dict[str, str], script: dict[str, Any], l
 
 def reply(folder: Folder, name: str, text: str) -> None:
     """Answer a delegate's latest mail, as their mail program would."""
-    latest = max(folder.outbox.glob(f"week-*/*-{name.lower()}-*.eml"))
+    latest = max(folder.outbox.rglob(f"*-{name.lower()}-*.eml"), key=lambda path: path.stat().st_mtime_ns)
     answered, mail = message_from_bytes(latest.read_bytes(), policy=default), EmailMessage()
     mail["From"], mail["Subject"] = answered["To"], f"Re: {answered['Subject']}"
     mail.set_content(text)
