@@ -29,7 +29,6 @@ from processor.workbooks.book import BookError
 from processor.workbooks.contents import Contents, digest
 from processor.workbooks.plan import CLOSED, OPEN, Plan
 from processor.workbooks.stamp import Stamp, read_stamp
-from processor.workbooks.xlsx.markings import add_table_headers
 
 
 @dataclass
@@ -81,7 +80,6 @@ class FactionWorkbook:
         private = json.encode([position.next_week, position.merchants, position.scenes, advice.post])
         version, work = digest([week.public_version, private]), self.before.work if is_home else ""
         self.stamp = Stamp(token, version, self.before.pages, self.before.own, work=work)
-        add_table_headers(self.contents)
         self.old = [number for number in self.before.weeks if number < week.oldest]
         if not held.archived:
             self.stamp.weeks, self.old = dict.fromkeys(self.old), []

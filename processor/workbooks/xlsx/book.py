@@ -8,7 +8,6 @@ from processor.workbooks.contents import Contents
 from processor.workbooks.plan import Plan
 from processor.workbooks.xlsx.details import with_details
 from processor.workbooks.xlsx.engine import Uneditable, safely
-from processor.workbooks.xlsx.markings import add_table_headers
 from processor.workbooks.xlsx.package import LARGEST_FILE
 from processor.workbooks.xlsx.read import read_file
 
@@ -26,10 +25,7 @@ class XlsxBook:
             file = self._bytes()
         except OSError as error:
             raise BookError(f"it cannot be opened: {files.why(error)}.") from error
-        if file is None:
-            return None
-        add_table_headers(contents := read_file(file))
-        return contents
+        return None if file is None else read_file(file)
 
     def write(self, contents: Contents, plan: Plan) -> bytes:
         self._must_be_closed()

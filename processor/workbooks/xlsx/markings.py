@@ -3,7 +3,7 @@
 import re
 from xml.etree.ElementTree import Element
 
-from processor.workbooks.contents import Contents, Formula, Tab, Unreadable, place_of
+from processor.workbooks.contents import Formula, Tab, Unreadable, place_of
 from processor.workbooks.xlsx.package import FORMULA, Package, parse
 
 _HIDDEN_ROW = re.compile(rb"""[<:]row [^>]*hidden=["'][1t]""")
@@ -43,16 +43,12 @@ def add_markings(tab: Tab, part: bytes, struck: set[str]) -> None:
     tab.rows = {index: dict(sorted(cells.items())) for index, cells in sorted(tab.rows.items())}
 
 
-def add_table_headers(contents: Contents) -> None:
-    if not contents.file:
-        return
-    package = Package(contents.file)
-    for tab in contents.tabs:
-        for table in package.tables(tab.name):
-            corners = _CORNERS.fullmatch(table.get("ref", ""))
-            if corners and table.get("headerRowCount") != "0":
-                (top, left), (_, right) = map(place_of, corners.groups())
-                tab.table_headers |= {(top, at) for at in range(left, right + 1)}
+def add_table_headers(tab: Tab, package: Package) -> None:
+    for table in package.tables(tab.name):
+        corners = _CORNERS.fullmatch(table.get("ref", ""))
+        if corners and table.get("headerRowCount") != "0":
+            (top, left), (_, right) = map(place_of, corners.groups())
+            tab.table_headers |= {(top, at) for at in range(left, right + 1)}
 
 
 def _add_formula(tab: Tab, row: int, column: int, text: str, cell: Element, prefix: str) -> None:

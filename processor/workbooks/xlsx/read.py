@@ -12,7 +12,7 @@ from processor.rules.names import fold
 from processor.workbooks import stamp
 from processor.workbooks.book import BookError
 from processor.workbooks.contents import Cell, Contents, ErrorValue, Tab, place_of, reference
-from processor.workbooks.xlsx.markings import add_markings, struck_styles
+from processor.workbooks.xlsx.markings import add_markings, add_table_headers, struck_styles
 from processor.workbooks.xlsx.package import SAVE_AS_XLSX, Package, packed
 
 NEVER_SAVED = datetime(2000, 1, 1, tzinfo=UTC)  # the date in a file that Bourse wrote last
@@ -56,6 +56,7 @@ def _read(package: Package, is_wanted: Callable[[str], bool] | None) -> Contents
             room -= (bottom + 1) * (right + 1)
             read_cells(workbook, tab)
             add_markings(tab, part, struck)
+            add_table_headers(tab, package)
         if is_wanted and len(tabs) == 1 and not is_wanted(stamp.read_stamp(Contents([tab])).token):
             return Contents([tabs.get(name) or Tab(name) for name in package.tabs])
     saved = workbook.workbook_properties.modified
