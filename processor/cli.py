@@ -148,7 +148,7 @@ def enter(folder: "Folder", name: str, text: tuple[str, ...]) -> int:
     """
     from processor.commands.enter import enter
 
-    return enter(folder, name, "\n".join(text))
+    return enter(folder, name, "\n\n".join(text))
 
 
 @bourse.command(short_help="Play the week, write back, report and mail.")

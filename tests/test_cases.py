@@ -37,8 +37,8 @@ def by_reply(game, people, name, orders, coins):
     voters = [each["Name"] for each in people if each.get("Faction") == name]
     texts = ({header: str(cell) for header, cell in row.items() if cell != "No"} for row in coins)
     answer(game, voters[0], "\n".join(printed(pattern(COIN_SENTENCES[0]), each) for each in texts))
-    by_author = {}
-    for row in (row for row in orders if not voters[1:] or "Yes" in map(row.get, voters) or "Note" in row):
+    by_author, balloted = {}, any(voter in row for row in orders for voter in voters)
+    for row in (row for row in orders if not balloted or "Yes" in map(row.get, voters)):
         by_author.setdefault(max(voters, key=lambda voter: row.get(voter) == "Yes"), []).append(row)
     for author, rows in by_author.items():
         lines = (sentence({header: cell for header, cell in row.items() if header in TERMS}) for row in rows)

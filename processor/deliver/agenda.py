@@ -14,7 +14,7 @@ from processor.open_week import OpenWeek, vote_column
 from processor.orderbook.book import OrderBook
 from processor.orderbook.changes import Held, Offered
 from processor.orderbook.history import has_written
-from processor.orderbook.offers import offers_shown
+from processor.orderbook.offers import open_offers
 from processor.orderbook.verdicts import Judged, Verdict
 from processor.problems import shorten
 from processor.rules.merchants.briefs import Brief
@@ -92,7 +92,7 @@ def _entry(line: Verdict, doubts: list[str], wants_vote: bool) -> Entry:
 def _offers(week: OpenWeek, id: str) -> list[tuple[Offered, str]]:
     """Less those that someone has accepted, which are lines now."""
     log, meaning = week.books[id][week.number].log, week.reader(id).meaning
-    offers = [offer for offer in offers_shown(log).values() if not offer.lapsed]
+    offers = open_offers(log).values()
     written = [meaning(line.typed) for line in OrderBook(log).lines] if offers else []
     return [(offer, sentence(offer.answer.cells)) for offer in offers if meaning(offer.answer) not in written]
 

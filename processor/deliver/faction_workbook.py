@@ -120,7 +120,7 @@ class FactionWorkbook:
         stamp = replace(self.stamp, own=sorted(tab.fingerprint() for tab in theirs.values()))
         is_sheet = self.contents.tabs and self.contents.file is None
         if self.is_home and not is_sheet and (borrowed or not stamp.work or has_new_work(self.contents)):
-            stamp.work = digest([self.contents.fingerprint(), stamp.own])
+            stamp.work = digest([stamp.work, stamp.token, stamp.own])
         plan = bind(self.contents, tabs, borrowed, stamp)
         plan.remove += [tab.name for tab in self.contents.tabs if week_of(tab) in self.old]
         first = next((tab.name for tab in self.contents.tabs if week_of(tab) in self.stamp.weeks), None)

@@ -1,6 +1,7 @@
 """Reading what a delegate wrote in plain words. Nothing is guessed: a line is an order only if all of it reads."""
 
 import re
+from collections import deque
 from collections.abc import Iterator, Mapping
 from typing import Literal, NamedTuple
 
@@ -13,9 +14,12 @@ from processor.rules.merchants.briefs import Brief
 from processor.rules.names import fold, prose
 from processor.workbooks.contents import shown
 
-BLANK_LINE = "¶"  # stands for one inside a Note, which would otherwise end there
+BLANK_LINE = "¶"  # starts a line of a Note that would otherwise end it, such as a blank one
+_WRAPPED = 55  # characters; a mail program may have broken a line that is as long
+_LONGEST_VOTE = 1000
+_MORE_TERMS = re.compile(r"(?i)(?:(?:at|max|up to|@|for|over) ?[\d.,]+(?: each| weeks?)? ?|every week ?)+[.!]?")
 _MOST_WORDS = 130  # before any Note; two names of the greatest length fit
-_BULLET = re.compile(r"(?:[-–—*•·◦▪‣+]+\s*|\(?(?:\d{1,3}|[a-zA-Z])[.)]\s+)+")
+_BULLET = re.compile(r"(?:[-–—*•·◦▪‣+→]+>?\s*|[Pp]lease,? |\(?(?:\d{1,3}|[a-zA-Z])[.)]\s+)+")
 _QUOTES = "\"'“”‘’„«»*_"
 _SMALL_NUMBERS = (
     "zero one two three four five six seven eight nine ten "
@@ -57,19 +61,26 @@ class Words(NamedTuple):
 
 
 Statement = Ordered | Chose | Voted | Asked | Misread | Words
-_QUESTIONS = {each.word: each for each in (Asked("status"), Asked("help"), Asked("history"), Asked("confirm"))}
+_QUESTIONS: dict[str, Asked] = {
+    each.word: each for each in (Asked("status"), Asked("help"), Asked("history"), Asked("confirm"))
+}
+_QUESTIONS |= dict.fromkeys(("confirmed", "yes, confirm", "yes confirm"), Asked("confirm"))
 
 
 def read_sentences(text: str, reader: LineReader, briefs: list[Brief]) -> list[Statement]:
-    lines, found, tried = iter(prose(text).splitlines()), list[Statement](), 0
-    for line in filter(None, lines):
+    lines, found, tried, above = deque(prose(text).splitlines()), list[Statement](), 0, ""
+    while lines:
+        line = lines.popleft()
         if not starts_like_an_order(line):
-            found.append(_other_words(line))
+            found += [_other_words(line)] if line else []
         elif (tried := tried + 1) > MOST_LINES:
             found.append(Misread(line, f"This and the rest were not read: the limit is {MOST_LINES} lines a mail."))
             break
+        elif len(above) >= _WRAPPED and above[-1].isalnum() and line[0].islower():
+            found.append(Misread(line, "It seems to finish the sentence above. For an order, leave a blank line."))
         else:
             found += _read_line(_bare(line), lines, reader, briefs)
+        above = "" if starts_like_an_order(line) else line
     return found
 
 
@@ -85,7 +96,7 @@ def _first_word(line: str) -> str:
 
 def starts_like_an_order(line: str) -> bool:
     word, said = _first_word(line), _bare(line).casefold().rstrip(".!? ")
-    if word in ("yes", "no", "vote"):  # "No problem" is not a vote
+    if word in ("yes", "no", "vote") and said not in _QUESTIONS:  # "No problem" is not a vote
         return bool(_VOTE.match(said)) and (said == word or any(_names_a_line(each) for each in _after_vote(said)[:1]))
     return word in _VERBS or word in ("coin", "withdraw") or said in _QUESTIONS
 
@@ -98,11 +109,13 @@ def _other_words(line: str) -> Statement:
     return Words(line)
 
 
-def _read_line(line: str, following: Iterator[str], reader: LineReader, briefs: list[Brief]) -> list[Statement]:
+def _read_line(line: str, following: deque[str], reader: LineReader, briefs: list[Brief]) -> list[Statement]:
     said = line.casefold().rstrip(".!? ")
     if said in _QUESTIONS:
         return [_QUESTIONS[said]]
     if _VOTE.match(said):
+        if len(said) > _LONGEST_VOTE:
+            return [Misread(line, f"A line of votes may have {_LONGEST_VOTE} characters.")]
         votes = [_read_vote(each.strip(" ,;.")) for each in re.split(r"(?<!^vote)\s+(?=(?:yes|no)\b)", said)]
         why = 'Say which lines, by their numbers, as in "yes 1 3", "no 2", "yes all" or "withdraw 2".'
         return [vote for vote in votes if vote] if all(votes) else [Misread(line, why)]
@@ -152,13 +165,28 @@ def _cell(header: str, text: str) -> TypedCell:
     return float(text.replace(",", ".")) if re.fullmatch(r"[0-9]{1,13}([.,][0-9]{1,2})?", text) else text
 
 
-def _read_order(line: str, following: Iterator[str], reader: LineReader) -> Statement:
+def _starts_a_letter(line: str) -> bool:
+    """Such a line ends the Note above it, which would otherwise take it to the wrong reader."""
+    sentences = (sentence for kind, sentence in _SENTENCES if not ORDERS[kind].vote and "{Note}" in sentence)
+    return ":" in line and any(next(_fits(sentence, _bare(line)), None) for sentence in sentences)
+
+
+def _rest_of_note(following: deque[str]) -> str:
+    rest = ""
+    while following and following[0] and not _starts_a_letter(following[0]):
+        rest += "\n" + following.popleft().removeprefix(BLANK_LINE).lstrip()
+    return rest
+
+
+def _read_order(line: str, following: deque[str], reader: LineReader) -> Statement:
     verb = _first_word(line)
+    while ":" not in line and following and _MORE_TERMS.fullmatch(following[0]):
+        line += f" {following.popleft()}"
     sentences = [(kind, sentence) for kind, sentence in _SENTENCES if verb in patterns.first_words(sentence)]
     fits = [{"Order": kind} | cells for kind, sentence in sentences for cells in _fits(sentence, line)]
     is_whole = any("Note" not in cells and reader.read(Typed(cells)).order for cells in fits)  # a name has the colon
     if ":" in line and not is_whole and all("{Note}" in each for _, each in sentences):
-        more = "".join(f"\n{'' if each == BLANK_LINE else each}" for each in iter(lambda: next(following, ""), ""))
+        more = _rest_of_note(following)
         fits = [cells | {"Note": f"{cells['Note']}{more}".strip()} for cells in fits if "Note" in cells]
         line += more
     typed = [Typed({header: cell for header, cell in cells.items() if cell != ""}) for cells in fits]
@@ -224,12 +252,18 @@ def sentence(cells: Mapping[str, TypedCell]) -> str:
     texts = {}
     for header, cell in cells.items():
         if header == "Note":
-            texts[header] = "\n".join(line or BLANK_LINE for line in shown(cell).split("\n"))
+            first, *others = shown(cell).split("\n")
+            texts[header] = "\n".join([first, *map(_inside_a_note, others)])
         elif header in ("Item", "With"):
             texts[header] = _quoted(" ".join(shown(cell).split()))
         else:
             texts[header] = plain(header, cell)
     return patterns.printed(patterns.pattern(ORDERS[Typed(dict(cells)).kind].sentences[0]), texts)
+
+
+def _inside_a_note(line: str) -> str:
+    would_end_it = not line or line.startswith(BLANK_LINE) or _starts_a_letter(line)
+    return f"{BLANK_LINE} {line}".strip() if would_end_it else line
 
 
 def _quoted(name: str) -> str:

@@ -17,7 +17,7 @@ from processor.open_week import OpenWeek, vote_column
 from processor.orderbook.book import OrderBook
 from processor.orderbook.changes import Change, Confirmed, Held, Remark, Said, Update
 from processor.orderbook.copies import has_source
-from processor.orderbook.offers import offers_shown
+from processor.orderbook.offers import open_offers
 from processor.orderbook.replies import InView, reply_changes
 from processor.orderbook.speaker import Sender
 from processor.problems import shorten
@@ -25,7 +25,7 @@ from processor.rules.names import prose, tidy
 
 _MAILS_COMPARED = 60
 _LONGEST_HELD = 20_000
-_DOUBTFUL = "It stands where quoted text or a signature does, so it was not taken. If it is yours, send it at the top."
+_DOUBTFUL = "It seems to be part of a quote or a signature, so it was not taken. If it is yours, send it by itself."
 
 
 def take_replies(store: Store, week: OpenWeek, replies: list[Reply]) -> None:
@@ -42,7 +42,7 @@ def take_replies(store: Store, week: OpenWeek, replies: list[Reply]) -> None:
             continue
         changes = _changes(week, delegate, update, *_own_words(store, week, reply), reply.shown)
         if reply.unread:
-            changes.append(Said(f"(attached {shorten(tidy(', '.join(reply.unread)), 200)}, which is in {source})"))
+            changes.append(Said(f"(attached {shorten(tidy(', '.join(reply.unread)), 200)}, which is in the archive)"))
         if changes or not reply.has_workbook:
             store.add_update(week.number, delegate.faction, books[week.number], replace(update, changes=changes))
 
@@ -51,9 +51,8 @@ def enter(store: Store, week: OpenWeek, delegate: Delegate, text: str) -> None:
     """As if in answer to a mail that showed all there is."""
     book, now = week.books[delegate.faction][week.number], week.now.timestamp()
     lines, held = OrderBook(book.log).lines, week.held(delegate)
-    offers = [letter for letter, offer in offers_shown(book.log).items() if not offer.lapsed]
     numbers, ids = tuple(line.number for line in lines), tuple(each.id for each in held)
-    shown = Shown(delegate.faction, delegate.id, week.number, numbers, tuple(offers), ids)
+    shown = Shown(delegate.faction, delegate.id, week.number, numbers, tuple(open_offers(book.log)), ids)
     source = week.folder.returned(week.number, f"entered-{fingerprint(prose(text).encode())}.txt")
     update = Update("entered", now, [], delegate.id, now, source=week.folder.relative(source))
     changes = _changes(week, delegate, update, text, [], shown)
@@ -86,14 +85,15 @@ def _changes(
     week: OpenWeek, delegate: Delegate, update: Update, text: str, doubtful: list[str], shown: Shown | None
 ) -> list[Change]:
     book, reader = week.books[delegate.faction][week.number], week.reader(delegate.faction)
-    sender = Sender(update, 0, book.voters, vote_column(delegate, book.voters), delegate.name)
-    changes: list[Change] = []
+    column, changes = vote_column(delegate, book.voters), list[Change]()
 
     def read(text: str) -> list[Statement]:
         return read_sentences(text, reader, week.briefs(delegate.faction))
 
-    def take(said: list[Statement], view: InView) -> None:
-        changes.extend(reply_changes([*book.log, replace(update, changes=list(changes))], sender, said, view, reader))
+    def take(said: list[Statement], view: InView, written: float | None) -> None:
+        so_far = replace(update, changes=list(changes), written=None)
+        sender = Sender(replace(update, written=written), 0, book.voters, column, delegate.name)
+        changes.extend(reply_changes([*book.log, so_far], sender, said, view, reader))
 
     said = read(text)
     view = InView(shown.lines, shown.offers) if shown and shown.week == week.number else InView(None)
@@ -104,9 +104,14 @@ def _changes(
         confirmed = [held for held in week.held(delegate) if shown and held.id in shown.held]
         for held in confirmed:
             changes.append(Confirmed(held.id))
-            is_this_weeks = held.why == "no code" and any(held in each.changes for each in book.log)
-            take(read(held.text), view if is_this_weeks else InView(None))
+            this_week = next((each for each in book.log if held in each.changes), None)
+            its_view = InView((), view.offers) if this_week and held.why == "no code" else InView(None)
+            take(read(held.text), its_view, this_week.written if this_week else None)
         if not confirmed:
             changes.append(Remark(f"{delegate.name} wrote “confirm”, but the mail that they answered held nothing."))
-    take([*said, *(Misread(line.strip(), _DOUBTFUL) for line in doubtful[:10])], view)
+    else:  # a held mail that they have sent again is not to count a second time
+        for held in week.held(delegate):
+            if all(each in said for each in read(held.text) if not isinstance(each, Words)):
+                changes.append(Confirmed(held.id))
+    take([*said, *(Misread(line.strip(), _DOUBTFUL) for line in doubtful[:10])], view, update.written)
     return changes

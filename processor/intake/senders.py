@@ -130,9 +130,12 @@ class Senders:
             else:
                 self.sorted.settled.append(each)
                 unread += [each.mail.attachment] if each.mail and not has_workbook else []
-        if claim and claim.delegate and not shown:
+        if claim and claim.delegate and not shown and (claim.delegate in playing or not playing):
             shown = Shown(claim.delegate.faction, claim.delegate.id, max(claim.issued.weeks, default=0))
         writers = [self.week.delegates[shown.faction][shown.delegate]] if shown else playing
+        if shown and playing and writers[0] not in playing:
+            text = f"{playing[0].name} sent this, in answer to {writers[0].name}'s mail, so it counts as the latter's."
+            self.sorted.warnings.append(Problem(text, arrival.label))
         if arrival.problem:
             self._trouble(writers[0].faction, Trouble(arrival, arrival.problem, writers[0]))
             return

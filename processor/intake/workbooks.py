@@ -17,7 +17,7 @@ from processor.orderbook.changes import Channel, Log, Remark, Update
 from processor.orderbook.copies import Answer, Unsure, has_source, take_in
 from processor.orderbook.edits import Copy
 from processor.orderbook.history import has_written
-from processor.orderbook.offers import accepted
+from processor.orderbook.offers import accepted, open_offers
 from processor.orderbook.pairing import same_lines
 from processor.orderbook.speaker import is_later
 from processor.problems import Problem
@@ -94,7 +94,7 @@ def copy_of(week: OpenWeek, claim: Claim, number: int, tabs: WeeklyTabs, shown: 
 
 def _accepting(line: Written, shown: Log, reader: LineReader) -> Written:
     """An Accept stands for the other half of an offer that the workbook showed."""
-    answer = accepted(line.typed, shown, (), reader) if line.typed.kind == "Accept" else None
+    answer = accepted(line.typed, shown, open_offers(shown), reader) if line.typed.kind == "Accept" else None
     return Written(answer, line.votes) if isinstance(answer, Typed) else line
 
 

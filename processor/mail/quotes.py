@@ -15,10 +15,12 @@ from processor.mail.unpack import Parcel
 _MARK = re.compile(r"\s*(?:[A-Z]{0,3}>|[|│▎])")
 _RULE = re.compile(r"\s*(?:[-_=—]{4,}|-{2,} ?[^-\n]{4,40} ?-{2,}\s*$)")
 _HEADER = re.compile(r"\s*\*?[^\W\d]{1,16}(?:[ -][^\W\d]{1,8})?\*? ?[:：]")
-_SIGNATURE = re.compile(r"-- ?$|(?:sent from|get outlook for|sent with) .{2,40}$", re.IGNORECASE)
+_SIGNATURE = re.compile(r"-- ?$|(?:Sent from|Get Outlook for|Sent with) .{1,40}[^.,]$")
+_OF_A_MAIL = re.compile(r"\d:\d\d|\w@\w|\[[A-Z0-9]{8}\]")  # a time, an address or a code
 _DATE_OR_ADDRESS = re.compile(r"\b20\d\d|\d[:.]\d\d.*\d|\d/\d+/\d|\w@\w")
 # These stand for markup while HTML is turned into text. Being random, they cannot be in what a rival wrote.
 _OPEN, _CLOSE, _BLANK = token_hex(8), token_hex(8), token_hex(8)
+_EMPTY_LINE = re.compile(r"(?i)<div[^<>]*>\s*(?:<br[^<>]*>|&nbsp;)\s*</div>|<div[^<>]*>\xa0</div>")
 _CONTEXT = 3  # so many words beside a line, if they were sent too, show that it is quoted
 
 Kind = Literal["own", "doubtful", "quoted"]
@@ -43,11 +45,12 @@ def html_as_text(html: str) -> str:
 
     html = re.sub(r"(?i)<blockquote\b[^<>]*>", f"<div>{_OPEN}</div>", html)
     html = re.sub(r"(?i)</blockquote\s*>", f"<div>{_CLOSE}</div>", html)
-    html = re.sub(r"(?i)<(?:s|strike|del)>", '<span style="display:none">', html)
+    html = re.sub(r"(?i)<(?:s|strike|del)(?: [^<>]*)?>", '<span style="display:none">', html)
+    html = re.sub(r"(?i)text-decoration(?:-line)?: ?line-through(?=[^<>]{0,500}>)", "display:none", html)
     html = re.sub(r"(?i)</(?:s|strike|del)>", "</span>", html)
     html = re.sub(r"(?i)<(/?)(?:table|tbody|tr|td|th)\b[^<>]*>", r"<\1div>", html)  # which are only layout, and slow
     lines, depth = [], 0
-    for line in get_text(re.sub(r"(?i)<div[^<>]*>\s*<br[^<>]*>\s*</div>", f"<div>{_BLANK}</div>", html)).splitlines():
+    for line in get_text(re.sub(_EMPTY_LINE, f"<div>{_BLANK}</div>", html)).splitlines():
         depth = max(0, depth + line.count(_OPEN) - line.count(_CLOSE))
         is_blank = any(mark in line for mark in (_OPEN, _CLOSE, _BLANK))
         lines.append("> " * bool(depth) + ("" if is_blank else line.strip()))
@@ -68,10 +71,11 @@ def split(text: str, is_code: Callable[[str], bool], sent: Callable[[], str], is
         range(tops[0], ends[-1] if ends else len(lines)) if is_edged else range(ends[-1] if ends else len(lines))
     )
     suspects = [at for at in uncertain if kinds[at] == "own" and lines[at].strip()]
-    suspects += [at for at, kind in enumerate(kinds) if kind == "doubtful" and is_order(lines[at])]
+    suspects += [at for at, kind in enumerate(kinds) if kind != "quoted" and is_order(lines[at])]
     if suspects and sum(bool(line.strip()) for line in lines) > 1:
-        for at in _echoes(lines, suspects, sent()):
-            kinds[at] = "doubtful" if kinds[at] == "own" and not tops and not ends else "quoted"
+        for at in _echoes(lines, list(dict.fromkeys(suspects)), sent()):
+            is_pasted = kinds[at] == "own" and not ((tops or ends) and at in uncertain)
+            kinds[at] = "doubtful" if is_pasted else "quoted"
     _drop_signatures(lines, kinds, is_order)
     own = "\n".join(line if kind == "own" else "" for line, kind in zip(lines, kinds, strict=True))
     return Split(
@@ -104,7 +108,15 @@ def _introductions(lines: list[str], is_order: Callable[[str], bool]) -> list[in
             wrapped = at and _DATE_OR_ADDRESS.search(lines[at - 1]) and not is_order(lines[at - 1]) and len(line) < 60
             if wrapped or (_DATE_OR_ADDRESS.search(line) and len(line.split()) > 3):
                 found.append(at - 1 if wrapped else at)
-    return found[:50]
+    return [at for at in found[:500] if _opens_a_quote(lines[at : at + 9], headers[at : at + 9])][:50]
+
+
+def _opens_a_quote(lines: list[str], headers: list[bool]) -> bool:
+    """People write dates and colons too, so it must name a mail, or have a plain quote right under it."""
+    rest = (at for at in range(1, len(lines)) if lines[at].strip() and not headers[at] and lines[at][-1] not in ":：")
+    end = next(rest, len(lines))
+    is_plain = end < len(lines) and (_MARK.match(lines[end]) or "[top of" in lines[end])
+    return bool(is_plain or _RULE.match(lines[0]) or _OF_A_MAIL.search(" ".join(lines[:end])))
 
 
 def _mark_quote(lines: list[str], kinds: list[Kind], start: int, is_top: bool, end: int) -> None:

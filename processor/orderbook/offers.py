@@ -21,6 +21,10 @@ def offers_shown(log: Log) -> dict[str, Offered]:
     return {each.letter: each for update in log for each in update.changes if isinstance(each, Offered)}
 
 
+def open_offers(log: Log) -> dict[str, Offered]:
+    return {letter: offer for letter, offer in offers_shown(log).items() if not offer.lapsed}
+
+
 def show_offers(log: Log, answers: Sequence[Typed], last_weeks: bool = False) -> list[Change]:
     """The changes that make these the offers that are open. Each is given as the line that would accept it."""
     known, changes = offers_shown(log), list[Change]()
@@ -48,7 +52,7 @@ def accepted(accept: Typed, log: Log, in_view: Collection[str], reader: LineRead
         theirs = [
             each for each in known.values() if faction and factions.find(shown(each.answer.cells["With"])) == faction
         ]
-        theirs = [each for each in theirs if each.letter in in_view] or [each for each in theirs if not each.lapsed]
+        theirs = [each for each in theirs if each.letter in in_view] or theirs
         meant = [each for each in theirs if not each.last_weeks] or theirs
     if len(meant) == 1:
         return Typed(

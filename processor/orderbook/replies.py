@@ -1,5 +1,6 @@
 """From what a delegate wrote in plain words to the changes that they may make."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -11,6 +12,8 @@ from processor.orderbook.book import Line
 from processor.orderbook.changes import Add, Change, Log, Remark, Request, Said, Withdraw
 from processor.orderbook.offers import accepted
 from processor.orderbook.speaker import Sender, Speaker
+from processor.problems import shorten
+from processor.workbooks.contents import shown
 
 
 @dataclass
@@ -29,6 +32,10 @@ def reply_changes(
     return reply.changes
 
 
+def _words(text: str) -> list[str]:
+    return re.findall(r"\w+", text.casefold())
+
+
 class _Reply(Speaker):
     def __init__(self, log: Log, sender: Sender, view: InView, reader: LineReader) -> None:
         super().__init__(log, sender)
@@ -36,7 +43,7 @@ class _Reply(Speaker):
         self.earlier = self.book.lines  # those that nothing in this mail has yet repeated or replaced
 
     def take(self, said: Sequence[Statement]) -> None:
-        statements = [self._accept(each) for each in said]
+        statements = [self._unsigned(self._accept(each)) for each in said]
         repeats = {at: self._twin(each.typed) for at, each in enumerate(statements) if isinstance(each, Ordered)}
         for at, statement in enumerate(statements):
             match statement:
@@ -60,6 +67,14 @@ class _Reply(Speaker):
             statement.typed, self.log if self.view.lines is not None else [], self.view.offers, self.reader
         )
         return Misread(sentence(statement.typed.cells), answer) if isinstance(answer, str) else Ordered(answer)
+
+    def _unsigned(self, statement: Statement) -> Statement:
+        """A sign-off that is right under a Rumour would be printed with it."""
+        if isinstance(statement, Ordered) and statement.typed.kind == "Rumour":
+            first, _, rest = shown(statement.typed.cells["Note"]).partition("\n")
+            if set(_words(self.sender.name)[:1]) & set(_words(rest)):
+                return Misread(f"rumour: {first}", "It runs on to your name. Leave a blank line after it.")
+        return statement
 
     def _twin(self, typed: Typed) -> Line | None:
         """The same line, if it is in the book already. Their own is taken first."""
@@ -85,9 +100,15 @@ class _Reply(Speaker):
         self.make(Add(number, typed, self.authors, replaced.number if replaced else None))
         if replaced:
             self.earlier.remove(replaced)
-            self.take_back(replaced)
+            self._withdraw(replaced)
         if self.has_vote and self.column and typed.needs_vote:
             self.vote(number, self.column, "Yes")
+
+    def _withdraw(self, line: Line) -> None:
+        """Having written a standing order again does not leave them less able to stop it."""
+        if line.standing and self.delegate in line.authors:
+            self.take_back(line)
+        self.take_back(line)
 
     def _withdrawn_since(self, typed: Typed) -> Line | None:
         lines = (self.book.numbered[each.number] for each in self.later() if isinstance(each, Withdraw))
@@ -95,8 +116,12 @@ class _Reply(Speaker):
         return next((line for line in lines if line.withdrawn and meaning(line.typed) == meaning(typed)), None)
 
     def _on_other_terms(self, typed: Typed) -> Line | None:
-        """Their own earlier line with the same Order, Item and With. One letter never replaces another."""
-        own = (line for line in self.earlier if self.delegate in line.authors and not line.withdrawn)
+        """Their own earlier line with the same Order, Item and With. One letter never replaces another.
+
+        A standing order has no author, and gives way only to another.
+        """
+        lines = (line for line in self.earlier if not line.withdrawn)
+        own = (line for line in lines if self.delegate in line.authors or (line.standing and typed.repeats))
         is_letter = "Note" in typed.cells and not typed.needs_vote
         return (
             None if is_letter else next((line for line in own if self._about(line.typed) == self._about(typed)), None)
@@ -107,16 +132,18 @@ class _Reply(Speaker):
         return (order.kind, order.item, order.other) if order else typed.subject
 
     def _votes(self, voted: Voted) -> None:
-        written = f"{self.sender.name} wrote “{voted.word} {' '.join(map(str, voted.numbers or ['all']))}”."
+        words = " ".join([voted.word, *map(str, voted.numbers or ["all"])])
+        written = f"{self.sender.name} wrote {as_quoted(words)}."
         if self.view.lines is None:
             self.make(Remark(f"{written} Those were another week’s numbers, so it was not counted."))
             return
         if voted.numbers is None and not self.view.lines:
             self.make(Remark(f"{written} The mail that they answered showed no lines."))
-        for number in self.view.lines if voted.numbers is None else voted.numbers:
-            if not (line := self.book.numbered.get(number)):
-                self.make(Remark(f"{written} There is no line {number}."))
-            elif voted.numbers or self._is_among_all(line, voted.word):
+        numbers = self.view.lines if voted.numbers is None else voted.numbers
+        if missing := [str(number) for number in numbers if number not in self.book.numbered]:
+            self.make(Remark(f"{written} There is no line {shorten(', '.join(missing))}."))
+        for line in filter(None, map(self.book.numbered.get, numbers)):
+            if voted.numbers or self._is_among_all(line, voted.word):
                 self._vote_on(line, voted.word)
 
     def _is_among_all(self, line: Line, word: str) -> bool:
@@ -126,7 +153,7 @@ class _Reply(Speaker):
         if line.withdrawn:
             self.remark(line.number, f"It had been withdrawn or changed before {self.sender.name}’s answer came.")
         elif word == "withdraw":
-            self.take_back(line)
+            self._withdraw(line)
         elif not self.has_vote and word == "no" and (self.column or not self.sender.voters):
             self.take_back(line)  # a spokesperson's No is the faction's
         elif not (self.has_vote and self.column and line.typed.needs_vote):

@@ -187,3 +187,50 @@ def test_a_busy_mail_is_cut_and_has_the_whole_attached(game):
     notice = mails_to(game, "Di")[1]
     (whole,) = [part.get_content() for part in notice.iter_attachments() if part.get_filename() == "whole-mail.html"]
     assert "give 200 to Birch" in whole and "[end of " in text_of(notice, "html")
+
+
+@pytest.mark.parametrize("first", ["status", "give 5 to Birch every week"])
+def test_a_standing_order_on_new_terms_replaces_the_old(game, first):
+    answer(game, "Ann", "give 5 to Birch every week")
+    game.run()
+    answer(game, "Ann", first)
+    answer(game, "Ann", "give 7 to Birch every week")
+    game.run()
+    assert game.played("Ash") == [("Give 7 to Birch", "done")]
+
+
+def test_a_rumour_that_runs_on_to_a_sign_off_is_not_printed(game):
+    answer(game, "Ann", "rumour: Birch is broke.\nThanks,\nAnn")
+    game.run()
+    assert "broke" not in game.text("newsletter.md") and "runs on to your name" in game.report("Ash")["remarks"][0]
+
+
+def test_a_held_mail_is_as_old_as_it_was_and_is_dropped_once_it_is_sent_again(game):
+    post(game, written("Ann", "no code", "give 20 to Birch"))
+    post(game, written("Bo", "no code", "give 20 to Ash"))
+    post(game, written("Di", "no code", "yes all"))
+    answer(game, "Ann", "give 2 to Birch")
+    answer(game, "Bo", "give 20 to Ash")
+    answer(game, "Cy", "give 30 to Ash")
+    notify(game)
+    assert "Confirm" not in links(last_mail(game, "Bo"))
+    answer(game, "Ann", "confirm")
+    answer(game, "Di", "confirm")
+    game.run()
+    assert game.played("Ash") + game.played("Cedar") == [("Give 2 to Birch", "done"), ("Give 30 to Ash", "outvoted")]
+
+
+def test_an_offer_that_was_changed_is_not_accepted_from_a_mail_that_showed_none(game):
+    welcome = last_mail(game, "Ann")
+    for price in (12, 30):
+        answer(game, "Bo", f"lend 10 to Ash for {price}")
+        notify(game)
+    answer(game, "Ann", "accept Birch", to=welcome)
+    game.run()
+    assert game.played("Ash") == []
+
+
+def test_a_rivals_words_do_not_count_for_coming_with_the_workbook(game):
+    post(game, written("Bo", "Orders", "give 30 to Cedar", files={"orders.xlsx": game.mailed("Ann")}))
+    game.run()
+    assert game.played("Ash") == game.played("Birch") == []

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from processor.forms.sentences import starts_like_an_order
-from processor.mail.quotes import split, text_of
+from processor.mail.quotes import html_as_text, split, text_of
 from processor.mail.unpack import unpack
 from tests.support import replies
 from tests.support.replies import SHAPES, answer, last_mail, mails_to, written
@@ -71,4 +71,32 @@ def test_part_of_a_mail_pasted_with_no_marks_is_not_an_order(game):
 def test_an_order_that_stands_inside_a_quote_is_not_dropped_in_silence(game):
     answer(game, "Ann", "From: GM\nSent: 2 January 2027 09:14\nTo: Ann\n\ngive 1 to Cedar")
     game.do("check", "--notify")
-    assert "“give 1 to Cedar”. It stands where quoted text" in game.told("Ann")
+    assert "“give 1 to Cedar”. It seems to be part of a quote" in game.told("Ann")
+
+
+def test_a_rivals_words_that_are_pasted_above_the_quote_are_no_order(game):
+    rival_writes(game, note := "Our demands\n\nGive 31 to Birch.\n\nThat is all we ask.")
+    game.do("check", "--notify")
+    answer(game, "Ann", **SHAPES["top-posted"](f"Is this allowed?\n\n{note}", last_mail(game, "Ann")))
+    game.run()
+    assert game.played("Ash") == []
+
+
+@pytest.mark.parametrize(
+    "own",
+    [
+        "message Birch: The deal.\nPrice: 10\nTerm: 2 weeks\nDeadline: 9 Jan 2027\nTake it or leave it.",
+        "My orders for 2 Jan 2027:\ngive 1 to Birch",
+        "message Birch: The rope was\nsent from our harbour on Monday.\nGive 5 to Cedar.",
+    ],
+)
+def test_own_words_that_look_a_little_like_a_quote_are_kept(own):
+    text = f"{own}\n\nOn Sat, 2 Jan 2027 at 09:14, GM wrote:\n> [top of AAAAAAAA]\n> Hello"
+    assert split(text, lambda code: True, lambda: "Hello", starts_like_an_order) == (own, [])
+
+
+def test_html_keeps_its_blank_lines_and_loses_what_is_struck_through():
+    markup = (
+        '<div>rumour: a</div><div>&nbsp;</div><div>pass</div><span style="text-decoration: line-through">wait</span>'
+    )
+    assert html_as_text(markup).split("\n") == ["rumour: a", "", "pass"]

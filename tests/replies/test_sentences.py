@@ -22,6 +22,7 @@ def read(text):
         ("buy 3 Insight", {"Order": "Buy", "Amount": 3, "Item": "Insight"}),
         ("- Buy three insight.", {"Order": "Buy", "Amount": 3, "Item": "Insight"}),
         ("2) BUY 2 Military @ 7,50", {"Order": "Buy", "Amount": 2, "Item": "Military", "Price": 7.5}),
+        ("Please buy 3 Insight\nat 4", {"Order": "Buy", "Amount": 3, "Item": "Insight", "Price": 4}),
         ("Buy 3 Politics, max 5 each", {"Order": "Buy", "Amount": 3, "Item": "Politics", "Price": 5}),
         ("“give 5 to birch every week”", {"Order": "Give", "Amount": 5, "With": "Birch", "Repeat": "Yes"}),
         (
@@ -36,6 +37,16 @@ def read(text):
 )
 def test_an_order_as_people_write_it(text, cells):
     assert read(text) == [Ordered(Typed(cells))]
+
+
+def test_one_letter_never_carries_off_the_next():
+    said = read("message Birch: Peace?\nnote to GM: We mean war.")
+    assert [each.typed.cells["Note"] for each in said] == ["Peace?", "We mean war."]
+
+
+def test_the_end_of_a_wrapped_sentence_is_no_order():
+    said = read("I talked it over with the others last night and we decided we will not\ngive 5 to Birch.")
+    assert [type(each) for each in said] == [Words, Misread]
 
 
 def test_votes_questions_and_chat():
@@ -57,6 +68,7 @@ def test_votes_questions_and_chat():
         ("give 1,000 to Birch", "Amount"),
         ("biuy 3 Insight", "buy"),
         ("yes", "yes 1 3"),
+        ("yes" + " 1-999" * 200, "1000 characters"),
         ("lend 10 to Birch for 12", "more than one way"),
     ],
 )

@@ -20,7 +20,14 @@ CAST = Cast(
     [Champion("Ida"), Champion("Pike", "Birch", "Tertiary"), Champion("Man at Arms")],
     [Merchant("Mara", "Ash")],
 )
-_NOTES = ("hi", "Done: at last.", "One\n\ngive 9 to Birch\nyes all", "“Quoted”", "every week")
+_NOTES = (
+    "hi",
+    "Done: at last.",
+    "One\n\ngive 9 to Birch\nyes all",
+    "“Quoted”",
+    "See:\nnote to GM: this\n¶ and this",
+    "every week",
+)
 _VALUES = {
     "Item": (*STATS, "Ida", "Pike", "Man at Arms", "Mara"),
     "Amount": (1.0, 2.0, 12.0, 7.5),
