@@ -56,7 +56,7 @@ class Folder:
 
     def next_steps(self) -> list[str]:
         return [
-            f"Players fill in their workbooks. Put any that are sent back to you in {self.inbox}.",
+            f"Players reply, or fill in their workbooks. Put what is sent back to you in {self.inbox}.",
             f"See who is ready with: {self.command('check')}",
             f"Play the week with: {self.command('run')}",
         ]

@@ -3,6 +3,7 @@
 import re
 from collections import deque
 from collections.abc import Iterator, Mapping
+from itertools import islice
 from typing import Literal, NamedTuple
 
 from processor.forms import patterns
@@ -14,9 +15,10 @@ from processor.rules.merchants.briefs import Brief
 from processor.rules.names import fold, prose
 from processor.workbooks.contents import shown
 
-BLANK_LINE = "¶"  # starts a line of a Note that would otherwise end it, such as a blank one
+BLANK_LINE = "¶"  # starts a line of a Note that is blank, or that would be taken for an order
 _WRAPPED = 55  # characters; a mail program may have broken a line that is as long
 _LONGEST_VOTE = 1000
+_LOOKED_AT = 20  # lines of a Note, for any that were meant as orders
 _MORE_TERMS = re.compile(r"(?i)(?:(?:at|max|up to|@|for|over) ?[\d.,]+(?: each| weeks?)? ?|every week ?)+[.!]?")
 _MOST_WORDS = 130  # before any Note; two names of the greatest length fit
 _BULLET = re.compile(r"(?:[-–—*•·◦▪‣+→]+>?\s*|[Pp]lease,? |\(?(?:\d{1,3}|[a-zA-Z])[.)]\s+)+")
@@ -121,7 +123,14 @@ def _read_line(line: str, following: deque[str], reader: LineReader, briefs: lis
         return [vote for vote in votes if vote] if all(votes) else [Misread(line, why)]
     if _first_word(line) == "coin":
         return [_read_coin(line, briefs)]
-    return [_read_order(line, following, reader)]
+    below = list(islice(following, _LOOKED_AT))
+    waiting, order = len(following), _read_order(line, following, reader)
+    why = "It is part of the text above it, and goes with that. For an order, leave a blank line first."
+    return [order, *(Misread(each, why) for each in below[: waiting - len(following)] if _is_an_order(each, reader))]
+
+
+def _is_an_order(line: str, reader: LineReader) -> bool:
+    return starts_like_an_order(line) and not isinstance(_read_line(_bare(line), deque(), reader, [])[0], Misread)
 
 
 def _after_vote(said: str) -> list[str]:
@@ -262,8 +271,8 @@ def sentence(cells: Mapping[str, TypedCell]) -> str:
 
 
 def _inside_a_note(line: str) -> str:
-    would_end_it = not line or line.startswith(BLANK_LINE) or _starts_a_letter(line)
-    return f"{BLANK_LINE} {line}".strip() if would_end_it else line
+    is_plain = line and not line.startswith(BLANK_LINE) and not starts_like_an_order(line)
+    return line if is_plain else f"{BLANK_LINE} {line}".strip()
 
 
 def _quoted(name: str) -> str:

@@ -29,14 +29,16 @@ def read(text):
             "lend 10 to Birch for 13 over 2 weeks",
             {"Order": "Lend", "Amount": 10, "With": "Birch", "Price": 13, "Weeks": 2},
         ),
-        (
-            "message Birch: Friends?\ngive 9 to Birch",
-            {"Order": "Message", "With": "Birch", "Note": "Friends?\ngive 9 to Birch"},
-        ),
     ],
 )
 def test_an_order_as_people_write_it(text, cells):
     assert read(text) == [Ordered(Typed(cells))]
+
+
+def test_a_note_runs_to_a_blank_line_and_an_order_inside_it_is_pointed_out():
+    message, inside, order = read("message Birch: Friends?\ngive 9 to Birch\nGive it some thought.\n\npass")
+    assert message.typed.cells["Note"] == "Friends?\ngive 9 to Birch\nGive it some thought."
+    assert (inside.line, order.typed.kind) == ("give 9 to Birch", "Pass") and "blank line" in inside.why
 
 
 def test_one_letter_never_carries_off_the_next():
