@@ -1,6 +1,6 @@
 """Time every command as a whole process, beside a process that only loads and saves the same workbooks.
 
-Run it with the checkout's Python: .venv/bin/python scripts/benchmark.py. It takes about twelve minutes.
+Run it with the checkout's Python: .venv/bin/python scripts/benchmark.py. It takes about fifteen minutes.
 """
 
 import argparse
@@ -94,7 +94,7 @@ def table(rows: list[list[str]]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--sizes", type=int, nargs="+", default=[8, 50, 100, 500])
+    parser.add_argument("--sizes", type=int, nargs="+", default=[8, 50, 500])
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
