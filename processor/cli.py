@@ -39,27 +39,16 @@ class _Bourse(click.Group):
         return list(self.commands)
 
     def invoke(self, ctx: click.Context) -> Any:
-        import sqlite3
-
-        import msgspec
-
-        from processor.files import why
-        from processor.problems import Refusal
+        from processor.errors import EXPECTED, as_refusal
 
         try:
             ctx.exit(super().invoke(ctx))
-        except Refusal as refusal:
-            console.bullets("Problems", refusal.problems, "red")
-            message = str(refusal)
         except BrokenPipeError:
             raise  # the output was piped into something that has stopped reading, and click ends quietly
-        except OSError as error:
-            message = f"{error.filename or 'A file'} cannot be used: {why(error)}. Mend that, and repeat the command."
-        except sqlite3.OperationalError as error:
-            message = f"campaign.db cannot be used: {error}. Mend that, and repeat the command."
-        except (sqlite3.Error, msgspec.MsgspecError) as error:
-            message = f"campaign.db is damaged ({error}). To bring it back from its backups, run: bourse restore"
-        click.secho(f"\n{message}", fg="red", err=True)
+        except EXPECTED as error:
+            refusal = as_refusal(error)
+        console.bullets("Problems", refusal.problems, "red")
+        click.secho(f"\n{refusal}", fg="red", err=True)
         ctx.exit(console.REFUSED)
 
 
@@ -70,8 +59,9 @@ def bourse() -> None:
 
     \b
     To look around:  bourse demo
-    To begin:        bourse new DIR, fill in DIR/gm.xlsx, then bourse start DIR
-    Every week:      players reply, or fill in their workbooks, then bourse run DIR
+    To begin:        bourse new DIR, fill in DIR/gm.xlsx, then bourse setup DIR
+    To let it run:   bourse auto DIR
+    Or by hand:      bourse start DIR, and then every week bourse run DIR
 
     Workbooks are in DIR/orders. Put returned ones, and replies saved as .eml, in DIR/inbox. Reports go to
     DIR/reports, and mail to DIR/outbox. DIR is the current folder unless you name one.
@@ -99,10 +89,10 @@ def new(folder: "Folder", merchants_only: bool) -> int:
     return new(folder, merchants_only)
 
 
-@bourse.command(short_help="Connect your mail account and Google Sheets (optional).")
+@bourse.command(short_help="Connect your mail, and set the schedule (optional).")
 @_campaign()
 def setup(folder: "Folder") -> int:
-    """Connect your mail account and Google Sheets, and test them. All else works without this."""
+    """Connect your mail, Google Sheets and Discord, and set the schedule. All else works without this."""
     from processor.commands.setup import setup
 
     return setup(folder)
@@ -171,6 +161,35 @@ def run(folder: "Folder", no_fetch: bool, correction: _Files, as_well: _Files, *
     return run(folder, Options(fetch=not no_fetch, answers=as_answers(correction, as_well), **options))
 
 
+@bourse.command(short_help="Let the weeks run themselves.")
+@_campaign()
+@click.option("--once", is_flag=True, help="Make one pass, as for cron, launchd or Task Scheduler.")
+@click.option(
+    "--every", type=click.IntRange(1, 86_400), default=60, metavar="SECONDS", help="The pause between passes."
+)
+def auto(folder: "Folder", once: bool, every: int) -> int:
+    """Keep making passes until stopped. Each fetches, answers, posts, reminds and, at the deadline, runs the week.
+
+    Whatever needs you is mailed to you, once. Your other commands still work meanwhile.
+    """
+    from processor.commands import auto
+
+    return auto.once(folder) if once else auto.keep_going(folder, every)
+
+
+@bourse.command(short_help="Move the open week's deadline, and tell the players.")
+@click.argument("folder", metavar="DIR", type=_DIRECTORY, callback=_folder)
+@click.argument("when", nargs=-1, required=True)
+def deadline(folder: "Folder", when: tuple[str, ...]) -> int:
+    """Move the open week's deadline, and tell the players. Later weeks keep to the schedule.
+
+    For example: bourse deadline . "2027-01-10 18:00", or "Sunday 18:00".
+    """
+    from processor.commands.deadline import deadline
+
+    return deadline(folder, " ".join(when))
+
+
 @bourse.command(short_help="Reopen the last week.")
 @_campaign()
 @click.option("--week", type=_WEEK, metavar="N", help="Name the week, and skip the question. Safe to repeat.")
@@ -193,10 +212,10 @@ def restore(folder: "Folder") -> int:
     return restore(folder)
 
 
-@bourse.command(short_help="Show the open week, the standings and what is undelivered.")
+@bourse.command(short_help="Show the deadline, what is wanted from whom, and the standings.")
 @_campaign()
 def status(folder: "Folder") -> int:
-    """Show the open week, the standings, and anything not yet delivered."""
+    """Show the open week and its deadline, what is wanted from whom, the standings, and the last pass."""
     from processor.commands.status import status
 
     return status(folder)

@@ -4,11 +4,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
+from math import inf
 
 from msgspec import json
+from msgspec.structs import replace
 
+from processor.campaign.deadlines import Deadline
 from processor.campaign.folder import Folder
 from processor.campaign.records import Delegate, FactionWeek, Record, Submission
+from processor.campaign.schedule import HOUR
 from processor.campaign.settings import Masthead, Settings
 from processor.campaign.store import Store
 from processor.forms.homes import GOOGLE, home_of
@@ -18,10 +22,12 @@ from processor.forms.terms import Directory
 from processor.forms.typed import Place
 from processor.forms.typed import Scene as SceneKey
 from processor.forms.weekly_tabs import vote_header
+from processor.orderbook.bidding import OpenBid, standing_bids
 from processor.orderbook.book import OrderBook
 from processor.orderbook.changes import Held
 from processor.orderbook.history import still_held
 from processor.orderbook.verdicts import Judged, Voters, judge
+from processor.reports.shapes import Told
 from processor.reports.views import CHARTED_WEEKS, Outlook, WeekViews
 from processor.reports.wording import Wording
 from processor.rules.house_rules import HouseRules
@@ -72,6 +78,8 @@ class OpenWeek:
     scenes: list[Scene]
     books: dict[str, dict[int, FactionWeek]]  # the open week's, those that are kept, and any opened before an undo
     delegates: dict[str, dict[str, Delegate]]  # by faction and id; former ones too
+    deadline: Deadline
+    bids: list[OpenBid]
     _readers: dict[str, LineReader] = field(default_factory=dict)
 
     @classmethod
@@ -92,8 +100,12 @@ class OpenWeek:
         delegates: dict[str, dict[str, Delegate]] = {id: {} for id in roster.members}
         for delegate in store.delegates():
             delegates.setdefault(delegate.faction, {})[delegate.id] = delegate
+        number, rules = store.last_week() + 1, terms.rules
+        deadline = store.open_deadline(settings.schedule, now.timestamp())
+        masthead = replace(terms.masthead, deadline=deadline.shown or terms.masthead.deadline)
+        bids = store.bids(number) if rules.open_bidding else []
         return cls(
-            folder, settings, terms.masthead, terms.rules, store.secret, now, last, roster, scenes, books, delegates
+            folder, settings, masthead, rules, store.secret, now, last, roster, scenes, books, delegates, deadline, bids
         )
 
     @property
@@ -108,7 +120,11 @@ class OpenWeek:
     @property
     def over(self) -> bool:
         """The finale has been played, so no week is open."""
-        return self.masthead.last_week is not None and self.number > self.masthead.last_week
+        return self.masthead.ends_with(self.number - 1)
+
+    @property
+    def is_due(self) -> bool:
+        return not self.over and self.deadline.has_passed(self.now.timestamp())
 
     @property
     def state(self) -> State:
@@ -168,6 +184,24 @@ class OpenWeek:
 
     def briefs(self, id: str) -> list[Brief]:
         return self.outlook.briefs.get(id, [])
+
+    def bids_told_by(self, played: float = inf) -> float:
+        """The last moment at which to tell rivals of a hire that is to be `played` by then, or at the deadline."""
+        due = self.deadline.due
+        return inf if due is None else min(due, played) - self.rules.bidding_hours * HOUR
+
+    def rivals_bids(self, id: str) -> list[Told]:
+        """As a faction is told of them."""
+        return [told for faction, told in self._bids_in_words if faction != id]
+
+    @cached_property
+    def _bids_in_words(self) -> list[tuple[str, Told]]:
+        found = []
+        for bid in standing_bids(self.bids):
+            shown = replace(bid, faction=self.names[bid.faction], since=0)
+            text = self.wording.say("OpenBid", shown, bid.since > self.bids_told_by())
+            found.append((bid.faction, Told(text, shown)))
+        return found
 
     def reader(self, id: str) -> LineReader:
         if id not in self._readers:

@@ -17,12 +17,14 @@ settings.load_profile("quick")
 @pytest.fixture(scope="session", autouse=True)
 def _one_moment():
     """The clock stands still, so that two runs of a week give the same files."""
+    os.environ.pop("BOURSE_DISCORD_WEBHOOK", None)  # before any fixture plays a week
     with patch.object(clock, "now", return_value=clock.now()):
         yield
 
 
 @pytest.fixture(autouse=True)
-def _nothing_of_this_machine(monkeypatch):
+def _nothing_of_this_machine(monkeypatch, tmp_path_factory):
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.getbasetemp() / "config"))
     for name in ("BOURSE_MAIL_PASSWORD", "BOURSE_GOOGLE_KEY", "BOURSE_COMMAND"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")

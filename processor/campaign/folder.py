@@ -2,14 +2,17 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
-from processor import clock, files
+from processor import clock, console, files
 from processor.campaign.backups import keep_backup
 from processor.campaign.store import FORMAT, Store
+from processor.campaign.this_computer import notes_folder
 from processor.forms.homes import path_of
 from processor.problems import Refusal
+
+_LONGEST_WAIT = 900  # seconds
 
 
 def week_name(week: int) -> str:
@@ -23,6 +26,7 @@ class Folder:
         self.backups = root / "backups"
         self.journals = root / "archive" / "journal"
         self.inbox = root / "inbox"
+        self.log = root / "auto.log"
         self.orders = root / "orders"
         self.originals = root / "archive" / "originals"
         self.outbox = root / "outbox"
@@ -132,19 +136,39 @@ class Folder:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """The system frees the lock if its holder dies, so it can never be left behind."""
-        from filelock import FileLock, Timeout
-
+        """It waits for a pass, but not for another command. The system frees a lock if its holder dies."""
         self.must_exist()
-        lock = FileLock(self.root / ".lock")
-        try:
-            lock.acquire(blocking=False)
-        except Timeout:
-            raise Refusal("Another bourse command is at work in this campaign. Wait for it to finish.") from None
-        try:
+        with ExitStack() as held:
+            if not _take(held, self.root / ".lock"):
+                with ExitStack() as between_passes:
+                    if self._pass_lock.parent.is_dir() and not _take(between_passes, self._pass_lock):
+                        console.say("Waiting for bourse auto to finish its pass…")
+                        _take(between_passes, self._pass_lock, _LONGEST_WAIT)
+                    if not _take(held, self.root / ".lock"):
+                        raise Refusal("Another bourse command is at work in this campaign. Wait for it to finish.")
             yield
-        finally:
-            lock.release()
+
+    @contextmanager
+    def locked_for_a_pass(self) -> Iterator[bool]:
+        """False if a command or another pass is at work."""
+        self.must_exist()
+        files.make_folder(self._pass_lock.parent)
+        with ExitStack() as held:
+            yield _take(held, self._pass_lock) and _take(held, self.root / ".lock")
+
+    @property
+    def _pass_lock(self) -> Path:
+        return notes_folder(self.root) / "pass.lock"
+
+
+def _take(held: ExitStack, lock: Path, seconds: float = 0) -> bool:
+    from filelock import FileLock, Timeout
+
+    try:
+        held.enter_context(FileLock(lock, timeout=seconds))
+    except Timeout:
+        return False
+    return True
 
 
 def newer_format(path: Path, format: int) -> Refusal:

@@ -15,6 +15,8 @@ from processor.rules.house_rules import HouseRules
 from processor.rules.inputs import Inputs, Scene
 from processor.rules.state import State
 
+DISCORD = "Discord"
+
 # filed: there was no server to send it with. withdrawn: its reader left the faction before it could go.
 Status = Literal["waiting", "sent", "filed", "refused", "withdrawn"]
 
@@ -72,6 +74,7 @@ class Submission(Struct, omit_defaults=True):
     words: list[str] = []  # whatever else its delegates wrote, for the GM
     late_edits: list[LateEdit] = []  # to earlier weeks
     reported: dict[int, int] = {}  # how many of each recent week's updates the reports have covered
+    put_off: list[int] = []  # the lines that open bidding carries to next week
     home: str = ""  # the fingerprint of its home workbook, as archived
 
 
@@ -89,10 +92,11 @@ class Record(Struct):
     submissions: dict[str, Submission]
     warnings: list[Problem]
     state: State
+    had_deadline: bool = False  # so it may have run with nobody watching, and the GM is mailed their report
 
     @property
     def finale(self) -> bool:
-        return self.masthead.last_week is not None and self.week >= self.masthead.last_week
+        return self.masthead.ends_with(self.week)
 
 
 class Summary(Struct, frozen=True):
@@ -104,10 +108,14 @@ class Summary(Struct, frozen=True):
 
 
 class Envelope(Struct, frozen=True):
-    """One mail in the outbox."""
+    """One mail or post in the outbox."""
 
     path: str
     week: int  # 0: a welcome
-    address: str
+    address: str  # DISCORD for a post
     status: Status
     faction: str | None = None  # whose secrets it holds
+
+    @property
+    def is_post(self) -> bool:
+        return self.address == DISCORD

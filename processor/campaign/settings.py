@@ -14,6 +14,7 @@ import msgspec
 from msgspec import Meta, Struct, field, inspect
 from msgspec.structs import fields, replace
 
+from processor.campaign.schedule import Schedule
 from processor.forms.cells import Unclear
 from processor.forms.gm_roster import email
 from processor.forms.homes import home_of
@@ -43,6 +44,7 @@ class Mail(Struct, frozen=True):
     imap_security: A[Security, about("As for security")] = "tls"
     imap_username: A[Text, about("Unless given: the same as username"), _like("gm")] = ""
     imap_folder: A[Text, about("Where to look for them")] = "INBOX"
+    gm: A[Text, about("Where mail for you goes. Unless given: to the sender"), _like("me@example.org")] = ""
 
     @property
     def address(self) -> str:
@@ -51,6 +53,15 @@ class Mail(Struct, frozen=True):
     @property
     def account(self) -> str:
         return self.username or self.address
+
+    @property
+    def gm_address(self) -> str:
+        return parseaddr(self.gm)[1] or self.address
+
+
+class Discord(Struct, frozen=True):
+    post: A[bool, about("false keeps this campaign off Discord, even if there is a webhook")] = True
+    keyring_name: A[Text, about("Where bourse setup kept the webhook"), _like("discord-4f1c")] = ""
 
 
 class Google(Struct, frozen=True):
@@ -65,15 +76,21 @@ class Masthead(Struct, frozen=True):
     deadline: str
     last_week: int | None
 
+    def ends_with(self, week: int) -> bool:
+        """Whether the game is over once that week is played."""
+        return self.last_week is not None and week >= self.last_week
+
 
 class Settings(Struct, frozen=True):
     name: A[Text, about("The title of the newsletter")] = "The Bourse"
-    deadline: A[Text, about("Shown to players as written"), _like("Friday at 18:00")] = ""
+    deadline: A[Text, about("Shown to players as written, if there is no [schedule]"), _like("Friday at 18:00")] = ""
     last_week: A[A[int, Meta(ge=1)] | None, about("The reports count down to it, and it is the finale"), _like(12)] = (
         None
     )
     rules: HouseRules = field(default_factory=HouseRules)
+    schedule: Schedule = Schedule()
     mail: Mail = Mail()
+    discord: Discord = Discord()
     google: Google = Google()
 
     @property
@@ -146,10 +163,11 @@ def _overlay(defaults: Any, table: dict[str, Any], prefix: str, problems: list[s
 
 
 def _suggest(key: str, known: Any) -> str:
-    if "password" in key.lower():
+    if "password" in key.lower() or "webhook" in key.lower():
         return " Passwords are never kept in the campaign folder. Remove it, and run: bourse setup"
     if key not in known and not did_you_mean(key, known, 0.8):
-        for heading, table in (("under [rules]", HouseRules()), ("under [mail]", Mail()), ("at the top", Settings())):
+        tables = {"under [rules]": HouseRules(), "under [mail]": Mail(), "under [schedule]": Schedule()}
+        for heading, table in (tables | {"at the top": Settings()}).items():
             if key in entries(table) and not is_table(entries(table)[key][0]):
                 return f" It belongs {heading}."
     return did_you_mean(key, known)
@@ -157,9 +175,11 @@ def _suggest(key: str, known: Any) -> str:
 
 def _value(typed: Any, annotation: Any) -> Any:
     info = inspect.type_info(annotation)
+    value = str(typed) if isinstance(typed, date | time) else typed
+    if isinstance(value, str) and isinstance(getattr(info, "type", info), inspect.VarTupleType):
+        value = [value] if value else []  # a list of one needs no brackets
     try:
-        value = msgspec.convert(str(typed) if isinstance(typed, date | time) else typed, annotation, strict=False)
-        return _bounded(value, info, {})
+        return _bounded(msgspec.convert(value, annotation, strict=False), info, {})
     except (msgspec.ValidationError, ArithmeticError):
         raise Unclear(f"must be {expected(info)}, not {shorten(tidy(_shown(typed)))}.") from None
 
@@ -197,6 +217,8 @@ def expected(info: Any, bounds: dict[str, Any] | None = None) -> str:
             return f"a whole number from {info.ge}" + (f" to {info.le}" if info.le else " up")
         case inspect.DecimalType() if bounds:
             return f"a number from {bounds['low']} to {bounds['high']:,} with at most {bounds['places']} decimals"
+        case inspect.DateType():
+            return "a date like 2027-04-02"
         case inspect.LiteralType():
             return " or ".join(_shown(value) for value in info.values)
         case inspect.VarTupleType():
@@ -212,6 +234,11 @@ def mail_mistakes(mail: Mail) -> Iterator[str]:
             email(mail.address)
         except Unclear:
             yield 'mail.sender must be an address, as in "GM <gm@example.org>".'
+    if mail.gm:
+        try:
+            email(mail.gm)
+        except Unclear as mistake:
+            yield f"mail.gm: {mistake}"
     for key, host in (("security", mail.smtp_host), ("imap_security", mail.imap_host)):
         if host and getattr(mail, key) == "none" and not _is_loopback(host):
             yield f'mail.{key} = "none" would send your password unprotected. Use "starttls" or "tls".'
@@ -219,6 +246,9 @@ def mail_mistakes(mail: Mail) -> Iterator[str]:
 
 def _disagreements(settings: Settings) -> Iterator[str]:
     yield from mail_mistakes(settings.mail)
+    yield from settings.schedule.mistakes()
+    if "/" in settings.discord.keyring_name:
+        yield "discord.keyring_name is not for the webhook, which is a password. Remove it, and run: bourse setup"
     if settings.google.gm_sheet:
         try:
             home_of(settings.google.gm_sheet)

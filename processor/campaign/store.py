@@ -4,6 +4,7 @@ import hmac
 from base64 import b32encode
 from collections.abc import Iterable
 from dataclasses import dataclass
+from email.utils import parsedate_to_datetime
 from functools import cache, reduce
 from itertools import count
 from operator import or_
@@ -13,14 +14,19 @@ from msgspec import json
 from msgspec.structs import astuple
 
 from processor.campaign.database import Database
+from processor.campaign.deadlines import Deadline, deadline_for
 from processor.campaign.records import Delegate, Envelope, FactionWeek, Issued, Record, Shown, Status, Summary
+from processor.campaign.schedule import Schedule
 from processor.forms.roster import Member
+from processor.orderbook.bidding import OpenBid
 from processor.orderbook.changes import Update
 from processor.rules.events import Event, Fact
 
 T = TypeVar("T")
 
 FORMAT = 2
+WANTED = "wanted"  # in the meta table: by faction, what is still wanted from it
+ALERTS = "alerts"  # each thing that passes have found for the GM, and whether it was mailed to them
 _TABLES = (
     "meta (key TEXT PRIMARY KEY, value TEXT)",
     "members (id TEXT PRIMARY KEY, member TEXT)",
@@ -75,6 +81,12 @@ class Store(Database):
 
     def _one(self, shape: type[T], query: str, *values: object) -> T | None:
         return next((json.decode(text, type=shape) for (text,) in self.rows(query, *values)), None)
+
+    def recall_as(self, shape: type[T], key: str) -> T | None:
+        return json.decode(text, type=shape) if (text := self.recall(key)) else None
+
+    def remember_as(self, key: str, value: object) -> None:
+        self.remember(key, _text(value) if value else "")
 
     @property
     def secret(self) -> bytes:
@@ -217,6 +229,30 @@ class Store(Database):
     def undone(self, week: int) -> Record | None:
         """The latest run of a week that was undone."""
         return self._one(Record, "SELECT record FROM undone WHERE week = ? ORDER BY run DESC LIMIT 1", week)
+
+    def deadline(self, week: int) -> Deadline | None:
+        return self.recall_as(Deadline, f"deadline {week}")
+
+    def open_deadline(self, schedule: Schedule, now: float) -> Deadline:
+        """That of the open week, under the schedule as it now is."""
+        week = self.last_week() + 1
+        if self.highest_week() < week:
+            return deadline_for(now, schedule)
+        deadline = self.deadline(week)
+        if not deadline:  # the week was opened by a release that kept none
+            last = self.record(week - 1)
+            deadline = Deadline(parsedate_to_datetime(last.recorded).timestamp() if last else now)
+        return deadline.following(schedule, now)
+
+    def keep_deadline(self, week: int, deadline: Deadline) -> None:
+        self.remember_as(f"deadline {week}", deadline)
+
+    def bids(self, week: int) -> list[OpenBid]:
+        """Those that the other factions have been told of."""
+        return self.recall_as(list[OpenBid], f"bids {week}") or []
+
+    def keep_bids(self, week: int, bids: list[OpenBid]) -> None:
+        self.remember_as(f"bids {week}", bids)
 
     # Delivery
 

@@ -31,9 +31,9 @@ def new(folder: Folder, merchants_only: bool) -> int:
     tabs = "Factions, People and Merchants" if merchants_only else "Factions and People"
     steps = [
         f"Open {folder.root / 'gm.xlsx'}, fill in the {tabs} tabs, and save it.",
-        f"If you like, give the game a name and a deadline in {folder.root / FILE}.",
-        f"To have Bourse send the mail or use Google Sheets, run: {folder.command('setup')}",
-        f"Open week 1 with: {folder.command('start')}",
+        f"Connect your mail, and choose a deadline, with: {folder.command('setup')}",
+        f"Open week 1, and let the weeks run themselves, with: {folder.command('auto')}",
+        f"Or, to run each week by hand, open week 1 with: {folder.command('start')}",
     ]
     console.bullets("Next", steps)
     return console.DONE

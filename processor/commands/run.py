@@ -1,7 +1,5 @@
 """bourse run"""
 
-import shutil
-import sqlite3
 from dataclasses import dataclass, field
 
 import click
@@ -10,17 +8,16 @@ from processor import console
 from processor.campaign.folder import Folder
 from processor.campaign.store import Store
 from processor.commands.check import check_and_tell, say_other_words, say_who_wrote
-from processor.deliver.delivery import Delivery, do_chores, send_waiting, set_aside
+from processor.deliver.delivery import Delivery, set_aside
 from processor.deliver.notices import line_remarks
-from processor.intake.gm import GM_MISTAKES
-from processor.intake.intake import clear_away
 from processor.open_week import OpenWeek
 from processor.orderbook.copies import Answer
 from processor.orderbook.history import has_written
-from processor.problems import Problem, Refusal, counted, did_you_mean
+from processor.problems import Refusal, counted, did_you_mean
 from processor.turn.collect import Collection, collect, prepare
 from processor.turn.finish import finish
-from processor.turn.run import Resolution, changes_since
+from processor.turn.guards import changes_since, must_be_playable
+from processor.turn.run import Resolution
 
 
 @dataclass
@@ -84,6 +81,9 @@ def _play(folder: Folder, store: Store, options: Options) -> int:
     if store.highest_week() < week.number and not week.over and options.week is None and not options.dry_run:
         console.say(f"last_week has been raised, so week {week.number} is now opened.")
         return check_and_tell(store, gm, Delivery(), options.answers, notify=True)
+    if week.deadline.due and not (week.is_due or week.over or options.week or options.dry_run):
+        now = f"{folder.command('run')} --week {week.number}"
+        raise Refusal(f"Week {week.number}'s deadline is not until {week.deadline.shown}. To run it early: {now}")
     with store.transaction(keep=not options.dry_run):
         collection = collect(gm, store, options.answers)
         console.heading(f"Week {week.number} of {week.masthead.name}")
@@ -94,19 +94,11 @@ def _play(folder: Folder, store: Store, options: Options) -> int:
         resolution = Resolution.of(store, collection, skipped)
         console.bullets("Lines skipped for mistakes; their players are told why", _mistakes(collection), "yellow")
         if options.dry_run:
-            shutil.rmtree(folder.preview, ignore_errors=True)
-            resolution.preview(store, folder.preview)
+            resolution.preview(store)
             console.say(f"\nNothing was changed or sent. The preview starts at {folder.preview / 'gm.html'}")
             return console.DONE
         resolution.commit(store)
-    try:
-        clear_away(folder, store)
-        delivery = do_chores(folder, store, week.settings, collection.as_read)
-        send_waiting(folder, store, week.settings, delivery)
-        folder.back_up(store)
-    except (OSError, sqlite3.Error, Refusal) as error:
-        delivery = Delivery(problems=getattr(error, "problems", [Problem(f"Bourse could not save its work: {error}")]))
-    return _sum_up(folder, resolution, delivery)
+    return _sum_up(folder, resolution, resolution.deliver(store))
 
 
 def _faction_named(week: OpenWeek, name: str) -> str:
@@ -119,23 +111,13 @@ def _faction_named(week: OpenWeek, name: str) -> str:
 def _guard(store: Store, collection: Collection, options: Options, skipped: set[str]) -> None:
     """Everything that must hold before a week is played."""
     week = collection.week
-    stuck = [
-        (id, each) for id in collection.judged for each in collection.stoppers(id) if each.question or id not in skipped
-    ]
-    problems = [trouble.problem for _, trouble in stuck]
-    if problems := problems + collection.intake.unknown + collection.unposted():
-        advice = GM_MISTAKES
-        if any(trouble.delegate for _, trouble in stuck):
-            advice += f" To tell the senders, run: {week.folder.command('check')} --notify."
-        if skips := dict.fromkeys(f'--skip "{week.names[id]}"' for id, trouble in stuck if not trouble.question):
-            advice += f" To go on without what cannot be read, add: {' '.join(skips)}"
-        raise Refusal(advice, problems)
+    must_be_playable(collection, skipped)
     undone = store.undone(week.number)
     if undone and (changes := changes_since(undone, collection)):
         console.bullets(f"Changed since week {week.number} was first run", changes, "yellow")
         if not (options.accept_changes or options.dry_run):
             raise Refusal("Players have seen this week's dice. To run it with these changes, add --accept-changes.")
-    if options.week is None and not options.dry_run:
+    if options.week is None and not options.dry_run and not week.is_due:
         _guard_against_accidents(collection)
 
 

@@ -1,32 +1,61 @@
 """bourse status"""
 
-from processor import console
+from processor import clock, console
 from processor.campaign.folder import Folder
 from processor.campaign.records import Record
-from processor.campaign.settings import load_settings
-from processor.campaign.store import Store
+from processor.campaign.schedule import Schedule
+from processor.campaign.settings import Settings, load_settings
+from processor.campaign.store import ALERTS, WANTED, Store
+from processor.campaign.this_computer import last_pass
+from processor.problems import counted
 from processor.rules.names import fold
 
 
 def status(folder: Folder) -> int:
     """Reads only the database, so it is quick and safe beside another command."""
     with folder.reading() as store:
-        masthead, record = load_settings(folder.root)[0].masthead, store.record(store.last_week())
-        week = store.last_week() + 1
-        if masthead.last_week and week > masthead.last_week:
-            console.heading(f"{masthead.name} ended with week {week - 1}.")
+        settings, record = load_settings(folder.root)[0], store.record(store.last_week())
+        if settings.masthead.ends_with(store.last_week()):
+            console.heading(f"{settings.masthead.name} ended with week {store.last_week()}.")
         else:
-            of, due = (
-                f" of {masthead.last_week}" * bool(masthead.last_week),
-                f", due {masthead.deadline}" * bool(masthead.deadline),
-            )
-            console.heading(f"{masthead.name}: week {week}{of} is open{due}.")
+            _open_week(folder, store, settings)
         if record:
             console.say()
             _standings(record)
         else:
             console.say(f"Factions: {console.some(member.names[-1] for member in store.members().values())}")
         return _undelivered(folder, store)
+
+
+def _open_week(folder: Folder, store: Store, settings: Settings) -> None:
+    masthead, now = settings.masthead, clock.now().timestamp()
+    deadline = store.open_deadline(Schedule() if any(settings.schedule.mistakes()) else settings.schedule, now)
+    of = f" of {masthead.last_week}" if masthead.last_week else ""
+    due = f", due {shown}" if (shown := deadline.shown or masthead.deadline) else ""
+    console.heading(f"{masthead.name}: week {store.last_week() + 1}{of} is open{due}.")
+    if deadline.due:
+        console.say(f"That {'was' if deadline.has_passed(now) else 'is'} {_from_now(deadline.due - now)}.")
+    if passed := last_pass(folder.root):
+        console.say(f"The last pass was {_from_now(passed.timestamp() - now)}, at {passed:%Y-%m-%d %H:%M}.")
+        console.bullets("Passes have found this for you", store.recall_as(dict[str, bool], ALERTS) or (), "yellow")
+    elif deadline.due:
+        console.say(
+            f"This computer has made no pass yet, so nothing runs by itself. To begin: {folder.command('auto')}"
+        )
+    wanted = store.recall_as(dict[str, list[str]], WANTED) or {}
+    lines = [f"{faction}: {', '.join(things)}" for faction, things in wanted.items() if things]
+    console.bullets("Still wanted, when Bourse last looked", lines)
+    if wanted and not lines:
+        console.say("Nothing more is wanted from anyone.")
+
+
+def _from_now(seconds: float) -> str:
+    minutes = round(abs(seconds) / 60)
+    if minutes < 120:
+        span = counted(minutes, "minute")
+    else:
+        span = counted(minutes // 60, "hour") if minutes < 48 * 60 else counted(minutes // (24 * 60), "day")
+    return f"in {span}" if seconds > 0 else f"{span} ago"
 
 
 def _standings(record: Record) -> None:
@@ -54,9 +83,12 @@ def _undelivered(folder: Folder, store: Store) -> int:
     members = store.members()
     names = [members[id].names[-1] if id in members else "the GM" for id in store.chores()]
     waiting = [f"Workbooks and reports for {console.some(names)}"] if names else []
-    waiting += [f"Mail to {envelope.address} ({envelope.path})" for envelope in store.mail(status="waiting")]
+    waiting += [
+        f"{'A post' if envelope.is_post else 'Mail'} to {envelope.address} ({envelope.path})"
+        for envelope in store.mail(status="waiting")
+    ]
     console.bullets(f"Not yet delivered. To finish: {folder.command('check')}", waiting, "red")
-    refused = store.mail(status="refused", week=store.last_week())
+    refused = [each for each in store.mail(status="refused", week=store.last_week()) if not each.is_post]
     console.warnings(f"Mail to {envelope.address} was refused for good. Check the address." for envelope in refused)
     if not waiting:
         by_hand = store.mail(status="filed", week=store.last_week())

@@ -48,6 +48,7 @@ class Agenda(Struct):
     offers: list[tuple[Offered, str]]  # each with the line that accepting it writes
     scenes: list[Choice]
     held: list[Held]
+    bids: list[str]  # rivals', under open bidding
     wants_orders: bool  # the faction has written nothing
 
     @property
@@ -73,6 +74,7 @@ def agendas(store: Store, week: OpenWeek, id: str, doubts: Mapping[int, list[str
     judged, found = week.judge(id, {}) if is_open else Judged(), {}
     offers, scenes = _offers(week, id) if is_open else [], _scenes(week.briefs(id), judged)
     wants_orders = is_open and not has_written(week.books[id][week.number].log)
+    bids = [told.text for told in week.rivals_bids(id)] if is_open else []
     for delegate in with_addresses(week, id):
         lines = [_entry(line, doubts.get(line.number, []), wants_vote(week, delegate, line)) for line in judged.lines]
         held = week.held(delegate) if is_open else []
@@ -80,7 +82,7 @@ def agendas(store: Store, week: OpenWeek, id: str, doubts: Mapping[int, list[str
         code = store.code_for(Shown(id, delegate.id, week.number, numbers, letters, tuple(each.id for each in held)))
         subject = f"Re: {shorten(week.masthead.name, 40)}, week {week.number} [{code}]"
         reply_to = f"mailto:{quote(week.settings.mail.address, safe='@')}?subject={quote(subject, safe='')}"
-        found[delegate.id] = Agenda(code, reply_to, lines, offers, scenes, held, wants_orders)
+        found[delegate.id] = Agenda(code, reply_to, lines, offers, scenes, held, bids, wants_orders)
     return found
 
 

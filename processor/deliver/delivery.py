@@ -9,12 +9,14 @@ from msgspec.structs import replace
 from processor import clock, console, files
 from processor.campaign.folder import Folder, week_name
 from processor.campaign.records import Envelope
-from processor.campaign.settings import Settings
+from processor.campaign.settings import Mail, Settings
 from processor.campaign.store import Store
 from processor.deliver.agenda import agendas
 from processor.deliver.faction_workbook import to_issue
 from processor.deliver.jobs import Job, Outcome, Worker
+from processor.deliver.notices import bids_note
 from processor.deliver.outbox import needs_welcome
+from processor.deliver.reminders import note_wanted
 from processor.forms.homes import GOOGLE
 from processor.open_week import OpenWeek, gm_home, scene_note
 from processor.problems import Problem, counted
@@ -30,16 +32,31 @@ class Delivery:
     warnings: list[Problem] = field(default_factory=list)
     workbooks: int = 0
     sent: int = 0
+    posted: int = 0
+    mail_is_down: bool = False
     filed: list[Envelope] = field(default_factory=list)
     headline: str = ""
 
-    def report(self, folder: Folder) -> int:
-        """Tell the GM, and give the exit code."""
+    def add(self, other: "Delivery") -> None:
+        self.problems += other.problems
+        self.warnings += other.warnings
+        self.workbooks += other.workbooks
+        self.sent += other.sent
+        self.posted += other.posted
+        self.filed += other.filed
+
+    def say_what_went(self, folder: Folder) -> None:
         if self.sent:
             console.say(f"Sent {counted(self.sent, 'mail')}.")
+        if self.posted:
+            console.say(f"Made {counted(self.posted, 'post')} on Discord.")
         for place in dict.fromkeys(envelope.path.rpartition("/")[0] for envelope in self.filed):
             count = sum(envelope.path.startswith(f"{place}/") for envelope in self.filed)
             console.say(f"{counted(count, 'mail is', 'mails are')} ready to send by hand in {folder.root / place}.")
+
+    def report(self, folder: Folder) -> int:
+        """Tell the GM, and give the exit code."""
+        self.say_what_went(folder)
         console.warnings(self.warnings)
         console.bullets(
             "Not yet delivered. Mend this, and repeat the command", dict.fromkeys(map(str, self.problems)), "red"
@@ -76,7 +93,8 @@ def deliver(
             delivery.warnings += outcome.warnings
             delivery.workbooks += outcome.up_to_date and outcome.written
             delivery.filed += [envelope for envelope in outcome.envelopes if envelope.status == "filed"]
-        store.did(outcome.id for outcome in outcomes if not outcome.problems)
+        if run or store.unfinished() != "run":
+            store.did(outcome.id for outcome in outcomes if not outcome.problems)
 
 
 def _note(store: Store, week: OpenWeek, job: Job, outcome: Outcome, run: bool) -> None:
@@ -87,7 +105,9 @@ def _note(store: Store, week: OpenWeek, job: Job, outcome: Outcome, run: bool) -
         mailed = any(envelope.week < week.number for envelope in outcome.envelopes) and (run or not week.last)
         store.forget_old_scenes(week.number, job.id, scenes)
         store.note(week.number, job.id, scenes + [f"told {scene}" for scene in scenes if mailed])
-    if job.notice and not outcome.problems:
+    if run and outcome.mailed and (bids := week.rivals_bids(job.id)):
+        store.note(week.number, job.id, [bids_note(bids)])
+    if job.notice and outcome.mailed:
         store.note(week.number, job.id, job.notice.notes)
 
 
@@ -100,6 +120,7 @@ def do_chores(folder: Folder, store: Store, settings: Settings, as_read: Mapping
         moved = {id: homes[-1] for id, homes in store.homes().items()}
         roster = replace(undone.roster, homes=undone.roster.homes | moved)
         week = OpenWeek.load(folder, store, settings, clock.now(), last, undone, roster, undone.inputs.scenes)
+        _note_wanted(store, week)
         deliver(store, week, week.last_views(store), [Job(id) for id in chores], delivery)
     elif last:
         week = OpenWeek.load(folder, store, settings, clock.now(), last, last, last.roster, last.next_scenes)
@@ -108,8 +129,14 @@ def do_chores(folder: Folder, store: Store, settings: Settings, as_read: Mapping
         jobs = [
             Job(id, taken_in=last.submissions[id].home if id != GM else "", as_read=as_read.get(id)) for id in chores
         ]
+        _note_wanted(store, week)
         deliver(store, week, views, jobs, delivery, run=True)
     return delivery
+
+
+def _note_wanted(store: Store, week: OpenWeek) -> None:
+    playing = [charter.id for charter in week.roster.active if week.number in week.books[charter.id]]
+    note_wanted(store, week, {} if week.over else {id: week.judge(id, {}) for id in playing})
 
 
 def set_aside(folder: Folder, store: Store) -> None:
@@ -121,6 +148,7 @@ def set_aside(folder: Folder, store: Store) -> None:
     moves["reports"] = folder.reports(week)
     moves["outbox"] = folder.outbox / week_name(week)
     moves["notices"] = folder.outbox / "notices" / week_name(week + 1)
+    moves["discord"] = folder.outbox / "discord" / week_name(week)
     for name, path in moves.items():
         if path.exists() and not (aside / name).exists():
             files.move(path, aside / name)
@@ -136,14 +164,26 @@ def send_waiting(folder: Folder, store: Store, settings: Settings, delivery: Del
         (folder.root / envelope.path).unlink(missing_ok=True)
         store.mark(envelope, "withdrawn")
         waiting.remove(envelope)
-    if waiting and not settings.mail.smtp_host:
-        for envelope in waiting:
+    send_mail(folder, store, settings.mail, [each for each in waiting if not each.is_post], delivery)
+    if posts := [each for each in waiting if each.is_post]:
+        from processor.deliver.discord import post
+
+        sent = post(folder, store, settings, posts)
+        delivery.posted += sent.count
+        delivery.problems += sent.problems
+        delivery.warnings += sent.warnings
+
+
+def send_mail(folder: Folder, store: Store, mail: Mail, envelopes: list[Envelope], delivery: Delivery) -> None:
+    if envelopes and not mail.smtp_host:
+        for envelope in envelopes:
             store.mark(envelope, "filed")
-        delivery.filed += waiting
-    elif waiting:
+        delivery.filed += envelopes
+    elif envelopes:
         from processor.deliver.sending import send
 
-        sent, problems, warnings = send(folder, store, settings.mail, waiting)
-        delivery.sent += sent
-        delivery.problems += problems
-        delivery.warnings += warnings
+        sent = send(folder, store, mail, envelopes)
+        delivery.sent += sent.count
+        delivery.problems += sent.problems
+        delivery.warnings += sent.warnings
+        delivery.mail_is_down = sent.is_down

@@ -77,7 +77,8 @@ class FactionWorkbook:
         self.merchants = week.directory.merchants.get(id, [])
         position = week.outlook.position(id, quotes=False)
         self.treasury = position.wealth
-        private = json.encode([position.next_week, position.merchants, position.scenes, advice.post])
+        self.post = advice.post + week.rivals_bids(id)
+        private = json.encode([position.next_week, position.merchants, position.scenes, self.post])
         version, work = digest([week.public_version, private]), self.before.work if is_home else ""
         self.stamp = Stamp(token, version, self.before.pages, self.before.own, work=work)
         self.old = [number for number in self.before.weeks if number < week.oldest]
@@ -109,7 +110,7 @@ class FactionWorkbook:
             position = replace(position, forecast=None)
         tabs = [
             *(editor.finish(rules, ranges, OPEN, unhide) for editor in self.open),
-            *faction_tabs(week.wording, week.number, position, self.account, self.advice.post, rules.commerce),
+            *faction_tabs(week.wording, week.number, position, self.account, self.post, rules.commerce),
             history_tab(week, self.id),
             faction_help(rules, bool(self.merchants)),
             *(editor.finish(rules, None, CLOSED) for editor in self.closed),

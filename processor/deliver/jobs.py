@@ -57,6 +57,7 @@ class Outcome(Struct):
     problems: list[Problem] = []
     warnings: list[Problem] = []
     envelopes: list[Envelope] = []
+    mailed: bool = False
     up_to_date: bool = False  # its home workbook is now as it should be
     written: bool = False  # and it was not before
 
@@ -82,6 +83,7 @@ class Worker:
     def _gm(self, job: Job, outcome: Outcome) -> None:
         week, view = self.week, None
         if self.views and self.newsletter and self.news:
+            from processor.deliver.discord import file_posts
             from processor.deliver.mails import Mails
             from processor.reports.documents import save_gm_report
 
@@ -90,7 +92,9 @@ class Worker:
             save_gm_report(view, self.newsletter.paper, self.newsletter.printer, reports)
             mails = Mails(week, self.date)
             mails.to_readers(self.news)
-            outcome.envelopes = mails.save()
+            if week.last and week.last.had_deadline:
+                mails.to_gm(view, self.newsletter.paper, self.news)
+            outcome.envelopes = mails.save() + file_posts(week, self.newsletter)
         book = workbook_at(week.folder, week.settings, gm_home(week.settings), "the GM")
 
         def planner(contents: Contents) -> Plan | None:
@@ -120,7 +124,7 @@ class Worker:
                 outcome.warnings.append(Problem(_SKIPPED, book.label))
             else:
                 outcome.problems.append(error.problem(book.label))
-                if book.link or not report:  # only the week's mail, with workbooks of its own, need not wait
+                if book.link and report:  # the week's mail would lead them to a Sheet that is not ready
                     return
         welcome = outcome.up_to_date and needs_welcome(week, id, self.welcomed)
         if report or welcome or job.notice:
@@ -134,7 +138,7 @@ class Worker:
                 mails.welcome(self.welcomed)
             if job.notice:
                 mails.notice(job.notice)
-            outcome.envelopes = mails.save()
+            outcome.envelopes, outcome.mailed = mails.save(), True
 
     def _write_home(self, job: Job, outcome: Outcome) -> bytes | None:
         """Returns the file, if a delegate's own can be made from it."""

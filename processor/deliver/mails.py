@@ -19,6 +19,8 @@ from processor.mail.compose import Letter
 from processor.mail.quotes import edge
 from processor.open_week import OpenWeek
 from processor.reports.documents import CHART, FactionReport, Newsletter, Part, Printer
+from processor.reports.newsletter import Paper
+from processor.reports.shapes import GMView
 from processor.rules.dice import dice_key, seal
 from processor.rules.names import WORLD
 from processor.workbooks.contents import digest
@@ -59,6 +61,29 @@ class Mails:
         for reader in self.week.roster.readers():
             envelope = Envelope(mail_path(week_name(played), "reader", reader.email), played, reader.email, "filed")
             self.address(envelope, reader.name, letter)
+
+    def announce_to_readers(self, mark: str, text: str) -> None:
+        week, notice = self.week, Notice(from_the_gm=[text])
+        subject = week.wording.say("from_the_gm_subject", week.masthead, week.number, "", notice, template=SUBJECTS)
+        part = self.printer.part("bulletin", notice=notice, week=week.number, masthead=week.masthead)
+        for reader in week.roster.readers():
+            path = mail_path(f"notices/{week_name(week.number)}", f"reader-{mark[:6]}", reader.email)
+            self.address(
+                Envelope(path, week.number, reader.email, "filed"), reader.name, self.letter(subject, [part], {}, {})
+            )
+
+    def to_gm(self, view: GMView, paper: Paper, news: News) -> None:
+        """Their report, or its preview, and then the newsletter."""
+        week, played, address = self.week, view.edition.week, self.week.settings.mail.gm_address
+        if not address:
+            return
+        subject = week.wording.say("report_subject", view.edition, "GM", template=SUBJECTS)
+        parts = [self.printer.part("gm", view=view, paper=paper, mailed=True), news.part]
+        path = mail_path(week_name(played), "gm", address)
+        if view.edition.preview:
+            parts.insert(0, self.printer.part("approval", week=played, command=week.folder.command("run")))
+            path = mail_path("gm", f"{week_name(played)}-preview-{week.deadline.moves}", address)
+        self.address(Envelope(path, played, address, "filed"), "", self.letter(subject, parts, news.files, news.images))
 
     def letter(self, subject: str, parts: list[Part], files: dict[str, bytes], images: dict[str, bytes]) -> Letter:
         html, whole = fitted(self.printer, subject, parts)
@@ -126,25 +151,33 @@ class FactionMails(Mails):
         about = {"faction": name, "week": week.number, "masthead": week.masthead}
         sealed = seal(dice_key(week.secret, week.number, self.id))
         shared = [self.printer.part("notice", notice=notice, **about, seal=sealed)] if notice.for_everyone else []
+        bulletin = [self.printer.part("bulletin", notice=notice, **about)] if notice.has_bulletin else []
         for delegate in (each for each in self.delegates if each.id in notice.readers):
             own = notice.readers[delegate.id]
             parts = [self.printer.part("receipt", own=own, **about)] if own.receipts else []
-            parts += self._in_your_name(own.in_their_name, week.number) + self._agenda(
-                delegate, always=bool(parts or notice.received)
-            )
+            parts += self._in_your_name(own.in_their_name, week.number)
+            parts += self._agenda(delegate, always=bool(own.receipts or notice.received or own.reminder))
             faults = bool(notice.problems or any(receipt.not_understood for receipt in own.receipts))
             path = delegates_path(week, delegate, f"notices/{week_name(week.number)}", digest(notice.notes)[:6])
-            self._write(delegate, path, week.number, self._subject(notice, own), parts + shared, {}, {}, faults)
+            self._write(
+                delegate, path, week.number, self._subject(notice, own), bulletin + parts + shared, {}, {}, faults
+            )
 
     def _subject(self, notice: Notice, own: Personal) -> str:
-        week, macro = self.week, "notice_subject" if notice.for_everyone else "in_your_name_subject"
-        if own.receipts or own.votes_wanted:
+        week = self.week
+        if notice.undone or notice.moved:
+            macro = "undone_subject" if notice.undone else "moved_subject"
+        elif own.receipts or own.votes_wanted:
             macro = "receipt_subject" if own.receipts else "vote_subject"
+        elif notice.bids or notice.from_the_gm:
+            macro = "from_the_gm_subject" if notice.from_the_gm else "bids_subject"
+        else:
+            macro = "notice_subject" if notice.for_everyone or own.reminder else "in_your_name_subject"
         return week.wording.say(macro, week.masthead, week.number, week.names[self.id], notice, template=SUBJECTS)
 
     def _agenda(self, delegate: Delegate, always: bool = False) -> list[Part]:
         agenda = self.agendas[delegate.id]
-        has_something = agenda.lines or agenda.offers or agenda.scenes or agenda.held
+        has_something = agenda.lines or agenda.offers or agenda.scenes or agenda.held or agenda.bids
         return [self.printer.part("agenda", agenda=agenda, week=self.week.number)] if has_something or always else []
 
     def _in_your_name(self, told: list[str], number: int) -> list[Part]:

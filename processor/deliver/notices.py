@@ -1,6 +1,7 @@
 """What `check --notify` has to tell a faction that it has not been told yet."""
 
 from collections.abc import Callable, Mapping
+from typing import NamedTuple
 
 from msgspec import Struct, json
 
@@ -10,17 +11,29 @@ from processor.deliver.agenda import wants_vote
 from processor.deliver.faction_workbook import Advice
 from processor.deliver.history import done_in_their_name
 from processor.deliver.receipts import Receipt, past_of, receipt, sentences_for
+from processor.deliver.reminders import Remind, reminder_occasion, wanted_from, wants_orders
 from processor.forms.typed import describe
 from processor.intake.senders import Trouble
 from processor.open_week import OpenWeek, scene_note
 from processor.orderbook.changes import IN_WORDS
-from processor.orderbook.history import has_written, remarks
+from processor.orderbook.history import remarks
 from processor.orderbook.verdicts import Judged, Verdict
 from processor.reports.shapes import Account, Told
+from processor.rules.inputs import Entry
 from processor.rules.merchants.briefs import Brief
 from processor.workbooks.contents import digest
 
 MOST_A_DAY = 20  # notices to one delegate, so that two robots cannot answer each other for ever
+
+
+class Findings(NamedTuple):
+    """What a check has for one faction, whether or not it has been told before."""
+
+    judged: Judged
+    advice: Advice
+    notes: list[str]  # on what was sent and had no effect
+    troubles: list[Trouble]
+    entries: Mapping[str, Entry]  # the GM's for now, by their marks
 
 
 class Personal(Struct):
@@ -28,6 +41,7 @@ class Personal(Struct):
 
     in_their_name: list[str] = []
     votes_wanted: list[int] = []
+    reminder: bool = False
     receipts: list[Receipt] = []
     sentences: list[tuple[str, str]] = []  # if they asked for help
     past: list[tuple[int, Account]] | None = None  # if they asked for the history
@@ -39,9 +53,21 @@ class Notice(Struct):
     problems: list[str] = []
     post: list[Told] = []
     scenes: list[Brief] = []
-    reminder: bool = False
+    undone: bool = False
+    moved: bool = False  # the deadline
+    bids: bool = False  # a rival has a new one
+    from_the_gm: list[str] = []
+    reminder: bool = False  # that the faction has sent nothing
     standing: list[str] = []
     readers: dict[str, Personal] = {}  # the delegates who are to get it, by id
+
+    @property
+    def has_bulletin(self) -> bool:
+        return bool(self.undone or self.moved or self.from_the_gm)
+
+    @property
+    def cannot_wait(self) -> bool:
+        return self.has_bulletin or self.bids
 
     @property
     def for_everyone(self) -> bool:
@@ -58,18 +84,17 @@ def trouble_note(trouble: Trouble) -> str:
     return f"told {digest([trouble.arrival.fingerprint, trouble.problem.text])}"
 
 
-def notice_for(
-    store: Store,
-    week: OpenWeek,
-    id: str,
-    judged: Judged,
-    advice: Advice,
-    notes: list[str],
-    troubles: list[Trouble],
-    told: set[str],
-) -> Notice | None:
-    """`notes` are on what was sent and had no effect. A reminder counts as new once a day."""
+def spoken_note(mark: str) -> str:
+    return f"told entry {mark}"
+
+
+def bids_note(bids: list[Told]) -> str:
+    return f"told bids {digest(told.text for told in bids)}"
+
+
+def notice_for(store: Store, week: OpenWeek, id: str, found: Findings, told: set[str], remind: Remind) -> Notice | None:
     notice, log = Notice(), week.books[id][week.number].log
+    judged, advice, notes, troubles, entries = found
 
     def new(note: str) -> bool:
         if fresh := note not in told:
@@ -91,18 +116,27 @@ def notice_for(
         notice.received = [f"Line {line.number}: {describe(line.cells)}" for line in judged.lines]
         notice.received += [describe(coin.cells) for coin in judged.coins]
         notice.received = notice.received or ["No lines."]
-    if not (has_written(log) or troubles or any(order.kind == "Pass" for order in judged.orders)):
-        notice.reminder = new(f"told reminder {week.now.date()}")
-        notice.standing = [describe(line.cells) for line in judged.lines]
+    deadline, bids = week.deadline, week.rivals_bids(id)
+    notice.undone = bool(deadline.undone and new(f"told undone {deadline.undone}"))
+    notice.moved = bool(deadline.moves and deadline.shown and new(f"told deadline {deadline.moves}"))
+    notice.bids = bool(bids and new(bids_note(bids)))
+    notice.from_the_gm = [
+        entry.note for mark, entry in entries.items() if entry.faction in ("", id) and new(spoken_note(mark))
+    ]
+    occasion = None if troubles else reminder_occasion(week, id, judged, remind)
+    notice.standing = [describe(line.cells) for line in judged.lines if line.carried]
     if news or notice.received:
         notice.problems = [trouble.as_told() for trouble in troubles] + said
     for delegate in week.present(id):
         today = f"mailed {digest([delegate.id])} {week.now.date()}"
-        if (count := sum(note.startswith(today) for note in told)) < MOST_A_DAY:
-            own = _personal(store, week, delegate, judged, new)
-            if notice.for_everyone or own != Personal():
-                notice.readers[delegate.id] = own
-                new(f"{today} {count}")
+        count = sum(note.startswith(today) for note in told)
+        own = _personal(store, week, delegate, judged, new) if count < MOST_A_DAY else Personal()
+        if occasion and wanted_from(week, delegate, judged):
+            own.reminder = new(f"told reminder {digest([delegate.id])} {occasion}")
+        if own != Personal() or notice.cannot_wait or (notice.for_everyone and count < MOST_A_DAY):
+            notice.readers[delegate.id] = own
+            new(f"{today} {count}")
+    notice.reminder = wants_orders(week, id, judged) and any(own.reminder for own in notice.readers.values())
     return notice if notice.notes else None
 
 

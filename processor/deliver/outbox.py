@@ -1,11 +1,23 @@
 """Who gets mail, and what its file in the outbox is called."""
 
 import re
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from processor.campaign.records import Delegate
 from processor.open_week import OpenWeek
+from processor.problems import Problem
 from processor.workbooks.contents import digest
+
+
+@dataclass
+class Sent:
+    """What came of sending through one channel."""
+
+    count: int = 0
+    problems: list[Problem] = field(default_factory=list)  # why others are still waiting
+    warnings: list[Problem] = field(default_factory=list)
+    is_down: bool = False  # and it is not only that some were turned away
 
 
 def with_addresses(week: OpenWeek, id: str) -> list[Delegate]:

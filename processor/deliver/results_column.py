@@ -28,7 +28,9 @@ def feedback(line: Verdict, doubts: Iterable[str] = ()) -> str:
         return f"{'Mistake' if line.verdict == 'mistake' else 'Needs votes'}: {remarks}"
     if remarks:
         return f"Check: {remarks}"
-    return "Carried over: it runs again unless you delete it." if line.carried else "Ready: it will run as written."
+    if line.carried:
+        return f"Carried over: it runs {'again' if line.repeat else 'this week'} unless you delete it."
+    return "Ready: it will run as written."
 
 
 def not_run(unread: bool, earlier: str) -> str:

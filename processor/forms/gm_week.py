@@ -34,6 +34,7 @@ class GmWeek(Struct):
 
     roster: Roster
     entries: list[Entry]
+    at_once: dict[str, Entry]  # those whose Week is now, each by a mark of its own
     scenes: list[Scene]
     next_scenes: list[Scene]
     rolls: list[SetRoll]
@@ -58,12 +59,15 @@ def read_gm_week(
     tabs = {name: tabs.get(name, []) for name in GM_TABS}
     roster = reader.read(tabs)
     directory = Directory(rules, roster.cast, roster.members.values(), bribed)
-    dated = {name: _by_week(tabs[name], draft=name == "Scenes") if whole else {} for name in DATED}
+    at_once = [row for row in tabs["Entries"] if fold(shown(row.values.get("Week"))).rstrip(".!") == "now"]
+    with_a_week = {name: [row for row in tabs[name] if row not in at_once] for name in DATED}
+    dated = {name: _by_week(with_a_week[name], draft=name == "Scenes") if whole else {} for name in DATED}
     now = {name: dated[name].get(week, []) for name in DATED}
     scenes = _scenes(now["Scenes"], roster)
     return GmWeek(
         roster,
         entries=[entry for row in now["Entries"] if (entry := _entry(row, directory))],
+        at_once=_at_once(at_once, directory),
         scenes=scenes,
         next_scenes=_scenes(dated["Scenes"].get(week + 1, []), roster),
         rolls=_rolls(now["Rolls"], rules, directory),
@@ -138,7 +142,21 @@ def _entry(row: Row, directory: Directory) -> Entry | None:
     entry = Entry(kind, **directory.terms(row, kind, ENTRIES[kind]))
     if entry.faction and entry.faction == entry.other:
         row.complain("With", "that is the same faction. Name another.")
+    if kind == "Announce" and "Faction" in row.values:
+        row.complain("Faction", "an Announce is for everyone. To write to this faction alone, make it a Tell.")
     return entry
+
+
+def _at_once(rows: list[Row], directory: Directory) -> dict[str, Entry]:
+    entries: dict[str, Entry] = {}
+    for row in rows:
+        if not (entry := _entry(row, directory)):
+            continue
+        if entry.kind not in ("Tell", "Announce"):
+            row.complain("Week", f"only a Tell or an Announce can go out now. Give this {entry.kind} a week's number.")
+        copies = sum(each == entry for each in entries.values())
+        entries[digest([entry.kind, entry.faction, entry.note, copies])] = entry
+    return entries
 
 
 def _rolls(rows: list[Row], rules: HouseRules, directory: Directory) -> list[SetRoll]:

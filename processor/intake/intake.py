@@ -4,15 +4,14 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import PurePath
 
-from msgspec import json
-
 from processor import files
 from processor.campaign.folder import Folder
 from processor.campaign.migrations import UNFINISHED
 from processor.campaign.store import Store
 from processor.forms.typed import Place, Scene
 from processor.intake.arrivals import Arrival, find_arrivals, fingerprint, read_loose
-from processor.intake.senders import Claim, Senders, Trouble
+from processor.intake.lateness import cutoffs, is_late, too_late
+from processor.intake.senders import Claim, Reply, Senders, Trouble
 from processor.intake.workbooks import take_workbooks
 from processor.open_week import OpenWeek
 from processor.orderbook.copies import Answer
@@ -35,6 +34,8 @@ class Intake:
     settled: list[Arrival] = field(default_factory=list)
     places: dict[str, dict[int | Scene, Place]] = field(default_factory=dict)
 
+    late: dict[str, list[str]] = field(default_factory=dict)  # what to say of each faction's mail that was late
+
     def home_unreadable(self, id: str) -> bool:
         return any(trouble.arrival.where == "home" for trouble in self.troubles.get(id, ()))
 
@@ -55,12 +56,7 @@ def take_everything_in(store: Store, week: OpenWeek, answers: Mapping[str, Answe
         take_old_workbooks(store, week, found.claims, intake.sources)
     for id in (charter.id for charter in week.roster.active):
         claims = found.claims.get(id, [])
-        _take_faction(store, week, id, claims, answers, intake)
-        if replies := found.replies.get(id):
-            from processor.intake.replies import take_replies
-
-            take_replies(store, week, replies)
-            intake.settled += [reply.arrival for reply in replies]
+        _take_in_time(store, week, id, [*claims, *found.replies.get(id, [])], answers, intake)
         troubles = intake.troubles.setdefault(id, [])
         if reissue:
             troubles[:] = [
@@ -81,7 +77,23 @@ def _named(week: OpenWeek, name: str, arrivals: list[Arrival]) -> str:
     raise Refusal(f'There is no file "{name}" waiting in {week.folder.inbox}.')
 
 
-def _take_faction(
+def _take_in_time(
+    store: Store, week: OpenWeek, id: str, sent: list[Claim | Reply], answers: Mapping[str, Answer], intake: Intake
+) -> None:
+    """Mail that is late stays in the inbox, so that it counts after all if the GM moves the deadline."""
+    for cutoff in cutoffs(week, id):
+        in_time = [each for each in sent if not is_late(each.arrival, cutoff)]
+        sent = [each for each in sent if is_late(each.arrival, cutoff)]
+        _take_workbooks(store, week, id, [each for each in in_time if isinstance(each, Claim)], answers, intake)
+        if replies := [each for each in in_time if isinstance(each, Reply)]:
+            from processor.intake.replies import take_replies
+
+            take_replies(store, week, replies)
+            intake.settled += [reply.arrival for reply in replies]
+    intake.late[id] = list(dict.fromkeys(too_late(week, each.arrival, each.delegate) for each in sent))
+
+
+def _take_workbooks(
     store: Store, week: OpenWeek, id: str, claims: list[Claim], answers: Mapping[str, Answer], intake: Intake
 ) -> None:
     taken = take_workbooks(week, id, claims, answers)
@@ -94,7 +106,7 @@ def _take_faction(
     intake.sources |= taken.sources
     intake.settled += taken.settled
     intake.warnings += taken.warnings
-    intake.places[id] = taken.places
+    intake.places.setdefault(id, {}).update(taken.places)
     intake.troubles.setdefault(id, []).extend(taken.troubles)
 
 
@@ -116,7 +128,7 @@ def archive(store: Store, week: OpenWeek, intake: Intake, also: Iterable[Arrival
     for place, name in to_clear.items():
         if name and name not in archived:
             files.save(folder.returned(week.number, name + _suffix(place)), read_loose(folder.path(place)))
-    store.remember(_TO_CLEAR, json.encode(to_clear).decode() if to_clear else "")
+    store.remember_as(_TO_CLEAR, to_clear)
 
 
 def _suffix(place: str) -> str:
@@ -126,7 +138,7 @@ def _suffix(place: str) -> str:
 
 def clear_away(folder: Folder, store: Store) -> None:
     """Remove the files that have been archived. One that has changed since it was read stays, to be read again."""
-    for place, as_read in json.decode(store.recall(_TO_CLEAR) or "{}").items():
+    for place, as_read in (store.recall_as(dict[str, str], _TO_CLEAR) or {}).items():
         path = folder.path(place)
         if path.is_file() and fingerprint(read_loose(path)) == as_read:
             path.unlink()

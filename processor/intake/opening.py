@@ -1,5 +1,7 @@
 """Opening a faction's order book for a week, with its voters, its standing orders and the offers made to it."""
 
+from collections.abc import Collection
+
 from processor.campaign.records import FactionWeek
 from processor.campaign.store import Store
 from processor.open_week import OpenWeek, vote_column
@@ -13,18 +15,20 @@ from processor.rules.votes import balloted
 
 def open_books(store: Store, week: OpenWeek) -> None:
     """For the factions that have none for the open week: at the start, on joining, and on coming back."""
+    if not week.over:
+        store.keep_deadline(week.number, week.deadline)
     for charter in week.roster.active:
         if week.number not in week.books[charter.id] and not week.over:
             open_book(store, week, charter.id, week.number)
 
 
-def open_book(store: Store, week: OpenWeek, id: str, number: int) -> None:
+def open_book(store: Store, week: OpenWeek, id: str, number: int, put_off: Collection[int] = ()) -> None:
     """One that was opened before an undo keeps its voters, and gets the standing orders that it should now have."""
     if number not in week.books[id]:
         week.books[id][number] = FactionWeek(week.voters_now(id))
         store.keep_book(number, id, week.books[id][number])
     book = week.books[id][number]
-    if changes := carry(book.log, _standing_orders(store, week, id, number), week.reader(id)):
+    if changes := carry(book.log, _standing_orders(store, week, id, number, put_off), week.reader(id)):
         store.add_update(number, id, book, Update("standing", week.now.timestamp(), changes))
 
 
@@ -35,7 +39,7 @@ def record_offers(store: Store, week: OpenWeek, id: str, number: int, offers: li
         store.add_update(number, id, book, Update("bourse", week.now.timestamp(), changes))
 
 
-def _standing_orders(store: Store, week: OpenWeek, id: str, number: int) -> list[Line]:
+def _standing_orders(store: Store, week: OpenWeek, id: str, number: int, put_off: Collection[int]) -> list[Line]:
     if not (earlier := store.week_before(id, number)):
         return []
     before, voters = week.books[id].get(earlier) or store.books(earlier, id)[id][earlier], week.books[id][number].voters
@@ -47,4 +51,4 @@ def _standing_orders(store: Store, week: OpenWeek, id: str, number: int) -> list
     if balloted(voters):
         pairs = [(vote_column(each, before.voters), vote_column(each, voters)) for each in week.present(id)]
         columns = {old: new for old, new in pairs if old and new}
-    return to_carry(OrderBook(updates), week.voters(id, before), columns, week.rules)
+    return to_carry(OrderBook(updates), week.voters(id, before), columns, week.rules, put_off)

@@ -1,17 +1,16 @@
 """The mail account's password, and what a failed connection means."""
 
 import os
-import re
 import smtplib
 import socket
 import ssl
 import sys
 
+from processor import passwords
 from processor.campaign.settings import Mail
 
 TIMEOUT = 30
 VARIABLE = "BOURSE_MAIL_PASSWORD"
-_SERVICE = "bourse"
 
 
 class MailError(Exception):
@@ -30,33 +29,8 @@ class LoginRefused(MailError):
         super().__init__(f"{self.cause} {cure}")
 
 
-def pasted(secret: str) -> str:
-    """Copying a password from a web page brings no-break spaces and line ends with it."""
-    return re.sub(r"[\x00-\x1f\x7f\ud800-\udfff]", "", secret).replace("\xa0", " ")
-
-
 def password(mail: Mail) -> str:
-    return pasted(os.environ.get(VARIABLE) or _kept(mail))
-
-
-def _kept(mail: Mail) -> str:
-    import keyring
-
-    try:
-        return keyring.get_password(_SERVICE, mail.account) or ""
-    except Exception:  # each system's keyring has errors of its own, which the library lets through
-        return ""
-
-
-def keep_password(mail: Mail, secret: str) -> bool:
-    """False if this computer has no keyring that works."""
-    import keyring
-
-    try:
-        keyring.set_password(_SERVICE, mail.account, secret)
-    except Exception:
-        return False
-    return _kept(mail) == secret  # one that is switched off takes anything, and keeps nothing
+    return passwords.find(VARIABLE, mail.account)
 
 
 def insecure(host: str, port: int) -> MailError:

@@ -29,7 +29,7 @@ def mailbox(mail: Mail, password: str | None = None) -> Iterator["Mailbox"]:
             client.normalise_times = False  # local times would be out of order on the night the clocks go back
             if mail.imap_security == "starttls":
                 client.starttls(context)
-            _log_in(client, mail, account.pasted(password) if password else account.password(mail))
+            _log_in(client, mail, password or account.password(mail))
             if not client.folder_exists(mail.imap_folder):
                 raise MailError(f"{host} has no folder called {mail.imap_folder}. Check imap_folder in campaign.toml.")
             yield Mailbox(client, mail)

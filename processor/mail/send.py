@@ -61,7 +61,7 @@ class Courier:
         self._server, self._mail, self._secret = server, mail, ""
         server.ehlo_or_helo_if_needed()
         if server.has_extn("auth"):
-            self._secret = account.pasted(password) if password else account.password(mail)
+            self._secret = password or account.password(mail)
         if self._secret:
             self._log_in()
 

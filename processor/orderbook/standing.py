@@ -1,6 +1,6 @@
 """Standing orders: the lines that a faction carries from one week to the next."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from processor.forms.lines import LineReader
 from processor.forms.typed import Typed, plain_vote
@@ -13,14 +13,16 @@ from processor.rules.house_rules import HouseRules
 from processor.rules.votes import balloted
 
 
-def to_carry(book: OrderBook, voters: Voters, columns: Mapping[str, str] | None, rules: HouseRules) -> list[Line]:
-    """The lines that repeat, with their votes.
+def to_carry(
+    book: OrderBook, voters: Voters, columns: Mapping[str, str] | None, rules: HouseRules, put_off: Collection[int] = ()
+) -> list[Line]:
+    """The lines that repeat or were put off, with their votes.
 
     `columns` has each voter's column for next week, or is None if there is then no vote.
     """
     carried = []
     for line in book.lines:
-        if not line.typed.repeats or line.typed.has_unreadable_cell:
+        if not (line.typed.repeats or line.number in put_off) or line.typed.has_unreadable_cell:
             continue
         votes = line.votes if balloted(voters.names) else dict.fromkeys(voters.names, "Yes")
         cast = set(map(plain_vote, votes.values()))
@@ -29,7 +31,8 @@ def to_carry(book: OrderBook, voters: Voters, columns: Mapping[str, str] | None,
         if line.typed.needs_vote and columns is None and not tally(line, voters, rules).passed:
             continue  # with no vote to pass, it would run
         kept = Line(line.number, Typed(line.typed.cells), line.origin)
-        kept.authors = set() if line.typed.needs_vote else line.authors  # a letter cannot be stopped by a vote
+        is_the_factions = line.typed.repeats and line.typed.needs_vote  # a letter cannot be stopped by a vote
+        kept.authors = set() if is_the_factions else line.authors
         kept.votes = {columns[voter]: text for voter, text in votes.items() if columns and voter in columns}
         kept.sent_votes = {columns[voter] for voter in line.sent_votes if columns and voter in columns}
         carried.append(kept)

@@ -31,7 +31,7 @@ class Verdict(Struct, omit_defaults=True):
     cells: dict[str, str]
     votes: dict[str, str]
     number: int = 0
-    verdict: Literal["ready", "mistake", "outvoted"] = "ready"
+    verdict: Literal["ready", "mistake", "outvoted", "put off"] = "ready"
     remarks: list[str] = []  # why it does not count; or, if it does, what is worth a second look
     repeat: bool = False
     carried: bool = False

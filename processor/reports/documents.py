@@ -117,7 +117,7 @@ class FactionReport:
 def save_gm_report(view: GMView, paper: Paper, printer: Printer, folder: Path | None) -> None:
     """With no folder it is only rendered, to try the templates."""
     title = printer.wording.say("report_subject", view.edition, "GM", template="mail.txt.j2")
-    page = printer.sheet(title, "gm.html.j2", view=view, paper=paper)
+    page = printer.sheet(title, "gm.html.j2", view=view, paper=paper, mailed=False)
     if folder:
         save(folder / "gm.html", page)
         save(folder / "gm.json", _json(gm_json(view)))

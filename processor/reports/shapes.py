@@ -23,6 +23,7 @@ STATUSES = {
     "nothing": ("No effect", "doubt"),
     "mistake": ("Skipped", "bad"),
     "outvoted": ("Not passed", "bad"),
+    "put off": ("Put off", "doubt"),
 }
 
 

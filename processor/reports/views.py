@@ -237,7 +237,7 @@ class WeekViews:
             describe(line.cells),
             status,
             why,
-            line.carried,
+            line.carried and line.repeat,
             line.votes,
             [each.event for each in told],
         )

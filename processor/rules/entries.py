@@ -168,6 +168,10 @@ def _announce(week: Week, entry: Entry) -> None:
     week.announce(_decreed(entry))
 
 
+def _tell(week: Week, entry: Entry) -> None:
+    week.tell(_decreed(entry), entry.faction)
+
+
 def _new_arc(week: Week, entry: Entry) -> None:
     for faction in week.state.factions.values():
         faction.casualties = faction.lost_production = faction.riot = faction.mutineers = 0
@@ -193,5 +197,6 @@ ENTRIES: dict[str, Callable[[Week, Entry], None]] = {
     "Settle dispute": _settle_dispute,
     "Rest": _rest,
     "Announce": _announce,
+    "Tell": _tell,
     "New arc": _new_arc,
 }

@@ -6,6 +6,7 @@ from processor.campaign.store import Store
 from processor.deliver.faction_workbook import Advice
 from processor.intake.opening import record_offers
 from processor.open_week import OpenWeek
+from processor.orderbook.bidding import new_bids, put_off
 from processor.orderbook.offers import answer_to, offers_shown
 from processor.reports.shapes import Told
 from processor.rules.events import Event
@@ -20,16 +21,17 @@ def advise(store: Store, collection: Collection) -> dict[str, Advice]:
     """Inside a transaction. Each faction's draws only on what that faction may see."""
     week, orders = collection.week, collection.inputs().orders
     advice = {id: Advice() for id in collection.judged}
-    doubts = list(_offers(week, orders))
+    unanswered = _unanswered(orders)
+    doubts = [*_offers(week, unanswered), *_bids(week, orders)]
     for id, judged in collection.judged.items():
         doubts += obstacles(week, id, judged.orders)
     for order, text in doubts:
         number = collection.judged[order.faction].lines[order.line].number
         advice[order.faction].doubts.setdefault(number, []).append(text)
-    offers = _open_offers(orders)
+    offers = _open_offers(unanswered)
     for id in advice:
         record_offers(store, week, id, week.number, offers.get(id, []))
-    for to, told in _post(week, orders):
+    for to, told in _post(week, orders, set(unanswered)):
         advice[to].post.append(told)
     return advice
 
@@ -43,16 +45,15 @@ def _unanswered(orders: list[Order]) -> list[Order]:
     return pair(_of(orders, "Lend"), _of(orders, "Borrow"))[1] + pair(sales, _of(orders, "Buy from"))[1]
 
 
-def _open_offers(orders: list[Order]) -> dict[str, list[Offer]]:
+def _open_offers(unanswered: list[Order]) -> dict[str, list[Offer]]:
     """By the faction that they are made to."""
     found: dict[str, list[Offer]] = {}
-    for order in _unanswered(orders):
+    for order in unanswered:
         found.setdefault(order.other, []).append(as_offer(order))
     return found
 
 
-def _offers(week: OpenWeek, orders: list[Order]) -> Iterator[tuple[Order, str]]:
-    alone = _unanswered(orders)
+def _offers(week: OpenWeek, alone: list[Order]) -> Iterator[tuple[Order, str]]:
     halves = {(order.faction, order.other, order.kind): order for order in reversed(alone)}
     for order in alone:
         other, answer = week.names[order.other], ANSWERS[order.kind]
@@ -66,13 +67,21 @@ def _offers(week: OpenWeek, orders: list[Order]) -> Iterator[tuple[Order, str]]:
             yield order, f"{other} has no matching {answer} line yet."
 
 
+def _bids(week: OpenWeek, orders: list[Order]) -> Iterator[tuple[Order, str]]:
+    """Adds the new ones to the week's, and says which lines they come too late for."""
+    if week.rules.open_bidding:
+        week.bids += new_bids(orders, week.bids, week.now.timestamp())
+        for order in put_off(orders, week.bids, week.bids_told_by()):
+            yield order, f"Rivals must have {week.rules.bidding_hours} hours to outbid it, so it waits for next week."
+
+
 def _terms(order: Order) -> tuple[object, ...]:
     return order.item, order.amount, asking(order), order.weeks
 
 
-def _post(week: OpenWeek, orders: list[Order]) -> Iterator[tuple[str, Told]]:
+def _post(week: OpenWeek, orders: list[Order], unanswered: set[Order]) -> Iterator[tuple[str, Told]]:
     """Messages and offers that have passed their vote, each with the faction that it is for."""
-    unconsidered, unanswered = set(first_to_each(_of(orders, "Sell to"))[1]), set(_unanswered(orders))
+    unconsidered = set(first_to_each(_of(orders, "Sell to"))[1])
     for order in _of(orders, "Message", *ANSWERS):
         if order not in unconsidered:
             event: Event = Message(order.faction, order.note) if order.kind == "Message" else as_offer(order)

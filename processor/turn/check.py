@@ -8,14 +8,16 @@ from processor.deliver.delivery import Delivery, deliver, send_waiting
 from processor.deliver.faction_workbook import Advice, FactionWorkbook, Held, to_issue
 from processor.deliver.gm_workbook import gm_outdated
 from processor.deliver.jobs import Job
-from processor.deliver.notices import notice_for
+from processor.deliver.notices import Findings, notice_for
 from processor.deliver.outbox import needs_welcome
+from processor.deliver.reminders import Remind, note_wanted
 from processor.intake.gm import GmSide
 from processor.intake.intake import archive, clear_away
 from processor.open_week import scene_note
 from processor.orderbook.copies import Answer
 from processor.rules.names import GM
 from processor.turn.advice import advise
+from processor.turn.at_once import mark_spoken
 from processor.turn.collect import Collection, collect
 
 
@@ -27,6 +29,7 @@ def check_week(
     notify: bool,
     reissue: bool = False,
     then: Callable[[], None] | None = None,
+    remind: Remind = "daily",
 ) -> tuple[Collection, dict[str, Advice]]:
     """`then` may add to the order books, once all that has arrived is in them."""
     with store.transaction():
@@ -36,26 +39,38 @@ def check_week(
         advice = advise(store, collection)
         archive(store, gm.week, collection.intake)
     clear_away(gm.week.folder, store)
-    if jobs := _jobs(store, collection, advice, notify):
+    if jobs := _jobs(store, collection, advice, notify, remind):
         deliver(store, gm.week, gm.week.last_views(store), jobs, delivery)
-    send_waiting(gm.week.folder, store, gm.week.settings, delivery)
+    week = gm.week
+    if notify:
+        mark_spoken(store, week, gm.decided.at_once, delivery)
+    note_wanted(store, week, collection.judged)
+    send_waiting(week.folder, store, week.settings, delivery)
+    # If Bourse sends the mail, a bid in a workbook is not notice enough.
+    if week.bids and (not week.settings.mail.smtp_host or (notify and not delivery.mail_is_down)):
+        store.keep_bids(week.number, week.bids)
     return collection, advice
 
 
-def _jobs(store: Store, collection: Collection, advice: Mapping[str, Advice], notify: bool) -> list[Job]:
+def _jobs(
+    store: Store, collection: Collection, advice: Mapping[str, Advice], notify: bool, remind: Remind
+) -> list[Job]:
     """Only workbooks that would change are written."""
     week, intake, chores, homes = collection.week, collection.intake, store.chores(), store.homes()
     welcomed = {envelope.path for envelope in store.mail(week=0)}
-    jobs = [Job(GM)] if GM in chores or gm_outdated(collection.gm.contents, week) else []
+    left_to_the_run = chores if store.unfinished() == "run" else set()
+    is_gm_outdated = GM in chores or gm_outdated(collection.gm.contents, week)
+    jobs = [Job(GM)] if is_gm_outdated and GM not in left_to_the_run else []
     told = defaultdict[str, set[str]](set)
     for id, note in collection.told:
         told[id].add(note)
     for id, judged in collection.judged.items():
         home = intake.homes.get(id)
-        job = Job(id, advice[id], leave_home=intake.home_unreadable(id), taken_in=home.fingerprint if home else "")
+        leave_home = intake.home_unreadable(id) or id in left_to_the_run
+        job = Job(id, advice[id], leave_home=leave_home, taken_in=home.fingerprint if home else "")
         if notify:
-            notes, troubles = collection.notes_for(id), intake.troubles[id]
-            job.notice = notice_for(store, week, id, judged, advice[id], notes, troubles, told[id])
+            news = Findings(judged, advice[id], collection.notes_for(id), intake.troubles[id], collection.unspoken)
+            job.notice = notice_for(store, week, id, news, told[id], remind)
         new = week.roster.homes[id] not in homes.get(id, ()) or needs_welcome(week, id, welcomed)
         unposted = any((id, scene_note(brief)) not in collection.told for brief in week.briefs(id))
         if job.notice or (

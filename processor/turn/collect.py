@@ -21,8 +21,10 @@ from processor.orderbook.copies import Answer
 from processor.orderbook.history import LateEdit, has_written, late_edits, remarks, words_for_the_gm
 from processor.orderbook.verdicts import Judged
 from processor.problems import Problem, Refusal
-from processor.rules.inputs import Inputs
+from processor.rules.inputs import Entry, Inputs
+from processor.rules.merchants.briefs import Brief
 from processor.rules.names import GM, fold
+from processor.turn.at_once import unspoken
 from processor.workbooks.contents import Contents
 
 
@@ -32,6 +34,7 @@ class Collection:
     intake: Intake
     told: set[tuple[str, str]] = field(default_factory=set)  # the week's notes, by faction
     unsent: set[str] = field(default_factory=set)  # the addresses for which mail is still waiting
+    unspoken: dict[str, Entry] = field(default_factory=dict)  # the GM's entries for now that have yet to go out
 
     def note_what_was_told(self, store: Store) -> None:
         self.told = store.notes(self.week.number)
@@ -56,7 +59,8 @@ class Collection:
         decided, judged = self.gm.decided, self.judged.values()
         orders = [order for each in judged for order in each.orders]
         picks = [pick for each in judged for pick in each.picks]
-        return Inputs(decided.roster.cast, orders, decided.entries, decided.scenes, picks, decided.rolls)
+        entries = [*decided.entries, *self.unspoken.values()]
+        return Inputs(decided.roster.cast, orders, entries, decided.scenes, picks, decided.rolls)
 
     def stoppers(self, id: str) -> list[Trouble]:
         """What cannot be read, and so stops a run."""
@@ -104,7 +108,7 @@ class Collection:
     def notes_for(self, id: str) -> list[str]:
         """Its remarks and its late edits, in words."""
         late = [f"{edit.text}. {self.week.wording.say('stray', edit)}" for edit in self.late_edits(id)]
-        return self.remarks(id) + late
+        return self.remarks(id) + late + self.intake.late.get(id, [])
 
     @property
     def warnings(self) -> list[Problem]:
@@ -121,8 +125,7 @@ class Collection:
 
     def unposted(self) -> list[Problem]:
         """Scenes whose players have not been shown them, on the terms that they now have."""
-        briefs = self.week.outlook.briefs
-        titles = {each.terms.title for id in briefs for each in briefs[id] if (id, scene_note(each)) not in self.told}
+        titles = {brief.terms.title for brief in unposted_briefs(self.week, self.told)}
         text = (
             "{} has not been posted to its players, or was changed since. Run bourse check --notify and give them "
             "time to choose, or move it to a later week."
@@ -131,6 +134,16 @@ class Collection:
         return [
             replace(cells[title], text=text.format(title), file=self.gm.label) for title in cells if title in titles
         ]
+
+
+def unposted_briefs(week: OpenWeek, told: set[tuple[str, str]]) -> list[Brief]:
+    """Those that are neither in their faction's workbook nor in its mail."""
+    return [
+        brief
+        for id, briefs in week.outlook.briefs.items()
+        for brief in briefs
+        if told.isdisjoint([(id, scene_note(brief)), (id, f"told {scene_note(brief)}")])
+    ]
 
 
 def _replaces(update: Update, written: float) -> bool:
@@ -145,13 +158,18 @@ def prepare(folder: Folder, store: Store, fetch: bool = False, may_write: bool =
     gm = read_gm_side(folder, store, fill_blank_sheet if may_write else None)
     if may_write:
         clear_away(folder, store)
-    if fetch and gm.week.settings.mail.imap_host and not gm.week.over:
+    if fetch:
+        fetch_mail(store, gm)
+    return gm
+
+
+def fetch_mail(store: Store, gm: GmSide) -> None:
+    if gm.week.settings.mail.imap_host and not gm.week.over:
         from processor.intake import mailbox
 
         with store.transaction():  # whose mail is wanted goes by the People tab as it is now
             gm.warnings += follow_people(store, gm.week)
         mailbox.fetch(store, gm.week)
-    return gm
 
 
 def collect(gm: GmSide, store: Store, answers: Mapping[str, Answer], reissue: bool = False) -> Collection:
@@ -160,7 +178,7 @@ def collect(gm: GmSide, store: Store, answers: Mapping[str, Answer], reissue: bo
     gm.warnings += follow_people(store, week)
     open_books(store, week)
     intake = take_everything_in(store, week, answers, reissue or week.over)
-    collection = Collection(gm, intake)
+    collection = Collection(gm, intake, unspoken=unspoken(store, gm.decided.at_once))
     collection.note_what_was_told(store)
     if week.over:
         ended = f"The game is over: last_week is {week.masthead.last_week}, and week {week.number - 1} is played."

@@ -1,31 +1,38 @@
 """Resolving the collected week, and recording it."""
 
-from collections import Counter, defaultdict
+import shutil
+import sqlite3
+from collections import defaultdict
 from collections.abc import Collection as Among
 from dataclasses import dataclass
 from email.utils import format_datetime
-from pathlib import Path
+
+from msgspec.structs import replace
 
 from processor import files
+from processor.campaign.deadlines import Deadline, deadline_for
 from processor.campaign.records import Record, Submission
 from processor.campaign.store import Store
 from processor.deliver.agenda import agendas
+from processor.deliver.delivery import Delivery, do_chores, send_waiting
 from processor.deliver.faction_workbook import Advice, FactionWorkbook, Held
-from processor.deliver.mails import FactionMails, News
-from processor.forms.typed import describe, plain, plain_votes
-from processor.intake.intake import archive
+from processor.deliver.mails import FactionMails, Mails, News
+from processor.intake.intake import archive, clear_away
 from processor.intake.opening import open_book, record_offers
 from processor.open_week import OpenWeek
 from processor.orderbook.changes import Remark, Update
 from processor.orderbook.history import has_written
-from processor.orderbook.verdicts import Verdict
+from processor.problems import Problem, Refusal
 from processor.reports.documents import FactionReport, Newsletter, Printer, save_gm_report
+from processor.reports.shapes import GMView
 from processor.reports.views import CHARTED_WEEKS, WeekViews, summarise
 from processor.rules.events import Fact
 from processor.rules.names import GM
 from processor.rules.offers import Offer
 from processor.rules.week import resolve
+from processor.turn.at_once import note_spoken
 from processor.turn.collect import Collection
+from processor.turn.open_bidding import carry_bids, hires_put_off, mark_put_off
 from processor.workbooks.xlsx.book import as_file
 
 
@@ -34,26 +41,32 @@ class Resolution:
     collection: Collection
     record: Record
     facts: list[Fact]
+    next_deadline: Deadline
 
     @classmethod
     def of(cls, store: Store, collection: Collection, skipped: Among[str]) -> "Resolution":
         week, decided, inputs = collection.week, collection.gm.decided, collection.inputs()
+        waiting = hires_put_off(week, inputs.orders)
+        inputs = replace(inputs, orders=[order for order in inputs.orders if order not in waiting])
         state, facts = resolve(week.rules, week.state, inputs, week.secret)
+        put_off = mark_put_off(week, collection.judged, waiting, facts)
+        next_deadline = deadline_for(week.now.timestamp(), week.settings.schedule)
         undone = store.undone(week.number)
         record = Record(
             week=week.number,
             run=undone.run + 1 if undone else 1,
             recorded=format_datetime(week.now),
-            masthead=week.masthead,
+            masthead=replace(week.masthead, deadline=next_deadline.shown or week.settings.deadline),
             rules=week.rules,
             roster=week.roster,
             inputs=inputs,
             next_scenes=decided.next_scenes,
-            submissions={id: _close(store, collection, id, id in skipped) for id in collection.judged},
+            submissions={id: _close(store, collection, id, id in skipped, put_off[id]) for id in collection.judged},
             warnings=decided.warnings + collection.intake.warnings,
             state=state,
+            had_deadline=week.deadline.due is not None,
         )
-        return cls(collection, record, facts)
+        return cls(collection, record, facts, next_deadline)
 
     def views(self, store: Store, preview: bool = False) -> WeekViews:
         record, week = self.record, self.collection.week
@@ -61,13 +74,16 @@ class Resolution:
         history.append(summarise(record.rules, record.state))
         return WeekViews(record, self.facts, history, week.secret, week.wording, preview)
 
-    def preview(self, store: Store, folder: Path) -> None:
+    def preview(self, store: Store) -> tuple[GMView, Newsletter]:
+        folder = self.collection.week.folder.preview
+        shutil.rmtree(folder, ignore_errors=True)
         views, printer = self.views(store, preview=True), Printer(self.collection.week.wording)
-        newsletter = Newsletter(views.public(), printer)
+        view, newsletter = views.gm(), Newsletter(views.public(), printer)
         newsletter.save(folder)
-        save_gm_report(views.gm(), newsletter.paper, printer, folder)
+        save_gm_report(view, newsletter.paper, printer, folder)
         for id in self.record.submissions:
             FactionReport(views.faction(id), printer).save(folder, self.record.roster.members[id].slug)
+        return view, newsletter
 
     def commit(self, store: Store) -> None:
         """Inside the transaction that collected the week."""
@@ -76,7 +92,10 @@ class Resolution:
         for id, books in week.books.items():
             opened_before_an_undo = week.number + 1 in books and week.number in books
             if opened_before_an_undo or (id in record.submissions and not record.finale):
-                open_book(store, week, id, week.number + 1)
+                open_book(store, week, id, week.number + 1, record.submissions.get(id, Submission()).put_off)
+        store.keep_deadline(week.number + 1, self.next_deadline)
+        carry_bids(store, week)
+        note_spoken(store, self.collection.gm.decided.at_once)
         self._show_unanswered_offers(store)
         store.set_chores("run", [GM, *record.submissions])
         store.call_for_backup()
@@ -85,6 +104,20 @@ class Resolution:
         self._archive_homes()
         unread = [each.arrival for troubles in intake.troubles.values() for each in troubles if not each.question]
         archive(store, week, intake, also=[*unread, *intake.ignored])
+
+    def deliver(self, store: Store) -> Delivery:
+        """Once it is committed, so nothing that goes wrong here is a reason to refuse."""
+        week = self.collection.week
+        try:
+            clear_away(week.folder, store)
+            delivery = do_chores(week.folder, store, week.settings, self.collection.as_read)
+            send_waiting(week.folder, store, week.settings, delivery)
+            week.folder.back_up(store)
+        except Refusal as refusal:
+            return Delivery(problems=refusal.problems)
+        except (OSError, sqlite3.Error) as error:
+            return Delivery(problems=[Problem(f"Bourse could not save its work: {error}")])
+        return delivery
 
     def _show_unanswered_offers(self, store: Store) -> None:
         """The reports tell of them, so they can be accepted in the week that now opens."""
@@ -114,6 +147,7 @@ class Resolution:
         newsletter = Newsletter(views.public(), printer)
         news = News.of(newsletter)
         save_gm_report(views.gm(), newsletter.paper, printer, None)
+        Mails(week, record.recorded).to_gm(views.gm(), newsletter.paper, news)
         for id in record.submissions:
             FactionWorkbook(week, views, id, Held(), "", Advice()).plan()
             mails = FactionMails(week, record.recorded, id, {}, agendas(store, week, id, {}))
@@ -121,7 +155,7 @@ class Resolution:
             mails.welcome(set())
 
 
-def _close(store: Store, collection: Collection, id: str, skipped: bool) -> Submission:
+def _close(store: Store, collection: Collection, id: str, skipped: bool, put_off: list[int]) -> Submission:
     """Set a faction's cutoff. Whatever is added to its week after this is a late edit."""
     week, judged, intake = collection.week, collection.judged[id], collection.intake
     book, home = week.books[id][week.number], intake.homes.get(id)
@@ -138,29 +172,6 @@ def _close(store: Store, collection: Collection, id: str, skipped: bool) -> Subm
         words=collection.words(id),
         late_edits=collection.late_edits(id),
         reported={number: len(each.log) for number, each in week.books[id].items() if each.cutoff is not None},
+        put_off=put_off,
         home=home.fingerprint if home and not intake.home_unreadable(id) else "",
     )
-
-
-def changes_since(undone: Record, collection: Collection) -> list[str]:
-    """How the players' lines differ from those of the run that was undone."""
-    changes = []
-    for id, judged in collection.judged.items():
-        before, name = undone.submissions.get(id, Submission()), collection.week.names[id]
-        texts = {_says(line): _described(line) for each in (before, judged) for line in each.lines + each.coins}
-        was, now = Counter(map(_says, before.lines + before.coins)), Counter(map(_says, judged.lines + judged.coins))
-        changes += [f"{name} no longer has: {texts[says]}" for says in (was - now).elements()]
-        changes += [f"{name} now has: {texts[says]}" for says in (now - was).elements()]
-        if was == now and list(map(_says, before.lines)) != list(map(_says, judged.lines)):
-            changes.append(f"{name} has put its lines in another order.")
-    return changes
-
-
-def _says(line: Verdict) -> frozenset[tuple[str, str]]:
-    cells = {(header, plain(header, text)) for header, text in line.cells.items() if plain(header, text)}
-    return plain_votes(line.votes) | cells
-
-
-def _described(line: Verdict) -> str:
-    votes = ", ".join(f"{voter} {vote}" for voter, vote in line.votes.items())
-    return describe(line.cells) + (" (repeats)" if line.repeat else "") + (f" ({votes})" if votes else "")

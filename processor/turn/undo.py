@@ -1,5 +1,9 @@
 """Reopening the last week. Its cutoff is lifted, and so its late edits now count."""
 
+from msgspec.structs import replace
+
+from processor import clock
+from processor.campaign.deadlines import Deadline
 from processor.campaign.records import Record
 from processor.campaign.store import Store
 from processor.problems import Refusal
@@ -22,4 +26,6 @@ def week_to_undo(store: Store, named: int | None) -> Record:
 def reopen(store: Store, record: Record) -> None:
     with store.transaction():
         store.undo(record)
+        now = clock.now().timestamp()
+        store.keep_deadline(record.week, replace(store.deadline(record.week) or Deadline(now), undone=now))
         store.set_chores("undo", [GM, *record.submissions])

@@ -1,27 +1,13 @@
 import keyring.backends.fail
 import keyring.backends.null
 import pytest
-from keyring.backend import KeyringBackend
 
 from processor.campaign.settings import Mail, load_settings
 from tests.support.game import Game, cli
+from tests.support.mail_fixtures import Memory
 from tests.support.mail_servers import ACCOUNT, HOST, PASSWORD
 
 SENDER = f"The GM <{ACCOUNT}>"
-
-
-class Memory(KeyringBackend):
-    priority = 0
-
-    def __init__(self):
-        super().__init__()
-        self.held = {}
-
-    def get_password(self, service, username):
-        return self.held.get((service, username))
-
-    def set_password(self, service, username, password):
-        self.held[service, username] = password
 
 
 class Broken(Memory):
@@ -29,12 +15,6 @@ class Broken(Memory):
         raise RuntimeError("the system's own error")
 
     set_password = get_password
-
-
-@pytest.fixture
-def ring(monkeypatch):
-    monkeypatch.setattr("keyring.core._keyring_backend", memory := Memory())
-    return memory
 
 
 @pytest.fixture

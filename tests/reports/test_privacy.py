@@ -10,6 +10,7 @@ BRIBE = {"Order": "Bribe", "Item": "Pike"}
 RUMOUR = {"Order": "Rumour", "Note": "Cedar is broke."}
 LEND = {"Order": "Lend", "Amount": 5, "With": "Birch", **YES}
 BORROW = {"Order": "Borrow", "Amount": 5, "With": "Ash"}
+TELL = {"Week": 1, "Entry": "Tell", "Faction": "Ash", "Note": "Cedar is broke."}
 FORD = {"Week": 1, "Scene": "Ford", "Merchant": "Mara", "Against": "Nico", "Risking": "Yes"}
 
 
@@ -28,7 +29,7 @@ def table(tmp_path_factory):
             person("Cy", "Cedar"),
             person("Rex"),
         ],
-        champions=[{"Champion": "Pike", "Faction": "Cedar", "Tier": "Tertiary"}],
+        champions=[{"Champion": "Pike", "Faction": "Cedar", "Tier": "Tertiary"}, {"Champion": "Ida"}],
         merchants=[{"Merchant": "Mara", "Faction": "Ash"}, {"Merchant": "Nico", "Faction": "Birch"}],
     )
 
@@ -46,6 +47,7 @@ def received(game, insiders):
 
 def play(table, root, insiders, world):
     game = table.clone(root)
+    game.settings(rules=world.get("rules", {}))
     game.orders("Cedar", buy("Military", 2, Price=9), buy("Insight", 1), {"Order": "Rumour", "Note": "Ash is not."})
     saved(game.book("Cedar"), 0)
     game.gm(**{tab: rows for tab, rows in world.items() if tab in ("Rolls", "Scenes", "Entries")})
@@ -98,6 +100,11 @@ SECRETS = {
         },
     ),
     "an Outbid line that never bids": (["Birch"], {}, {"Birch": [{"Order": "Outbid", "Amount": 1, "Price": 1}]}),
+    "the Price of a hire under open bidding": (
+        ["Birch"],
+        {"rules": {"open_bidding": True}, "Birch": [buy("Military", 1, Price=50)]},
+        {"rules": {"open_bidding": True}, "Birch": [buy("Military", 1, Price=60)]},
+    ),
     "a rumour's author": (["Ash", "Birch"], {"Ash": [RUMOUR]}, {"Birch": [RUMOUR]}),
     "a loan's note": (
         ["Ash"],
@@ -107,6 +114,7 @@ SECRETS = {
     "a loan": (["Ash", "Birch"], {}, {"Ash": [LEND], "Birch": [BORROW]}),
     "a treasury": (["Ash"], {}, {"Entries": [{"Week": 1, "Entry": "Wealth", "Faction": "Ash", "Amount": 77}]}),
     "who sent orders": (["Ash"], {}, {"Ash": [{"Order": "Pass"}, buy("Gold", 1)]}),
+    "a Tell": (["Ash"], {}, {"Entries": [TELL, TELL | {"Week": "now"}]}),
     "a private scene": (["Ash", "Birch"], {}, {"Scenes": [FORD | {"Private": "Yes"}]}),
 }
 
@@ -121,6 +129,22 @@ def test_outsiders_receive_the_same_whatever_the_secret(table, tmp_path, secret)
     for before, after in zip(one, other, strict=True):
         assert any(name.startswith("outbox/welcome/cedar") for name in before)
         assert [name for name in before.keys() | after.keys() if before.get(name) != after.get(name)] == []
+
+
+def test_under_open_bidding_rivals_learn_who_what_and_how_many_and_nothing_else(table, tmp_path):
+    def rivals_get(name, *lines):
+        game = table.clone(tmp_path / name)
+        game.settings(rules={"open_bidding": True})
+        game.orders("Birch", *lines)
+        game.do("check", "--notify")
+        return received(game, ["Birch"]), game.told("Cy")
+
+    hire = {"Order": "Hire for matches", "Item": "Ida"}
+    plain, told = rivals_get("plain", buy("Military", 3), hire)
+    others = [BRIBE, {"Order": "Outbid", "Amount": 1, "Price": 9}, hire | {"Order": "Hire for tournament", "Price": 77}]
+    assert rivals_get("dressed", *others, buy("Military", 1, Price=1), buy("Military", 2, Repeat="Yes"))[0] == plain
+    assert rivals_get("more", buy("Military", 4), hire)[0] != plain
+    assert "Birch moved to hire 3 mercenaries" in told and "Birch moved to hire Ida" in told
 
 
 def test_nothing_sent_before_the_flip_depends_on_the_other_sides_closed_coin(table, tmp_path):

@@ -45,7 +45,10 @@ def changed(value, path, keys):
     return value / 2 if isinstance(value, Decimal) else value // 2 or value + 1
 
 
-@pytest.mark.parametrize("path", [path for path in numbers(HouseRules()) if path != "merchants.traits"])
+APPLIED_BEFORE_THE_WEEK = ("merchants.traits", "bidding_hours")
+
+
+@pytest.mark.parametrize("path", [path for path in numbers(HouseRules()) if path not in APPLIED_BEFORE_THE_WEEK])
 def test_each_number_changes_how_some_week_ends(path):
     assert any(
         resolve(changed(week.rules, path, path.split(".")), week.before, week.inputs, week.secret)[0] != week.after

@@ -60,7 +60,11 @@ def test_a_command_stopped_at_any_write_is_finished_by_repeating_it(busy, tmp_pa
             break
         game.do(*command, code=None)
         actual = snapshot(game)
-        assert [name for name in actual.keys() | expected.keys() if actual.get(name) != expected.get(name)] == [], nth
+        differing = [name for name in actual.keys() | expected.keys() if actual.get(name) != expected.get(name)]
+        if (command[0], kind) == ("check", "locked"):  # a notice does not wait: its workbook is made afresh
+            assert game.told("Ann") == undisturbed.told("Ann")
+            differing = [name for name in differing if not name.startswith("outbox/notices/")]
+        assert differing == [], nth
         if kind == "killed":  # and the journal has kept up
             (game.root / "campaign.db").unlink()
             game.do("restore")
@@ -92,7 +96,9 @@ def test_a_workbook_that_is_open_in_excel_holds_up_only_its_own_delivery(game, m
 def timeless(game):
     """Another process has a clock of its own."""
     files = snapshot(game)
-    return files | {"campaign.db": [re.sub('"recorded":"[^"]*"', "", row) for row in files["campaign.db"]]}
+    return files | {
+        "campaign.db": [re.sub('"recorded":"[^"]*"|"opened":[0-9.]*', "", row) for row in files["campaign.db"]]
+    }
 
 
 def test_a_run_that_is_really_killed_leaves_no_worker_holding_the_lock(tmp_path):

@@ -1,4 +1,4 @@
-"""The questions that `bourse setup` asks about the mail account, and its trial of the answers."""
+"""The mail account."""
 
 import os
 import re
@@ -6,49 +6,103 @@ from email.utils import formatdate
 from secrets import token_bytes
 
 import click
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
-from processor import console
-from processor.campaign.settings import Mail, Security, mail_mistakes
+from processor import console, passwords
+from processor.campaign.folder import Folder
+from processor.campaign.settings import FILE, Mail, Security, Settings, mail_mistakes
+from processor.campaign.settings_file import save_settings
+from processor.deliver.delivery import Delivery
 from processor.mail import account
 from processor.mail.account import VARIABLE, LoginRefused, MailError
 from processor.mail.compose import Letter
 from processor.mail.fetch import mailbox
 from processor.mail.send import Bounced, courier
+from processor.problems import counted
 from processor.rules.names import tidy
+from processor.setup.providers import domain_of, with_known_servers
+from processor.turn.finish import finish
 
 _USUAL: dict[int, Security] = {465: "tls", 993: "tls", 25: "starttls", 587: "starttls", 143: "starttls"}
 _TEST = "This is the test from bourse setup."
 
 
-def ask_mail(old: Mail, password: str = "") -> tuple[Mail, str]:
+def set_up_mail(folder: Folder, settings: Settings) -> list[str]:
+    """Returns what is still to mend."""
+    mail, password = _ask(settings.mail)
+    while failure := _try(mail, password):
+        click.secho(f"\n{failure}", fg="red")
+        if not _again():
+            return ["Mail does not work yet, for the reason above. Nothing was saved."]
+        mail, password = _ask(mail, password)
+    old, new = asdict(settings.mail), asdict(mail)
+    save_settings(folder.root, "mail", {key: value for key, value in new.items() if value != old[key]})
+    console.say(f"The settings are saved in {FILE}.")
+    return _keep_password(mail, password) or _send_filed(folder)
+
+
+def _again() -> bool:
+    try:
+        return click.confirm("Try again? Enter keeps each of your answers", default=console.at_terminal())
+    except click.Abort:
+        return False
+
+
+def _send_filed(folder: Folder) -> list[str]:
+    """Mail written before there was a server is only sent if the GM says so: they may have sent it by hand."""
+    delivery = Delivery()
+    if folder.database.exists():
+        with folder.writing() as store:
+            week = store.last_week()
+            filed = [
+                each
+                for each in store.mail(status="filed", week=week)
+                if each.path.startswith(("outbox/week-", "outbox/welcome"))
+            ]
+            what = f"week {week}'s mail" if week else "the welcome"
+            if filed and click.confirm(f"The outbox holds {what}. Send {counted(len(filed), 'mail')} now?"):
+                for envelope in filed:
+                    store.mark(envelope, "waiting")
+                delivery = finish(folder, store)
+                console.say(f"Sent {counted(delivery.sent, 'mail')}.")
+    console.warnings(delivery.warnings)
+    return [str(problem) for problem in delivery.problems]
+
+
+def _ask(old: Mail, password: str = "") -> tuple[Mail, str]:
     """A blank password means the one that Bourse has already, if any."""
     console.say("\nPress Enter to accept what is in [brackets].")
     sender = click.prompt("Your address, as in GM <gm@example.org>", default=old.sender or None, value_proc=_sender)
     mail = replace(old, sender=sender)
-    domain = mail.address.rpartition("@")[2].lower()
-    if domain.startswith(("outlook.", "hotmail.", "live.", "msn.")):
+    if domain_of(mail).startswith(("outlook.", "hotmail.", "live.", "msn.")):
         console.say("Microsoft no longer accepts passwords from programs like this one. You will need another account.")
-    if domain != old.address.rpartition("@")[2].lower() and old.sender:
-        old = Mail()  # the old provider's servers are not to be offered the new one's password
-    console.say("Your provider's help pages give the next answers: look for SMTP settings.")
-    is_icloud = domain in ("icloud.com", "me.com", "mac.com")
-    guess = old.smtp_host or ("smtp.mail.me.com" if is_icloud else f"smtp.{domain}")
-    host, port, security = _server("Outgoing (SMTP)", guess, old.smtp_port, old.security)
-    login = click.prompt("Your login name", default=old.username or mail.address, value_proc=_line)
-    mail = replace(mail, smtp_host=host, smtp_port=port, security=security, imap_host="")
-    mail = replace(mail, username="" if login == mail.address else login)
-    if click.confirm("Is Bourse to fetch players' replies from your mailbox?", default=bool(old.imap_host)):
-        guess = old.imap_host or f"imap.{host.removeprefix('smtp.') if host.startswith('smtp.') else domain}"
-        host, port, security = _server("Incoming (IMAP)", guess, old.imap_port, old.imap_security)
-        mail = replace(mail, imap_host=host, imap_port=port, imap_security=security)
-        if is_icloud and not mail.imap_username:  # its mailbox wants the name alone, and its sending the whole address
-            mail = replace(mail, imap_username=mail.address.partition("@")[0])
+    if domain_of(mail) != domain_of(old) and old.sender:
+        mail = Mail(sender, gm=old.gm)  # the old provider's servers are not to be offered the new one's password
+    if not mail.smtp_host and (known := with_known_servers(mail)):
+        mail = known
+        console.say(f"Bourse will send through {mail.smtp_host}, and fetch players' replies from {mail.imap_host}.")
+    else:
+        mail = _ask_servers(mail)
     console.say("Gmail and most others need an app password: make one in your account's security settings.")
     password = password if mail.account == old.account else ""
     keeps = "; Enter keeps the one you gave" if password or account.password(mail) else ""
     typed = click.prompt(f"Password (it is not shown{keeps})", hide_input=True, default="", show_default=False)
-    return mail, account.pasted(typed) or password
+    return mail, passwords.pasted(typed) or password
+
+
+def _ask_servers(old: Mail) -> Mail:
+    console.say("Your provider's help pages give the next answers: look for SMTP settings.")
+    guess = old.smtp_host or f"smtp.{domain_of(old)}"
+    host, port, security = _server("Outgoing (SMTP)", guess, old.smtp_port, old.security)
+    login = click.prompt("Your login name", default=old.account, value_proc=_line)
+    mail = replace(old, smtp_host=host, smtp_port=port, security=security, imap_host="")
+    mail = replace(mail, username="" if login == mail.address else login)
+    fetches = bool(old.imap_host or not old.smtp_host)
+    if not click.confirm("Is Bourse to fetch players' replies from your mailbox?", default=fetches):
+        return mail
+    guess = old.imap_host or f"imap.{host.removeprefix('smtp.') if host.startswith('smtp.') else domain_of(old)}"
+    host, port, security = _server("Incoming (IMAP)", guess, old.imap_port, old.imap_security)
+    return replace(mail, imap_host=host, imap_port=port, imap_security=security)
 
 
 def _server(kind: str, host: str, old_port: int | None, security: Security) -> tuple[str, int, Security]:
@@ -81,7 +135,7 @@ def _host(typed: str) -> str:
     return host
 
 
-def try_mail(mail: Mail, password: str) -> str:
+def _try(mail: Mail, password: str) -> str:
     """What went wrong, if anything. The mailbox comes first, so that a failure there sends no test mail."""
     if mistakes := list(mail_mistakes(mail)):
         return " ".join(mistakes)
@@ -104,11 +158,11 @@ def try_mail(mail: Mail, password: str) -> str:
     return ""
 
 
-def keep_password(mail: Mail, password: str) -> list[str]:
+def _keep_password(mail: Mail, password: str) -> list[str]:
     """Returns what would stop the next command from using it."""
     if not password:
         return []
-    if kept := account.keep_password(mail, password):
+    if kept := passwords.keep(mail.account, password):
         console.say("The password is saved in this computer's keyring.")
     if account.password(mail) == password:
         return []

@@ -1,0 +1,53 @@
+"""One week's deadline: setting it as the week opens, and moving it."""
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from processor.campaign.schedule import HOUR, Schedule
+from processor.workbooks.contents import digest
+
+SHORTEST_WEEK = 24 * HOUR
+
+
+class Deadline(Struct, frozen=True, omit_defaults=True):
+    opened: float
+    due: float | None = None  # None: the week waits for the GM
+    shown: str = ""
+    schedule: str = ""  # the fingerprint of the one that set it; blank if the GM did
+    moves: int = 0  # since the week opened; players are told of each
+    undone: float | None = None  # when an undo reopened the week
+
+    def has_passed(self, now: float) -> bool:
+        return self.due is not None and now >= self.due
+
+    def moved_to(self, due: float, schedule: Schedule) -> "Deadline":
+        return replace(self, due=due, shown=schedule.shown(due), schedule="", moves=self.moves + 1)
+
+    def following(self, schedule: Schedule, now: float) -> "Deadline":
+        """A change of schedule moves it, but never into the past."""
+        set_by_hand = self.due is not None and not self.schedule
+        if set_by_hand or self.schedule == _fingerprint(schedule):
+            return self
+        new = deadline_for(self.opened, schedule)
+        if new.due == self.due:
+            return replace(self, schedule=new.schedule)
+        if new.has_passed(now):
+            return self.started_again(schedule, now)
+        return replace(new, moves=self.moves + 1, undone=self.undone)
+
+    def started_again(self, schedule: Schedule, now: float) -> "Deadline":
+        """As if the week had only just opened."""
+        return replace(deadline_for(now, schedule), moves=self.moves + 1, undone=self.undone)
+
+
+def deadline_for(opened: float, schedule: Schedule) -> Deadline:
+    if not schedule.deadline:
+        return Deadline(opened)
+    due = schedule.first_from(opened + SHORTEST_WEEK)
+    return Deadline(opened, due, schedule.shown(due), _fingerprint(schedule))
+
+
+def _fingerprint(schedule: Schedule) -> str:
+    """It leaves out this computer's time zone, so that a GM who travels moves no deadline."""
+    holidays = [day.isoformat() for day in schedule.holidays]
+    return digest([*schedule.deadline, schedule.timezone, *holidays]) if schedule.deadline else ""

@@ -1,0 +1,36 @@
+"""bourse deadline"""
+
+from msgspec.structs import replace
+
+from processor import console
+from processor.campaign.folder import Folder
+from processor.deliver.delivery import Delivery, set_aside
+from processor.forms.cells import Unclear
+from processor.problems import Refusal
+from processor.turn.check import check_week
+from processor.turn.collect import prepare
+from processor.turn.finish import finish
+
+_FURTHEST = 366 * 24 * 3600
+
+
+def deadline(folder: Folder, when: str) -> int:
+    with folder.locked(), folder.writing() as store:
+        set_aside(folder, store)
+        delivery = finish(folder, store) if store.unfinished() == "run" else Delivery()
+        gm = prepare(folder, store)
+        week, schedule, now = gm.week, gm.week.settings.schedule, gm.week.now.timestamp()
+        try:
+            due = schedule.moment_of(when, now)
+        except Unclear as mistake:
+            raise Refusal(f"The deadline was not moved: {mistake}") from None
+        if due <= now:
+            raise Refusal(f"That time has passed. To play the week now: {folder.command('run')} --week {week.number}")
+        if due > now + _FURTHEST:
+            raise Refusal("That is more than a year away, so the deadline was not moved.")
+        if due != week.deadline.due:
+            week.deadline = week.deadline.moved_to(due, schedule)
+            week.masthead = replace(week.masthead, deadline=week.deadline.shown)
+        check_week(store, gm, delivery, {}, notify=True, remind="never")
+        console.heading(f"Week {week.number}'s deadline is {week.deadline.shown}.")
+        return delivery.report(folder)
