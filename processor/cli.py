@@ -82,11 +82,14 @@ def demo(folder: "Folder") -> int:
 @bourse.command(short_help="Make campaign.toml and gm.xlsx for you to fill in.")
 @click.argument("folder", metavar="DIR", type=_DIRECTORY, callback=_folder)
 @click.option("--merchants-only", is_flag=True, help="Play the merchants' scenes alone, with no Commerce.")
-def new(folder: "Folder", merchants_only: bool) -> int:
+@click.option("--full-game", is_flag=True, help="Add a ready set of actions, with Renown as the score.")
+def new(folder: "Folder", merchants_only: bool, full_game: bool) -> int:
     """Make campaign.toml and gm.xlsx for you to fill in. It never overwrites."""
     from processor.commands.new import new
 
-    return new(folder, merchants_only)
+    if merchants_only and full_game:
+        raise click.UsageError("The full game needs Commerce, so give only one of these options.")
+    return new(folder, merchants_only, full_game)
 
 
 @bourse.command(short_help="Connect your mail, and set the schedule (optional).")

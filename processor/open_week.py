@@ -30,6 +30,7 @@ from processor.orderbook.verdicts import Judged, Voters, judge
 from processor.reports.shapes import Told
 from processor.reports.views import CHARTED_WEEKS, Outlook, WeekViews
 from processor.reports.wording import Wording
+from processor.rules.catalogue import Catalogue
 from processor.rules.house_rules import HouseRules
 from processor.rules.inputs import Scene
 from processor.rules.merchants.briefs import Brief
@@ -100,7 +101,7 @@ class OpenWeek:
         delegates: dict[str, dict[str, Delegate]] = {id: {} for id in roster.members}
         for delegate in store.delegates():
             delegates.setdefault(delegate.faction, {})[delegate.id] = delegate
-        number, rules = store.last_week() + 1, terms.rules
+        number, rules = store.last_week() + 1, roster.cast.catalogue.on_the_market(terms.rules)
         deadline = store.open_deadline(settings.schedule, now.timestamp())
         masthead = replace(terms.masthead, deadline=deadline.shown or terms.masthead.deadline)
         bids = store.bids(number) if rules.open_bidding else []
@@ -167,7 +168,10 @@ class OpenWeek:
     def public_version(self) -> str:
         """Changes with anything public that every workbook shows."""
         factions = [(each.name, each.active) for each in self.roster.cast.factions]
-        return digest([self.run_name, json.encode([self.masthead, self.rules, factions, self.roster.cast.champions])])
+        cast, public = self.roster.cast, [self.masthead, self.rules, factions, self.roster.cast.champions]
+        if cast.catalogue != Catalogue():  # the chance of an action rests on rivals' stats
+            public += [self.directory.orders, cast.catalogue.tracks, [each.base for each in cast.factions]]
+        return digest([self.run_name, json.encode(public)])
 
     def last_views(self, store: Store) -> WeekViews | None:
         if not self.last:

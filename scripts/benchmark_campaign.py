@@ -11,8 +11,9 @@ from processor.commands.new import create
 from processor.commands.run import Options, run
 from processor.demo.players import play_week
 from processor.demo.typist import type_into
-from processor.rules.state import STATS
-from processor.simulation.strategies import STRATEGIES
+from processor.rules.catalogue import BASE_STATS, Catalogue
+from processor.rules.house_rules import HouseRules
+from processor.simulation.strategies import strategies_for
 
 
 class Generated:
@@ -21,13 +22,14 @@ class Generated:
     def __init__(self, root: Path, factions: int, seed: int) -> None:
         self.folder, self.luck = Folder(root), Random(seed)
         self.names = [f"{self.luck.choice(('Amber', 'Iron', 'Salt', 'Night'))} Company {at}" for at in range(factions)]
-        self.players = {name: list(STRATEGIES)[at % len(STRATEGIES)] for at, name in enumerate(self.names)}
+        strategies = list(strategies_for(HouseRules(), Catalogue()))
+        self.players = {name: strategies[at % len(strategies)] for at, name in enumerate(self.names)}
         self.week = 1
-        create(self.folder, {})
+        create(self.folder, {}, full_game=False)
         tabs: dict[str, list[dict[str, Any]]] = {"Factions": [], "People": [], "Champions": [], "Merchants": []}
         for at, name in enumerate(self.names):
             tabs["Factions"].append(
-                {"Faction": name, "Starting wealth": 30} | {stat: self.luck.randint(5, 16) for stat in STATS}
+                {"Faction": name, "Starting wealth": 30} | {stat: self.luck.randint(5, 16) for stat in BASE_STATS}
             )
             tabs["People"] += [
                 {"Name": who, "Email": f"{who}{at}@example.org", "Faction": name} for who in ("Ann", "Bo")
@@ -48,7 +50,7 @@ class Generated:
         """Each faction's strategy, with a purchase, a gift and some words besides."""
         orders = {
             name: [
-                {"Order": "Buy", "Item": self.luck.choice(STATS[1:4]), "Amount": 2},
+                {"Order": "Buy", "Item": self.luck.choice(BASE_STATS[1:4]), "Amount": 2},
                 {"Order": "Give", "Amount": 1, "With": self.names[at - 1]},
                 {
                     "Order": self.luck.choice(("Article", "Rumour", "Note to GM")),

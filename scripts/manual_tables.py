@@ -6,7 +6,7 @@ from itertools import groupby
 from pathlib import Path
 
 from processor.campaign.settings_file import all_settings
-from processor.forms.schema import ENTRIES, GM_TABS, ORDERS, ORDERS_TAB, SCENES_TAB, Form, TabSchema
+from processor.forms.schema import EFFECTS, ENTRIES, GM_TABS, ORDERS, ORDERS_TAB, SCENES_TAB, Form, TabSchema
 from processor.forms.sentences import example
 from processor.rules.house_rules import HouseRules
 
@@ -52,8 +52,11 @@ def up_to_date(page: str) -> str:
         "faction tabs": _tabs({"Orders week N": ORDERS_TAB, "Scenes week N": SCENES_TAB}),
         "gm tabs": _tabs(GM_TABS),
         "orders": _forms("order", ORDERS),
-        "sentences": _table(("order", "for example"), ((name, f"`{example(name)}`") for name in ORDERS)),
+        "sentences": _table(
+            ("order", "for example"), ((name, f"`{example(name, form)}`") for name, form in ORDERS.items())
+        ),
         "entries": _forms("entry", ENTRIES),
+        "effects": _forms("effect", EFFECTS),
         "settings": _settings(),
     }
     return re.sub(

@@ -57,7 +57,8 @@ def test_case(path, write, tmp_path):
         if write is by_reply and not any(each["Faction"] == name for each in people):
             people.append(person(f"Player{at}", name))
     cast = [case.get(tab, ()) for tab in ("factions", "people", "champions", "merchants")]
-    game = Game.new(tmp_path, *cast, rules=case.get("house_rules", {}))
+    own_game = {tab.title(): case.get(tab, ()) for tab in ("stats", "actions", "effects")}
+    game = Game.new(tmp_path, *cast, tabs=own_game, rules=case.get("house_rules", {}))
     for number, week in enumerate(case["week"], start=1):
         dated = {
             tab.title(): [{"Week": number, **row} for row in week.get(tab, ())]

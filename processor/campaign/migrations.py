@@ -10,7 +10,8 @@ from msgspec import json
 
 from processor.campaign.records import FactionWeek, Issued
 from processor.campaign.store import Store
-from processor.forms.typed import NUMBERS, TERMS, Typed, TypedCell, scene_of
+from processor.forms.schema import NUMBERS
+from processor.forms.typed import TERMS, Typed, TypedCell, scene_of
 from processor.orderbook.changes import Add, Change, Coin, Move, Update, Vote, Withdraw
 from processor.rules.names import GM
 from processor.workbooks.contents import Unreadable

@@ -206,6 +206,11 @@ class Store(Database):
         stored = self._one(_facts_type(), "SELECT facts FROM weeks WHERE week = ?", week)
         return [Fact(*fields) for fields in stored or ()]
 
+    def as_stored(self, week: int) -> list[Any]:
+        """A week's state and facts as plain values, with no defaults put in."""
+        ((record, facts),) = self.rows("SELECT record, facts FROM weeks WHERE week = ?", week)
+        return [json.decode(record)["state"], json.decode(facts)]
+
     def history(self, first: int) -> list[Summary]:
         rows = self.rows("SELECT summary FROM weeks WHERE week >= ? ORDER BY week", first)
         return [json.decode(text, type=Summary) for (text,) in rows]

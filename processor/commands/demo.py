@@ -19,12 +19,14 @@ from processor.problems import Refusal
 
 def demo(folder: Folder) -> int:
     world = tomllib.loads(files("processor.demo").joinpath("world.toml").read_text("utf-8"))
-    create(folder, world["settings"])
+    create(folder, world["settings"], full_game=True)
     type_into(folder.root / "gm.xlsx", world["gm"])
     console.heading(f"Playing {world['settings']['name']} in {folder.root}")
     played = len(world["week"]) - 1
     for week, script in enumerate(world["week"], start=1):
         with redirect_stdout(io.StringIO()) as said:
+            if week > 1:
+                check(folder, notify=False, fetch=False, answers={})  # which tells rivals of the week's hires
             code = run(folder, Options(week - 1)) if week > 1 else start(folder)
         if code:
             raise Refusal(said.getvalue())

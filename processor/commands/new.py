@@ -8,25 +8,27 @@ from processor.campaign.settings import FILE
 from processor.campaign.settings_file import commented_settings
 from processor.deliver.gm_workbook import first_plan
 from processor.files import save
+from processor.forms.schema import FullGame, load_full_game
 from processor.problems import Refusal
 from processor.rules.house_rules import HouseRules
 from processor.workbooks.contents import Contents
 from processor.workbooks.xlsx.book import as_file
 
 
-def create(folder: Folder, chosen: dict[str, object]) -> None:
+def create(folder: Folder, chosen: dict[str, object], full_game: bool) -> None:
     """`chosen` holds the settings to switch on."""
     if taken := [name for name in (FILE, "gm.xlsx", folder.database.name) if (folder.root / name).exists()]:
         raise Refusal(f"{folder.root} already has {' and '.join(taken)}. Nothing was changed. Choose another folder.")
     if folder.was_started():
         raise folder.lost_database("missing")
+    game = load_full_game() if full_game else FullGame({}, {})
     rules = replace(HouseRules(), commerce=bool(chosen.get("rules.commerce", True)))
-    save(folder.root / "gm.xlsx", as_file(Contents(), first_plan(Contents(), rules)))
-    save(folder.root / FILE, commented_settings(chosen))
+    save(folder.root / "gm.xlsx", as_file(Contents(), first_plan(Contents(), rules, rows=game.tabs)))
+    save(folder.root / FILE, commented_settings(game.settings | chosen))
 
 
-def new(folder: Folder, merchants_only: bool) -> int:
-    create(folder, {"rules.commerce": False} if merchants_only else {})
+def new(folder: Folder, merchants_only: bool, full_game: bool) -> int:
+    create(folder, {"rules.commerce": False} if merchants_only else {}, full_game)
     console.heading(f"A new campaign is in {folder.root}.")
     tabs = "Factions, People and Merchants" if merchants_only else "Factions and People"
     steps = [

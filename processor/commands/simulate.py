@@ -3,13 +3,13 @@
 from processor import console
 from processor.campaign.folder import Folder
 from processor.files import save
-from processor.intake.gm import read_gm_side, settings_of
+from processor.intake.gm import read_gm_side, score_mistakes, settings_of
 from processor.problems import Refusal, counted
 from processor.reports import charts
 from processor.reports.documents import Printer, data_uri
 from processor.rules.inputs import Cast
 from processor.simulation.arcs import MEASURES, TROUBLES, Balance, play_arcs
-from processor.simulation.strategies import STRATEGIES
+from processor.simulation.strategies import strategies_for
 
 MOST_FACTION_WEEKS = 5_000_000
 
@@ -17,10 +17,16 @@ MOST_FACTION_WEEKS = 5_000_000
 def simulate(folder: Folder, arcs: int, weeks: int | None, seed: int, overrides: tuple[str, ...]) -> int:
     with folder.reading(started=False) as store:
         week = read_gm_side(folder, store, None).week
-    cast, weeks = Cast(week.roster.active), weeks or max(2, min(week.masthead.last_week or 12, 104))
+    catalogue = week.roster.cast.catalogue
+    cast, weeks = (
+        Cast(week.roster.active, catalogue=catalogue),
+        weeks or max(2, min(week.masthead.last_week or 12, 104)),
+    )
     variants = {"Current rules": week.rules}
     if overrides:
-        variants[f"With {', '.join(overrides)}"] = settings_of(folder, overrides).rules
+        variants[f"With {', '.join(overrides)}"] = rules = catalogue.on_the_market(settings_of(folder, overrides).rules)
+        if mistakes := score_mistakes(rules, catalogue):
+            raise Refusal("Nothing was played.", mistakes)
     if not cast.factions or not all(rules.commerce for rules in variants.values()):
         raise Refusal("The simulator plays Commerce, so it needs commerce = true and an active faction.")
     if arcs * weeks * len(cast.factions) > MOST_FACTION_WEEKS:
@@ -31,28 +37,42 @@ def simulate(folder: Folder, arcs: int, weeks: int | None, seed: int, overrides:
     console.heading(played)
     for title, balance in balances.items():
         console.heading(f"\n{title}")
-        console.table(_table(balance, weeks))
+        console.table(_table(balance, weeks, variants[title].score))
     page = Printer(week.wording).sheet(
         f"{week.masthead.name}: balance",
         "simulation.html.j2",
         masthead=week.masthead,
         played=played,
-        tables={title: _table(balance, weeks) for title, balance in balances.items()},
+        tables={title: _table(balance, weeks, variants[title].score) for title, balance in balances.items()},
         charts=_charts(balances, weeks),
-        strategies={name: strategy.__doc__ for name, strategy in STRATEGIES.items()},
+        strategies={name: strategy.__doc__ for name, strategy in strategies_for(week.rules, catalogue).items()},
     )
     save(folder.root / "simulation.html", page)
     console.say(f"\nThe charts are in {folder.root / 'simulation.html'}")
     return console.DONE
 
 
-def _table(balance: Balance, weeks: int) -> list[list[str]]:
+def _table(balance: Balance, weeks: int, score: str) -> list[list[str]]:
+    scores = [score] if score else []
     rows = [
-        ["Strategy", f"Wealth, week {weeks}", "Middle 8 in 10", "Production", "Strength", "Riot", "Mutiny", "Freeze"]
+        [
+            "Strategy",
+            "Wins",
+            *scores,
+            f"Wealth, week {weeks}",
+            "Middle 8 in 10",
+            "Production",
+            "Strength",
+            "Riot",
+            "Mutiny",
+            "Freeze",
+        ]
     ]
     for name, troubles in balance.troubles.items():
         wealth, _, production, strength = (balance.curves[each][name][-1] for each in MEASURES)
         figures = [
+            f"{balance.wins[name]:.0%}",
+            *(f"{balance.curves[each][name][-1].median:,.0f}" for each in scores),
             f"{wealth.median:,.0f}",
             f"{wealth.low:,.0f} to {wealth.high:,.0f}",
             f"{production.median:+.0f}",
@@ -65,7 +85,8 @@ def _table(balance: Balance, weeks: int) -> list[list[str]]:
 def _charts(balances: dict[str, Balance], weeks: int) -> dict[str, dict[str, str]]:
     """For each measure, a chart for each set of rules, all on one scale."""
     pictures = {}
-    for measure in next(iter(balances.values())).curves:
+    first, *others = (balance.curves for balance in balances.values())
+    for measure in (each for each in first if all(each in curves for curves in others)):
         lines = {
             title: {
                 name: charts.Series([each.median for each in curve], [(each.low, each.high) for each in curve])

@@ -9,6 +9,7 @@ from processor.campaign.store import ALERTS, WANTED, Store
 from processor.campaign.this_computer import last_pass
 from processor.problems import counted
 from processor.rules.names import fold
+from processor.rules.ranking import standing
 
 
 def status(folder: Folder) -> int:
@@ -68,8 +69,10 @@ def _standings(record: Record) -> None:
         purses = [(name, faction, f"{sum(coins.purse)}p", f"{sum(coins.vault)}p") for name, faction, coins in rows]
         console.table([("Merchant", "Faction", "Purse", "Vault"), *purses], text_columns=2)
         return
-    factions = sorted((each for each in state.factions.values() if each.active), key=lambda each: -each.balance)
-    stats = [each.stats(state.week + 1) for each in factions]
+    factions = [each for each in state.factions.values() if each.active]
+    factions.sort(key=lambda each: standing(record.rules, each, final=True), reverse=True)
+    tracks = record.roster.cast.catalogue.track_names
+    stats = [{name: each.track(name) for name in tracks} | each.stats(state.week + 1) for each in factions]
     header = ("Faction", "Wealth", *(stats[0] if stats else ()))
     console.table(
         [

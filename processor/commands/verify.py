@@ -1,11 +1,13 @@
 """bourse verify"""
 
 from collections.abc import Iterator
+from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import asdict, astuple
 
 from processor import console
 from processor.campaign.folder import Folder, week_name
@@ -95,16 +97,32 @@ def _earlier_seal(path: Path, previous: Path | None, report: _Report) -> str | N
 
 def _campaign(folder: Folder) -> int:
     with folder.reading() as store:
-        state, last = State(), store.last_week()
+        before, last = State(), store.last_week()
         summaries = {summary.week: summary for summary in store.history(1)}
         for week in console.progress("Replaying", range(1, last + 1), last):
             if not (record := store.record(week)):
                 raise Refusal(f"The campaign does not verify: week {week} is missing from its database.")
             try:
-                state, facts = resolve(record.rules, state, record.inputs, store.secret)
+                state, facts = resolve(record.rules, before, record.inputs, store.secret)
             except (LookupError, ArithmeticError, StopIteration):
                 raise Refusal(f"The campaign does not verify: week {week}'s stored orders cannot be played.") from None
-            if (state, facts, summarise(record.rules, state)) != (record.state, store.facts(week), summaries.get(week)):
+            is_same = (state, facts) == (record.state, store.facts(week)) or _agrees(
+                [state, [astuple(fact) for fact in facts]], store.as_stored(week)
+            )
+            if not is_same or summarise(record.rules, state) != summaries.get(week):
                 raise Refusal(f"The campaign does not verify: week {week}, replayed, differs from what is stored.")
+            before = record.state
     console.heading(f"Replayed {counted(last, 'week')} from the stored orders and rules, with the same results.")
     return console.DONE
+
+
+def _agrees(replayed: Any, stored: Any) -> bool:
+    """In every field that the release which played the week kept. Later ones record more."""
+    if isinstance(replayed, Struct) and isinstance(stored, dict):
+        fields = asdict(replayed) | {"kind": type(replayed).__name__}
+        return all(name in fields and _agrees(fields[name], value) for name, value in stored.items())
+    if isinstance(replayed, dict) and isinstance(stored, dict):
+        return replayed.keys() == stored.keys() and all(_agrees(replayed[key], stored[key]) for key in stored)
+    if isinstance(replayed, list | tuple) and isinstance(stored, list):
+        return len(replayed) == len(stored) and all(map(_agrees, replayed, stored))
+    return bool(replayed == (Decimal(stored) if isinstance(replayed, Decimal) else stored))

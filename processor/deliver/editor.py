@@ -47,6 +47,11 @@ class Editor:
             self._set(self.table.header_row, max(used) + 1, (header, "header"))
         return self.table.columns[header]
 
+    def add_new_columns(self) -> None:
+        for header, column in self.table.schema.items():
+            if column.added:
+                self.column(header)
+
     def get(self, row: int, header: str) -> str:
         return shown(self.table.tab.get(row, self.table.columns.get(header, -1)))
 

@@ -12,7 +12,7 @@ from processor.deliver.help_tabs import faction_help, fixed_lists
 from processor.deliver.history import history_tab
 from processor.deliver.own_tabs import borrow, has_new_work
 from processor.deliver.weekly_tabs import WeekTabs
-from processor.forms.schema import ORDERS, ORDERS_TAB, SCENES_TAB
+from processor.forms.schema import ORDERS_TAB, SCENES_TAB
 from processor.forms.weekly_tabs import order_columns, orders_tab, scenes_tab, week_of, written_lines
 from processor.intake.workbooks import has_news, own_tabs, updates_shown
 from processor.open_week import OpenWeek
@@ -22,7 +22,6 @@ from processor.reports.tabs import faction_tabs
 from processor.reports.views import WeekViews
 from processor.reports.wording import money
 from processor.rules.names import fold
-from processor.rules.state import STATS
 from processor.workbooks import pages
 from processor.workbooks.binding import bind, page_name
 from processor.workbooks.book import BookError
@@ -78,7 +77,7 @@ class FactionWorkbook:
         position = week.outlook.position(id, quotes=False)
         self.treasury = position.wealth
         self.post = advice.post + week.rivals_bids(id)
-        private = json.encode([position.next_week, position.merchants, position.scenes, self.post])
+        private = json.encode([position.next_week, position.tracks, position.merchants, position.scenes, self.post])
         version, work = digest([week.public_version, private]), self.before.work if is_home else ""
         self.stamp = Stamp(token, version, self.before.pages, self.before.own, work=work)
         self.old = [number for number in self.before.weeks if number < week.oldest]
@@ -107,12 +106,12 @@ class FactionWorkbook:
         position = week.outlook.position(self.id)
         unhide = rules.commerce and not self.before.has_page("Ledger")
         if week.over:
-            position = replace(position, forecast=None)
+            position = replace(position, forecast=None, odds=[])
         tabs = [
             *(editor.finish(rules, ranges, OPEN, unhide) for editor in self.open),
             *faction_tabs(week.wording, week.number, position, self.account, self.post, rules.commerce),
             history_tab(week, self.id),
-            faction_help(rules, bool(self.merchants)),
+            faction_help(rules, week.directory.orders, bool(self.merchants)),
             *(editor.finish(rules, None, CLOSED) for editor in self.closed),
             lists,
         ]
@@ -202,9 +201,13 @@ class FactionWorkbook:
 
     def _lists(self) -> dict[str, list[str]]:
         week, directory = self.week, self.week.directory
-        traded = [*week.rules.market, STATS[0], *directory.for_hire(), *directory.bribable(self.id)]
+        traded = [
+            *dict.fromkeys([*week.rules.market, *directory.catalogue.stats]),
+            *directory.for_hire(),
+            *directory.bribable(self.id),
+        ]
         return fixed_lists("Yes or No", "Coins") | {
-            "Orders": [name for name, form in ORDERS.items() if form.is_on(week.rules)],
+            "Orders": list(directory.orders),
             "Items": (traded if week.rules.commerce else []) + self.merchants,
             "Factions": [name for name in directory.factions.names if name != week.names[self.id]],
         }

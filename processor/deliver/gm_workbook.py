@@ -1,6 +1,6 @@
 """Planning the GM's workbook: dropdowns on the input tabs, drafts of players' ventures, and the written-back tabs."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 
 from msgspec import json
@@ -9,17 +9,18 @@ from processor.campaign.folder import Folder
 from processor.campaign.settings import Settings
 from processor.deliver.editor import Editor
 from processor.deliver.help_tabs import fixed_lists, gm_help
-from processor.forms.schema import ENTRIES, GM_TABS, LONGEST_NAME
+from processor.forms.gm_tabs import columns_of, tab_name
+from processor.forms.schema import EFFECTS, ENTRIES, GM_TABS, LONGEST_NAME
 from processor.open_week import OpenWeek, workbook_at
 from processor.reports.shapes import GMView
 from processor.reports.tabs import gm_tabs
 from processor.reports.views import WeekViews
+from processor.rules.catalogue import Catalogue
 from processor.rules.house_rules import HouseRules
 from processor.rules.inputs import Cast
 from processor.rules.labels import plain_labels
 from processor.rules.letters import Venture
 from processor.rules.names import WORLD, fold
-from processor.rules.state import STATS
 from processor.workbooks import pages
 from processor.workbooks.binding import bind, page_name
 from processor.workbooks.book import Book, BookError, edit
@@ -28,14 +29,20 @@ from processor.workbooks.plan import OPEN, ROWS_WITH_DROPDOWNS, Plan, TabPlan
 from processor.workbooks.stamp import Stamp, read_stamp
 from processor.workbooks.xlsx.details import with_details
 
+Rows = Sequence[Mapping[str, Cell]]
 
-def first_plan(contents: Contents, rules: HouseRules, earlier: Contents | None = None) -> Plan:
-    """A workbook for the GM to fill in, with all that they have typed in an earlier one."""
+
+def first_plan(
+    contents: Contents, rules: HouseRules, earlier: Contents | None = None, rows: Mapping[str, Rows] | None = None
+) -> Plan:
+    """A workbook for the GM to fill in, with all that they have typed in an earlier one, or with these `rows`."""
     stamp = read_stamp(earlier or Contents())
     tabs = with_details(earlier, [tab for tab in earlier.tabs if not stamp.owns(tab)]) if earlier else []
-    return _plan(
-        contents, rules, Cast([]), _editors(Contents(tabs), 1), [], Stamp(), {fold(tab.name): tab for tab in tabs}
-    )
+    editors = _editors(Contents(tabs), 1, Catalogue())
+    for name, given in (rows or {}).items():
+        for row in given:
+            editors[name].append(row)
+    return _plan(contents, rules, Cast([]), editors, [], Stamp(), {fold(tab.name): tab for tab in tabs})
 
 
 def fill_blank_sheet(folder: Folder, settings: Settings, sheet: Book) -> None:
@@ -45,7 +52,9 @@ def fill_blank_sheet(folder: Folder, settings: Settings, sheet: Book) -> None:
 
 def gm_outdated(contents: Contents, week: OpenWeek) -> bool:
     stale = read_stamp(contents).version != _version(week)
-    return stale or any(editor.changed for editor in _editors(contents, week.number).values())
+    return stale or any(
+        editor.changed for editor in _editors(contents, week.number, week.roster.cast.catalogue).values()
+    )
 
 
 def _version(week: OpenWeek) -> str:
@@ -56,7 +65,7 @@ def gm_plan(contents: Contents, week: OpenWeek, views: WeekViews | None, just_pl
     """None if the workbook is already as it should be."""
     if not gm_outdated(contents, week):
         return None
-    editors, outlook = _editors(contents, week.number), week.outlook
+    editors, outlook = _editors(contents, week.number, week.roster.cast.catalogue), week.outlook
     if views and just_played and "Scenes" in editors:
         _draft_ventures(editors["Scenes"], views.ventures())
     view = just_played or (views.gm() if views else None)
@@ -66,13 +75,16 @@ def gm_plan(contents: Contents, week: OpenWeek, views: WeekViews | None, just_pl
     return _plan(contents, week.rules, week.roster.cast, editors, outputs, Stamp(version=_version(week)), {})
 
 
-def _editors(contents: Contents, week: int) -> dict[str, Editor]:
+def _editors(contents: Contents, week: int, catalogue: Catalogue) -> dict[str, Editor]:
     editors = {}
     for name, schema in GM_TABS.items():
         dated = any(column.header == "Week" for column in schema.columns)
-        banner = [f"{name} · week {week} is next" if dated else f"{name} · who is in the game", f"Note · {schema.help}"]
+        about = f"week {week} is next" if dated else "your own game" if schema.added else "who is in the game"
+        called, banner = tab_name(contents, name), [f"{name} · {about}", f"Note · {schema.help}"]
+        held = contents.tab(called)
         with suppress(BookError):  # a tab whose header is broken is left as it is, and the next check says so
-            editors[name] = Editor(name, contents.tab(name), schema.columns, banner)
+            editors[name] = Editor(called, held if held and held.rows else None, columns_of(name, catalogue), banner)
+            editors[name].add_new_columns()
     return editors
 
 
@@ -102,18 +114,24 @@ def _plan(
     stamp: Stamp,
     borrowed: dict[str, Tab],
 ) -> Plan:
-    items = [*STATS, *(champion.name for champion in cast.champions)] if rules.commerce else []
+    items = [*cast.catalogue.rolled, *(champion.name for champion in cast.champions)] if rules.commerce else []
     lists, ranges = pages.lists_tab(
         page_name(contents, borrowed, "Lists"),
         fixed_lists()
         | {
             "Entries": [name for name, form in ENTRIES.items() if form.is_on(rules)],
-            "Items": items + [merchant.name for merchant in cast.merchants],
+            "Items": [*items, *cast.catalogue.track_names] + [merchant.name for merchant in cast.merchants],
+            "Effects": list(EFFECTS),
+            "Rolled": list(cast.catalogue.rolled),
             "Owners": [WORLD, *(charter.name for charter in cast.factions)],
             "Rolls": list(plain_labels(rules)) if rules.commerce else [],
         },
     )
-    for name, header in (("Factions", "Faction"), ("Merchants", "Merchant")):  # these follow what the GM types
+    for name, header in (
+        ("Factions", "Faction"),
+        ("Merchants", "Merchant"),
+        ("Actions", "Action"),
+    ):  # these follow what the GM types
         if editor := editors.get(name):
             column, top = letters(editor.column(header)), editor.table.header_row + 2
             ranges[f"{name}.{header}"] = (

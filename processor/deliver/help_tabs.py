@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from processor.forms.schema import ENTRIES, GM_TABS, LISTS, ORDERS, ORDERS_TAB, SCENES_TAB, Column, Form
+from msgspec.structs import replace
+
+from processor.forms.schema import EFFECTS, ENTRIES, GM_TABS, LISTS, ORDERS_TAB, SCENES_TAB, Column, Form
 from processor.rules.house_rules import HouseRules
 from processor.workbooks.pages import Given, Page
 from processor.workbooks.plan import TabPlan
@@ -34,10 +36,10 @@ def _forms(page: Page, first: str, forms: Mapping[str, Form], columns: Sequence[
     page.table([first, "What it does", *headers], rows)
 
 
-def faction_help(rules: HouseRules, has_merchants: bool) -> TabPlan:
+def faction_help(rules: HouseRules, orders: Mapping[str, Form], has_merchants: bool) -> TabPlan:
     page = Page("Help", "How to write orders", 20, 64, *[14] * 5, 30)
     page.hint("Each row is an example. Green cells must be filled in; beige ones are optional.")
-    _forms(page, "Order", ORDERS, ORDERS_TAB.columns, rules)
+    _forms(page, "Order", orders, ORDERS_TAB.columns, rules)
     tips = [
         ("Repeat", "Yes copies the line, with its votes, to next week's tab. Delete it there to stop."),
         ("Votes", "If your tab has a column for each delegate, put Yes or No under your name on each line."),
@@ -54,7 +56,7 @@ def faction_help(rules: HouseRules, has_merchants: bool) -> TabPlan:
 
 def gm_help(rules: HouseRules) -> TabPlan:
     page = Page("Help", "How to fill in this workbook", 20, 76, *[14] * 5, 30)
-    page.hint("Fill in Factions and People, save, and run: bourse start. Then, each week: bourse run.")
+    page.hint("Fill in Factions and People, and save. Then run bourse setup, and bourse auto.")
     for name, schema in GM_TABS.items():
         if rules.commerce or not schema.commerce:
             columns = shown_columns(schema.columns, rules)
@@ -62,4 +64,11 @@ def gm_help(rules: HouseRules) -> TabPlan:
                 [f"{name} tab", "What goes in it"], ([(column.header, "label"), column.help] for column in columns)
             )
     _forms(page, "Entry", ENTRIES, GM_TABS["Entries"].columns, rules)
+    _forms(
+        page,
+        "Effect",
+        {name: replace(form, rule="") for name, form in EFFECTS.items()},
+        GM_TABS["Effects"].columns,
+        rules,
+    )
     return page.plan

@@ -15,6 +15,7 @@ from processor.deliver.history import done_in_their_name
 from processor.deliver.notices import Notice, Personal
 from processor.deliver.outbox import delegates_path, mail_path, welcome_page, with_addresses
 from processor.files import save
+from processor.forms.sentences import example
 from processor.mail.compose import Letter
 from processor.mail.quotes import edge
 from processor.open_week import OpenWeek
@@ -139,7 +140,10 @@ class FactionMails(Mails):
         position, voters = week.outlook.position(self.id), book.voters if book else ()
         about = {"masthead": week.masthead, "week": week.number, "rules": week.rules}
         others = [name for name in week.directory.factions.names if name != position.faction]
-        part = self.printer.part("welcome", **about, position=position, voters=voters, seals=seals, others=others)
+        actions = [example(each.name, week.directory.orders[each.name]) for each in week.directory.catalogue.actions]
+        part = self.printer.part(
+            "welcome", **about, position=position, voters=voters, seals=seals, others=others, actions=actions
+        )
         subject = week.wording.say("welcome_subject", week.masthead, position.faction, template=SUBJECTS)
         for delegate in self.delegates:
             if (path := delegates_path(week, delegate, "welcome")) not in welcomed:

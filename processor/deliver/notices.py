@@ -121,7 +121,9 @@ def notice_for(store: Store, week: OpenWeek, id: str, found: Findings, told: set
     notice.moved = bool(deadline.moves and deadline.shown and new(f"told deadline {deadline.moves}"))
     notice.bids = bool(bids and new(bids_note(bids)))
     notice.from_the_gm = [
-        entry.note for mark, entry in entries.items() if entry.faction in ("", id) and new(spoken_note(mark))
+        f"{entry.note} {entry.reason}".strip()
+        for mark, entry in entries.items()
+        if entry.faction in ("", id) and new(spoken_note(mark))
     ]
     occasion = None if troubles else reminder_occasion(week, id, judged, remind)
     notice.standing = [describe(line.cells) for line in judged.lines if line.carried]

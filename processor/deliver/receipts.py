@@ -3,7 +3,6 @@
 from msgspec import Struct
 
 from processor.campaign.store import Store
-from processor.forms.schema import ORDERS
 from processor.forms.sentences import example
 from processor.open_week import OpenWeek
 from processor.orderbook.changes import Held, Log, Request, Said
@@ -38,7 +37,7 @@ def receipt(log: Log, at: int) -> Receipt:
 
 def sentences_for(week: OpenWeek, id: str) -> list[tuple[str, str]]:
     """An example of each that a faction can use, and what it does."""
-    found = [(example(kind), form.words(week.rules)) for kind, form in ORDERS.items() if form.is_on(week.rules)]
+    found = [(example(kind, form), form.words(week.rules)) for kind, form in week.directory.orders.items()]
     return found + week.wording.labelled("other_sentences", id in week.directory.merchants, template="primer.txt.j2")
 
 

@@ -12,7 +12,7 @@ from processor.files import save
 from processor.forms.weekly_tabs import orders_tab, scenes_tab
 from processor.intake.gm import read_gm_side
 from processor.rules.votes import balloted
-from processor.simulation.strategies import write_orders
+from processor.simulation.strategies import Players
 
 
 def play_week(folder: Folder, players: dict[str, str], script: dict[str, Any], luck: Random) -> None:
@@ -20,8 +20,8 @@ def play_week(folder: Folder, players: dict[str, str], script: dict[str, Any], l
     with folder.reading() as store:
         week = read_gm_side(folder, store, None).week
     rows: dict[str, list[dict[str, Any]]] = {id: [] for id in players}
-    for order in write_orders(week.opening_state, players, luck):
-        rows[order.faction].append(as_row(order))
+    for order in Players(week.rules, week.directory.catalogue).write_orders(week.opening_state, players, luck):
+        rows[order.faction].append(as_row(order, week.directory.orders[order.kind]))
     for id in players:
         voters = week.books[id][week.number].voters
         votes = dict.fromkeys(balloted(voters)[: len(voters) // 2 + 1], "Yes")

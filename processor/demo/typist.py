@@ -7,7 +7,7 @@ from typing import Any
 
 from openpyxl import load_workbook
 
-from processor.forms.schema import ORDERS
+from processor.forms.schema import Form
 from processor.forms.weekly_tabs import HEADER_ROW
 from processor.rules.inputs import Order
 
@@ -35,8 +35,6 @@ def _type_rows(sheet: Any, rows: Sequence[Typed]) -> None:
             sheet.cell(HEADER_ROW + 1 + place, columns[header], float(value) if isinstance(value, Decimal) else value)
 
 
-def as_row(order: Order) -> dict[str, Any]:
+def as_row(order: Order, form: Form) -> dict[str, Any]:
     cells = {"Item": order.item, "Amount": order.amount, "With": order.other, "Price": order.price, "Note": order.note}
-    return {"Order": order.kind} | {
-        at: value for at, value in cells.items() if value and at in ORDERS[order.kind].cells
-    }
+    return {"Order": order.kind} | {at: value for at, value in cells.items() if value and at in form.cells}

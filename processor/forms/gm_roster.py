@@ -16,11 +16,11 @@ from processor.forms.schema import LISTS, MOST_FACTIONS, MOST_MONEY
 from processor.forms.table import Row
 from processor.forms.terms import faction_names, wealth
 from processor.problems import Problem, shorten
+from processor.rules.catalogue import BASE_STATS, Catalogue
 from processor.rules.house_rules import HouseRules
 from processor.rules.inputs import Cast, Champion, Charter, Merchant
 from processor.rules.money import ZERO
 from processor.rules.names import GM, WORLD, fold, tidy
-from processor.rules.state import STATS
 from processor.workbooks.contents import Cell, shown
 
 _TRAITS = Names("a trait", LISTS["Traits"], {trait.replace("-", ""): trait for trait in LISTS["Traits"]})
@@ -65,13 +65,14 @@ class RosterReader:
         self._by_name = {fold(name): member.id for member in known.values() for name in member.names}
         self._slugs = {member.slug for member in known.values()}
 
-    def read(self, tabs: Mapping[str, list[Row]]) -> Roster:
-        charters = self._factions(tabs["Factions"])
+    def read(self, tabs: Mapping[str, list[Row]], catalogue: Catalogue) -> Roster:
+        charters = self._factions(tabs["Factions"], catalogue)
         factions = faction_names((charter.name for charter in charters), self.members.values())
-        cast = Cast(charters, _champions(tabs["Champions"], factions), self._merchants(tabs["Merchants"], factions))
+        champions, merchants = _champions(tabs["Champions"], factions), self._merchants(tabs["Merchants"], factions)
+        cast = Cast(charters, champions, merchants, catalogue)
         return Roster(cast, self.members, _people(tabs["People"], factions), self._homes)
 
-    def _factions(self, rows: list[Row]) -> list[Charter]:
+    def _factions(self, rows: list[Row], catalogue: Catalogue) -> list[Charter]:
         if len(rows) > MOST_FACTIONS:
             rows[MOST_FACTIONS].complain("Faction", f"there are {len(rows):,} factions. The limit is {MOST_FACTIONS}.")
         taken: dict[str, Row] = {}
@@ -79,7 +80,8 @@ class RosterReader:
         for row in rows[:MOST_FACTIONS]:
             name = unique_name(row, "Faction", taken)
             needed = "Every stat needs a number, even if it is 0." if self.rules.commerce else ""
-            base = {stat: row.whole(stat, needed=needed) for stat in STATS}
+            base = {stat: row.whole(stat, needed=needed if stat in BASE_STATS else "") for stat in catalogue.stats}
+            tracks = {name: row.whole(name) for name in catalogue.track_names}
             active = row.yes("Active", blank=True)
             if fold(name) in (fold(WORLD), fold(GM)):
                 row.complain("Faction", f"the name {name} is reserved. Choose another.")
@@ -94,7 +96,7 @@ class RosterReader:
             self._place(row, member)
             # After an undo, a faction that joined in a later week sits this one out.
             playing = active and member.since <= self.week
-            charters[member.id] = Charter(member.id, name, base, member.starting_wealth, playing)
+            charters[member.id] = Charter(member.id, name, base, member.starting_wealth, playing, tracks)
         for member in self.known.values():
             if member.id not in charters:
                 text = (
@@ -102,7 +104,9 @@ class RosterReader:
                     "Formerly. To retire it, keep its row and set Active to No."
                 )
                 self.problems.append(Problem(text, tab="Factions"))
-                charters[member.id] = Charter(member.id, member.names[-1], dict.fromkeys(STATS, 0), active=False)
+                charters[member.id] = Charter(
+                    member.id, member.names[-1], dict.fromkeys(catalogue.stats, 0), active=False
+                )
         if not charters:
             self.problems.append(Problem("there are no factions yet. Add a row for each.", tab="Factions"))
         return sorted(charters.values(), key=lambda charter: charter.id)

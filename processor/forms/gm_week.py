@@ -9,12 +9,15 @@ from msgspec.structs import replace
 
 from processor.forms import cells, table
 from processor.forms.cells import Names
+from processor.forms.gm_catalogue import read_stats, with_actions
 from processor.forms.gm_roster import RosterReader, traits, unique_name
+from processor.forms.gm_tabs import columns_of, tab_name
 from processor.forms.roster import Member, Roster
 from processor.forms.schema import ENTRIES, GM_TABS, LISTS
 from processor.forms.table import Row, Table
 from processor.forms.terms import Directory, wealth
 from processor.problems import Problem, did_you_mean, shorten
+from processor.rules.catalogue import Catalogue
 from processor.rules.dice import SetRoll
 from processor.rules.house_rules import HouseRules
 from processor.rules.inputs import Entry, Scene
@@ -25,6 +28,7 @@ from processor.rules.names import WORLD, fold, tidy
 from processor.workbooks.book import BookError
 from processor.workbooks.contents import Contents, digest, shown
 
+_ONLY_WORDS = ("Story", "Reason")
 DATED = ("Scenes", "Entries", "Rolls")
 _NAMES_A_FACTION = re.compile(r"(?i)(sell to|buy from|guard against|swindle|resist|trade war) (.+)")
 
@@ -49,15 +53,22 @@ def read_gm_week(
     reader: RosterReader,
     bribed: Iterable[str],
     played: Mapping[int, list[str]],
+    had_own_game: bool = False,
 ) -> GmWeek | list[Problem]:
-    """`played` has the marks of the rows that each past week ran. Without readable tabs there are only problems."""
-    tabs, problems = _rows(contents)
+    """`played` has the marks of the rows that each past week ran. Without readable tabs there are only problems.
+
+    The tabs of the GM's own game may be missing, unless the last week `had_own_game`.
+    """
+    tabs, problems = _rows(contents, ["Stats"], Catalogue(), had_own_game)
+    catalogue = read_stats(tabs.get("Stats", []))
+    others, more_problems = _rows(contents, [name for name in GM_TABS if name != "Stats"], catalogue, had_own_game)
+    tabs, problems = tabs | others, problems + more_problems
     if "Factions" not in tabs:
         return problems
-    rules, week = reader.rules, reader.week
     whole = len(tabs) == len(GM_TABS)
     tabs = {name: tabs.get(name, []) for name in GM_TABS}
-    roster = reader.read(tabs)
+    catalogue = with_actions(catalogue, tabs) if whole else catalogue
+    rules, week, roster = catalogue.on_the_market(reader.rules), reader.week, reader.read(tabs, catalogue)
     directory = Directory(rules, roster.cast, roster.members.values(), bribed)
     at_once = [row for row in tabs["Entries"] if fold(shown(row.values.get("Week"))).rstrip(".!") == "now"]
     with_a_week = {name: [row for row in tabs[name] if row not in at_once] for name in DATED}
@@ -74,20 +85,27 @@ def read_gm_week(
         scene_cells={scene.title: row.problem("Scene", "") for scene, row in zip(scenes, now["Scenes"], strict=True)},
         marks=[_mark(row, roster.members) for rows in now.values() for row in rows],
         problems=problems + reader.problems + [each for rows in tabs.values() for row in rows for each in row.problems],
-        warnings=_never_ran(dated.values(), week, played, roster.members) + _unknown_labels(now["Rolls"], rules),
+        warnings=_never_ran(dated.values(), week, played, roster.members) + _unknown_labels(now["Rolls"], directory),
     )
 
 
-def _rows(contents: Contents) -> tuple[dict[str, list[Row]], list[Problem]]:
-    tabs, problems = {}, []
-    for name, schema in GM_TABS.items():
+def _rows(
+    contents: Contents, names: list[str], catalogue: Catalogue, had_own_game: bool
+) -> tuple[dict[str, list[Row]], list[Problem]]:
+    tabs: dict[str, list[Row]] = {}
+    problems = []
+    for name in names:
+        schema, tab = GM_TABS[name], contents.tab(tab_name(contents, name))
+        if schema.added and not (tab and tab.rows) and not had_own_game:
+            tabs[name] = []
+            continue
         try:
-            if not (tab := contents.tab(name)):
+            if not tab:
                 hint = did_you_mean(name, (tab.name for tab in contents.tabs if tab.name not in GM_TABS))
                 was = hint.replace("Did you mean", "Is it now called")
                 headers = ", ".join(column.header for column in schema.columns)
                 raise BookError(f"there is no tab called {name}.{was} Rename it back, or add one headed {headers}.")
-            rows = Table(tab, schema.columns).rows()
+            rows = Table(tab, columns_of(name, catalogue)).rows()
             # Unticked boxes and Yes or No filled down are not rows.
             ticks = {column.header for column in schema.columns if column.choices == "Yes or No"}
             tabs[name] = [row for row in rows if row.values.keys() - ticks - ({"Week"} if name in DATED else set())]
@@ -105,7 +123,7 @@ def _by_week(rows: list[Row], draft: bool) -> dict[int, list[Row]]:
 
 def _mark(row: Row, members: Mapping[str, Member]) -> str:
     """Stays the same when a row is moved, or its faction renamed."""
-    texts = {header: fold(shown(cell)) for header, cell in row.values.items() if header != "Story"}
+    texts = {header: fold(shown(cell)) for header, cell in row.values.items() if header not in _ONLY_WORDS}
     for header in texts.keys() & {"Faction", "With", "Owner"}:
         texts[header] = next((id for id, each in members.items() if texts[header] in map(fold, each.names)), "")
     return digest(sorted(texts.items()))
@@ -126,12 +144,13 @@ def _never_ran(
     return warnings
 
 
-def _unknown_labels(rows: list[Row], rules: HouseRules) -> list[Problem]:
+def _unknown_labels(rows: list[Row], directory: Directory) -> list[Problem]:
+    rules = directory.rules
     labels = [(row, shorten(shown(row.values.get("Roll")), 300)) for row in rows]
     return [
         row.problem("Roll", f'no roll is labelled "{label}".{did_you_mean(label, plain_labels(rules))}')
         for row, label in labels
-        if not most_of(rules, label) and not is_battle(label)
+        if not most_of(rules, directory.catalogue, label) and not is_battle(label)
     ]
 
 
@@ -139,7 +158,9 @@ def _entry(row: Row, directory: Directory) -> Entry | None:
     kind = row.read("Entry", Names("an entry", ENTRIES).read, "", "Choose one from the list.")
     if not kind:
         return None
-    entry = Entry(kind, **directory.terms(row, kind, ENTRIES[kind]))
+    entry = Entry(kind, **directory.terms(row, kind, ENTRIES[kind]), reason=row.read("Reason", table.note, ""))
+    if kind == "Check" and ("Amount" in row.values) == ("With" in row.values):
+        row.complain("Amount", "a Check needs a Difficulty here or a faction under With, and not both.")
     if entry.faction and entry.faction == entry.other:
         row.complain("With", "that is the same faction. Name another.")
     if kind == "Announce" and "Faction" in row.values:
@@ -168,7 +189,7 @@ def _rolls(rows: list[Row], rules: HouseRules, directory: Directory) -> list[Set
         if (named := _NAMES_A_FACTION.fullmatch(label)) and (id := directory.factions.find(named[2])):
             label = f"{named[1]} {id}"  # dice know a faction by the name that it joined with
         result = row.whole("Result", needed="Give the number rolled.")
-        if (most := most_of(rules, label)) and result > most:
+        if (most := most_of(rules, directory.catalogue, label)) and result > most:
             row.complain("Result", f"{result} cannot be rolled: the highest is {most}. Give the dice alone.")
         if rolls.setdefault((owner, fold(label)), SetRoll(owner, label, result)).result != result:
             row.complain("Roll", "a row above sets this roll to another result. Keep one.")

@@ -9,7 +9,7 @@ from msgspec.structs import astuple
 
 from processor.forms import cells
 from processor.forms.cells import Names
-from processor.forms.schema import ORDERS, ORDERS_TAB, SCENES_TAB, Column
+from processor.forms.schema import ORDERS_TAB, SCENES_TAB, Column
 from processor.forms.table import Layout, Row
 from processor.forms.terms import Directory
 from processor.forms.typed import TERMS, Place, Typed, plain
@@ -17,7 +17,7 @@ from processor.rules.inputs import Order, Pick
 from processor.rules.merchants.briefs import Brief
 from processor.rules.merchants.purse import COINS
 from processor.rules.offers import asking
-from processor.workbooks.contents import reference
+from processor.workbooks.contents import reference, shown
 
 
 class Reading(Struct):
@@ -44,18 +44,20 @@ class LineReader:
     def meaning(self, typed: Typed) -> tuple[object, ...]:
         return self.read(typed).meaning
 
+    def _kind(self, typed: Typed) -> str:
+        return self.directory.phrasebook.names.find(shown(typed.cells.get("Order"))) or ""
+
     def _read(self, typed: Typed) -> Reading:
-        row, rules, kind = _as_row(typed, ORDERS_TAB.columns), self.directory.rules, typed.kind
+        row, kind, forms = _as_row(typed, ORDERS_TAB.columns), self._kind(typed), self.directory.orders
         repeats, terms = row.yes("Repeat"), {}
         if not kind:
-            allowed = Names("an order", (name for name, form in ORDERS.items() if form.is_on(rules)))
-            row.read("Order", allowed.read, "", "Choose one from the list.")
-        elif not ORDERS[kind].is_on(rules):
+            row.read("Order", Names("an order", forms).read, "", "Choose one from the list.")
+        elif kind not in forms:
             row.complain("Order", f"{kind} is turned off in this game.")
         elif kind == "Accept":  # one that names an offer has become the other half of it
             row.complain("With", "this names no one offer that you have been shown. Give its letter under Item.")
         else:
-            terms = self.directory.terms(row, kind, ORDERS[kind], self.faction)
+            terms = self.directory.terms(row, kind, forms[kind], self.faction)
         if row.problems:
             return Reading(None, _mistakes(row), tuple(plain(header, typed.cells.get(header)) for header in TERMS))
         order = Order(kind, self.faction, 0, **terms)
@@ -66,8 +68,8 @@ class LineReader:
     def mends(self, old: Typed, new: Typed) -> bool:
         """Whether the only cells that changed are ones that could not be read."""
         unreadable = set(self.read(old).mistakes)
-        if "Order" in unreadable and new.kind:  # until now, nobody could tell which other cells were unreadable
-            with_order = Typed(old.cells | {"Order": new.kind})
+        if "Order" in unreadable and self._kind(new):  # until now, nobody could tell which other cells were unreadable
+            with_order = Typed(old.cells | {"Order": self._kind(new)})
             unreadable |= self.read(with_order).mistakes.keys() & old.cells.keys()
         return bool(unreadable) and old.differs_in(new) <= unreadable
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from processor.forms.typed import NUMBERS
+from processor.forms.schema import NUMBERS
+from processor.rules.names import fold
 
 FLAGS = ("Repeat", "Big spend")  # these are said by their words alone
 _WORD = re.compile(r"[:@,]|(?:[^\s:@,]|(?<=\d),(?=\d))+")
@@ -13,7 +14,7 @@ _PIECE = re.compile(r"\[[^\]]*\]|\([^)]*\)|\{[^}]*\}|:|[^\s\[({:]+")
 
 
 class Word(NamedTuple):
-    text: str  # in small letters
+    text: str  # folded
     start: int
     end: int
 
@@ -35,7 +36,7 @@ Piece = Slot | Choice | Option
 
 def words_of(line: str, most: int) -> list[Word]:
     found = zip(range(most), _WORD.finditer(line), strict=False)
-    return [Word(word[0].casefold(), word.start(), word.end()) for _, word in found]
+    return [Word(fold(word[0][:200]), word.start(), word.end()) for _, word in found]
 
 
 @cache
@@ -51,9 +52,8 @@ def pattern(sentence: str) -> tuple[Piece, ...]:
     return tuple(pieces)
 
 
-def first_words(sentence: str) -> set[str]:
-    first = pattern(sentence)[0]
-    return {phrase[0].casefold() for phrase in first.phrases} if isinstance(first, Choice) else set()
+def first_words(pieces: Sequence[Piece]) -> list[str]:
+    return [fold(phrase[0]) for phrase in pieces[0].phrases] if isinstance(pieces[0], Choice) else []
 
 
 def readings(pieces: Sequence[Piece], line: str, words: Sequence[Word], at: int = 0) -> Iterator[dict[str, str]]:
@@ -70,7 +70,7 @@ def readings(pieces: Sequence[Piece], line: str, words: Sequence[Word], at: int 
         yield from readings(rest, line, words, at)
     elif isinstance(piece, Choice):
         for phrase in piece.phrases:
-            if [word.text for word in words[at : at + len(phrase)]] == [each.casefold() for each in phrase]:
+            if [word.text for word in words[at : at + len(phrase)]] == [fold(each) for each in phrase]:
                 yield from readings(rest, line, words, at + len(phrase))
     elif piece.header in FLAGS:
         yield from ({piece.header: "Yes"} | cells for cells in readings(rest, line, words, at))

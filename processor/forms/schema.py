@@ -28,16 +28,18 @@ class Column(Struct, frozen=True, forbid_unknown_fields=True):
     written: bool = False
     commerce: bool = False
     vote: bool = False
+    added: bool = False
 
 
 class TabSchema(Struct, frozen=True, forbid_unknown_fields=True):
     help: str
     columns: tuple[Column, ...]
     commerce: bool = False
+    added: bool = False
 
 
 class Form(Struct, frozen=True, forbid_unknown_fields=True):
-    """How an order or an entry is written."""
+    """How an order, an entry or an effect is written."""
 
     help: str
     cells: dict[str, str] = {}
@@ -60,6 +62,11 @@ class Form(Struct, frozen=True, forbid_unknown_fields=True):
         return not self.rule or (rules.commerce and bool(getattr(rules, self.rule)))
 
 
+class FullGame(Struct):
+    settings: dict[str, object]
+    tabs: dict[str, list[dict[str, str | int | float]]]
+
+
 class _Tabs(Struct):
     coin_sentences: list[str]
     lists: dict[str, list[str]]
@@ -70,6 +77,10 @@ def _load(name: str, shape: type[T]) -> T:
     return msgspec.toml.decode(files("processor.sheets_schema").joinpath(name).read_bytes(), type=shape)
 
 
+def load_full_game() -> FullGame:
+    return _load("full_game.toml", FullGame)
+
+
 _tabs = _load("tabs.toml", _Tabs)
 LISTS = _tabs.lists
 COIN_SENTENCES = _tabs.coin_sentences
@@ -78,7 +89,9 @@ SCENES_TAB = _tabs.tabs.pop("Scenes week N")
 GM_TABS = _tabs.tabs
 ORDERS = _load("orders.toml", dict[str, Form])
 ENTRIES = _load("entries.toml", dict[str, Form])
+EFFECTS = _load("effects.toml", dict[str, Form])
 
+NUMBERS = ("Amount", "Price", "Weeks", "Coin", "Up to", "Bounce")
 MOST_FACTIONS = 500
 MOST_LINES = 200
 MOST_POINTS = 1000

@@ -2,14 +2,15 @@
 
 import re
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Literal, NamedTuple
 
 from processor.forms import patterns
 from processor.forms.lines import LineReader, read_pick
-from processor.forms.schema import COIN_SENTENCES, MOST_LINES, ORDERS
-from processor.forms.typed import NUMBERS, Typed, TypedCell, plain
+from processor.forms.phrasebook import BUILT_IN, Phrasebook, action_form, patterns_of
+from processor.forms.schema import COIN_SENTENCES, MOST_LINES, NUMBERS, ORDERS, Form
+from processor.forms.typed import Typed, TypedCell, plain
 from processor.problems import did_you_mean, shorten
 from processor.rules.merchants.briefs import Brief
 from processor.rules.names import fold, prose
@@ -30,8 +31,6 @@ _SMALL_NUMBERS = (
 _NUMBERS = {word: str(number) for number, word in enumerate(_SMALL_NUMBERS.split())} | {"a": "1"}
 _VOTE = re.compile(r"(?:vote )?(yes|no|withdraw)\b")
 _VOTE_FILLERS = ("to", "on", "for", "line", "lines", "and", "&")
-_SENTENCES = [(kind, sentence) for kind, form in ORDERS.items() for sentence in form.sentences]
-_VERBS = {word for _, sentence in _SENTENCES for word in patterns.first_words(sentence)}
 
 
 class Ordered(NamedTuple):
@@ -71,10 +70,11 @@ _QUESTIONS |= dict.fromkeys(("confirmed", "yes, confirm", "yes confirm"), Asked(
 
 def read_sentences(text: str, reader: LineReader, briefs: list[Brief]) -> list[Statement]:
     lines, found, tried, above = deque(prose(text).splitlines()), list[Statement](), 0, ""
+    phrasebook = reader.directory.phrasebook
     while lines:
         line = lines.popleft()
-        if not starts_like_an_order(line):
-            found += [_other_words(line)] if line else []
+        if not (is_order := starts_like_an_order(line, phrasebook)):
+            found += [_other_words(line, phrasebook)] if line else []
         elif (tried := tried + 1) > MOST_LINES:
             found.append(Misread(line, f"This and the rest were not read: the limit is {MOST_LINES} lines a mail."))
             break
@@ -82,7 +82,7 @@ def read_sentences(text: str, reader: LineReader, briefs: list[Brief]) -> list[S
             found.append(Misread(line, "It seems to finish the sentence above. For an order, leave a blank line."))
         else:
             found += _read_line(_bare(line), lines, reader, briefs)
-        above = "" if starts_like_an_order(line) else line
+        above = "" if is_order else line
     return found
 
 
@@ -96,17 +96,17 @@ def _first_word(line: str) -> str:
     return next((word.text.rstrip(".!?") for word in patterns.words_of(_bare(line), 1)), "")
 
 
-def starts_like_an_order(line: str) -> bool:
+def starts_like_an_order(line: str, phrasebook: Phrasebook = BUILT_IN) -> bool:
     word, said = _first_word(line), _bare(line).casefold().rstrip(".!? ")
     if word in ("yes", "no", "vote") and said not in _QUESTIONS:  # "No problem" is not a vote
         return bool(_VOTE.match(said)) and (said == word or any(_names_a_line(each) for each in _after_vote(said)[:1]))
-    return word in _VERBS or word in ("coin", "withdraw") or said in _QUESTIONS
+    return word in ("coin", "withdraw") or said in _QUESTIONS or bool(phrasebook.starting(_bare(line)))
 
 
-def _other_words(line: str) -> Statement:
+def _other_words(line: str, phrasebook: Phrasebook) -> Statement:
     """A slip in the first word is not let pass as chat, if the line goes on like an order."""
     words = _bare(line).casefold().split()
-    if 2 < len(words) < 12 and words[1][0].isdigit() and (hint := did_you_mean(words[0], _VERBS, 0.7)):
+    if 2 < len(words) < 12 and words[1][0].isdigit() and (hint := did_you_mean(words[0], phrasebook.verbs, 0.7)):
         return Misread(line, f"There is no such order.{hint}")
     return Words(line)
 
@@ -130,7 +130,8 @@ def _read_line(line: str, following: deque[str], reader: LineReader, briefs: lis
 
 
 def _is_an_order(line: str, reader: LineReader) -> bool:
-    return starts_like_an_order(line) and not isinstance(_read_line(_bare(line), deque(), reader, [])[0], Misread)
+    is_like_one = starts_like_an_order(line, reader.directory.phrasebook)
+    return is_like_one and not isinstance(_read_line(_bare(line), deque(), reader, [])[0], Misread)
 
 
 def _after_vote(said: str) -> list[str]:
@@ -158,11 +159,11 @@ def _read_vote(said: str) -> Voted | None:
     return Voted(vote[1], tuple(dict.fromkeys(numbers))) if 0 < len(numbers) <= MOST_LINES else None
 
 
-def _fits(sentence: str, line: str) -> Iterator[dict[str, TypedCell]]:
+def _fits(pieces: Sequence[patterns.Piece], line: str) -> Iterator[dict[str, TypedCell]]:
     """A closing full stop is part of a Note, and perhaps of a name, but of nothing else."""
     for text in dict.fromkeys((line.rstrip(".! "), line)):
         words = patterns.words_of(text, _MOST_WORDS)
-        for cells in patterns.readings(patterns.pattern(sentence), text, words):
+        for cells in patterns.readings(pieces, text, words):
             if text == line if "Note" in cells else len(words) < _MOST_WORDS:
                 yield {header: _cell(header, cell) for header, cell in cells.items()}
 
@@ -176,8 +177,8 @@ def _cell(header: str, text: str) -> TypedCell:
 
 def _starts_a_letter(line: str) -> bool:
     """Such a line ends the Note above it, which would otherwise take it to the wrong reader."""
-    sentences = (sentence for kind, sentence in _SENTENCES if not ORDERS[kind].vote and "{Note}" in sentence)
-    return ":" in line and any(next(_fits(sentence, _bare(line)), None) for sentence in sentences)
+    letters = (each for each in BUILT_IN.starting(_bare(line)) if each.has_note and not each.form.vote)
+    return ":" in line and any(next(_fits(each.pieces, _bare(line)), None) for each in letters)
 
 
 def _rest_of_note(following: deque[str]) -> str:
@@ -188,13 +189,14 @@ def _rest_of_note(following: deque[str]) -> str:
 
 
 def _read_order(line: str, following: deque[str], reader: LineReader) -> Statement:
-    verb = _first_word(line)
+    forms = reader.directory.phrasebook.forms
     while ":" not in line and following and _MORE_TERMS.fullmatch(following[0]):
         line += f" {following.popleft()}"
-    sentences = [(kind, sentence) for kind, sentence in _SENTENCES if verb in patterns.first_words(sentence)]
-    fits = [{"Order": kind} | cells for kind, sentence in sentences for cells in _fits(sentence, line)]
+    sentences = reader.directory.phrasebook.starting(line)
+    fits = [{"Order": each.kind} | cells for each in sentences for cells in _fits(each.pieces, line)]
     is_whole = any("Note" not in cells and reader.read(Typed(cells)).order for cells in fits)  # a name has the colon
-    if ":" in line and not is_whole and all("{Note}" in each for _, each in sentences):
+    takes_a_note = all(each.has_note for each in sentences) or any("Note" in cells for cells in fits)
+    if ":" in line and not is_whole and takes_a_note:
         more = _rest_of_note(following)
         fits = [cells | {"Note": f"{cells['Note']}{more}".strip()} for cells in fits if "Note" in cells]
         line += more
@@ -208,10 +210,13 @@ def _read_order(line: str, following: deque[str], reader: LineReader) -> Stateme
         return Misread(line, "It can be read in more than one way. Put each name in quotes.")
     if typed:
         closest = min(typed, key=lambda each: (len(reader.read(each).mistakes), -len(each.cells)))
+        kind = str(closest.cells["Order"])
         why = " ".join(f"{header}: {mistake}" for header, mistake in reader.read(closest).mistakes.items())
-        return Misread(line, f"{why} Write it like: {example(closest.kind)}")
-    kinds = dict.fromkeys(kind for kind, _ in sentences if ORDERS[kind].is_on(reader.directory.rules))
-    return Misread(line, f"Write it like: {'; or '.join(map(example, kinds))}" if kinds else "It is off in this game.")
+        return Misread(line, f"{why} Write it like: {example(kind, forms[kind])}")
+    examples = dict.fromkeys(
+        example(each.kind, each.form) for each in sentences if each.kind in reader.directory.orders
+    )
+    return Misread(line, f"Write it like: {'; or '.join(examples)}" if examples else "It is off in this game.")
 
 
 def _as_a_venture(typed: Typed) -> tuple[bool, int, int]:
@@ -231,7 +236,7 @@ def with_proper_names(typed: Typed, reader: LineReader) -> Typed:
 
 def _read_coin(line: str, briefs: list[Brief]) -> Statement:
     why = 'Write it like: coin 5, or "coin 2 up to 10", or "coin 5 in" and the scene\'s title.'
-    for cells in (cells for sentence in COIN_SENTENCES for cells in _fits(sentence, line)):
+    for cells in (cells for sentence in COIN_SENTENCES for cells in _fits(patterns.pattern(sentence), line)):
         named = [(fold(shown(cells.get(header))), at) for at, header in enumerate(("Scene", "Merchant"))]
         sides = [(each.terms.title, each.terms.merchant) for each in briefs]
         meant = [side for side in sides if all(name in ("", fold(side[at])) for name, at in named)]
@@ -267,7 +272,8 @@ def sentence(cells: Mapping[str, TypedCell]) -> str:
             texts[header] = _quoted(" ".join(shown(cell).split()))
         else:
             texts[header] = plain(header, cell)
-    return patterns.printed(patterns.pattern(ORDERS[Typed(dict(cells)).kind].sentences[0]), texts)
+    kind = Typed(dict(cells)).kind or shown(cells.get("Order"))
+    return patterns.printed(patterns_of(kind, ORDERS.get(kind) or action_form("With" in cells))[0], texts)
 
 
 def _inside_a_note(line: str) -> str:
@@ -283,10 +289,8 @@ def _quoted(name: str) -> str:
     return name if is_plain else f"“{name}”"
 
 
-def example(kind: str) -> str:
-    texts = {
-        header: text.strip("()").upper() if text[0] == "(" else text for header, text in ORDERS[kind].example.items()
-    }
+def example(kind: str, form: Form) -> str:
+    texts = {header: text.strip("()").upper() if text[0] == "(" else text for header, text in form.example.items()}
     return sentence({"Order": kind} | texts)
 
 

@@ -148,7 +148,9 @@ class Table(Layout):
     def _match(self, key: Callable[[str], str]) -> None:
         wanted = {key(header): header for header in self.schema if header not in self.columns}
         for column, title in self._unknown().items():
-            if not (header := wanted.get(key(title))) or (self.schema[header].written and key is _bare):
+            if not (header := wanted.get(key(title))) or (
+                key is _bare and (self.schema[header].written or self.schema[header].added)
+            ):
                 continue
             if header in self.columns:
                 first = reference(self.header_row, self.columns[header])
@@ -158,7 +160,7 @@ class Table(Layout):
 
     def _match_retitled(self) -> None:
         """A column with a new title is known by its place, if the columns around it are as issued."""
-        headers = list(self.schema)
+        headers = [header for header, column in self.schema.items() if not column.added]
         known = [(place, self.columns[header]) for place, header in enumerate(headers) if header in self.columns]
         if sorted(known, key=lambda pair: pair[1]) != known:
             return
@@ -174,9 +176,8 @@ class Table(Layout):
 
     def _check_missing(self) -> None:
         """A deleted column reads as blank, unless something may have been typed for it under another title."""
-        missing = [
-            column for column in self.schema.values() if column.header not in self.columns and not column.written
-        ]
+        typed = (column for column in self.schema.values() if not (column.written or column.added))
+        missing = [column for column in typed if column.header not in self.columns]
         if not missing:
             return
         below = [row for index, row in self.tab.rows.items() if index > self.header_row]

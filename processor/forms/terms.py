@@ -7,6 +7,7 @@ from typing import Any
 
 from processor.forms import cells, table
 from processor.forms.cells import Names, Unclear
+from processor.forms.phrasebook import Phrasebook
 from processor.forms.roster import Member
 from processor.forms.schema import MOST_MONEY, MOST_POINTS, Form
 from processor.forms.table import Row
@@ -14,7 +15,6 @@ from processor.rules.house_rules import HouseRules
 from processor.rules.inputs import Cast
 from processor.rules.money import PENNY, money
 from processor.rules.names import GM, fold
-from processor.rules.state import STATS
 from processor.workbooks.contents import Cell, shown
 
 _FIELDS = {"With": "other"}
@@ -44,7 +44,8 @@ class Directory:
     """Reads the cells of orders and entries. Its messages draw only on what any player may see."""
 
     def __init__(self, rules: HouseRules, cast: Cast, members: Iterable[Member], bribed: Iterable[str] = ()) -> None:
-        self.rules = rules
+        self.rules, self.catalogue, self.phrasebook = rules, cast.catalogue, Phrasebook(cast.catalogue)
+        self.orders = {kind: form for kind, form in self.phrasebook.forms.items() if form.is_on(rules)}
         self.charters = {charter.id: charter for charter in cast.factions}
         self.champions = {champion.name: champion for champion in cast.champions}
         self.factions = faction_names((charter.name for charter in cast.factions if charter.active), members)
@@ -54,7 +55,9 @@ class Directory:
             self.merchants.setdefault(merchant.faction, []).append(merchant.name)
         self._kinds: dict[str, Callable[[Cell], Any]] = {
             "market item": Names("sold on the market", rules.market).read,
-            "stat": Names("a stat", STATS).read,
+            "stat": Names("a stat", cast.catalogue.stats).read,
+            "rolled": Names("a stat or Strength", cast.catalogue.rolled).read,
+            "track": Names("a track on the Stats tab", cast.catalogue.track_names).read,
             "hire": Names("hired", ("Production", "Military")).read,
             "faction": self.factions.read,
             "champion": Names("a champion", dict.fromkeys([*bribed, *self.champions])).read,

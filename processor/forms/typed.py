@@ -8,8 +8,9 @@ from functools import lru_cache
 from msgspec import Struct
 
 from processor.forms import cells
-from processor.forms.cells import Names, Unclear
-from processor.forms.schema import ORDERS, ORDERS_TAB, Form
+from processor.forms.cells import Unclear
+from processor.forms.phrasebook import BUILT_IN
+from processor.forms.schema import NUMBERS, ORDERS, ORDERS_TAB, Form
 from processor.problems import shorten
 from processor.rules.names import fold
 from processor.workbooks.contents import Cell, Unreadable, shown
@@ -17,8 +18,6 @@ from processor.workbooks.contents import Cell, Unreadable, shown
 TERMS = tuple(column.header for column in ORDERS_TAB.columns if not column.written)
 SCENE = ("Scene", "Merchant")
 CHOICES = ("Coin", "Up to", "Bounce", "Big spend")
-NUMBERS = ("Amount", "Price", "Weeks", "Coin", "Up to", "Bounce")
-_ORDER_NAMES = Names("an order", ORDERS, {"Rumor": "Rumour"})
 
 TypedCell = str | float | Unreadable
 Scene = tuple[str, str]  # a scene's title and one of its merchants, folded
@@ -38,8 +37,8 @@ class Typed(Struct, frozen=True, omit_defaults=True):
 
     @property
     def kind(self) -> str:
-        """The order that it names, or blank."""
-        return _ORDER_NAMES.find(shown(self.cells.get("Order"))) or ""
+        """The order that it names. Blank for none, and for an action, which only its campaign knows."""
+        return BUILT_IN.names.find(shown(self.cells.get("Order"))) or ""
 
     @property
     def form(self) -> Form | None:
@@ -102,7 +101,7 @@ def scene_of(values: Mapping[str, Cell]) -> Scene:
 def describe(values: Mapping[str, Cell]) -> str:
     """A line in a few words, as it was typed."""
     texts = {header: shorten(shown(cell)) for header, cell in values.items() if header != "Repeat"}
-    form = ORDERS.get(_ORDER_NAMES.find(texts.get("Order", "")) or "")
+    form = ORDERS.get(BUILT_IN.names.find(texts.get("Order", "")) or "")
     reads = form.reads if form else "{Scene}: {Merchant}" if "Scene" in texts else ""
     headers = re.findall(r"{(\w+)}", reads)
     if not reads or not texts.keys() >= set(headers):

@@ -7,15 +7,19 @@ from msgspec.structs import replace
 
 from processor import clock
 from processor.campaign.folder import Folder
-from processor.campaign.settings import Settings, load_settings
+from processor.campaign.settings import FILE, Settings, load_settings
 from processor.campaign.store import Store
 from processor.forms.gm_roster import RosterReader
+from processor.forms.gm_tabs import tab_name
 from processor.forms.gm_week import GmWeek, read_gm_week
 from processor.forms.schema import GM_TABS
 from processor.intake.loose_files import conflicted_copies
 from processor.open_week import OpenWeek, gm_home, workbook_at
-from processor.problems import Problem, Refusal
+from processor.problems import Problem, Refusal, did_you_mean, shorten
 from processor.reports.wording import Wording
+from processor.rules.catalogue import Catalogue
+from processor.rules.house_rules import HouseRules
+from processor.rules.names import fold
 from processor.workbooks.book import Book, BookError
 from processor.workbooks.contents import Contents
 from processor.workbooks.xlsx.recalculate import recalculate
@@ -56,18 +60,28 @@ def read_gm_side(folder: Folder, store: Store, fill_blank: Callable[[Folder, Set
             contents = book.read() or contents
     except BookError as error:
         raise Refusal(GM_MISTAKES, [*problems, error.problem(book.label)]) from None
-    recalculate(contents, [tab for name in GM_TABS if (tab := contents.tab(name))])
+    recalculate(contents, [tab for name in GM_TABS if (tab := contents.tab(tab_name(contents, name)))])
     reader = RosterReader(settings.rules, store.members(), store.last_week() + 1, folder.root, gm_home(settings))
     bribed = [secret.champion for secret in last.state.secrets] if last else []
-    decided = read_gm_week(contents, reader, bribed, store.played_marks())
+    had_own_game = bool(last and last.roster.cast.catalogue != Catalogue())
+    decided = read_gm_week(contents, reader, bribed, store.played_marks(), had_own_game)
     problems += _in(book.label, decided if isinstance(decided, list) else decided.problems)
     if not isinstance(decided, list) and not book.link:
         problems += _conflicted(folder, gm_home(settings), decided.roster.homes.values())
+    if not isinstance(decided, list):
+        problems += score_mistakes(settings.rules, decided.roster.cast.catalogue)
     if problems or isinstance(decided, list):
         raise Refusal(GM_MISTAKES, problems)
     week = OpenWeek.load(folder, store, settings, clock.now(), last, settings, decided.roster, decided.scenes)
     warnings = [*decided.warnings, *map(Problem, book.warnings)]
     return GmSide(week, decided, contents, book.label, _in(book.label, warnings))
+
+
+def score_mistakes(rules: HouseRules, catalogue: Catalogue) -> list[Problem]:
+    if not rules.score or fold(rules.score) in map(fold, catalogue.track_names):
+        return []
+    hint = did_you_mean(rules.score, catalogue.track_names)
+    return [Problem(f'rules.score: "{shorten(rules.score)}" is not a track on the Stats tab.{hint}', FILE)]
 
 
 def _conflicted(folder: Folder, home: str, factions_homes: Iterable[str]) -> list[Problem]:

@@ -1,7 +1,7 @@
 """Taking what delegates wrote in plain words into their order books."""
 
 from contextlib import suppress
-from functools import cache, partial
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -69,8 +69,9 @@ def _own_words(store: Store, week: OpenWeek, reply: Reply) -> tuple[str, list[st
         return bool(shown and (shown.faction == faction or not reply.shown))
 
     first = min(reply.shown.week if reply.shown else week.number, week.number) - 1
-    sent = cache(partial(_sent, store, week, faction, first))
-    return split(reply.arrival.mail.text if reply.arrival.mail else "", is_code, sent, starts_like_an_order)
+    sent = partial(_sent, store, week, faction, first)
+    is_an_order = partial(starts_like_an_order, phrasebook=week.directory.phrasebook)
+    return split(reply.arrival.mail.text if reply.arrival.mail else "", is_code, sent, is_an_order)
 
 
 def _sent(store: Store, week: OpenWeek, faction: str, first: int) -> str:

@@ -234,7 +234,9 @@ class Senders:
         if (mail := arrival.mail) and arrival.is_the_mail:
             if mail.kind != "reply":
                 return mail.kind == "bounce"
-            has_orders = any(map(starts_like_an_order, mail.text.splitlines()[:500]))
+            has_orders = any(
+                starts_like_an_order(line, self.week.directory.phrasebook) for line in mail.text.splitlines()[:500]
+            )
             return bool(self._shown(mail) or (senders and (has_orders or self._names_the_game(mail))))
         return _looks_like_a_workbook(arrival) and any(self._meant_as_orders(arrival, each) for each in senders)
 

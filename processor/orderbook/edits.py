@@ -4,7 +4,8 @@ from collections import Counter
 from dataclasses import dataclass
 
 from processor.forms.lines import LineReader
-from processor.forms.typed import NUMBERS, plain_vote, plain_votes
+from processor.forms.schema import NUMBERS
+from processor.forms.typed import plain_vote, plain_votes
 from processor.forms.weekly_tabs import WeeklyTabs, Written
 from processor.orderbook.book import Line, OrderBook
 from processor.orderbook.changes import Add, Change, Coin, Log, Mend, Vote

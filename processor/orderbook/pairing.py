@@ -71,7 +71,7 @@ class _Pairing:
         line_above = self.lines[place - 1] if place else None
         row_above = self.pairs[at - 1].line if at - 1 in self.pairs else None
         same_votes = bool(line.votes) and plain_votes(line.votes) == plain_votes(row.votes)
-        return line_above is row_above and (line.typed.kind == row.typed.kind or same_votes)
+        return line_above is row_above and (line.typed.subject[0] == row.typed.subject[0] or same_votes)
 
 
 def moves(before: Sequence[int], after: Sequence[int]) -> list[Move]:

@@ -13,6 +13,7 @@ from msgspec import Struct, json
 from msgspec.structs import asdict
 
 from processor.files import save
+from processor.problems import shorten
 from processor.reports import charts
 from processor.reports.newsletter import Paper, abridge, edit_paper
 from processor.reports.shapes import FactionView, GMView, PublicView
@@ -20,6 +21,7 @@ from processor.reports.wording import Wording
 
 _INLINER = css_inline.CSSInliner(minify_css=True, keep_classes=False)
 CHART = "prices.png"
+_MOST_CHARTED = 12
 MAIL_BUDGET = 50_000  # bytes of a mail's HTML for the newsletter; Gmail cuts off the whole near 102,000
 _GM_KEYS = (
     "wealth",
@@ -31,6 +33,7 @@ _GM_KEYS = (
     "mutineers",
     "riot",
     "champion",
+    "tracks",
 )
 
 
@@ -163,7 +166,7 @@ def _neat(text: str) -> str:
 
 def _price_chart(view: PublicView) -> bytes:
     lines = {
-        item: charts.Series([min(float(prices[item]), 1e15) for prices in view.prices.values()])
-        for item in view.difficulties
+        shorten(item, 14): charts.Series([min(float(prices[item]), 1e15) for prices in view.prices.values()])
+        for item in list(view.difficulties)[:_MOST_CHARTED]
     }
     return charts.line_chart(list(view.prices), lines)

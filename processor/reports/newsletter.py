@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from processor.problems import shorten
 from processor.reports.shapes import PublicView
-from processor.reports.wording import Wording
+from processor.reports.wording import Wording, with_reason
 from processor.rules.entries import Decreed
 from processor.rules.events import Event
 from processor.rules.market import Shopped
@@ -38,6 +38,7 @@ _DESK: dict[str, tuple[str, Callable[[Any], float]]] = {
     "RiotWaited": ("league", lambda event: 22 if event.size else 32),
     "Looted": ("league", lambda _: 28),
     "Settle_dispute": ("league", lambda _: 27),
+    "Attempted": ("league", lambda event: 26 + 10 * bool(event.other)),
     "MarketShock": ("market", lambda _: 48),
     "Outbid": ("market", lambda event: 38 + min(event.count, 9)),
     "Price": ("market", lambda _: 36),
@@ -98,7 +99,7 @@ def edit_paper(view: PublicView, wording: Wording) -> Paper:
         lead_scene=lead.event if lead and isinstance(lead.event, ScenePlayed) else None,
         sections=sections,
         floor=_floor(view, by_kind["Shopped"], wording),
-        notices=[event.note for event in by_kind["Announce"]],
+        notices=[with_reason(event, event.note) for event in by_kind["Announce"]],
         letters=by_kind["Article"],
         rumours=[event.text for event in by_kind["Rumour"]],
         set_by_hand=[wording.result(event, "") for event in by_kind["SetByHand"]],
@@ -118,7 +119,7 @@ def _stories(view: PublicView, wording: Wording) -> list[Story]:
         if (kind := _kind(event)) in _DESK:
             alike = f"{kind} {getattr(event, 'face', '')}"  # each face of the fortune table has wordings of its own
             week = view.edition.week * (2 if kind == "Windfall" else 1)  # these come in crowds, so they step faster
-            text = wording.say(kind, event, week + told[alike], template=STORIES)
+            text = with_reason(event, wording.say(kind, event, week + told[alike], template=STORIES))
             stories.append(Story(text, event, _DESK[kind][1](event)))
             told[alike] += 1
     return stories

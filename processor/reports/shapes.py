@@ -11,16 +11,18 @@ from processor.rules.events import Event
 from processor.rules.inputs import Merchant
 from processor.rules.merchants.briefs import Brief
 from processor.rules.merchants.scenes import ScenePlayed
+from processor.rules.odds import Odds
 from processor.rules.quotes import Forecast
-from processor.rules.state import Dispute, Loan, Secret
+from processor.rules.state import Dispute, Loan, Owed, Secret
 
-UNORDERED = ("Shopped", "Outbid", "Courted", "ChampionHired", "SetByHand")
+UNORDERED = ("Shopped", "Outbid", "Courted", "ChampionHired", "SetByHand", "Attempted")
 
 # How a line fared: the word for it, and its colour.
 STATUSES = {
     "done": ("Done", "good"),
     "partly": ("Partly done", "doubt"),
     "nothing": ("No effect", "doubt"),
+    "failed": ("Failed", "doubt"),
     "mistake": ("Skipped", "bad"),
     "outvoted": ("Not passed", "bad"),
     "put off": ("Put off", "doubt"),
@@ -76,6 +78,8 @@ class Position(Struct):
     merchants: list[MerchantView]
     scenes: list[Brief]
     forecast: Forecast | None
+    tracks: dict[str, int]
+    odds: list[Odds]
 
 
 class LineView(Struct):
@@ -130,6 +134,8 @@ class Standing(Struct):
     riot: int
     mutineers: int
     wealth: Decimal | None
+    tracks: dict[str, int]  # the public ones
+    rank: int | None  # None while there is nothing public to rank by
 
 
 class ChampionView(Struct):
@@ -147,6 +153,7 @@ class PublicView(Struct):
     standings: list[Standing]
     prices: dict[int, dict[str, Decimal]]  # by week, ending with next week
     difficulties: dict[str, int]
+    score: str  # the track that the standings go by, if any
     pool: int
     champions: list[ChampionView]
     wars: list[list[str]]
@@ -171,4 +178,5 @@ class GMView(Struct):
     dice: list[DiceView]
     merchants: list[MerchantView]
     missing: list[str]
+    owed: list[Owed]
     affairs: Affairs

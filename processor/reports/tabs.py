@@ -18,12 +18,22 @@ def faction_tabs(
     yield _status(wording, week, position, commerce)
     yield _post(week, account, post)
     yield _results(wording, week - 1, account)
+    if position.forecast or position.odds:
+        yield _quotes(wording, week, position)
+    if commerce:
+        page = Page("Ledger", f"Ledger for week {week - 1}" if account else "Ledger", 44, 14, 14)
+        page.table(["What for", "Amount", "Balance"], _ledger(account) if account else (), "No week has been run yet.")
+        yield page.plan
+
+
+def _quotes(wording: Wording, week: int, position: Position) -> TabPlan:
+    page = Page("Quotes", f"Quotes for week {week}", 18, 11, *[11] * 3, *[13] * 3)
+    rows: list[list[Given]]
     if position.forecast:
-        page = Page("Quotes", f"Market quotes for week {week}", 14, 11, *[11] * 3, *[13] * 3)
         page.hint("Prices are before any discount that your roll earns.")
         page.hint(wording.say("quotes_basis", position.forecast))
         headers = ["Item", "Difficulty", "1st point", "3rd point", "5th point", *(f"Chance of {n}" for n in QUOTED)]
-        rows: list[list[Given]] = [
+        rows = [
             [
                 (quote.item, "label"),
                 quote.difficulty,
@@ -33,11 +43,17 @@ def faction_tabs(
             for quote in position.forecast.quotes
         ]
         page.table(headers, rows)
-        yield page.plan
-    if commerce:
-        page = Page("Ledger", f"Ledger for week {week - 1}" if account else "Ledger", 44, 14, 14)
-        page.table(["What for", "Amount", "Balance"], _ledger(account) if account else (), "No week has been run yet.")
-        yield page.plan
+    rows = [
+        [
+            (odds.action, "label"),
+            odds.cost,
+            (float(odds.chance / 100), "exact percent"),
+            (wording.say("targets", odds), "left"),
+        ]
+        for odds in position.odds
+    ]
+    page.table(["Action", "Cost", "Chance", "Against"], rows)
+    return page.plan
 
 
 def _status(wording: Wording, week: int, position: Position, commerce: bool) -> TabPlan:
@@ -97,7 +113,7 @@ def gm_tabs(
     wording: Wording, week: int, positions: list[Position], affairs: Affairs, view: GMView | None, commerce: bool
 ) -> Iterator[TabPlan]:
     accounts = view.accounts if view else []
-    if commerce:
+    if commerce or any(each.tracks for each in positions):
         yield _standings(week, positions)
     yield _purses(week, positions)
     page = Page("Results", f"Every line of week {week - 1}" if view else "Results", 22, 38, 13, 80)
@@ -132,13 +148,14 @@ def _yes(flag: bool) -> str:
 
 
 def _standings(week: int, positions: list[Position]) -> TabPlan:
-    page = Page("Standings", f"At the start of week {week}", 24, 14, *[12] * 12)
-    stats = positions[0].next_week if positions else ()
+    stats = [*positions[0].next_week, *positions[0].tracks] if positions else []
+    page = Page("Standings", f"At the start of week {week}", 24, 14, *[12] * (len(stats) + 5))
     rows: list[list[Given]] = [
         [
             each.faction,
             each.wealth,
             *each.next_week.values(),
+            *each.tracks.values(),
             each.workers,
             each.mercenaries,
             each.mutineers,

@@ -24,8 +24,10 @@ from processor.rules.merchants.briefs import briefs
 from processor.rules.merchants.scenes import ScenePlayed
 from processor.rules.money import money
 from processor.rules.names import WORLD, fold
+from processor.rules.odds import Bookmaker
 from processor.rules.pricing import going_rate
 from processor.rules.quotes import forecast
+from processor.rules.ranking import standing
 from processor.rules.roster import CommerceOrder
 from processor.rules.state import Dispute, Loan, Secret, State
 
@@ -107,22 +109,49 @@ class Outlook:
             merchants=[each for each in affairs if isinstance(each, shapes.MerchantView)],
             scenes=self.briefs.get(id, []),
             forecast=forecast(self.rules, state, id, self.pool) if quotes and self.rules.commerce else None,
+            tracks={name: faction.track(name) for name in self.cast.catalogue.track_names},
+            odds=self._bookmaker.odds(id) if quotes else [],
         )
         if quotes:
             self._positions = {id: position}  # one faction's report, workbook and mail are made together
         return position
 
-    def standings(self, open_books: bool) -> list[shapes.Standing]:
+    @cached_property
+    def _bookmaker(self) -> Bookmaker:
+        return Bookmaker(self.rules, self._state, self.cast.catalogue)
+
+    def public_score(self, final: bool) -> str:
+        """A secret track ranks nobody until the finale."""
+        tracks = (track for track in self.cast.catalogue.tracks if final or not track.secret)
+        return next((track.name for track in tracks if fold(track.name) == fold(self.rules.score)), "")
+
+    def standings(self, final: bool) -> list[shapes.Standing]:
         """For everyone. Treasuries are left out unless the books are open."""
-        week = self._state.week + 1
-        rows = [
+        week, score = self._state.week + 1, self.public_score(final)
+        rules, open_books = (
+            replace(self.rules, score=score),
+            self.rules.commerce and (final or self.rules.public_treasuries),
+        )
+        tracks = [track.name for track in self.cast.catalogue.tracks if not track.secret or track.name == score]
+        factions = [each for each in self._state.factions.values() if each.active]
+        factions.sort(key=lambda each: (-each.in_force("Commerce", week), each.name.casefold()))
+        ranks: dict[object, int] = {}
+        if score or open_books:
+            factions.sort(key=lambda each: standing(rules, each, final), reverse=True)
+            for place, each in enumerate(factions, 1):
+                ranks.setdefault(standing(rules, each, final), place)
+        return [
             shapes.Standing(
-                each.name, each.stats(week), each.riot, each.mutineers, each.balance if open_books else None
+                each.name,
+                each.stats(week),
+                each.riot,
+                each.mutineers,
+                wealth=each.balance if open_books else None,
+                tracks={name: each.track(name) for name in tracks},
+                rank=ranks.get(standing(rules, each, final)),
             )
-            for each in self._state.factions.values()
-            if each.active
+            for each in factions
         ]
-        return sorted(rows, key=lambda row: (-(row.wealth or 0), -row.stats["Commerce"], row.faction.casefold()))
 
     def champions(self) -> list[shapes.ChampionView]:
         hired = employers(self._state, self._state.week + 1)
@@ -185,7 +214,11 @@ class WeekViews:
     def public(self) -> shapes.PublicView:
         record, names = self._record, self.outlook.names
         opening = {item: each.base_cost for item, each in record.rules.market.items()}
-        prices = [(summary.week + 1, summary.prices) for summary in self._history]
+        # An item that the GM has added since opened at its base cost.
+        prices = [
+            (summary.week + 1, {item: summary.prices.get(item, opening[item]) for item in opening})
+            for summary in self._history
+        ]
         order = [id for event in self._public if isinstance(event, CommerceOrder) for id in event.order]
         events = [self.outlook.named(each) for each in self._public if not isinstance(each, Rolled | CommerceOrder)]
         return shapes.PublicView(
@@ -193,9 +226,10 @@ class WeekViews:
             # Sorted, so that nothing shows in what order the market was played.
             events=sorted(events, key=lambda event: repr(event) if event.kind in shapes.UNORDERED else ""),
             commerce_order=[names[id] for id in order],
-            standings=self.outlook.standings(record.rules.public_treasuries or record.finale),
+            standings=self.outlook.standings(record.finale),
             prices=dict(([(1, opening)] if prices[0][0] == 2 else []) + prices),
             difficulties={item: each.difficulty for item, each in record.rules.market.items()},
+            score=self.outlook.public_score(record.finale),
             pool=self.outlook.pool,
             champions=self.outlook.champions(),
             wars=sorted(sorted(names[id] for id in war) for war in record.state.wars),
@@ -277,5 +311,6 @@ class WeekViews:
                 if (coins := record.state.coins[fold(each.name)])
             ],
             missing=missing_champions(record.state),
+            owed=list(record.state.owed),
             affairs=self.outlook.affairs(),
         )

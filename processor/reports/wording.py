@@ -51,6 +51,12 @@ def _listed(items: Iterable[object], last: str = "and") -> str:
     return f"{', '.join(others)} {last} {final}" if others else final
 
 
+def with_reason(event: Event, text: str) -> str:
+    """The GM's own words come first, as a sentence."""
+    reason = " ".join(getattr(event, "because", "").split())
+    return f"{reason}{'.' if reason[-1].isalnum() else ''} {text}" if reason else text
+
+
 def coins(values: Iterable[int]) -> str:
     held = list(values)
     return ", ".join(f"{held.count(coin)} × {coin}p" for coin in sorted(set(held))) or "empty"
@@ -154,7 +160,7 @@ class Wording:
         return pairs
 
     def result(self, event: Event, you: str) -> str:
-        return self.say(event.kind, event, you)
+        return with_reason(event, self.say(event.kind, event, you))
 
     def posting(self, posting: Posting) -> str:
         return self.say("posting", posting)

@@ -25,6 +25,7 @@ class Week:
         self.facts: list[Fact] = []
         self.spenders: set[str] = set()  # factions that selected a Wealth action
         self.bought: Counter[tuple[str, str]] = Counter()  # points by faction and item, on the market
+        self.checks: Counter[str] = Counter()  # the GM's, by faction
         self._opening = {faction.id: faction.balance for faction in self.factions}
         self._ledgers: dict[str, list[Posting]] = defaultdict(list)
         self._shown: set[Roll] = set()
@@ -67,6 +68,11 @@ class Week:
         check = self.check(attacker, attack, "Commerce", guard.total)
         self.show(guard.roll, check.roll, to=() if public else (defender.id, attacker.id))
         return check
+
+    def resisted_check(self, faction: Faction, label: str, stat: str, target: Faction, resisted_by: str) -> Check:
+        """The faction owns the target's roll too, so that the target's dice do not show the attempt."""
+        resistance = self.roll(faction.id, f"{label} resist", self.rules.check_die)
+        return self.check(faction, label, stat, resistance.result + target.in_force(resisted_by, self.number))
 
     def show(self, *rolls: Roll, to: Sequence[str] = ()) -> None:
         """Let everyone see these rolls, or just some factions: they are told of any that the GM set."""

@@ -5,14 +5,15 @@ from decimal import Decimal
 
 from msgspec.structs import replace
 
-from processor.rules.battles import take_losses
+from processor.rules import effects
 from processor.rules.context import Week
+from processor.rules.dice import Check
 from processor.rules.events import Event
 from processor.rules.inputs import Entry
 from processor.rules.merchants.purse import take_back
 from processor.rules.money import ZERO
 from processor.rules.names import fold
-from processor.rules.state import Boost, Markup
+from processor.rules.state import Markup
 
 
 class Decreed(Event, frozen=True):
@@ -25,6 +26,33 @@ class Decreed(Event, frozen=True):
     amount: Decimal = ZERO
     weeks: int = 1
     note: str = ""
+    because: str = ""  # the GM's Reason
+
+
+class Tell(Event, frozen=True):
+    text: str
+    because: str = ""
+
+
+class TrackMoved(Event, frozen=True):
+    track: str
+    change: int
+    total: int
+    because: str
+
+
+class Checked(Event, frozen=True):
+    faction: str
+    stat: str
+    other: str
+    check: Check
+    because: str
+
+
+class TwistTold(Event, frozen=True):
+    merchant: str
+    text: str
+    because: str
 
 
 class EntryIdle(Event, frozen=True):
@@ -38,7 +66,7 @@ class EntryIdle(Event, frozen=True):
 def apply_entries(week: Week) -> None:
     """Top to bottom. Afterwards the debt limit is tested, since the GM may have changed Commerce."""
     for entry in week.inputs.entries:
-        named = [entry.faction, entry.other, _owner(week, entry.item) if entry.kind == "Rest" else ""]
+        named = [entry.faction, entry.other, _owner(week, entry.item) if entry.kind in ("Rest", "Twist") else ""]
         if entry.kind != "Cancel loans" and any(id and not week[id].active for id in named):
             week.tell_gm(EntryIdle(entry.kind, entry.faction, inactive=True))
         else:
@@ -48,7 +76,9 @@ def apply_entries(week: Week) -> None:
 
 
 def _decreed(entry: Entry) -> Decreed:
-    return Decreed(entry.kind, entry.faction, entry.other, entry.item, entry.amount, entry.weeks, entry.note)
+    return Decreed(
+        entry.kind, entry.faction, entry.other, entry.item, entry.amount, entry.weeks, entry.note, entry.reason
+    )
 
 
 def _changed(week: Week, entry: Entry, before: object, after: object) -> bool:
@@ -62,36 +92,26 @@ def _owner(week: Week, name: str) -> str:
 
 
 def _wealth(week: Week, entry: Entry) -> None:
-    faction, moved = week[entry.faction], entry.amount
-    if moved < 0:
-        moved = -week.force_loss(faction, -moved, "GM")
-    else:
-        week.gain(faction, moved, "GM")
-    week.tell(Decreed("Wealth", faction.id, amount=moved), faction.id)
+    moved = effects.change_wealth(week, week[entry.faction], entry.amount, "GM")
+    week.tell(Decreed("Wealth", entry.faction, amount=moved, because=entry.reason), entry.faction)
 
 
 def _theft(week: Week, entry: Entry) -> None:
     """Neither side is told who the other is: that is the GM's story to tell."""
-    taken = week.seize(week[entry.faction], entry.amount, "theft")
-    week.tell(Decreed("Theft", entry.faction, amount=taken), entry.faction)
+    taken = effects.steal(week, week[entry.faction], entry.amount, week[entry.other] if entry.other else None)
+    week.tell(Decreed("Theft", entry.faction, amount=taken, because=entry.reason), entry.faction)
     if entry.other:
-        week.gain(week[entry.other], taken, "theft")
-        week.tell(Decreed("Spoils", entry.other, amount=taken), entry.other)
+        week.tell(Decreed("Spoils", entry.other, amount=taken, because=entry.reason), entry.other)
 
 
 def _boost(week: Week, entry: Entry) -> None:
-    week[entry.faction].boosts += (Boost(entry.item, int(entry.amount), week.number, week.number + entry.weeks - 1),)
+    effects.boost(week[entry.faction], entry.item, int(entry.amount), week.number, entry.weeks)
     week.tell(_decreed(entry), entry.faction)
 
 
 def _casualties(week: Week, entry: Entry) -> None:
-    faction, change = week[entry.faction], int(entry.amount)
-    if change < 0:
-        change = max(change, -faction.casualties)
-        faction.casualties += change
-    else:
-        change = take_losses(week, faction, change)
-    week.tell(Decreed(entry.kind, faction.id, amount=Decimal(change)), faction.id)
+    change = effects.change_casualties(week, week[entry.faction], int(entry.amount))
+    week.tell(replace(_decreed(entry), amount=Decimal(change)), entry.faction)
 
 
 def _price(week: Week, entry: Entry) -> None:
@@ -118,9 +138,8 @@ def _riot(week: Week, entry: Entry) -> None:
 
 
 def _lost_production(week: Week, entry: Entry) -> None:
-    faction = week[entry.faction]
-    faction.lost_production = max(0, faction.lost_production + int(entry.amount))
-    week.tell(Decreed(entry.kind, faction.id, amount=Decimal(faction.lost_production)), faction.id)
+    effects.change_lost_production(week[entry.faction], int(entry.amount))
+    week.tell(replace(_decreed(entry), amount=Decimal(week[entry.faction].lost_production)), entry.faction)
 
 
 def _rout_mutineers(week: Week, entry: Entry) -> None:
@@ -169,7 +188,35 @@ def _announce(week: Week, entry: Entry) -> None:
 
 
 def _tell(week: Week, entry: Entry) -> None:
-    week.tell(_decreed(entry), entry.faction)
+    week.tell(Tell(entry.note, entry.reason), entry.faction)
+
+
+def _track(week: Week, entry: Entry) -> None:
+    faction = week[entry.faction]
+    change = effects.move_track(faction, entry.item, int(entry.amount))
+    week.tell(TrackMoved(entry.item, change, faction.track(entry.item), entry.reason), faction.id)
+
+
+def _check(week: Week, entry: Entry) -> None:
+    faction = week[entry.faction]
+    week.checks[faction.id] += 1
+    label = f"check {week.checks[faction.id]}"
+    if entry.other:
+        check = week.resisted_check(faction, label, entry.item, week[entry.other], entry.item)
+    else:
+        check = week.check(faction, label, entry.item, int(entry.amount))
+    checked = Checked(faction.id, entry.item, entry.other, check, entry.reason)
+    week.tell(checked, faction.id)
+    week.tell_gm(checked)
+
+
+def _twist(week: Week, entry: Entry) -> None:
+    """It settles the oldest that the merchant is owed. With none, it is told all the same."""
+    owed = list(week.state.owed)
+    if oldest := next((each for each in owed if fold(each.merchant) == fold(entry.item)), None):
+        owed.remove(oldest)
+    week.state.owed = tuple(owed)
+    week.tell(TwistTold(entry.item, entry.note, entry.reason), _owner(week, entry.item))
 
 
 def _new_arc(week: Week, entry: Entry) -> None:
@@ -198,5 +245,8 @@ ENTRIES: dict[str, Callable[[Week, Entry], None]] = {
     "Rest": _rest,
     "Announce": _announce,
     "Tell": _tell,
+    "Track": _track,
+    "Check": _check,
+    "Twist": _twist,
     "New arc": _new_arc,
 }

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from processor.rules.dice import Roll
 
-Outcome = Literal["done", "partly", "nothing"]
+Outcome = Literal["done", "partly", "nothing", "failed"]
 
 
 class Event(Struct, frozen=True, tag=True, tag_field="kind"):

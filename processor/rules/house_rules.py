@@ -150,6 +150,7 @@ class HouseRules(Struct, frozen=True):
     public_treasuries: A[bool, about("Prints every treasury in the newsletter")] = False
     open_bidding: A[bool, about("Tells rivals of a hire before it is played, so that they can outbid it")] = False
     bidding_hours: A[Count, about("With a deadline, the least notice that they get")] = 24
+    score: A[str, about("The track that ranks the standings and the finale"), Meta(examples=["Renown"])] = ""
     investment_cap: A[Cost | None, about("The most Wealth that earns a return"), Meta(examples=[100])] = None
     treasury_cap: A[Unit, about("The most that a treasury holds")] = D("1000000000000.00")
     income: A[Factor, about("Weekly Wealth for each point of Commerce")] = D(1)

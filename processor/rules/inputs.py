@@ -4,6 +4,7 @@ from decimal import Decimal
 
 from msgspec import Struct
 
+from processor.rules.catalogue import Catalogue
 from processor.rules.dice import SetRoll
 from processor.rules.money import ZERO
 
@@ -16,6 +17,7 @@ class Charter(Struct, frozen=True):
     base: dict[str, int]
     starting_wealth: Decimal = ZERO
     active: bool = True
+    tracks: dict[str, int] = {}  # where each starts
 
 
 class Champion(Struct, frozen=True):
@@ -34,11 +36,12 @@ class Merchant(Struct, frozen=True):
 
 
 class Cast(Struct, frozen=True):
-    """Who is in the game."""
+    """Who and what is in the game."""
 
     factions: list[Charter]
     champions: list[Champion] = []
     merchants: list[Merchant] = []
+    catalogue: Catalogue = Catalogue()
 
 
 class Order(Struct, frozen=True, omit_defaults=True):
@@ -69,6 +72,7 @@ class Entry(Struct, frozen=True, omit_defaults=True):
     other: str = ""
     weeks: int = 1
     note: str = ""
+    reason: str = ""
 
 
 class Scene(Struct, frozen=True, omit_defaults=True):

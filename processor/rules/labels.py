@@ -2,6 +2,7 @@
 
 import re
 
+from processor.rules.catalogue import Catalogue
 from processor.rules.house_rules import HouseRules
 from processor.rules.names import fold
 
@@ -22,8 +23,11 @@ def plain_labels(rules: HouseRules) -> dict[str, int]:
     }
 
 
-def most_of(rules: HouseRules, label: str) -> int | None:
+def most_of(rules: HouseRules, catalogue: Catalogue, label: str) -> int | None:
     """The highest result of a roll. None for a battle, whose dice depend on the day, and for an unknown label."""
+    numbered = "|".join(re.escape(fold(name)) for name in ("check", *(action.name for action in catalogue.actions)))
+    if re.fullmatch(rf"({numbered})\d+(resist)?", fold(label)):
+        return rules.check_die
     if _COINS.search(fold(label)):
         return 2
     if _CONTESTS.match(fold(label)):

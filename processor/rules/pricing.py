@@ -28,7 +28,7 @@ def extra_weeks(rules: HouseRules, check: Check) -> int:
 def going_rate(rules: HouseRules, state: State, week: int, item: str, faction: str = "") -> Decimal:
     """Base cost, demand and multipliers, not yet rounded. With no faction, what everyone pays."""
     weeks = rules.prices.demand_weeks
-    lately = sum(points[item] for points in state.purchases[-weeks:]) if weeks else 0
+    lately = sum(points.get(item, 0) for points in state.purchases[-weeks:]) if weeks else 0
     markups = [
         markup.factor
         for markup in state.markups

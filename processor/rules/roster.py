@@ -39,6 +39,8 @@ def admit(rules: HouseRules, before: State, cast: Cast) -> State:
             state.factions[charter.id] = Faction(charter.id, charter.name, charter.base, opening)
         faction = state.factions[charter.id]
         faction.name, faction.base, faction.active = charter.name, charter.base, charter.active
+        if charter.tracks:
+            faction.tracks = {fold(name): start for name, start in charter.tracks.items()} | faction.tracks
         faction.overdraft = money(charter.base["Commerce"], rules.debt_limit)
         if charter.active:
             arc[charter.id] = None

@@ -8,8 +8,7 @@ from msgspec.structs import replace
 
 from processor.rules.house_rules import HouseRules
 from processor.rules.money import ZERO
-
-STATS = ("Commerce", "Insight", "Politics", "Espionage", "Production", "Military")
+from processor.rules.names import fold
 
 
 class Boost(Struct, frozen=True):
@@ -67,6 +66,15 @@ class Secret(Struct, frozen=True):
     public: bool = False
 
 
+class Owed(Struct, frozen=True):
+    """A twist or a capture that the GM has yet to tell."""
+
+    merchant: str
+    scene: str
+    week: int
+    capture: bool
+
+
 class Coins(Struct, frozen=True):
     """A merchant's coins, lowest first."""
 
@@ -92,6 +100,7 @@ class Faction(Struct):
     lost_production: int = 0
     casualties: int = 0
     engagement: Engagement | None = None
+    tracks: dict[str, int] = {}  # by folded name; replaced, and never changed in place
 
     @property
     def cash(self) -> Decimal:
@@ -135,7 +144,10 @@ class Faction(Struct):
         return max(0, self.level("Military" if stat == "Strength" else stat, week, riot))
 
     def stats(self, week: int) -> dict[str, int]:
-        return {stat: self.in_force(stat, week) for stat in (*STATS, "Strength")}
+        return {stat: self.in_force(stat, week) for stat in (*self.base, "Strength")}
+
+    def track(self, name: str) -> int:
+        return self.tracks.get(fold(name), 0)
 
     def champion(self, week: int) -> str | None:
         return self.engagement.champion if self.engagement and self.engagement.last >= week else None
@@ -155,6 +167,7 @@ class State(Struct):
     loans: tuple[Loan, ...] = ()
     disputes: tuple[Dispute, ...] = ()
     secrets: tuple[Secret, ...] = ()
+    owed: tuple[Owed, ...] = ()
 
     def copy(self) -> "State":
         return replace(self, factions={id: copy(each) for id, each in self.factions.items()}, coins=dict(self.coins))

@@ -1,6 +1,6 @@
 """The twelve steps of a week."""
 
-from processor.rules import entries, finance, hires, letters, luck, market, riots, roster, trades
+from processor.rules import actions, entries, finance, hires, letters, luck, market, riots, roster, trades
 from processor.rules.context import Week
 from processor.rules.dice import Dice
 from processor.rules.events import Fact
@@ -18,13 +18,13 @@ STEPS = (
     (riots.face_workers,),
     (face_mercenaries,),
     (luck.profit_and_loss,),
-    (scenes.play_scenes,),
+    (scenes.play_scenes, actions.play_actions),
     (hires.dismiss, market.hold_market),
     (trades.trade_and_swindle, trades.petition),
     (luck.wage_trade_wars, luck.shock_market),
     (finance.invest,),
 )
-MERCHANTS_ALONE = ((entries.apply_entries,), (scenes.play_scenes,))
+MERCHANTS_ALONE = ((entries.apply_entries,), (scenes.play_scenes, actions.play_actions))
 
 
 def resolve(rules: HouseRules, before: State, inputs: Inputs, secret: bytes) -> tuple[State, list[Fact]]:

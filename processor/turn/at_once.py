@@ -41,6 +41,6 @@ def _to_readers(store: Store, week: OpenWeek, mark: str, entry: Entry, delivery:
     from processor.deliver.mails import Mails
 
     mails = Mails(week, format_datetime(week.now))
-    mails.announce_to_readers(mark, entry.note)
+    mails.announce_to_readers(mark, f"{entry.note} {entry.reason}".strip())
     store.add_mail(mails.save())
     delivery.filed += [envelope for envelope in mails.envelopes if envelope.status == "filed"]

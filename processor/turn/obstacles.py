@@ -31,6 +31,7 @@ def obstacles(week: OpenWeek, id: str, orders: list[Order]) -> Iterator[tuple[Or
 class _OwnView:
     def __init__(self, week: OpenWeek, id: str, orders: list[Order]) -> None:
         self.week, self.rules, self.orders, self.state = week, week.rules, orders, week.opening_state
+        self.actions = {action.name: action for action in week.directory.catalogue.actions}
         self.faction = copy(self.state.factions[id])
         self.short_of_cash: dict[Order, Decimal] = {}
         self._settle_accounts()
@@ -66,6 +67,8 @@ class _OwnView:
         return next((found for test in tests if (found := test(order))), "")
 
     def _second_line(self, order: Order) -> str:
+        if (action := self.actions.get(order.kind)) and self._of(order.kind).index(order) >= action.limit:
+            return f"This is past the Limit for {action.name}, which is {action.limit} a week."
         if order.kind in _ONCE_FOR_EACH and any(
             each.other == order.other and each.line < order.line for each in self._of(order.kind)
         ):
@@ -135,6 +138,8 @@ class _OwnView:
         if order.kind in HIRES:
             cost = champions.matches_cost if HIRES[order.kind] == "matches" else champions.tournament_cost
             return money(cost, self._best_share(champions.hire_difficulty))
+        if order.kind in self.actions:
+            return self.actions[order.kind].cost or None
         if order.kind == "Bribe":
             return money(champions.bribe_cost, self._best_share(champions.bribe_difficulty))
         if order.kind == "Buy from":

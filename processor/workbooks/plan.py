@@ -25,6 +25,7 @@ STYLES = {
     "prose": Style(wrap=True, number_format="@"),
     "money": Style(number_format="#,##0.00"),
     "percent": Style(number_format="0%"),
+    "exact percent": Style(number_format="0.00%"),
     "left": Style(left=True),
     "left money": Style(left=True, number_format="#,##0.00"),
     "title": Style(bold=True, size=13, colour="#7a1f1f"),

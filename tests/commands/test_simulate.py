@@ -9,7 +9,7 @@ from tests.support.game import STATS
 def test_a_cap_on_investment_is_compared_side_by_side_and_the_campaign_is_untouched(game):
     before = game.files()
     said = game.do("simulate", "--arcs", 20, "--set", "investment_cap=20")
-    uncapped, capped = (int(figure.replace(",", "")) for figure in re.findall(r"hoarder +([\d,]+)", said))
+    uncapped, capped = (int(figure.replace(",", "")) for figure in re.findall(r"hoarder +\d+% +([\d,]+)", said))
     assert uncapped > 3 * capped
     after = game.files()
     assert after.pop("simulation.html").count(b"data:image/png") == 10

@@ -11,6 +11,30 @@ RUMOUR = {"Order": "Rumour", "Note": "Cedar is broke."}
 LEND = {"Order": "Lend", "Amount": 5, "With": "Birch", **YES}
 BORROW = {"Order": "Borrow", "Amount": 5, "With": "Ash"}
 TELL = {"Week": 1, "Entry": "Tell", "Faction": "Ash", "Note": "Cedar is broke."}
+OWN_GAME = {
+    "Stats": [{"Stat": "Heat", "Kind": "Track", "Secret": "Yes"}],
+    "Actions": [
+        {"Action": name, "Cost": 1, "Stat": "Espionage", "Against": "Politics"} for name in ("Rob", "Burn", "Spy")
+    ],
+    "Effects": [
+        {"Action": "Rob", "When": "Success", "Effect": "Theft", "On": "Target", "Amount": 5},
+        {"Action": "Rob", "When": "Success", "Effect": "Tell", "On": "Target", "Note": "The lock was picked."},
+        {"Action": "Burn", "Effect": "Wealth", "On": "Target", "Amount": -900},
+        {"Action": "Burn", "Effect": "Track", "On": "Target", "Item": "Heat", "Amount": -9},
+        {"Action": "Spy", "Effect": "Reveal", "On": "Target"},
+    ],
+}
+
+
+def acts(faction, action, target, result=20):
+    line = {"Order": action, "With": target} | (YES if faction == "Ash" else {})
+    return {faction: [line], "Rolls": [roll(faction, f"{action} 1", result), roll(faction, f"{action} 1 resist", 10)]}
+
+
+def entry(kind, faction, **cells):
+    return {"Entries": [{"Week": 1, "Entry": kind, "Faction": faction, **cells}]}
+
+
 FORD = {"Week": 1, "Scene": "Ford", "Merchant": "Mara", "Against": "Nico", "Risking": "Yes"}
 
 
@@ -31,6 +55,7 @@ def table(tmp_path_factory):
         ],
         champions=[{"Champion": "Pike", "Faction": "Cedar", "Tier": "Tertiary"}, {"Champion": "Ida"}],
         merchants=[{"Merchant": "Mara", "Faction": "Ash"}, {"Merchant": "Nico", "Faction": "Birch"}],
+        tabs=OWN_GAME,
     )
 
 
@@ -114,6 +139,16 @@ SECRETS = {
     "a loan": (["Ash", "Birch"], {}, {"Ash": [LEND], "Birch": [BORROW]}),
     "a treasury": (["Ash"], {}, {"Entries": [{"Week": 1, "Entry": "Wealth", "Faction": "Ash", "Amount": 77}]}),
     "who sent orders": (["Ash"], {}, {"Ash": [{"Order": "Pass"}, buy("Gold", 1)]}),
+    "who robbed Cedar": (["Ash", "Birch"], acts("Ash", "Rob", "Cedar"), acts("Birch", "Rob", "Cedar")),
+    "an attempt that did nothing": (["Ash"], {}, acts("Ash", "Rob", "Cedar", 1)),
+    "being spied on": (["Birch"], {}, acts("Birch", "Spy", "Cedar")),
+    "how much the target had to lose": (
+        ["Birch"],
+        acts("Ash", "Burn", "Birch") | entry("Wealth", "Birch", Amount=50),
+        acts("Ash", "Burn", "Birch") | entry("Track", "Birch", Item="Heat", Amount=4),
+    ),
+    "a secret track": (["Ash"], {}, entry("Track", "Ash", Item="Heat", Amount=3, Reason="You were seen")),
+    "a Check against Cedar": (["Ash"], {}, entry("Check", "Ash", Item="Insight", With="Cedar")),
     "a Tell": (["Ash"], {}, {"Entries": [TELL, TELL | {"Week": "now"}]}),
     "a private scene": (["Ash", "Birch"], {}, {"Scenes": [FORD | {"Private": "Yes"}]}),
 }

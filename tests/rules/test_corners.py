@@ -3,16 +3,17 @@
 from decimal import Decimal as D
 
 from processor.reports.wording import Wording
+from processor.rules.catalogue import BASE_STATS
 from processor.rules.dice import SetRoll
 from processor.rules.house_rules import HouseRules
 from processor.rules.inputs import Cast, Champion, Charter, Entry, Inputs, Order
-from processor.rules.state import STATS, State
+from processor.rules.state import State
 from processor.rules.week import resolve
 from tests.support.random_campaign import events
 
 
 def charter(id, commerce, wealth=0, name="", **stats):
-    return Charter(id, name or id, dict.fromkeys(STATS, 5) | {"Commerce": commerce} | stats, D(wealth))
+    return Charter(id, name or id, dict.fromkeys(BASE_STATS, 5) | {"Commerce": commerce} | stats, D(wealth))
 
 
 def line(faction, kind, item="", amount=0, other="", price=None):

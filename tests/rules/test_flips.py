@@ -6,18 +6,19 @@ from itertools import product
 
 import pytest
 
+from processor.rules.catalogue import BASE_STATS
 from processor.rules.dice import SetRoll
 from processor.rules.house_rules import HouseRules
 from processor.rules.inputs import Cast, Charter, Inputs, Merchant, Pick, Scene
 from processor.rules.merchants import flip
-from processor.rules.state import STATS, Coins, State
+from processor.rules.state import Coins, State
 from processor.rules.week import resolve
 from tests.support.random_campaign import events
 
 TAILS, HEADS = 1, 2
 FULL = (1, 1, 1, 1, 1, 2, 2, 2, 5, 5, 10)
 EMPTY = Coins((), FULL)
-FACTIONS = [Charter(name, name, dict.fromkeys(STATS, 5), Decimal(10)) for name in ("Ash", "Birch")]
+FACTIONS = [Charter(name, name, dict.fromkeys(BASE_STATS, 5), Decimal(10)) for name in ("Ash", "Birch")]
 
 
 def play(scene, *picks, rolls=None, advantage="", mara=None, nico=None, nicos="Birch", **rules):

@@ -20,12 +20,12 @@ PUBLIC = {
     *("CommerceOrder", "Shopped", "Outbid", "Courted", "ChampionHired", "Traded", "Petitioned", "Decreed"),
     *("RiotBrokeOut", "RiotWaited", "RiotTalks", "StrikeFought", "Mutiny", "MutineersFought", "Looted"),
     *("Windfall", "Mishap", "TradeWar", "MarketShock", "ScenePlayed", "Article", "Rumour", "Rolled", "SetByHand"),
-    *("Joined", "Retired", "Renamed"),
+    *("Joined", "Retired", "Renamed", "Attempted"),
 }
 REASONS = {
     *("frozen", "cash", "credit", "price", "outbid", "war", "no match", "other side", "second line", "second answer"),
     *("no trade", "no dispute", "no riot", "no mutineers", "no strength", "no hirer", "nobody to dismiss"),
-    *("has champion", "champion taken"),
+    *("has champion", "champion taken", "limit"),
 }
 
 

@@ -21,7 +21,7 @@ from processor import clock
 from processor.cli import bourse
 
 STATS = {"Commerce": 10, "Insight": 5, "Politics": 5, "Espionage": 5, "Production": 5, "Military": 5}
-FIRST_HEADERS = {"Faction", "Name", "Champion", "Merchant", "Week", "Order", "Scene"}
+FIRST_HEADERS = {"Faction", "Name", "Champion", "Merchant", "Week", "Order", "Scene", "Stat", "Action"}
 
 
 class Text(str):
@@ -68,6 +68,8 @@ def put(sheet, row, match=()):
     same = [number for number, each in held.items() if match and all(each.get(at) == row[at] for at in match)]
     number = same[0] if same else max(held, default=top) + 1
     for header, value in row.items():
+        if sheet.title == "Factions" and header not in columns:  # for one of the GM's own stats
+            columns[header] = sheet.cell(top, max(columns.values()) + 1, header).column
         cell = sheet.cell(number, columns[header])
         cell.value = value
         if isinstance(value, Text):
@@ -127,11 +129,11 @@ class Game:
         self.root = Path(root)
 
     @classmethod
-    def new(cls, root, factions, people=(), champions=(), merchants=(), start=True, **settings):
+    def new(cls, root, factions, people=(), champions=(), merchants=(), start=True, tabs=None, **settings):
         game = cls(root)
         cli("new", root)
         game.settings(**settings)
-        game.gm(Factions=factions, People=people, Champions=champions, Merchants=merchants)
+        game.gm(Factions=factions, People=people, Champions=champions, Merchants=merchants, **tabs or {})
         if start:
             secret = hashlib.sha256(repr(factions).encode()).digest()  # the same dice in every run of the suite
             with patch("secrets.token_bytes", return_value=secret):

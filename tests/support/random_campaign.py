@@ -7,15 +7,18 @@ from random import Random
 
 from msgspec.structs import replace
 
+from processor.forms.schema import EFFECTS
+from processor.rules.catalogue import BASE_STATS, Action, Catalogue, Effect, Stat, Track
 from processor.rules.dice import SetRoll
 from processor.rules.events import Fact
 from processor.rules.house_rules import HouseRules, Item
 from processor.rules.inputs import Cast, Champion, Charter, Entry, Inputs, Merchant, Order, Pick, Scene
-from processor.rules.state import STATS, State
+from processor.rules.state import State
 from processor.rules.week import resolve
 
 NAMES = ("Ash", "birch", "Cedar", "Dune", "Élan", "Fir", "Red Dot")
-ITEMS = STATS[1:]
+ITEMS = BASE_STATS[1:]
+OWN_GAME = 1000  # from this seed on, the GM has stats, tracks and actions of their own
 COINS = (1, 2, 5, 10)
 TRAITS = ("Athletic", "Hardy", "Perceptive", "Iron-Willed", "Dextrous")
 ADVANTAGES = ("", "Bottomless Pockets", "High Stakes Gambler", "Dead Cat Bounce", "Big Spender")
@@ -46,18 +49,39 @@ def play(seed, weeks):
 @cache
 def corpus():
     """The weeks that the tests share. Do not change them."""
-    return [week for seed in range(40) for week in play(seed, 25)]
+    return [week for seed in (*range(40), *range(OWN_GAME, OWN_GAME + 12)) for week in play(seed, 25)]
 
 
 def events(facts, *kinds):
     return [fact.event for fact in facts if fact.event.kind in kinds]
 
 
+def random_catalogue(luck):
+    stats = (Stat("Spice", Item(luck.choice((5, 15)), Decimal(3))), Stat("Piety"))
+    catalogue = Catalogue(stats, (Track("Renown"), Track("Heat", secret=True)))
+
+    def effect():
+        kind = luck.choice(list(EFFECTS))
+        item = {"Boost": luck.choice(catalogue.stats), "Track": luck.choice(catalogue.track_names)}.get(kind, "")
+        sizes = (Decimal(luck.choice(("0", "2", "-3", "0.25", "-0.75", "12.50"))) for _ in range(2))
+        when, note = luck.choice(("Success", "Failure", "Always")), "By {margin}."
+        return Effect(kind, when, luck.random() < 0.5, item, *sizes, luck.choice((1, 3)), note)
+
+    def action(name):
+        stat = luck.choice(("", *catalogue.rolled))
+        resisted_by = luck.choice(("", luck.choice(catalogue.rolled))) if stat else ""
+        cost, effects = Decimal(luck.choice((0, 2, 30))), tuple(effect() for _ in range(luck.choice((0, 1, 3, 5))))
+        return Action(name, "", cost, stat, 18, resisted_by, luck.choice((1, 2)), luck.random() < 0.5, effects)
+
+    return replace(catalogue, actions=tuple(map(action, ("Heist", "Long Con", "Quest", "Feast"))))
+
+
 class RandomCampaign:
     def __init__(self, seed):
         self.random = Random(seed)
         self.secret = self.random.randbytes(32)
-        self.rules = self._house_rules()
+        self.catalogue = random_catalogue(Random(f"own game {seed}")) if seed >= OWN_GAME else Catalogue()
+        self.rules = self.catalogue.on_the_market(self._house_rules())
         self.commerce = self.pick((0, 1, 3, 5), (10, 10, 11), (8, 12, 15, 20), (0, 5, 10, 25, 40))
         self.factions = [self._charter(name) for name in self.random.sample(NAMES, self.pick(1, 2, 3, 3, 4, 4, 5))]
         self.champions = [Champion(name, tier="Primary") for name in ("Brass Ida", "old Tam")]
@@ -78,7 +102,7 @@ class RandomCampaign:
             self._edit_cast()
         scenes = [self._scene(f"Scene {number}") for number in range(self.pick(0, 0, 1, 2, 4))]
         return Inputs(
-            Cast(list(self.factions), list(self.champions), list(self.merchants)),
+            Cast(list(self.factions), list(self.champions), list(self.merchants), self.catalogue),
             orders=self._orders(state),
             entries=[self._entry() for _ in range(self.pick(0, 0, 1, 2, 5))],
             scenes=scenes,
@@ -102,7 +126,9 @@ class RandomCampaign:
     def _charter(self, name):
         base = {stat: self.pick(0, 1, 3, 5, 9, 10, 14, 20) for stat in ITEMS} | {"Commerce": self.pick(*self.commerce)}
         start = self.pick(Decimal(0), Decimal(0), self.wealth(), self.wealth(200), self.wealth(200))
-        return Charter(name, name, base, Decimal(10**12 - 20) if self.chance(0.02) else start)
+        base |= {stat.name: self.pick(0, 4, 12) for stat in self.catalogue.own_stats}
+        tracks = {name: self.pick(0, 5) for name in self.catalogue.track_names}
+        return Charter(name, name, base, Decimal(10**12 - 20) if self.chance(0.02) else start, tracks=tracks)
 
     def _merchant(self, name):
         traits = tuple(self.random.sample(TRAITS, 3))
@@ -131,12 +157,24 @@ class RandomCampaign:
         for id in active:
             for _ in range(self.pick(0, 0, 1, 3, 5, 8)):
                 orders += self._lines(id, [other for other in active if other != id])
+            orders += self._own_game(id, [other for other in active if other != id])
             if (now := state.factions.get(id)) and (now.riot or now.mutineers) and self.chance(0.6):
                 orders.append(self._unrest(id))
         orders = [order for order in orders if self._allowed(order.kind)]
         self.random.shuffle(orders)
         sheets = [[order for order in orders if order.faction == id] for id in active]
         return [replace(order, line=line) for sheet in sheets for line, order in enumerate(sheet)]
+
+    def _own_game(self, id, rivals):
+        lines = []
+        for _ in range(self.pick(0, 1, 2, 5) if self.catalogue.actions else 0):
+            action = self.pick(*self.catalogue.actions)
+            if rivals or not action.has_target:
+                other = self.pick(*rivals) if action.has_target else ""
+                lines.append(Order(action.name, id, 0, other=other, note=self.pick("", "", "By night.")))
+            if self.chance(0.3):
+                lines.append(Order("Buy", id, 0, "Spice", Decimal(2)))
+        return lines
 
     def _allowed(self, kind):
         if kind in ("Article", "Rumour", "Message", "Note to GM", "Venture", "Pass"):
@@ -167,7 +205,7 @@ class RandomCampaign:
                 return line("Dismiss", item=self.pick("Production", "Military"), amount=points)
             case "trade" if other:
                 price = self.pick(Decimal(0), Decimal("0.01"), self.wealth(4), self.wealth())
-                offer = Order("Sell to", id, 0, self.pick(*STATS), points, other, price)
+                offer = Order("Sell to", id, 0, self.pick(*BASE_STATS), points, other, price)
                 swindles = [Order("Swindle", a, 0, other=b) for a, b in ((id, other), (other, id)) if self.chance(0.4)]
                 return self._deal(offer, "Buy from") + swindles
             case "loan" if other:
@@ -201,12 +239,19 @@ class RandomCampaign:
         rest = Entry("Rest", item=self.pick(*self.merchants).name)
         between = ("War", "Peace", "Peace", "Cancel loans", "Settle dispute") if other else ()
         factor = Decimal(self.pick("0.333", "0.5", "1.05", "2"))
+        if self.catalogue.tracks and self.chance(0.4):
+            return self.pick(
+                Entry("Track", id, "Renown", signed, reason="For services"),
+                Entry("Check", id, self.pick(*self.catalogue.rolled), Decimal(15), self.pick("", other)),
+                Entry("Tell", id, note="Psst."),
+                Entry("Twist", item=rest.item, note="A cousin."),
+            )
         return self.pick(
             rest,
             Entry("Announce", note="Hear ye."),
             *(Entry(kind, id, other=other) for kind in between),
             *[Entry("Wealth", id, amount=self.wealth(60) * self.pick(1, -1, -1))] * 2,
-            *[Entry("Boost", id, self.pick(*STATS), signed, weeks=weeks)] * 3,
+            *[Entry("Boost", id, self.pick(*BASE_STATS), signed, weeks=weeks)] * 3,
             Entry("Theft", id, amount=self.wealth(300), other=self.pick("", other)),
             Entry("Casualties", id, amount=signed),
             Entry("Price", self.pick("", id), self.pick(*ITEMS), factor, weeks=weeks),

@@ -12,6 +12,7 @@ from processor.rules.merchants import flip, purse
 from processor.rules.merchants.flip import Hand, Shown, Verdict
 from processor.rules.money import ZERO
 from processor.rules.names import fold
+from processor.rules.state import Owed
 
 
 class Flip(Struct, frozen=True):
@@ -117,8 +118,10 @@ class _Conflict:
                 week.tell(moved, faction)
         for merchant in self.twists:
             week.tell(TwistOwed(merchant.name, scene.title), merchant.faction)
+            week.state.owed += (Owed(merchant.name, scene.title, week.number, capture=False),)
         if (loser := {"first": scene.rival, "second": scene.merchant}.get(verdict, "")) in self.beaten_empty:
             week.tell_gm(Captured(loser, scene.title))
+            week.state.owed += (Owed(loser, scene.title, week.number, capture=True),)
 
     def flip(self, number: int) -> Flip:
         rules, scene, coins = self.week.rules, self.scene, self.week.state.coins

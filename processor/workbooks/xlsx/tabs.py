@@ -182,7 +182,7 @@ class TabWriter:
             look = excelize.Style(
                 font=excelize.Font(style.bold, style.italic, family="Arial", size=style.size, color=style.colour[1:]),
                 alignment=excelize.Alignment(horizontal=side, vertical="top", wrap_text=style.wrap),
-                num_fmt={"@": 49, "#,##0.00": 4, "0%": 9, "yyyy-mm-dd": 14, "[h]:mm": 46, "": 0}[key[1]],
+                num_fmt={"@": 49, "#,##0.00": 4, "0%": 9, "0.00%": 10, "yyyy-mm-dd": 14, "[h]:mm": 46, "": 0}[key[1]],
             )
             if style.fill:
                 look.fill = excelize.Fill(type="pattern", pattern=1, color=[style.fill[1:]])

@@ -1,0 +1,143 @@
+"""Reading the GM's own game: the Stats, Actions and Effects tabs."""
+
+from collections.abc import Mapping
+from decimal import Decimal
+from functools import partial
+
+from msgspec.structs import replace
+
+from processor.forms import cells, table
+from processor.forms.cells import Names, Unclear
+from processor.forms.gm_roster import unique_name
+from processor.forms.phrasebook import BUILT_IN, KEYWORDS, name_in_words
+from processor.forms.schema import EFFECTS, GM_TABS, LISTS, MOST_MONEY, MOST_POINTS
+from processor.forms.table import Row
+from processor.forms.terms import wealth
+from processor.rules.catalogue import Action, Catalogue, Effect, Stat, Track
+from processor.rules.house_rules import Item
+from processor.rules.money import ZERO
+from processor.rules.names import fold
+from processor.workbooks.contents import Cell, shown
+
+LIMITS = {"Stats": 20, "Actions": 50, "Effects": 500}
+LONGEST_NAME = 40
+_TAKEN = ("Strength", "Wealth", *(column.header for column in GM_TABS["Factions"].columns))
+
+
+def read_stats(rows: list[Row]) -> Catalogue:
+    """These come first, since each heads a column on Factions."""
+    taken: dict[str, Row] = {}
+    stats, tracks = [], []
+    for row in _within_limit(rows, "Stats"):
+        name = _name(row, "Stat", taken)
+        if fold(name) in map(fold, _TAKEN):
+            row.complain("Stat", f"Bourse already uses the name {name}. Choose another.")
+        elif name and row.read("Kind", Names("a kind of stat", LISTS["Stat kinds"]).read, "") == "Track":
+            tracks.append(Track(name, row.yes("Secret")))
+        elif name:
+            stats.append(_stat(row, name))
+    return Catalogue(tuple(stats), tuple(tracks))
+
+
+def _stat(row: Row, name: str) -> Stat:
+    if row.yes("Secret"):
+        row.complain("Secret", "everyone sees a stat. Only a Track can be secret.")
+    if not row.values.keys() & {"Difficulty", "Base cost"}:
+        return Stat(name)
+    needed = "A stat that is on the market needs both a Difficulty and a Base cost."
+    difficulty = row.whole("Difficulty", needed=needed)
+    return Stat(name, Item(difficulty, row.read("Base cost", partial(wealth, low=0), ZERO, needed)))
+
+
+def with_actions(catalogue: Catalogue, tabs: Mapping[str, list[Row]]) -> Catalogue:
+    taken: dict[str, Row] = {}
+    actions = [
+        _action(row, _name(row, "Action", taken), catalogue) for row in _within_limit(tabs["Actions"], "Actions")
+    ]
+    by_name = {action.name: action for action in actions if action.name}
+    names, effects = Names("on the Actions tab", by_name), []
+    for row in _within_limit(tabs["Effects"], "Effects"):
+        name = row.read("Action", names.read, "", "Say which action it belongs to.")
+        if (effect := _effect(row, catalogue)) and name:
+            by_name[name] = replace(by_name[name], effects=(*by_name[name].effects, effect))
+            effects.append((row, name, effect))
+    for row, name, effect in effects:
+        if "{target}" in effect.note.lower() and not by_name[name].has_target:
+            row.complain("Note", f"{name} has no target, so there is nobody for {{target}} to stand for.")
+    return replace(catalogue, actions=tuple(by_name.values()))
+
+
+def _action(row: Row, name: str, catalogue: Catalogue) -> Action:
+    words, rolled = name_in_words(name), Names("a stat or Strength", catalogue.rolled)
+    if BUILT_IN.names.find(name):
+        row.complain("Action", f"{name} is already an order. Choose another name.")
+    elif name and (not name[0].isalpha() or words[0] in KEYWORDS):
+        row.complain("Action", f'a reply that starts with "{words[0]}" means something else. Choose another name.')
+    stat = row.read(
+        "Stat", rolled.read, "", "Name what is rolled, or clear Against." if "Against" in row.values else ""
+    )
+    no_difficulty: int | str = 0
+    against = row.read(
+        "Against", partial(_against, rolled), no_difficulty, "Give a Difficulty, or the target's stat." if stat else ""
+    )
+    return Action(
+        name,
+        help=row.read("Help", table.note, ""),
+        cost=row.read("Cost", partial(wealth, low=0), ZERO),
+        stat=stat,
+        difficulty=against if isinstance(against, int) else 0,
+        resisted_by=against if isinstance(against, str) else "",
+        limit=row.whole("Limit", blank=1),
+        public=row.yes("Public"),
+    )
+
+
+def _against(rolled: Names, cell: Cell) -> int | str:
+    is_a_name = any(letter.isalpha() for letter in cells.text(cell))
+    return rolled.read(cell) if is_a_name else cells.whole(cell, 0, MOST_POINTS)
+
+
+def _effect(row: Row, catalogue: Catalogue) -> Effect | None:
+    kind = row.read("Effect", Names("an effect", EFFECTS).read, "", "Choose one from the list.")
+    when = row.read("When", Names("a choice of When", LISTS["Whens"]).read, "Always")
+    on = row.read("On", Names("a choice of On", LISTS["Ons"]).read, "Self")
+    if not kind:
+        return None
+    takes, needed = EFFECTS[kind].cells, f"{kind} needs it."
+    items = (
+        Names("a track on the Stats tab", catalogue.track_names)
+        if kind == "Track"
+        else Names("a stat", catalogue.stats)
+    )
+    size = partial(_size, MOST_MONEY if kind in ("Wealth", "Theft") else MOST_POINTS)
+    return Effect(
+        kind,
+        when,
+        on_target=on == "Target",
+        item=row.read("Item", items.read, "", needed) if "Item" in takes else "",
+        amount=row.read("Amount", size, ZERO) if "Amount" in takes else ZERO,
+        per_margin=row.read("Per margin", size, ZERO) if "Per margin" in takes else ZERO,
+        weeks=row.whole("Weeks", blank=1) if "Weeks" in takes else 1,
+        note=row.read("Note", table.note, "", needed) if "Note" in takes else "",
+    )
+
+
+def _size(most: int, cell: Cell) -> Decimal:
+    size = wealth(cell, low=-most)
+    if size > most:
+        raise Unclear(f"{shown(cell)} is over the limit of {most:,}.")
+    return size
+
+
+def _name(row: Row, header: str, taken: dict[str, Row]) -> str:
+    name = unique_name(row, header, taken)
+    if len(name) > LONGEST_NAME:
+        row.complain(header, f"this is over the limit of {LONGEST_NAME} characters.")
+    return name
+
+
+def _within_limit(rows: list[Row], tab: str) -> list[Row]:
+    most = LIMITS[tab]
+    if len(rows) > most:
+        rows[most].complain(next(iter(rows[most].values)), f"there are {len(rows):,} rows. The limit is {most}.")
+    return rows[:most]

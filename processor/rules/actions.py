@@ -1,0 +1,172 @@
+"""The GM's own actions, and who learns what of each."""
+
+import re
+from collections import Counter
+from decimal import Decimal
+from itertools import zip_longest
+
+from msgspec import Struct
+
+from processor.rules import effects
+from processor.rules.catalogue import Action, Effect
+from processor.rules.context import Week
+from processor.rules.dice import Check
+from processor.rules.entries import Decreed, Tell
+from processor.rules.events import Event, Outcome
+from processor.rules.inputs import Order
+from processor.rules.money import ZERO
+from processor.rules.state import Dispute, Faction
+
+
+class Landed(Struct, frozen=True):
+    """One effect, as the actor may know it."""
+
+    effect: str
+    on_target: bool
+    item: str = ""
+    amount: Decimal = ZERO
+    weeks: int = 1
+    note: str = ""
+    tracks: dict[str, int] = {}  # shown by a Reveal, with the treasury as its amount
+
+
+class Acted(Event, frozen=True):
+    action: str
+    other: str
+    check: Check | None
+    landed: list[Landed]
+    needs_ruling: bool
+
+    @property
+    def outcome(self) -> Outcome:
+        return "failed" if self.check and self.check.failed else "done"
+
+
+class Befell(Event, frozen=True):
+    """One effect, as the target may know it."""
+
+    landed: Landed
+    other: str = ""  # the actor, who is named only by a Dispute or by showing their own books
+
+
+class Attempted(Event, frozen=True):
+    """The public side of an action."""
+
+    action: str
+    faction: str
+    other: str
+    succeeded: bool
+
+
+class ForRuling(Event, frozen=True):
+    faction: str
+    acted: Acted
+
+
+class ActionNote(Event, frozen=True):
+    faction: str
+    action: str
+    text: str
+
+
+def play_actions(week: Week) -> None:
+    """In round k each faction plays its k-th action line."""
+    actions = {action.name: action for action in week.inputs.cast.catalogue.actions}
+    sheets = [week.lines(faction, *actions) for faction in week.factions] if actions else []
+    tried, announcements = Counter[tuple[str, str]](), list[str]()
+    for order in (order for round_ in zip_longest(*sheets) for order in round_ if order):
+        actor, action = week[order.faction], actions[order.kind]
+        tried[actor.id, action.name] += 1
+        if action.cost:
+            week.spenders.add(actor.id)
+        if order.note:
+            week.tell_gm(ActionNote(actor.id, action.name, order.note))
+        if tried[actor.id, action.name] > action.limit:
+            week.refuse(order, "limit")
+        elif action.cost > actor.credit:
+            week.refuse(order, "frozen" if actor.frozen else "credit", action.cost, actor.credit)
+        else:
+            _Attempt(week, action, order, announcements).play(tried[actor.id, action.name])
+    for text in sorted(announcements):  # any other order would hint at who acted
+        week.announce(Decreed("Announce", note=text))
+
+
+class _Attempt:
+    def __init__(self, week: Week, action: Action, order: Order, announcements: list[str]) -> None:
+        self.week, self.action, self.order, self.announcements = week, action, order, announcements
+        self.actor, self.target = week[order.faction], week[order.other] if order.other else None
+        self.margin = 0
+
+    def play(self, number: int) -> None:
+        week, action, order = self.week, self.action, self.order
+        week.pay(self.actor, action.cost, "action", action.name)
+        check = self._roll(f"{action.name} {number}") if action.stat else None
+        self.margin = check.margin if check else 0
+        landed = [self._apply(effect) for effect in action.effects if effect.applies(self.margin)]
+        acted = Acted(action.name, order.other, check, landed, needs_ruling=not action.effects)
+        week.answer(order, acted)
+        if acted.needs_ruling:
+            week.tell_gm(ForRuling(order.faction, acted))
+        if action.public:
+            week.announce(Attempted(action.name, order.faction, order.other, self.margin >= 0))
+
+    def _roll(self, label: str) -> Check:
+        week, action = self.week, self.action
+        if action.resisted_by and self.target:
+            return week.resisted_check(self.actor, label, action.stat, self.target, action.resisted_by)
+        return week.check(self.actor, label, action.stat, action.difficulty)
+
+    def _apply(self, effect: Effect) -> Landed:
+        on, other = (self.target, self.actor) if effect.on_target and self.target else (self.actor, self.target)
+        if effect.kind in ("Tell", "Announce"):
+            return self._words(effect, on)
+        if effect.kind in ("Dispute", "Reveal") and other:
+            return self._between(effect, on, other)
+        size = effect.size(self.margin)
+        changed = self._change(effect, size, on, other)
+        landed = Landed(effect.kind, effect.on_target, effect.item, changed, effect.weeks)
+        if self.target and changed and (effect.on_target or effect.kind == "Theft"):
+            self.week.tell(Befell(landed), self.target.id)
+        if effect.on_target and effect.kind not in ("Theft", "Casualties"):
+            # How far it got would show what the target had.
+            return Landed(effect.kind, True, effect.item, size, effect.weeks)
+        return landed
+
+    def _change(self, effect: Effect, size: Decimal, on: Faction, other: Faction | None) -> Decimal:
+        week = self.week
+        match effect.kind:
+            case "Wealth" if effect.on_target:
+                return effects.change_wealth(week, on, size, "another's doing")
+            case "Wealth":
+                return effects.change_wealth(week, on, size, "outcome", self.action.name)
+            case "Theft":
+                return effects.steal(week, on, size, other)
+            case "Boost":
+                return Decimal(effects.boost(on, effect.item, int(size), week.next, effect.weeks))
+            case "Casualties":
+                return Decimal(effects.change_casualties(week, on, int(size)))
+            case "Lost Production":
+                return Decimal(effects.change_lost_production(on, int(size)))
+        return Decimal(effects.move_track(on, effect.item, int(size)))
+
+    def _words(self, effect: Effect, on: Faction) -> Landed:
+        names = {"faction": self.actor.name, "target": self.target.name if self.target else "", "margin": self.margin}
+        text = re.sub(r"(?i)\{(faction|target|margin)\}", lambda found: str(names[found[1].lower()]), effect.note)
+        if effect.kind == "Announce":
+            self.announcements.append(text)
+        elif effect.on_target:
+            self.week.tell(Tell(text), on.id)
+            text = ""
+        return Landed(effect.kind, effect.on_target, note=text)
+
+    def _between(self, effect: Effect, on: Faction, other: Faction) -> Landed:
+        week = self.week
+        if effect.kind == "Dispute":
+            week.state.disputes += (Dispute(on.id, other.id, self.action.name, week.number),)
+            landed = Landed(effect.kind, effect.on_target, self.action.name)
+        else:
+            tracks = {name: on.track(name) for name in week.inputs.cast.catalogue.track_names}
+            landed = Landed(effect.kind, effect.on_target, amount=on.balance, tracks=tracks)
+        if effect.kind == "Dispute" or not effect.on_target:
+            week.tell(Befell(landed, self.actor.id), self.order.other)
+        return landed

@@ -1,0 +1,89 @@
+"""A campaign's stats, tracks and actions: the six stats of the Commerce System, and whatever its GM has added."""
+
+from decimal import Decimal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from processor.rules.house_rules import HouseRules, Item
+from processor.rules.money import ZERO
+
+BASE_STATS = ("Commerce", "Insight", "Politics", "Espionage", "Production", "Military")
+
+
+class Stat(Struct, frozen=True):
+    name: str
+    market: Item | None = None
+
+
+class Track(Struct, frozen=True):
+    name: str
+    secret: bool = False
+
+
+class Effect(Struct, frozen=True, omit_defaults=True):
+    kind: str
+    when: str = "Always"
+    on_target: bool = False
+    item: str = ""
+    amount: Decimal = ZERO
+    per_margin: Decimal = ZERO
+    weeks: int = 1
+    note: str = ""
+
+    def applies(self, margin: int) -> bool:
+        return self.when != ("Success" if margin < 0 else "Failure")
+
+    def size(self, margin: int) -> Decimal:
+        """Anything but money is rounded towards 0."""
+        size = self.amount + self.per_margin * abs(margin)
+        return size if self.kind in ("Wealth", "Theft") else Decimal(int(size))
+
+
+class Action(Struct, frozen=True, omit_defaults=True):
+    name: str
+    help: str = ""
+    cost: Decimal = ZERO
+    stat: str = ""  # blank: it needs no roll
+    difficulty: int = 0
+    resisted_by: str = ""  # the target's stat, whose roll sets the Difficulty
+    limit: int = 1
+    public: bool = False
+    effects: tuple[Effect, ...] = ()
+
+    @property
+    def has_target(self) -> bool:
+        return bool(self.resisted_by) or any(
+            each.on_target or each.kind in ("Dispute", "Reveal") for each in self.effects
+        )
+
+    def margins(self, rules: HouseRules, own: int, theirs: int) -> list[tuple[int, int]]:
+        """Each margin that these stats can give, with how many of the ways that the dice fall give it."""
+        faces = rules.check_die
+        if not self.stat:
+            return [(0, 1)]
+        if not self.resisted_by:
+            return [(face + own - self.difficulty, 1) for face in range(1, faces + 1)]
+        return [(lead + own - theirs, faces - abs(lead)) for lead in range(1 - faces, faces)]
+
+
+class Catalogue(Struct, frozen=True, omit_defaults=True):
+    own_stats: tuple[Stat, ...] = ()
+    tracks: tuple[Track, ...] = ()
+    actions: tuple[Action, ...] = ()
+
+    @property
+    def stats(self) -> tuple[str, ...]:
+        return (*BASE_STATS, *(stat.name for stat in self.own_stats))
+
+    @property
+    def rolled(self) -> tuple[str, ...]:
+        return (*self.stats, "Strength")
+
+    @property
+    def track_names(self) -> tuple[str, ...]:
+        return tuple(track.name for track in self.tracks)
+
+    def on_the_market(self, rules: HouseRules) -> HouseRules:
+        """The house rules, with the GM's own commodities after the others."""
+        return replace(rules, market=rules.market | {stat.name: stat.market for stat in self.own_stats if stat.market})
