@@ -201,9 +201,12 @@ class OpenWeek:
     @cached_property
     def _bids_in_words(self) -> list[tuple[str, Told]]:
         found = []
-        for bid in standing_bids(self.bids):
+        for bid in standing_bids(self.bids, self.bids_told_by()):
+            is_late = bid.since > self.bids_told_by()
             shown = replace(bid, faction=self.names[bid.faction], since=0)
-            text = self.wording.say("OpenBid", shown, bid.since > self.bids_told_by())
+            text = self.wording.say("OpenBid", shown, is_late)
+            if is_late and self.masthead.ends_with(self.number):
+                continue  # it will never be played
             found.append((bid.faction, Told(text, shown)))
         return found
 

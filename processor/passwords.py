@@ -12,7 +12,7 @@ def pasted(secret: str) -> str:
 
 
 def find(variable: str, name: str) -> str:
-    return pasted(os.environ.get(variable) or (_kept(name) if name else ""))
+    return pasted(os.environ.get(variable) or (kept(name) if name else ""))
 
 
 def keep(name: str, secret: str) -> bool:
@@ -23,10 +23,10 @@ def keep(name: str, secret: str) -> bool:
         keyring.set_password(_SERVICE, name, secret)
     except Exception:
         return False
-    return _kept(name) == secret  # one that is switched off takes anything, and keeps nothing
+    return kept(name) == secret  # one that is switched off takes anything, and keeps nothing
 
 
-def _kept(name: str) -> str:
+def kept(name: str) -> str:
     import keyring
 
     try:

@@ -117,8 +117,8 @@ def test_any_gm_row_is_played_or_explained(tmp_path_factory, **typed):
     contents = Contents([tab(name, schema.columns, typed.get(name, [])) for name, schema in GM_TABS.items()])
     reader = RosterReader(HouseRules(), MEMBERS, 1, tmp_path_factory.getbasetemp(), "gm.xlsx")
     decided = read_gm_week(contents, reader, [], {})
-    if decided.problems:
-        assert all(problem.tab and problem.cell for problem in decided.problems)
+    if decided.problems + decided.left_out:
+        assert all(problem.tab and problem.cell for problem in (decided.problems + decided.left_out))
     else:
         inputs = Inputs(decided.roster.cast, [], decided.entries, decided.scenes, [], decided.rolls)
         assert resolve(HouseRules(), State(), inputs, b"fuzz")[0].week == 1

@@ -17,6 +17,10 @@ class Deadline(Struct, frozen=True, omit_defaults=True):
     moves: int = 0  # since the week opened; players are told of each
     undone: float | None = None  # when an undo reopened the week
 
+    @property
+    def is_by_hand(self) -> bool:
+        return self.due is not None and not self.schedule
+
     def has_passed(self, now: float) -> bool:
         return self.due is not None and now >= self.due
 
@@ -24,11 +28,12 @@ class Deadline(Struct, frozen=True, omit_defaults=True):
         return replace(self, due=due, shown=schedule.shown(due), schedule="", moves=self.moves + 1)
 
     def following(self, schedule: Schedule, now: float) -> "Deadline":
-        """A change of schedule moves it, but never into the past."""
-        set_by_hand = self.due is not None and not self.schedule
-        if set_by_hand or self.schedule == _fingerprint(schedule):
+        """A change of schedule may move it, but never so as to leave players less than a day that they counted on."""
+        if self.is_by_hand or self.schedule == _fingerprint(schedule):
             return self
         new = deadline_for(self.opened, schedule)
+        if self.due and new.due and new.due < min(self.due, now + SHORTEST_WEEK):
+            new = deadline_for(min(now, self.due - SHORTEST_WEEK), schedule)
         if new.due == self.due:
             return replace(self, schedule=new.schedule)
         if new.has_passed(now):

@@ -242,7 +242,8 @@ class Store(Database):
         """That of the open week, under the schedule as it now is."""
         week = self.last_week() + 1
         if self.highest_week() < week:
-            return deadline_for(now, schedule)
+            # If the game had ended, no mail has told the players that it goes on.
+            return deadline_for(now, schedule) if week == 1 else Deadline(now).started_again(schedule, now)
         deadline = self.deadline(week)
         if not deadline:  # the week was opened by a release that kept none
             last = self.record(week - 1)

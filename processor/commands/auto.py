@@ -13,7 +13,7 @@ from processor import clock, console
 from processor.campaign.folder import Folder
 from processor.campaign.store import Store
 from processor.campaign.this_computer import note_pass
-from processor.deliver.alerts import alert
+from processor.deliver.alerts import alert, alert_without_a_database
 from processor.errors import EXPECTED, as_refusal
 from processor.problems import Problem
 from processor.turn.auto import Pass, make_pass
@@ -27,7 +27,7 @@ def keep_going(folder: Folder, every: int) -> int:
     if not folder.database.exists() and not folder.was_started():
         from processor.commands.start import start
 
-        start(folder)
+        start(folder, by_itself=True)
     with folder.reading():
         console.say(f"\nBourse looks every {every} seconds, while this window stays open. To stop it, press Ctrl+C.")
     command, before = [sys.executable, "-m", "processor", "auto", "--once", "--", str(folder.root)], ""
@@ -63,7 +63,9 @@ def once(folder: Folder) -> int:
                 code = _pass(folder, store)
         except EXPECTED as error:
             _log(folder, str(as_refusal(error)))
+            alert_without_a_database(folder, str(as_refusal(error)))
             raise
+        alert_without_a_database(folder, None)
         note_pass(folder.root, clock.now())
     return code
 
@@ -75,16 +77,14 @@ def _pass(folder: Folder, store: Store) -> int:
         found.delivery.say_what_went(folder)
     problems = list(dict.fromkeys(map(str, found.problems + found.delivery.problems)))
     warnings = list(map(str, found.warnings + found.delivery.warnings))
-    deadline = store.deadline(store.last_week() + 1)
-    is_held_up = bool(problems and deadline and deadline.has_passed(clock.now().timestamp()))
     with redirect_stderr(io.StringIO()):
-        new = alert(folder, store, problems + warnings, found.saw_everything, is_held_up)
+        new = alert(folder, store, problems, warnings, found.saw_everything)
     for line in (*said.getvalue().splitlines(), *new):
         _log(folder, line)
     if said.getvalue():
         console.say(said.getvalue().rstrip())
     console.warnings(text for text in new if text not in problems)
-    console.bullets("The week is held up by" if is_held_up else "Problems", problems, "red")
+    console.bullets("Problems", problems, "red")
     return console.REFUSED if found.problems else console.UNDELIVERED if problems else console.DONE
 
 

@@ -58,7 +58,8 @@ def check_and_tell(store: Store, gm: GmSide, delivery: Delivery, answers: Mappin
     if delivery.workbooks:
         console.say(f"Brought {counted(delivery.workbooks, 'workbook')} up to date.")
     undelivered = delivery.report(week.folder)
-    console.say(f"To play the week: {week.folder.command('run')}")
+    when = f" after {week.deadline.shown}" if week.deadline.due and not week.is_due else ""
+    console.say(f"To play the week{when}: {week.folder.command('run')}")
     return console.REFUSED if stoppers or mistakes else undelivered
 
 

@@ -152,7 +152,7 @@ def _sum_up(folder: Folder, resolution: Resolution, delivery: Delivery) -> int:
         *(
             ["That was the finale. To play on, raise last_week in campaign.toml."]
             if record.finale
-            else folder.next_steps()
+            else folder.next_steps(resolution.next_deadline.shown)
         ),
     ]
     console.bullets("Next", () if code else steps)

@@ -4,10 +4,12 @@ from contextlib import suppress
 
 import click
 
-from processor import console
+from processor import console, passwords
 from processor.campaign.folder import Folder
 from processor.campaign.settings import FILE, load_settings
+from processor.discord import webhook
 from processor.intake.gm import settings_of
+from processor.mail import account
 from processor.setup.discord import set_up_discord
 from processor.setup.google import set_up_google
 from processor.setup.mail import set_up_mail
@@ -31,7 +33,7 @@ def setup(folder: Folder) -> int:
                 failures += set_up_discord(folder, settings_of(folder))
             if not folder.database.exists():
                 name_the_game(folder, settings_of(folder))
-    console.bullets("Still to mend, before you run setup again", failures, "red")
+    console.bullets("Still to mend", failures, "red")
     if not failures:
         console.heading("\nAll set.")
     _say_how_it_runs(folder)
@@ -51,3 +53,15 @@ def _say_how_it_runs(folder: Folder) -> None:
     first = "" if folder.database.exists() else f"open week 1 with {folder.command('start')}, and "
     console.say(f"\nOr {first}have this computer do it with no window open. Nothing has been installed.")
     console.say(instructions(folder.root.resolve()))
+    names = {
+        account.VARIABLE: settings.mail.smtp_host and settings.mail.account,
+        webhook.VARIABLE: settings.discord.keyring_name,
+    }
+    for variable, name in names.items():
+        if name and not passwords.kept(name):
+            console.warnings(
+                [
+                    f"A timer cannot see this terminal's variables, so give it {variable} too. "
+                    f"In cron, put {variable}='…' just before the program's path."
+                ]
+            )

@@ -11,17 +11,17 @@ from processor.turn.collect import prepare
 from processor.turn.finish import finish
 
 
-def start(folder: Folder) -> int:
+def start(folder: Folder, by_itself: bool = False) -> int:
     """On a campaign that has started, it issues again whatever workbook or tab has gone missing."""
     with folder.locked():
         if not folder.database.exists():
             with folder.reading(started=False) as nothing:
                 prepare(folder, nothing)  # so that a mistake leaves no database behind
         with folder.writing(secrets.token_bytes(32)) as store:
-            return _issue(folder, store)
+            return _issue(folder, store, by_itself)
 
 
-def _issue(folder: Folder, store: Store) -> int:
+def _issue(folder: Folder, store: Store, by_itself: bool) -> int:
     first, delivery = not store.homes(), finish(folder, store)
     if store.chores():
         return delivery.report(folder)
@@ -34,5 +34,5 @@ def _issue(folder: Folder, store: Store) -> int:
     console.heading(f"Week {gm.week.number} of {gm.week.masthead.name} is open.")
     console.say(f"Issued {counted(delivery.workbooks, 'workbook')}.")
     code = delivery.report(folder)
-    console.bullets("Next", folder.next_steps())
+    console.bullets("Next", () if by_itself else folder.next_steps(gm.week.deadline.shown))
     return code

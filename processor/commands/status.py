@@ -36,6 +36,8 @@ def _open_week(folder: Folder, store: Store, settings: Settings) -> None:
     console.heading(f"{masthead.name}: week {store.last_week() + 1}{of} is open{due}.")
     if deadline.due:
         console.say(f"That {'was' if deadline.has_passed(now) else 'is'} {_from_now(deadline.due - now)}.")
+        if grace := settings.schedule.grace_hours:
+            console.say(f"A faction that has sent nothing by then gets {counted(grace, 'hour')} more.")
     if passed := last_pass(folder.root):
         console.say(f"The last pass was {_from_now(passed.timestamp() - now)}, at {passed:%Y-%m-%d %H:%M}.")
         console.bullets("Passes have found this for you", store.recall_as(dict[str, bool], ALERTS) or (), "yellow")

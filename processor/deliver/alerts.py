@@ -9,16 +9,28 @@ from processor.campaign.folder import Folder
 from processor.campaign.records import Envelope
 from processor.campaign.settings import Mail, Settings, load_settings
 from processor.campaign.store import ALERTS, Store
+from processor.campaign.this_computer import notes_folder
 from processor.deliver.delivery import Delivery, send_mail
 from processor.deliver.outbox import mail_path
+from processor.mail.compose import Letter
 from processor.problems import Refusal
+from processor.rules.names import GM
+from processor.workbooks.contents import digest
 
 _SETTINGS = "last sound mail settings"
+_STOPS = (
+    "Until that is put right, players may get no answers, and the week may not run at its deadline. Bourse keeps "
+    "trying, and will not tell you of it again while it lasts."
+)
 _FOLDER = "outbox/gm/alert-"
 
 
-def alert(folder: Folder, store: Store, texts: list[str], is_all: bool, is_held_up: bool) -> list[str]:
+def alert(folder: Folder, store: Store, problems: list[str], warnings: list[str], is_all: bool) -> list[str]:
     """Returns those that are new. With `is_all`, any others are over, and are news again if they come back."""
+    week = store.last_week() + 1
+    deadline, notes = store.deadline(week), store.notes(week) if warnings else set()
+    is_held_up = bool(problems and deadline and deadline.has_passed(clock.now().timestamp()))
+    texts = problems + [text for text in warnings if (GM, f"warned {digest([text])}") not in notes]
     known, (name, mail) = store.recall_as(dict[str, bool], ALERTS) or {}, _name_and_mail(folder, store)
     alerts = ({} if is_all else known) | {text: known.get(text, False) for text in texts}
     untold = [text for text in dict.fromkeys(texts) if not alerts[text]]
@@ -26,7 +38,10 @@ def alert(folder: Folder, store: Store, texts: list[str], is_all: bool, is_held_
     is_to_mail = untold and mail.gm_address and not _waiting(store) and (is_held_up or _can_send(mail))
     with store.transaction():
         if is_to_mail:
-            _file(folder, store, name, mail, untold, is_held_up)
+            sequel = _STOPS if set(untold) & set(problems) else "None of this stops the game."
+            subject = f"{name}: week {week} {'is held up' if is_held_up else 'needs a look from you'}"
+            _file(folder, store, mail, _letter(subject, untold, sequel))
+            store.note(week, GM, [f"warned {digest([text])}" for text in warnings])
             alerts |= dict.fromkeys(untold, True)
         store.remember_as(ALERTS, alerts)
     send_mail(folder, store, mail, _waiting(store), Delivery())
@@ -62,20 +77,32 @@ def _can_send(mail: Mail) -> bool:
         return False
 
 
-def _file(folder: Folder, store: Store, name: str, mail: Mail, texts: list[str], is_held_up: bool) -> None:
+def _letter(subject: str, texts: list[str], sequel: str) -> Letter:
     """It uses no template, since a broken one is among the things that it tells of."""
-    from processor.mail.compose import Letter
+    lines = [f"Bourse found this at {clock.now():%H:%M on %A}:", *(f"• {text}" for text in texts), sequel]
+    return Letter(subject, "".join(f"<p>{escape(line)}</p>" for line in lines), "\n\n".join(lines))
 
-    week, now = store.last_week() + 1, clock.now()
-    subject = f"{name}: week {week} {'is held up' if is_held_up else 'needs a look from you'}"
-    lines = [
-        f"Bourse found this at {now:%H:%M on %A}:",
-        *(f"• {text}" for text in texts),
-        "It carries on by itself as soon as it can. You will not be told of this again while it lasts.",
-    ]
-    letter = Letter(subject, "".join(f"<p>{escape(line)}</p>" for line in lines), "\n\n".join(lines))
-    path = mail_path("gm", f"alert-{store.serial:06}", mail.gm_address)
-    files.save(
-        folder.root / path, letter.to(mail.sender, "", mail.gm_address, format_datetime(now), path, store.secret)
-    )
-    store.add_mail([Envelope(path, week, mail.gm_address, "waiting")])
+
+def _file(folder: Folder, store: Store, mail: Mail, letter: Letter) -> None:
+    path, date = mail_path("gm", f"alert-{store.serial:06}", mail.gm_address), format_datetime(clock.now())
+    files.save(folder.root / path, letter.to(mail.sender, "", mail.gm_address, date, path, store.secret))
+    store.add_mail([Envelope(path, store.last_week() + 1, mail.gm_address, "waiting")])
+
+
+def alert_without_a_database(folder: Folder, text: str | None) -> None:
+    """There is then no outbox, so it goes at once, and this computer notes that it did. None is the all clear."""
+    told = notes_folder(folder.root) / "told"
+    if text is None:
+        told.unlink(missing_ok=True)
+    elif not told.exists():
+        from processor.mail.account import MailError
+        from processor.mail.send import Bounced, courier
+
+        with suppress(Refusal, OSError, MailError, Bounced):
+            settings, problems = load_settings(folder.root)
+            mail, date = settings.mail, format_datetime(clock.now())
+            if mail.smtp_host and not problems:
+                letter = _letter(f"{settings.masthead.name} has stopped", [text], _STOPS)
+                with courier(mail) as server:
+                    server.send(mail.gm_address, letter.to(mail.sender, "", mail.gm_address, date, date, b""))
+                told.touch()

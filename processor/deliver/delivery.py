@@ -44,6 +44,7 @@ class Delivery:
         self.sent += other.sent
         self.posted += other.posted
         self.filed += other.filed
+        self.mail_is_down |= other.mail_is_down
 
     def say_what_went(self, folder: Folder) -> None:
         if self.sent:

@@ -16,6 +16,7 @@ from processor.deliver.notices import Notice, Personal
 from processor.deliver.outbox import delegates_path, mail_path, welcome_page, with_addresses
 from processor.files import save
 from processor.forms.sentences import example
+from processor.intake.lateness import last_moment
 from processor.mail.compose import Letter
 from processor.mail.quotes import edge
 from processor.open_week import OpenWeek
@@ -201,7 +202,12 @@ class FactionMails(Mails):
         """With `faults`, the mail tells of something that is to be put right."""
         week, agenda = self.week, self.agendas[delegate.id]
         workbook = {self._file_name(delegate): self.workbooks[delegate.id]} if delegate.id in self.workbooks else {}
-        about = {"week": week.number, "masthead": week.masthead, "over": week.over, "rules": week.rules}
+        masthead, closed = week.masthead, False
+        if week.is_due:
+            grace_ends = last_moment(week, self.id)
+            closed = week.now.timestamp() >= grace_ends
+            masthead = replace(masthead, deadline=week.settings.schedule.shown(grace_ends))
+        about = {"week": week.number, "masthead": masthead, "over": week.over, "closed": closed, "rules": week.rules}
         cover = self.printer.part(
             "cover", **about, agenda=agenda, faults=faults, link=self.link, attached="".join(workbook)
         )

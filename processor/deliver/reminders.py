@@ -23,7 +23,7 @@ def reminder_occasion(week: OpenWeek, id: str, judged: Judged, remind: Remind) -
         return str(week.now.date()) if remind == "daily" and wants_orders(week, id, judged) else None
     start = deadline.due - hours * HOUR
     is_time = deadline.opened < start <= week.now.timestamp() < last_moment(week, id)
-    return str(deadline.due) if is_time and hours and remind != "never" else None
+    return "of the deadline" if is_time and hours and remind != "never" else None
 
 
 def wants_orders(week: OpenWeek, id: str, judged: Judged) -> bool:

@@ -45,6 +45,7 @@ class GmWeek(Struct):
     scene_cells: dict[str, Problem]  # where each of this week's scenes stands
     marks: list[str]  # of this week's rows
     problems: list[Problem]
+    left_out: list[Problem]  # the mistakes on Scenes, Entries and Rolls
     warnings: list[Problem]
 
 
@@ -74,17 +75,18 @@ def read_gm_week(
     with_a_week = {name: [row for row in tabs[name] if row not in at_once] for name in DATED}
     dated = {name: _by_week(with_a_week[name], draft=name == "Scenes") if whole else {} for name in DATED}
     now = {name: dated[name].get(week, []) for name in DATED}
-    scenes = _scenes(now["Scenes"], roster)
+    scenes, next_scenes = _scenes(now["Scenes"], roster), _scenes(dated["Scenes"].get(week + 1, []), roster)
     return GmWeek(
         roster,
         entries=[entry for row in now["Entries"] if (entry := _entry(row, directory))],
         at_once=_at_once(at_once, directory),
-        scenes=scenes,
-        next_scenes=_scenes(dated["Scenes"].get(week + 1, []), roster),
+        scenes=[scene for scene, _ in scenes],
+        next_scenes=[scene for scene, _ in next_scenes],
         rolls=_rolls(now["Rolls"], rules, directory),
-        scene_cells={scene.title: row.problem("Scene", "") for scene, row in zip(scenes, now["Scenes"], strict=True)},
+        scene_cells={scene.title: row.problem("Scene", "") for scene, row in scenes},
         marks=[_mark(row, roster.members) for rows in now.values() for row in rows],
-        problems=problems + reader.problems + [each for rows in tabs.values() for row in rows for each in row.problems],
+        problems=problems + reader.problems + _problems_on(tabs, [name for name in tabs if name not in DATED]),
+        left_out=_problems_on(tabs, DATED),
         warnings=_never_ran(dated.values(), week, played, roster.members) + _unknown_labels(now["Rolls"], directory),
     )
 
@@ -112,6 +114,10 @@ def _rows(
         except BookError as error:
             problems.append(error.problem(""))
     return tabs, problems
+
+
+def _problems_on(tabs: Mapping[str, list[Row]], names: Iterable[str]) -> list[Problem]:
+    return [problem for name in names for row in tabs[name] for problem in row.problems]
 
 
 def _by_week(rows: list[Row], draft: bool) -> dict[int, list[Row]]:
@@ -176,7 +182,8 @@ def _at_once(rows: list[Row], directory: Directory) -> dict[str, Entry]:
         if entry.kind not in ("Tell", "Announce"):
             row.complain("Week", f"only a Tell or an Announce can go out now. Give this {entry.kind} a week's number.")
         copies = sum(each == entry for each in entries.values())
-        entries[digest([entry.kind, entry.faction, entry.note, copies])] = entry
+        if not row.problems:
+            entries[digest([entry.kind, entry.faction, entry.note, copies])] = entry
     return entries
 
 
@@ -196,10 +203,11 @@ def _rolls(rows: list[Row], rules: HouseRules, directory: Directory) -> list[Set
     return list(rolls.values())
 
 
-def _scenes(rows: list[Row], roster: Roster) -> list[Scene]:
+def _scenes(rows: list[Row], roster: Roster) -> list[tuple[Scene, Row]]:
     merchants = Names("a merchant", (merchant.name for merchant in roster.cast.merchants))
     titles: dict[str, Row] = {}
-    return [_scene(row, unique_name(row, "Scene", titles), merchants) for row in rows]
+    scenes = [(_scene(row, unique_name(row, "Scene", titles), merchants), row) for row in rows]
+    return [(scene, row) for scene, row in scenes if not row.problems]
 
 
 def _scene(row: Row, title: str, merchants: Names) -> Scene:

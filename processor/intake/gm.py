@@ -35,6 +35,7 @@ class GmSide:
     contents: Contents
     label: str
     warnings: list[Problem]
+    mistakes: list[Problem]  # in rows that were left out, so the week must not be run
 
 
 def settings_of(folder: Folder, overrides: tuple[str, ...] = ()) -> Settings:
@@ -44,8 +45,16 @@ def settings_of(folder: Folder, overrides: tuple[str, ...] = ()) -> Settings:
     return settings
 
 
-def read_gm_side(folder: Folder, store: Store, fill_blank: Callable[[Folder, Settings, Book], None] | None) -> GmSide:
-    """Every mistake is listed at once. `fill_blank` makes the GM's workbook out of a blank Google Sheet."""
+def read_gm_side(
+    folder: Folder,
+    store: Store,
+    fill_blank: Callable[[Folder, Settings, Book], None] | None,
+    despite_rulings: bool = False,
+) -> GmSide:
+    """Every mistake is listed at once. `fill_blank` makes the GM's workbook out of a blank Google Sheet.
+
+    With `despite_rulings`, a mistake in a row of Scenes, Entries or Rolls only leaves that row out.
+    """
     settings, problems = load_settings(folder.root)
     if any("gm_sheet" in problem.text for problem in problems):
         raise Refusal(GM_MISTAKES, problems)
@@ -70,11 +79,12 @@ def read_gm_side(folder: Folder, store: Store, fill_blank: Callable[[Folder, Set
         problems += _conflicted(folder, gm_home(settings), decided.roster.homes.values())
     if not isinstance(decided, list):
         problems += score_mistakes(settings.rules, decided.roster.cast.catalogue)
-    if problems or isinstance(decided, list):
-        raise Refusal(GM_MISTAKES, problems)
+    mistakes = [] if isinstance(decided, list) else _in(book.label, decided.left_out)
+    if problems or isinstance(decided, list) or (mistakes and not despite_rulings):
+        raise Refusal(GM_MISTAKES, problems + mistakes)
     week = OpenWeek.load(folder, store, settings, clock.now(), last, settings, decided.roster, decided.scenes)
     warnings = [*decided.warnings, *map(Problem, book.warnings)]
-    return GmSide(week, decided, contents, book.label, _in(book.label, warnings))
+    return GmSide(week, decided, contents, book.label, _in(book.label, warnings), mistakes)
 
 
 def score_mistakes(rules: HouseRules, catalogue: Catalogue) -> list[Problem]:

@@ -34,6 +34,7 @@ class Intake:
     settled: list[Arrival] = field(default_factory=list)
     places: dict[str, dict[int | Scene, Place]] = field(default_factory=dict)
 
+    stale: list[Problem] = field(default_factory=list)  # home workbooks that lack the open week
     late: dict[str, list[str]] = field(default_factory=dict)  # what to say of each faction's mail that was late
 
     def home_unreadable(self, id: str) -> bool:
@@ -105,7 +106,7 @@ def _take_workbooks(
     week.delegates[id] |= taken.delegates
     intake.sources |= taken.sources
     intake.settled += taken.settled
-    intake.warnings += taken.warnings
+    intake.stale += taken.stale
     intake.places.setdefault(id, {}).update(taken.places)
     intake.troubles.setdefault(id, []).extend(taken.troubles)
 

@@ -35,7 +35,7 @@ class Taken:
     sources: dict[str, Arrival] = field(default_factory=dict)  # by where each is to be archived
     settled: list[Arrival] = field(default_factory=list)  # nothing more is wanted from these
     troubles: list[Trouble] = field(default_factory=list)
-    warnings: list[Problem] = field(default_factory=list)
+    stale: list[Problem] = field(default_factory=list)
     delegates: dict[str, Delegate] = field(default_factory=dict)  # those who now have tabs of their own
     places: dict[int | Scene, Place] = field(default_factory=dict)  # of the open week's lines, in the home workbook
 
@@ -175,7 +175,7 @@ def _take_workbook(week: OpenWeek, claim: Claim, taken: Taken, answer: Answer | 
         elif _has_more_than_orders(claim) and latest in taken.logs:
             updates[latest] = replace(updates.get(latest) or replace(sender, series=None), for_home=True)
     if arrival.where == "home" and week.number not in copies and week.submitted(faction) and not week.over:
-        taken.warnings.append(Problem(_stale(week, claim), arrival.label))
+        taken.stale.append(Problem(_stale(week, claim), arrival.label))
     for number, update in updates.items():
         if update:
             taken.logs[number].append(update)

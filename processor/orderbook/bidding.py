@@ -39,9 +39,16 @@ def new_bids(orders: Sequence[Order], told: Sequence[OpenBid], now: float) -> li
     return sorted(bids, key=lambda bid: (bid.champion, bid.faction))
 
 
-def standing_bids(bids: Sequence[OpenBid]) -> list[OpenBid]:
-    """Less any that a larger one has replaced."""
-    return [bid for bid in bids if bid.champion or bid.count == _most_mercenaries(bids, bid.faction)]
+def standing_bids(bids: Sequence[OpenBid], told_by: float) -> list[OpenBid]:
+    """Less any that a larger one has replaced. One that was not `told_by` then counts only what it adds."""
+    in_time, standing = [bid for bid in bids if bid.since <= told_by], []
+    for bid in bids:
+        is_late = bid.since > told_by
+        if bid.champion:
+            standing.append(bid)
+        elif bid.count == _most_mercenaries(bids if is_late else in_time, bid.faction):
+            standing.append(replace(bid, count=bid.count - _most_mercenaries(in_time, bid.faction)) if is_late else bid)
+    return standing
 
 
 def put_off(orders: Sequence[Order], bids: Sequence[OpenBid], told_by: float) -> list[Order]:

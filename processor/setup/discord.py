@@ -21,8 +21,9 @@ def set_up_discord(folder: Folder, settings: Settings) -> list[str]:
     except DiscordError as error:
         return [f"Discord: {error}"]
     name = settings.discord.keyring_name or f"discord-{secrets.token_hex(4)}"
-    if passwords.keep(name, address):
-        save_settings(folder.root, "discord", {"post": True, "keyring_name": name})
+    passwords.keep(name, address)
+    # Even with no keyring, so that a pass which lacks the variable keeps its posts and says so.
+    save_settings(folder.root, "discord", {"post": True, "keyring_name": name})
     if passwords.find(VARIABLE, name).strip() != address:
         return [f"Discord: the webhook works, but Bourse cannot use it until it is in the variable {VARIABLE}."]
     console.say("The webhook works. Each newsletter will be posted there.")

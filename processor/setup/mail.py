@@ -170,4 +170,7 @@ def _keep_password(mail: Mail, password: str) -> list[str]:
         return [
             f"The variable {VARIABLE} holds another password, which is used first. Correct it{' or remove it' * kept}."
         ]
-    return [f"Mail works, but this computer has no keyring to keep the password. Put it in the variable {VARIABLE}."]
+    return [
+        f"Mail works, but this computer has no keyring to keep the password. Put it in the variable {VARIABLE}, "
+        f"as in: export {VARIABLE}='your password'"
+    ]

@@ -71,8 +71,9 @@ def _bids(week: OpenWeek, orders: list[Order]) -> Iterator[tuple[Order, str]]:
     """Adds the new ones to the week's, and says which lines they come too late for."""
     if week.rules.open_bidding:
         week.bids += new_bids(orders, week.bids, week.now.timestamp())
+        sequel = "it is too late for the finale" if week.masthead.ends_with(week.number) else "it waits for next week"
         for order in put_off(orders, week.bids, week.bids_told_by()):
-            yield order, f"Rivals must have {week.rules.bidding_hours} hours to outbid it, so it waits for next week."
+            yield order, f"Rivals must have {week.rules.bidding_hours} hours to outbid it, so {sequel}."
 
 
 def _terms(order: Order) -> tuple[object, ...]:

@@ -18,7 +18,18 @@ def unspoken(store: Store, entries: Mapping[str, Entry]) -> dict[str, Entry]:
     return {mark: entry for mark, entry in entries.items() if mark not in spoken}
 
 
-def note_spoken(store: Store, marks: Iterable[str]) -> None:
+def for_the_run(store: Store, week: int, entries: Mapping[str, Entry]) -> dict[str, Entry]:
+    """A re-run's reports replace the first, so they have whatever went out with those."""
+    left, before = unspoken(store, entries), store.recall(f"{_SPOKEN} with week {week}").split()
+    return {mark: entry for mark, entry in entries.items() if mark in left or mark in before}
+
+
+def note_run(store: Store, week: int, entries: Mapping[str, Entry]) -> None:
+    store.remember(f"{_SPOKEN} with week {week}", " ".join(for_the_run(store, week, entries)))
+    _note_spoken(store, entries)
+
+
+def _note_spoken(store: Store, marks: Iterable[str]) -> None:
     """Any others are forgotten, so that a row which is deleted can be written again another day."""
     store.remember(_SPOKEN, " ".join(marks))
 
@@ -34,7 +45,7 @@ def mark_spoken(store: Store, week: OpenWeek, entries: Mapping[str, Entry], deli
                 del left[mark]
                 if entry.kind == "Announce":
                     _to_readers(store, week, mark, entry, delivery)
-        note_spoken(store, (mark for mark in entries if mark not in left))
+        _note_spoken(store, (mark for mark in entries if mark not in left))
 
 
 def _to_readers(store: Store, week: OpenWeek, mark: str, entry: Entry, delivery: Delivery) -> None:

@@ -39,21 +39,25 @@ class _InGrace(Exception):
 
 def make_pass(folder: Folder, store: Store, found: Pass) -> None:
     """What it finds is put in `found` as it goes, so that an error loses none of it."""
-    _wait_for_the_mail(folder, store)
+    is_unheard_of = _wait_for_the_mail(folder, store)
     set_aside(folder, store)
     folder.inbox.mkdir(exist_ok=True)
-    if store.unfinished() == "run" or settings_of(folder).masthead.ends_with(store.last_week()):
+    if is_unheard_of or store.unfinished() == "run" or settings_of(folder).masthead.ends_with(store.last_week()):
         found.delivery.add(finish(folder, store))
-    gm = prepare(folder, store)
+    if is_unheard_of and found.delivery.mail_is_down:
+        return  # any notice would be out of date by the time it went
+    gm = prepare(folder, store, despite_rulings=True)
+    found.problems += gm.mistakes
     if gm.week.over:
         found.saw_everything = True
         return
     fetched = _fetch(store, gm, found)
-    if fetched and gm.week.is_due and not store.unfinished():
+    if fetched and gm.week.is_due and not (gm.mistakes or store.unfinished()):
         with suppress(_InGrace):
             _run(store, gm, found)
         found.warnings += gm.warnings
-        gm = prepare(folder, store)
+        gm = prepare(folder, store, despite_rulings=True)
+        found.problems += gm.mistakes
     if not gm.week.over:
         remind: Remind = "before the deadline" if fetched else "never"
         collection, _ = check_week(store, gm, found.delivery, {}, notify=True, remind=remind)
@@ -64,14 +68,17 @@ def make_pass(folder: Folder, store: Store, found: Pass) -> None:
     found.saw_everything = fetched
 
 
-def _wait_for_the_mail(folder: Folder, store: Store) -> None:
-    """A week that no player has heard of yet has not really opened, so its deadline is kept a day away."""
+def _wait_for_the_mail(folder: Folder, store: Store) -> bool:
+    """A week that most players have not heard of has not really opened, so its deadline is kept a day away."""
     mails = [each for each in store.mail(week=store.last_week()) if each.faction and "/notices/" not in each.path]
-    if (mails or store.unfinished() == "run") and all(each.status == "waiting" for each in mails):
+    waiting = sum(each.status == "waiting" for each in mails)
+    is_unheard_of = 2 * waiting > len(mails) if mails else store.unfinished() == "run"
+    if is_unheard_of:
         schedule, now = settings_of(folder).schedule, clock.now().timestamp()
         deadline = store.open_deadline(schedule, now)
         if schedule.deadline and deadline.has_passed(now + SHORTEST_WEEK):
             store.keep_deadline(store.last_week() + 1, deadline.started_again(schedule, now))
+    return is_unheard_of
 
 
 def _fetch(store: Store, gm: GmSide, found: Pass) -> bool:

@@ -42,7 +42,7 @@ def check_week(
     if jobs := _jobs(store, collection, advice, notify, remind):
         deliver(store, gm.week, gm.week.last_views(store), jobs, delivery)
     week = gm.week
-    if notify:
+    if notify and not gm.mistakes:
         mark_spoken(store, week, gm.decided.at_once, delivery)
     note_wanted(store, week, collection.judged)
     send_waiting(week.folder, store, week.settings, delivery)

@@ -59,8 +59,7 @@ class Collection:
         decided, judged = self.gm.decided, self.judged.values()
         orders = [order for each in judged for order in each.orders]
         picks = [pick for each in judged for pick in each.picks]
-        entries = [*decided.entries, *self.unspoken.values()]
-        return Inputs(decided.roster.cast, orders, entries, decided.scenes, picks, decided.rolls)
+        return Inputs(decided.roster.cast, orders, decided.entries, decided.scenes, picks, decided.rolls)
 
     def stoppers(self, id: str) -> list[Trouble]:
         """What cannot be read, and so stops a run."""
@@ -112,7 +111,7 @@ class Collection:
 
     @property
     def warnings(self) -> list[Problem]:
-        week, warnings = self.week, self.gm.warnings + self.intake.warnings
+        week, warnings = self.week, self.gm.warnings + self.intake.warnings + self.intake.stale
         for id in (charter.id for charter in week.roster.active):
             if id in self.judged:
                 stoppers = self.stoppers(id)
@@ -153,9 +152,11 @@ def _replaces(update: Update, written: float) -> bool:
     return (update.written or 0) > written and has_written([update])
 
 
-def prepare(folder: Folder, store: Store, fetch: bool = False, may_write: bool = True) -> GmSide:
+def prepare(
+    folder: Folder, store: Store, fetch: bool = False, may_write: bool = True, despite_rulings: bool = False
+) -> GmSide:
     """Read the GM's side, and bring in the mail."""
-    gm = read_gm_side(folder, store, fill_blank_sheet if may_write else None)
+    gm = read_gm_side(folder, store, fill_blank_sheet if may_write else None, despite_rulings)
     if may_write:
         clear_away(folder, store)
     if fetch:

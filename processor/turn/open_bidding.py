@@ -36,7 +36,7 @@ def mark_put_off(
                 line.remarks.append(f"Rivals have not yet had their chance to outbid it. {sequel}")
                 numbers[id].append(line.number)
             elif order in answers and (id, order.line) in refused:
-                line.remarks.append(f"A rival’s hire was put off. {sequel}")
+                line.remarks.append(f"A hire that was announced late may yet be played. {sequel}")
                 numbers[id].append(line.number)
     return numbers
 

@@ -30,7 +30,7 @@ from processor.rules.events import Fact
 from processor.rules.names import GM
 from processor.rules.offers import Offer
 from processor.rules.week import resolve
-from processor.turn.at_once import note_spoken
+from processor.turn.at_once import for_the_run, note_run
 from processor.turn.collect import Collection
 from processor.turn.open_bidding import carry_bids, hires_put_off, mark_put_off
 from processor.workbooks.xlsx.book import as_file
@@ -46,11 +46,18 @@ class Resolution:
     @classmethod
     def of(cls, store: Store, collection: Collection, skipped: Among[str]) -> "Resolution":
         week, decided, inputs = collection.week, collection.gm.decided, collection.inputs()
+        entries = [*inputs.entries, *for_the_run(store, week.number, decided.at_once).values()]
         waiting = hires_put_off(week, inputs.orders)
-        inputs = replace(inputs, orders=[order for order in inputs.orders if order not in waiting])
+        inputs = replace(inputs, entries=entries, orders=[order for order in inputs.orders if order not in waiting])
         state, facts = resolve(week.rules, week.state, inputs, week.secret)
         put_off = mark_put_off(week, collection.judged, waiting, facts)
         next_deadline = deadline_for(week.now.timestamp(), week.settings.schedule)
+        if (
+            (moved := store.deadline(week.number + 1))
+            and moved.is_by_hand
+            and not moved.has_passed(week.now.timestamp())
+        ):
+            next_deadline = Deadline(next_deadline.opened, moved.due, moved.shown)  # from before an undo
         undone = store.undone(week.number)
         record = Record(
             week=week.number,
@@ -62,7 +69,7 @@ class Resolution:
             inputs=inputs,
             next_scenes=decided.next_scenes,
             submissions={id: _close(store, collection, id, id in skipped, put_off[id]) for id in collection.judged},
-            warnings=decided.warnings + collection.intake.warnings,
+            warnings=decided.warnings + collection.intake.warnings + collection.intake.stale,
             state=state,
             had_deadline=week.deadline.due is not None,
         )
@@ -95,7 +102,7 @@ class Resolution:
                 open_book(store, week, id, week.number + 1, record.submissions.get(id, Submission()).put_off)
         store.keep_deadline(week.number + 1, self.next_deadline)
         carry_bids(store, week)
-        note_spoken(store, self.collection.gm.decided.at_once)
+        note_run(store, week.number, self.collection.gm.decided.at_once)
         self._show_unanswered_offers(store)
         store.set_chores("run", [GM, *record.submissions])
         store.call_for_backup()

@@ -124,3 +124,37 @@ def test_with_no_schedule_a_pass_answers_but_neither_reminds_nor_runs(game):
     answer(game, "Ann", "give 5 to Birch")
     game.do("auto", "--once")
     assert (game.week, len(game.mails("notices"))) == (1, 1)
+
+
+def test_a_deadline_that_was_moved_outlasts_an_undo_of_the_week_before(unattended):
+    table = unattended()
+    table.at("03-05 18:00").passes()
+    table.game.do("deadline", "2027-03-20 18:00")
+    table.game.do("undo", "--week", 1)
+    table.game.do("run")
+    table.at("03-12 18:00").passes()
+    assert table.game.week == 2 and "Saturday 20 March" in table.last("Ann")
+
+
+def test_a_change_of_schedule_brings_no_deadline_closer_than_a_day(unattended):
+    table = unattended({"holidays": [date(2027, 3, 5)], "remind_hours": 0})
+    table.at("03-10 17:55").game.settings(schedule={"deadline": ["Wednesday 18:00", "Saturday 18:00"]})
+    table.at("03-10 17:55").passes()
+    assert "now due by Saturday 13 March" in table.last("Ann")
+    table.game.settings(schedule={"holidays": []})
+    assert (table.at("03-13 17:50").passes(), table.game.week) == ([], 1)
+
+
+def test_a_faction_in_grace_is_told_when_that_ends_and_the_others_that_they_are_too_late(unattended):
+    table = unattended({"grace_hours": 2})
+    table.says("Ann", "pass").at("03-05 18:30").says("Ann", "give 1 to Birch").passes()
+    assert "open until Friday 5 March 2027, 20:00" in table.last("Bo")
+    assert "closed on Friday 5 March 2027, 18:00" in table.last("Ann")
+
+
+def test_playing_on_after_the_finale_is_news_to_the_players(unattended):
+    table = unattended(last_week=1)
+    table.at("03-05 18:00").passes()
+    table.game.settings(last_week=2)
+    assert table.at("03-20 09:00").passes() == ["ann", "bo", "cy", "di"]
+    assert "week 2 are now due by Friday 26 March" in table.last("Ann")

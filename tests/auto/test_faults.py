@@ -37,6 +37,7 @@ def test_a_mistake_in_the_gms_workbook_holds_the_week_until_it_is_mended(unatten
     table.game.gm(Entries=[{"Week": 1, "Entry": "Wealth", "Faction": "Ahs", "Amount": 5}])
     assert table.passes(code=1) == ["gm"]
     assert "cell C4" in table.last("gm") and "Did you mean Ash?" in table.game.do("status")
+    assert table.says("Cy", "give 1 to Ash").passes(code=1) == ["cy", "di"]
     assert table.at("03-05 18:00").passes(code=1) == []
     table.game.retype("GM", "Entries", {"Faction": "Ahs"}, Faction="Ash")
     assert table.passes() == EVERYONE
@@ -80,11 +81,21 @@ def test_a_spell_offline_that_held_nothing_up_is_no_news(unattended):
 def test_a_week_whose_mail_never_went_out_is_not_run(unattended):
     table = unattended()
     table.servers.smtp.refusals["MAIL", "*"] = "451 4.3.0 Not today"
-    table.at("03-05 18:00").passes(code=3)
+    table.servers.smtp.room = len(table.servers.smtp.taken) + 1
+    for when in ("03-05 18:00", "03-12 18:00"):
+        table.at(when).passes(code=3)
     table.servers.smtp.refusals.clear()
     table.at("03-20 12:00").passes()
     table.passes()
     assert table.game.week == 2 and "now due by Friday 26 March" in table.last("Ann")
+    assert sum("a new deadline" in mail["Subject"] for mail in table.mails("Bo")) == 1
+
+
+def test_the_gm_is_told_once_of_a_lost_database(unattended):
+    table = unattended()
+    (table.game.root / "campaign.db").unlink()
+    assert (table.passes(code=1), table.passes(code=1)) == (["gm"], [])
+    assert "restore" in table.last("gm")
 
 
 def test_a_pass_that_is_killed_anywhere_is_finished_by_the_next(game, tmp_path, monkeypatch):

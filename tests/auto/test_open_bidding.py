@@ -102,3 +102,11 @@ def test_the_gm_can_shorten_the_notice(unattended):
     table.at("03-05 16:01").says("Bo", "buy 1 Military").passes()
     table.at("03-05 18:00").passes()
     assert [table.game.played(name)[0][1] == "put off" for name in ("Ash", "Birch")] == [False, True]
+
+
+def test_rivals_are_told_which_part_of_a_hire_comes_too_late(unattended):
+    table = unattended(rules={"open_bidding": True})
+    for when, count in (("03-02 09:00", 2), ("03-05 10:00", 1)):
+        table.game.orders("Ash", buy("Military", count))
+        table.at(when).passes()
+    assert "hire 2 mercenaries. To bid" in table.last("Bo") and "hire 1 mercenary. That came too" in table.last("Bo")

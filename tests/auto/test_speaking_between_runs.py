@@ -27,6 +27,9 @@ def test_a_run_that_comes_first_takes_them_along(game):
     game.run()
     game.do("check", "--notify")
     assert "fair is off" in game.text("newsletter.md") and game.told("Ann", "").count("sheds") == 1
+    game.do("undo", "--week", 1)
+    game.run()
+    assert "fair is off" in game.text("newsletter.md")
     game.do("verify")
 
 
