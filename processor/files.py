@@ -16,6 +16,12 @@ def save(path: Path, content: bytes | str) -> None:
     _sync(path.parent)
 
 
+def save_renewable(path: Path, content: bytes | str) -> None:
+    """For what every week makes again, and so need not outlast a power cut."""
+    make_folder(path.parent)
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+
+
 def append(path: Path, content: bytes) -> None:
     make_folder(path.parent)
     new = not path.exists()

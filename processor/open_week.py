@@ -176,7 +176,7 @@ class OpenWeek:
     def last_views(self, store: Store) -> WeekViews | None:
         if not self.last:
             return None
-        history = store.history(self.last.week - CHARTED_WEEKS + 1)
+        history = store.history(self.last.week - CHARTED_WEEKS + 1, self.last.week)
         return WeekViews(self.last, store.facts(self.last.week), history, self.secret, self.wording)
 
     def submitted(self, id: str) -> Submission | None:

@@ -31,6 +31,7 @@ class Folder:
         self.originals = root / "archive" / "originals"
         self.outbox = root / "outbox"
         self.preview = root / "preview"
+        self.site = root / "site"
         self.templates = root / "templates"
 
     def reports(self, week: int) -> Path:

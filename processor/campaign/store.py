@@ -211,8 +211,8 @@ class Store(Database):
         ((record, facts),) = self.rows("SELECT record, facts FROM weeks WHERE week = ?", week)
         return [json.decode(record)["state"], json.decode(facts)]
 
-    def history(self, first: int) -> list[Summary]:
-        rows = self.rows("SELECT summary FROM weeks WHERE week >= ? ORDER BY week", first)
+    def history(self, first: int, last: int) -> list[Summary]:
+        rows = self.rows("SELECT summary FROM weeks WHERE week BETWEEN ? AND ? ORDER BY week", first, last)
         return [json.decode(text, type=Summary) for (text,) in rows]
 
     def played_marks(self) -> dict[int, list[str]]:

@@ -98,7 +98,7 @@ def _earlier_seal(path: Path, previous: Path | None, report: _Report) -> str | N
 def _campaign(folder: Folder) -> int:
     with folder.reading() as store:
         before, last = State(), store.last_week()
-        summaries = {summary.week: summary for summary in store.history(1)}
+        summaries = {summary.week: summary for summary in store.history(1, last)}
         for week in console.progress("Replaying", range(1, last + 1), last):
             if not (record := store.record(week)):
                 raise Refusal(f"The campaign does not verify: week {week} is missing from its database.")

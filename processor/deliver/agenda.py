@@ -8,7 +8,7 @@ from msgspec import Struct
 from processor.campaign.records import Delegate, Shown
 from processor.campaign.store import Store
 from processor.deliver.outbox import with_addresses
-from processor.forms.sentences import coin_sentence, sentence
+from processor.forms.sentences import coin_sentence, sentence, words_sentence
 from processor.forms.typed import Typed, describe, plain_vote
 from processor.open_week import OpenWeek, vote_column
 from processor.orderbook.book import OrderBook
@@ -39,6 +39,7 @@ class Choice(Struct):
     chosen: str
     mistakes: list[str]
     coins: dict[int, str]  # the sentence for each in the Purse
+    words: str  # the sentence for saying what the merchant does, if nobody has
 
 
 class Agenda(Struct):
@@ -54,6 +55,17 @@ class Agenda(Struct):
     @property
     def votes_wanted(self) -> list[int]:
         return [line.number for line in self.lines if line.wants_vote]
+
+    def wanted(self, faults: bool) -> list[str]:
+        """With `faults`, the mail tells of something that is to be put right."""
+        wants = {
+            "confirm": self.held,
+            "votes": self.votes_wanted,
+            "look": faults or any(line.verdict == "mistake" for line in self.lines),
+            "coin": any(not scene.chosen for scene in self.scenes),
+            "orders": self.wants_orders,
+        }
+        return [what for what, is_wanted in wants.items() if is_wanted]
 
     def link(self, words: str) -> str:
         link = f"{self.reply_to}&body={quote(words, safe='')}"
@@ -105,5 +117,9 @@ def _scenes(briefs: list[Brief], judged: Judged) -> list[Choice]:
     for brief in briefs:
         coin = chosen.get((brief.terms.title, brief.terms.merchant))
         coins = {value: coin_sentence(brief, briefs, str(value)) for value in sorted(set(brief.purse))}
-        choices.append(Choice(brief, describe(coin.cells) if coin else "", coin.remarks if coin else [], coins))
+        cells = coin.cells if coin else {}
+        words = "" if "I do" in cells else words_sentence(brief, briefs)
+        choices.append(
+            Choice(brief, describe(cells) if "Coin" in cells else "", coin.remarks if coin else [], coins, words)
+        )
     return choices

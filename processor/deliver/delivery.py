@@ -13,7 +13,7 @@ from processor.campaign.settings import Mail, Settings
 from processor.campaign.store import Store
 from processor.deliver.agenda import agendas
 from processor.deliver.faction_workbook import to_issue
-from processor.deliver.jobs import Job, Outcome, Worker
+from processor.deliver.jobs import Job, Outcome, Worker, noting_faults
 from processor.deliver.notices import bids_note
 from processor.deliver.outbox import needs_welcome
 from processor.deliver.reminders import note_wanted
@@ -79,13 +79,18 @@ def deliver(
     date = week.last.recorded if run and week.last else format_datetime(week.now)
     worker = Worker(week, views, date, welcomed)
     if run and views:
+        from processor.deliver.chronicle import newsletter_of
         from processor.deliver.mails import News
-        from processor.reports.documents import Newsletter, Printer
 
-        worker.newsletter = Newsletter(views.public(), Printer(week.wording))
+        worker.newsletter = newsletter_of(store, views, week.wording)
         worker.news, delivery.headline = News.of(worker.newsletter), worker.newsletter.paper.headline
     homes = week.roster.homes | {GM: gm_home(week.settings)}
     outcomes = on_cores_or_threads("Writing", worker, jobs, lambda job: homes[job.id].startswith(GOOGLE))
+    for outcome in (each for each in outcomes if each.id == GM and store.unfinished()):
+        from processor.deliver.chronicle import publish
+
+        with noting_faults(outcome):
+            publish(week.folder, store, week.wording, worker.newsletter)
     by_id = {job.id: job for job in jobs}
     with store.transaction():
         for outcome in outcomes:

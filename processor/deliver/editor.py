@@ -24,6 +24,7 @@ class Editor:
         self.rows = self.table.rows()
         self.plan.header_row = self.table.header_row
         self._bottom, self._appended, self._retyped = max(held.rows), 0, False
+        self.offered: dict[str, bool] = {}  # a column that is not, and is empty, is hidden
         self._write_banner(banner)
 
     def _write_banner(self, banner: Sequence[str]) -> None:
@@ -124,6 +125,8 @@ class Editor:
             hidden = None
             if column.commerce and (unhide or not rules.commerce):
                 hidden = not rules.commerce and at not in used
+            if header in self.offered:
+                hidden = not self.offered[header] and all(header not in row.values for row in self.rows)
             self.plan.columns[at] = ColumnPlan(
                 column.width, self._style(header), hidden, header, hint, dropdown, not column.open
             )

@@ -17,10 +17,10 @@ from processor.forms.weekly_tabs import order_columns, orders_tab, scenes_tab, w
 from processor.intake.workbooks import has_news, own_tabs, updates_shown
 from processor.open_week import OpenWeek
 from processor.orderbook.book import OrderBook
+from processor.reports.filters import money
 from processor.reports.shapes import Account, Told
 from processor.reports.tabs import faction_tabs
 from processor.reports.views import WeekViews
-from processor.reports.wording import money
 from processor.rules.names import fold
 from processor.workbooks import pages
 from processor.workbooks.binding import bind, page_name

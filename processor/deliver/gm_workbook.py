@@ -1,4 +1,4 @@
-"""Planning the GM's workbook: dropdowns on the input tabs, drafts of players' ventures, and the written-back tabs."""
+"""Planning the GM's workbook: dropdowns on the input tabs, drafts of players' proposals, and the written-back tabs."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -10,6 +10,7 @@ from processor.campaign.settings import Settings
 from processor.deliver.editor import Editor
 from processor.deliver.help_tabs import fixed_lists, gm_help
 from processor.forms.gm_tabs import columns_of, tab_name
+from processor.forms.merchants import described_merchant
 from processor.forms.schema import EFFECTS, ENTRIES, GM_TABS, LONGEST_NAME
 from processor.open_week import OpenWeek, workbook_at
 from processor.reports.shapes import GMView
@@ -19,7 +20,7 @@ from processor.rules.catalogue import Catalogue
 from processor.rules.house_rules import HouseRules
 from processor.rules.inputs import Cast
 from processor.rules.labels import plain_labels
-from processor.rules.letters import Venture
+from processor.rules.letters import NewMerchant, Venture
 from processor.rules.names import WORLD, fold
 from processor.workbooks import pages
 from processor.workbooks.binding import bind, page_name
@@ -67,7 +68,9 @@ def gm_plan(contents: Contents, week: OpenWeek, views: WeekViews | None, just_pl
         return None
     editors, outlook = _editors(contents, week.number, week.roster.cast.catalogue), week.outlook
     if views and just_played and "Scenes" in editors:
-        _draft_ventures(editors["Scenes"], views.ventures())
+        _draft_ventures(editors["Scenes"], views.proposals(Venture))
+    if views and just_played and "Merchants" in editors:
+        _draft_merchants(editors["Merchants"], views.proposals(NewMerchant), week.rules)
     view = just_played or (views.gm() if views else None)
     active = sorted(week.roster.active, key=lambda charter: charter.name.casefold())
     positions = [outlook.position(charter.id, quotes=False) for charter in active]
@@ -103,6 +106,17 @@ def _draft_ventures(scenes: Editor, ventures: list[Venture]) -> None:
         row: dict[str, Cell] = {"Scene": title, "Story": venture.text, "Merchant": venture.merchant}
         row |= {"Against": venture.opponent, "Stake": float(venture.stake)}
         scenes.append({header: value for header, value in row.items() if value})
+
+
+def _draft_merchants(merchants: Editor, proposals: list[NewMerchant], rules: HouseRules) -> None:
+    listed = {
+        (fold(shown(row.values.get("Merchant"))), fold(shown(row.values.get("Faction")))) for row in merchants.rows
+    }
+    for each in proposals:
+        if (fold(each.merchant), fold(each.faction)) not in listed:
+            listed.add((fold(each.merchant), fold(each.faction)))
+            described = described_merchant(each.text, rules.merchants.traits)
+            merchants.append({"Merchant": each.merchant, "Faction": each.faction, **described, "Draft": "Yes"})
 
 
 def _plan(

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from msgspec.structs import replace
 
 from processor.forms.schema import EFFECTS, ENTRIES, GM_TABS, LISTS, ORDERS_TAB, SCENES_TAB, Column, Form
+from processor.forms.typed import CHOICES
 from processor.rules.house_rules import HouseRules
 from processor.workbooks.pages import Given, Page
 from processor.workbooks.plan import TabPlan
@@ -49,7 +50,7 @@ def faction_help(rules: HouseRules, orders: Mapping[str, Form], has_merchants: b
         ("Your own tabs", "Add any that you like. They come back to you, with all that they hold."),
     ]
     if has_merchants:
-        tips += [(column.header, column.help) for column in SCENES_TAB.columns[2:] if not column.written]
+        tips += [(column.header, column.help) for column in SCENES_TAB.columns if column.header in CHOICES]
     page.table(["Also", "Good to know"], [[(label, "label"), tip] for label, tip in tips])
     return page.plan
 

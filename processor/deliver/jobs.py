@@ -73,7 +73,7 @@ class Worker:
 
     def __call__(self, job: Job) -> Outcome:
         outcome = Outcome(job.id)
-        with _noting_faults(outcome):
+        with noting_faults(outcome):
             if job.id == GM:
                 self._gm(job, outcome)
             else:
@@ -218,7 +218,7 @@ class Worker:
 
 
 @contextmanager
-def _noting_faults(outcome: Outcome) -> Iterator[None]:
+def noting_faults(outcome: Outcome) -> Iterator[None]:
     """One faction's fault holds up nobody else's delivery."""
     try:
         yield

@@ -154,7 +154,8 @@ class FactionMails(Mails):
     def notice(self, notice: Notice) -> None:
         week, name = self.week, self.week.names[self.id]
         about = {"faction": name, "week": week.number, "masthead": week.masthead}
-        sealed = seal(dice_key(week.secret, week.number, self.id))
+        # One that played last week has its seal already.
+        sealed = "" if week.submitted(self.id) else seal(dice_key(week.secret, week.number, self.id))
         shared = [self.printer.part("notice", notice=notice, **about, seal=sealed)] if notice.for_everyone else []
         bulletin = [self.printer.part("bulletin", notice=notice, **about)] if notice.has_bulletin else []
         for delegate in (each for each in self.delegates if each.id in notice.readers):

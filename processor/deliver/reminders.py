@@ -35,7 +35,7 @@ def wanted_from(week: OpenWeek, delegate: Delegate, judged: Judged) -> list[str]
 
 
 def _from_faction(week: OpenWeek, id: str, judged: Judged) -> list[str]:
-    chosen = {(pick.scene, pick.merchant) for pick in judged.picks}
+    chosen = {(pick.scene, pick.merchant) for pick in judged.picks if pick.coin}
     wanted = ["orders"] if wants_orders(week, id, judged) else []
     wanted += [f"a correction to line {line.number}" for line in judged.lines if line.verdict == "mistake"]
     terms = (brief.terms for brief in week.briefs(id))

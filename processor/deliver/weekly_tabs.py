@@ -34,6 +34,9 @@ class WeekTabs:
         """Give each of the faction's scenes a row. Without `reword`, terms that are there stay."""
         if not (editor := self.scenes):
             return
+        editor.add_new_columns()
+        can_use = {header for brief in self.week.briefs(self.id) for header in brief.choices}
+        editor.offered = {header: header in can_use or not can_use for header in CHOICES}
         by_scene = {scene_of(row.values): row for row in reversed(editor.rows)}
         for brief in self.week.briefs(self.id):
             names: dict[str, Cell] = {"Scene": brief.terms.title, "Merchant": brief.terms.merchant}

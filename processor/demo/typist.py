@@ -25,12 +25,14 @@ def type_into(path: Path, tabs: Mapping[str, Sequence[Typed]]) -> None:
 
 def _type_rows(sheet: Any, rows: Sequence[Typed]) -> None:
     columns = {cell.value: cell.column for cell in sheet[HEADER_ROW + 1]}
-    filled = list(sheet.iter_rows(min_row=HEADER_ROW + 1, max_col=2, values_only=True))
+    filled = list(sheet.iter_rows(min_row=HEADER_ROW + 1, values_only=True))
     for row in rows:
-        scene = (row.get("Scene"), row.get("Merchant"))
-        if "Coin" not in columns:
-            filled.append(None)
-        place = filled.index(scene) if "Coin" in columns else len(filled) - 1
+        if "Coin" in columns:
+            scenes = [(each[columns["Scene"] - 1], each[columns["Merchant"] - 1]) for each in filled]
+            place = scenes.index((row["Scene"], row["Merchant"]))
+        else:
+            place = len(filled)
+            filled.append(())
         for header, value in row.items():
             sheet.cell(HEADER_ROW + 1 + place, columns[header], float(value) if isinstance(value, Decimal) else value)
 

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from processor.forms import cells, table
 from processor.forms.cells import Names, Unclear
 from processor.forms.homes import GOOGLE, home_of, path_of
+from processor.forms.merchants import ADVANTAGES, traits
 from processor.forms.roster import Member, Person, Roster
 from processor.forms.schema import LISTS, MOST_FACTIONS, MOST_MONEY
 from processor.forms.table import Row
@@ -23,15 +24,9 @@ from processor.rules.money import ZERO
 from processor.rules.names import GM, WORLD, fold, tidy
 from processor.workbooks.contents import Cell, shown
 
-_TRAITS = Names("a trait", LISTS["Traits"], {trait.replace("-", ""): trait for trait in LISTS["Traits"]})
 _EMAIL = re.compile(r"[\w!#$%&'*+/=?^`{|}~-]+(\.[\w!#$%&'*+/=?^`{|}~-]+)*@(localhost|[\w-]+(\.[\w-]+)+)", re.ASCII)
-_BOURSES_FOLDERS = ("inbox", "archive", "reports", "outbox", "preview")
+_BOURSES_FOLDERS = ("inbox", "archive", "reports", "outbox", "preview", "site")
 _NOT_FILE_NAMES = re.compile(r"gm|con|prn|aux|nul|com\d|lpt\d")  # the GM's own, and what Windows forbids
-
-
-def traits(cell: Cell) -> tuple[str, ...]:
-    typed = re.split(r"(?i)[,;/&\n]|\band\b", cells.text(cell))
-    return tuple(dict.fromkeys(_TRAITS.read(each) for each in typed if fold(each)))
 
 
 def email(cell: Cell) -> str:
@@ -156,11 +151,11 @@ class RosterReader:
     def _merchants(self, rows: list[Row], factions: Names) -> list[Merchant]:
         taken: dict[str, Row] = {}
         merchants = []
-        for row in rows:
+        for row in (row for row in rows if not row.yes("Draft")):
             merchant = Merchant(
                 unique_name(row, "Merchant", taken),
                 row.read("Faction", factions.read, "", "Every merchant belongs to one."),
-                row.read("Advantage", Names("an advantage", LISTS["Advantages"]).read, ""),
+                row.read("Advantage", ADVANTAGES.read, ""),
                 row.read("Traits", traits, ()),
                 row.read("Persona", table.note, ""),
                 row.read("Quirk", table.note, ""),

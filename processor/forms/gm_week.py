@@ -10,8 +10,9 @@ from msgspec.structs import replace
 from processor.forms import cells, table
 from processor.forms.cells import Names
 from processor.forms.gm_catalogue import read_stats, with_actions
-from processor.forms.gm_roster import RosterReader, traits, unique_name
+from processor.forms.gm_roster import RosterReader, unique_name
 from processor.forms.gm_tabs import columns_of, tab_name
+from processor.forms.merchants import traits
 from processor.forms.roster import Member, Roster
 from processor.forms.schema import ENTRIES, GM_TABS, LISTS
 from processor.forms.table import Row, Table
@@ -28,7 +29,7 @@ from processor.rules.names import WORLD, fold, tidy
 from processor.workbooks.book import BookError
 from processor.workbooks.contents import Contents, digest, shown
 
-_ONLY_WORDS = ("Story", "Reason")
+_ONLY_WORDS = ("Story", "Reason", "If won", "If lost", "If tied")
 DATED = ("Scenes", "Entries", "Rolls")
 _NAMES_A_FACTION = re.compile(r"(?i)(sell to|buy from|guard against|swindle|resist|trade war) (.+)")
 
@@ -42,7 +43,7 @@ class GmWeek(Struct):
     scenes: list[Scene]
     next_scenes: list[Scene]
     rolls: list[SetRoll]
-    scene_cells: dict[str, Problem]  # where each of this week's scenes stands
+    scene_rows: dict[str, Row]  # of this week's scenes, by title
     marks: list[str]  # of this week's rows
     problems: list[Problem]
     left_out: list[Problem]  # the mistakes on Scenes, Entries and Rolls
@@ -83,7 +84,7 @@ def read_gm_week(
         scenes=[scene for scene, _ in scenes],
         next_scenes=[scene for scene, _ in next_scenes],
         rolls=_rolls(now["Rolls"], rules, directory),
-        scene_cells={scene.title: row.problem("Scene", "") for scene, row in scenes},
+        scene_rows={scene.title: row for scene, row in scenes},
         marks=[_mark(row, roster.members) for rows in now.values() for row in rows],
         problems=problems + reader.problems + _problems_on(tabs, [name for name in tabs if name not in DATED]),
         left_out=_problems_on(tabs, DATED),
@@ -228,6 +229,9 @@ def _scene(row: Row, title: str, merchants: Names) -> Scene:
         flips=row.whole("Flips", blank=1),
         stake=row.read("Stake", partial(wealth, low=0), ZERO),
         private=row.yes("Private"),
+        if_won=row.read("If won", table.note, ""),
+        if_lost=row.read("If lost", table.note, ""),
+        if_tied=row.read("If tied", table.note, ""),
     )
     if rival and rival == scene.merchant:
         row.complain("Against", "a merchant cannot be their own opponent.")

@@ -5,10 +5,11 @@ from functools import partial
 from typing import Any
 
 from msgspec import Struct
-from msgspec.structs import astuple
+from msgspec.structs import astuple, replace
 
-from processor.forms import cells
+from processor.forms import cells, table
 from processor.forms.cells import Names
+from processor.forms.merchants import read_claims
 from processor.forms.schema import ORDERS_TAB, SCENES_TAB, Column
 from processor.forms.table import Layout, Row
 from processor.forms.terms import Directory
@@ -84,15 +85,13 @@ def read_pick(typed: Typed, briefs: list[Brief]) -> tuple[Pick | None, dict[str,
     if not merchant:
         return None, _mistakes(row)
     brief = cast[merchant]
-    pick = Pick(
-        title,
-        merchant,
-        row.read("Coin", coin, 0),
-        row.read("Up to", lambda cell: cells.whole(cells.pence(cell), 0, 1000), 0) if brief.terms.open else 0,
-        row.read("Bounce", coin, 0) if brief.advantage == "Dead Cat Bounce" and brief.terms.risking else 0,
-        brief.advantage == "Big Spender" and not brief.terms.risking and row.yes("Big spend"),
-    )
-    return None if row.problems else pick, _mistakes(row)
+    row.values = {header: cell for header, cell in row.values.items() if header in brief.choices}
+    up_to = row.read("Up to", lambda cell: cells.whole(cells.pence(cell), 0, 1000), 0)
+    pick = Pick(title, merchant, row.read("Coin", coin, 0), up_to, row.read("Bounce", coin, 0), row.yes("Big spend"))
+    if row.problems:  # the words are still told
+        pick = Pick(title, merchant)
+    claims = row.read("Leans on", partial(read_claims, brief), pick.leans_on)
+    return replace(pick, does=row.read("I do", table.note, ""), leans_on=claims), _mistakes(row)
 
 
 def in_cell(place: Place | None, header: str, mistake: str) -> str:

@@ -8,7 +8,20 @@ from processor.forms.cells import Names
 from processor.forms.schema import ORDERS, Form
 from processor.rules.catalogue import Action, Catalogue
 
-KEYWORDS = ("yes", "no", "vote", "withdraw", "coin", "status", "help", "history", "confirm", "confirmed", "please")
+KEYWORDS = (
+    "yes",
+    "no",
+    "vote",
+    "withdraw",
+    "coin",
+    "status",
+    "help",
+    "history",
+    "confirm",
+    "confirmed",
+    "please",
+    "lean",
+)
 _MOST_WORDS = 40
 
 

@@ -69,6 +69,8 @@ class FullGame(Struct):
 
 class _Tabs(Struct):
     coin_sentences: list[str]
+    words_sentences: list[str]
+    claim_sentences: list[str]
     lists: dict[str, list[str]]
     tabs: dict[str, TabSchema]
 
@@ -83,7 +85,7 @@ def load_full_game() -> FullGame:
 
 _tabs = _load("tabs.toml", _Tabs)
 LISTS = _tabs.lists
-COIN_SENTENCES = _tabs.coin_sentences
+COIN_SENTENCES, WORDS_SENTENCES, CLAIM_SENTENCES = _tabs.coin_sentences, _tabs.words_sentences, _tabs.claim_sentences
 ORDERS_TAB = _tabs.tabs.pop("Orders week N")
 SCENES_TAB = _tabs.tabs.pop("Scenes week N")
 GM_TABS = _tabs.tabs

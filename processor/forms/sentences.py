@@ -9,8 +9,8 @@ from typing import Literal, NamedTuple
 from processor.forms import patterns
 from processor.forms.lines import LineReader, read_pick
 from processor.forms.phrasebook import BUILT_IN, Phrasebook, action_form, patterns_of
-from processor.forms.schema import COIN_SENTENCES, MOST_LINES, NUMBERS, ORDERS, Form
-from processor.forms.typed import Typed, TypedCell, plain
+from processor.forms.schema import CLAIM_SENTENCES, COIN_SENTENCES, MOST_LINES, NUMBERS, ORDERS, WORDS_SENTENCES, Form
+from processor.forms.typed import SCENE, Typed, TypedCell, plain
 from processor.problems import did_you_mean, shorten
 from processor.rules.merchants.briefs import Brief
 from processor.rules.names import fold, prose
@@ -30,6 +30,8 @@ _SMALL_NUMBERS = (
 )
 _NUMBERS = {word: str(number) for number, word in enumerate(_SMALL_NUMBERS.split())} | {"a": "1"}
 _VOTE = re.compile(r"(?:vote )?(yes|no|withdraw)\b")
+_I_DO = re.compile(r"(?i)i do( (in|for) [^:]{1,210})? ?:")
+_LEANS_ON = re.compile(r"(?i)lean(s|ing)? on\b")
 _VOTE_FILLERS = ("to", "on", "for", "line", "lines", "and", "&")
 
 
@@ -100,7 +102,7 @@ def starts_like_an_order(line: str, phrasebook: Phrasebook = BUILT_IN) -> bool:
     word, said = _first_word(line), _bare(line).casefold().rstrip(".!? ")
     if word in ("yes", "no", "vote") and said not in _QUESTIONS:  # "No problem" is not a vote
         return bool(_VOTE.match(said)) and (said == word or any(_names_a_line(each) for each in _after_vote(said)[:1]))
-    return word in ("coin", "withdraw") or said in _QUESTIONS or bool(phrasebook.starting(_bare(line)))
+    return word == "withdraw" or said in _QUESTIONS or bool(_choice_sentences(line) or phrasebook.starting(_bare(line)))
 
 
 def _other_words(line: str, phrasebook: Phrasebook) -> Statement:
@@ -121,8 +123,12 @@ def _read_line(line: str, following: deque[str], reader: LineReader, briefs: lis
         votes = [_read_vote(each.strip(" ,;.")) for each in re.split(r"(?<!^vote)\s+(?=(?:yes|no)\b)", said)]
         why = 'Say which lines, by their numbers, as in "yes 1 3", "no 2", "yes all" or "withdraw 2".'
         return [vote for vote in votes if vote] if all(votes) else [Misread(line, why)]
-    if _first_word(line) == "coin":
-        return [_read_coin(line, briefs)]
+    if sentences := _choice_sentences(line):
+        if sentences is not WORDS_SENTENCES and (words := re.search(r"(?i)\bI do:", line)):
+            following.appendleft(line[words.start() :])
+            line = line[: words.start()].rstrip(" ,;")
+        more = _rest_of_note(following, reader, is_letter=False) if sentences is WORDS_SENTENCES else ""
+        return [_read_choice(line, sentences, briefs, more)]
     below = list(islice(following, _LOOKED_AT))
     waiting, order = len(following), _read_order(line, following, reader)
     why = "It is part of the text above it, and goes with that. For an order, leave a blank line first."
@@ -178,12 +184,17 @@ def _cell(header: str, text: str) -> TypedCell:
 def _starts_a_letter(line: str) -> bool:
     """Such a line ends the Note above it, which would otherwise take it to the wrong reader."""
     letters = (each for each in BUILT_IN.starting(_bare(line)) if each.has_note and not each.form.vote)
-    return ":" in line and any(next(_fits(each.pieces, _bare(line)), None) for each in letters)
+    return ":" in line and (
+        _I_DO.match(_bare(line)) is not None or any(next(_fits(each.pieces, _bare(line)), None) for each in letters)
+    )
 
 
-def _rest_of_note(following: deque[str]) -> str:
+def _rest_of_note(following: deque[str], reader: LineReader, is_letter: bool) -> str:
+    """A letter may speak of orders. Any other Note ends at one, so that the order is neither lost nor given away."""
     rest = ""
     while following and following[0] and not _starts_a_letter(following[0]):
+        if not is_letter and (_choice_sentences(following[0]) or _is_an_order(following[0], reader)):
+            break
         rest += "\n" + following.popleft().removeprefix(BLANK_LINE).lstrip()
     return rest
 
@@ -197,15 +208,15 @@ def _read_order(line: str, following: deque[str], reader: LineReader) -> Stateme
     is_whole = any("Note" not in cells and reader.read(Typed(cells)).order for cells in fits)  # a name has the colon
     takes_a_note = all(each.has_note for each in sentences) or any("Note" in cells for cells in fits)
     if ":" in line and not is_whole and takes_a_note:
-        more = _rest_of_note(following)
+        more = _rest_of_note(following, reader, is_letter=not any(each.form.vote for each in sentences))
         fits = [cells | {"Note": f"{cells['Note']}{more}".strip()} for cells in fits if "Note" in cells]
         line += more
     typed = [Typed({header: cell for header, cell in cells.items() if cell != ""}) for cells in fits]
     if accepts := [each for each in typed if each.kind == "Accept"]:  # whom or what it names is for the order book
         return Ordered(min(accepts, key=lambda each: len(str(each.cells["With"]))))
     readable = {reader.meaning(each): each for each in reversed(typed) if reader.read(each).order}
-    if len(readable) == 1 or (readable and typed[0].kind == "Venture"):
-        return Ordered(with_proper_names(max(readable.values(), key=_as_a_venture), reader))
+    if len(readable) == 1 or (readable and typed[0].kind in ("Venture", "New merchant")):
+        return Ordered(with_proper_names(max(readable.values(), key=_likelihood), reader))
     if readable:
         return Misread(line, "It can be read in more than one way. Put each name in quotes.")
     if typed:
@@ -219,8 +230,8 @@ def _read_order(line: str, following: deque[str], reader: LineReader) -> Stateme
     return Misread(line, f"Write it like: {'; or '.join(examples)}" if examples else "It is off in this game.")
 
 
-def _as_a_venture(typed: Typed) -> tuple[bool, int, int]:
-    """Its opponent may be anyone, so any words would read as part of the name. The likeliest reading ranks highest."""
+def _likelihood(typed: Typed) -> tuple[bool, int, int]:
+    """Where a name may be anything, any words would read as part of it. The likeliest reading ranks highest."""
     opponent = shown(typed.cells.get("With"))
     return not opponent.startswith(tuple(_QUOTES)), len(shown(typed.cells.get("Note"))), len(typed.cells)
 
@@ -234,31 +245,52 @@ def with_proper_names(typed: Typed, reader: LineReader) -> Typed:
     return Typed(typed.cells | {header: name for header, name in names.items() if name})
 
 
-def _read_coin(line: str, briefs: list[Brief]) -> Statement:
+def _read_choice(line: str, sentences: list[str], briefs: list[Brief], more: str = "") -> Statement:
+    """A coin, a claim, or what a merchant does, whose words may run on."""
     why = 'Write it like: coin 5, or "coin 2 up to 10", or "coin 5 in" and the scene\'s title.'
-    for cells in (cells for sentence in COIN_SENTENCES for cells in _fits(patterns.pattern(sentence), line)):
+    sides = [(each.terms.title, each.terms.merchant) for each in briefs]
+    fits = (cells for sentence in sentences for cells in _fits(patterns.pattern(sentence), line))
+    for cells in fits:
         named = [(fold(shown(cells.get(header))), at) for at, header in enumerate(("Scene", "Merchant"))]
-        sides = [(each.terms.title, each.terms.merchant) for each in briefs]
         meant = [side for side in sides if all(name in ("", fold(side[at])) for name, at in named)]
         if len(meant) == 1:
+            if "Note" in cells:
+                cells["I do"] = f"{cells.pop('Note')}{more}".strip()
             typed = Typed(cells | {"Scene": meant[0][0], "Merchant": meant[0][1]})
-            pick, mistakes = read_pick(typed, briefs)
-            return Chose(typed) if pick else Misread(line, " ".join(f"{at}: {text}" for at, text in mistakes.items()))
-        if briefs:
-            why = (
-                f"Say which scene: {'; or '.join(coin_sentence(each, briefs, shown(cells['Coin'])) for each in briefs)}"
+            mistakes = read_pick(typed, briefs)[1]
+            return (
+                Misread(line, " ".join(f"{at}: {text}" for at, text in mistakes.items())) if mistakes else Chose(typed)
             )
+        ways = (_choice_sentence(sentences[0], cells, each, briefs) for each in briefs)
+        why = f"Say which scene: {'; or '.join(ways)}"
     return Misread(line, why if briefs else "None of your merchants is in a scene this week.")
 
 
+def _choice_sentences(line: str) -> list[str]:
+    """Those of a scene that the line starts like."""
+    if _first_word(line) == "coin":
+        return COIN_SENTENCES
+    if _I_DO.match(_bare(line)):
+        return WORDS_SENTENCES
+    return CLAIM_SENTENCES if _LEANS_ON.match(_bare(line)) else []
+
+
 def coin_sentence(brief: Brief, briefs: list[Brief], coin: str) -> str:
+    return _choice_sentence(COIN_SENTENCES[0], {"Coin": coin}, brief, briefs)
+
+
+def words_sentence(brief: Brief, briefs: list[Brief]) -> str:
+    return _choice_sentence(WORDS_SENTENCES[0], {"Note": "…"}, brief, briefs)
+
+
+def _choice_sentence(sentence: str, chosen: Mapping[str, TypedCell], brief: Brief, briefs: list[Brief]) -> str:
     """With no more than is needed to tell its scene from the faction's others."""
-    cells, terms = {"Coin": coin}, brief.terms
+    cells, terms = {header: shorten(shown(cell)) for header, cell in chosen.items() if header not in SCENE}, brief.terms
     if len(briefs) > 1:
         cells["Scene"] = _quoted(terms.title)
     if sum(each.terms.title == terms.title for each in briefs) > 1:
         cells["Merchant"] = _quoted(terms.merchant)
-    return patterns.printed(patterns.pattern(COIN_SENTENCES[0]), cells)
+    return patterns.printed(patterns.pattern(sentence), cells)
 
 
 def sentence(cells: Mapping[str, TypedCell]) -> str:

@@ -31,6 +31,13 @@ def _points(cell: Cell, low: int) -> Decimal:
     return Decimal(cells.whole(cell, low, MOST_POINTS))
 
 
+def _new_name(cell: Cell) -> str:
+    name = table.name(cell)
+    if ":" in name:
+        raise Unclear("a name cannot have a colon in it.")
+    return name
+
+
 def _factor(cell: Cell) -> Decimal:
     return cells.in_range(cells.number(cell, thousands=False), Decimal("0.000001"), 1000).normalize()
 
@@ -64,6 +71,7 @@ class Directory:
             "independent champion": self._independent,
             "merchant": Names("a merchant", (merchant.name for merchant in cast.merchants)).read,
             "anyone": table.name,
+            "new name": _new_name,
             "note": table.note,
             "points": partial(_points, low=1),
             "bonus": partial(_points, low=0),

@@ -17,7 +17,9 @@ from processor.workbooks.contents import Cell, Unreadable, shown
 
 TERMS = tuple(column.header for column in ORDERS_TAB.columns if not column.written)
 SCENE = ("Scene", "Merchant")
-CHOICES = ("Coin", "Up to", "Bounce", "Big spend")
+# A scene's row has parts that are chosen apart, so that one delegate's words leave another's coin alone.
+PARTS = {"Coin": ("Coin", "Up to", "Bounce", "Big spend"), "I do": ("I do",), "Leans on": ("Leans on",)}
+CHOICES = tuple(header for headers in PARTS.values() for header in headers)
 
 TypedCell = str | float | Unreadable
 Scene = tuple[str, str]  # a scene's title and one of its merchants, folded
@@ -72,7 +74,7 @@ def plain(header: str, cell: TypedCell | None) -> str:
     """A cell with nothing left of how it was typed."""
     if isinstance(cell, Unreadable):
         return "#N/A"
-    if cell is None or header == "Note":
+    if cell is None or header in ("Note", "I do"):
         return shown(cell)
     with suppress(Unclear):
         if header in NUMBERS:
@@ -98,6 +100,15 @@ def scene_of(values: Mapping[str, Cell]) -> Scene:
     return fold(shown(values.get("Scene"))), fold(shown(values.get("Merchant")))
 
 
+def parts_of(typed: Typed) -> dict[str, Typed]:
+    """Each part of a scene's row that has a choice in it."""
+    return {
+        part: Typed({at: cell for at, cell in typed.cells.items() if at in SCENE + headers}, typed.place)
+        for part, headers in PARTS.items()
+        if any(plain(header, typed.cells.get(header)) for header in headers)
+    }
+
+
 def describe(values: Mapping[str, Cell]) -> str:
     """A line in a few words, as it was typed."""
     texts = {header: shorten(shown(cell)) for header, cell in values.items() if header != "Repeat"}
@@ -107,5 +118,5 @@ def describe(values: Mapping[str, Cell]) -> str:
     if not reads or not texts.keys() >= set(headers):
         reads, headers = texts.get("Order", "A line").replace("{", "{{").replace("}", "}}"), []
     rest = [header for header in TERMS[1:] + SCENE + CHOICES if header in texts and header not in headers]
-    parts = [f"“{texts[header]}”" if header == "Note" else f"{header} {texts[header]}" for header in rest]
+    parts = [f"“{texts[header]}”" if header in ("Note", "I do") else f"{header} {texts[header]}" for header in rest]
     return " · ".join([reads.format_map(texts), *parts])

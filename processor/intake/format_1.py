@@ -16,7 +16,7 @@ from msgspec.structs import asdict, replace
 from processor.campaign.migrations import UNFINISHED, old_token, only_in_an_older_copy
 from processor.campaign.records import FactionWeek
 from processor.campaign.store import Store
-from processor.forms.typed import CHOICES, SCENE, TERMS, Scene, Typed, describe, plain, plain_vote
+from processor.forms.typed import PARTS, SCENE, TERMS, Scene, Typed, describe, plain, plain_vote
 from processor.forms.weekly_tabs import WeeklyTabs, Written, read_tabs
 from processor.intake.arrivals import Arrival
 from processor.intake.senders import Claim
@@ -173,7 +173,7 @@ def _coins(copies: list[_OldCopy]) -> dict[Scene, Typed]:
         chosen: list[tuple[Age, Typed | None]] = []
         for copy in copies:
             typed = copy.coins.get(scene)
-            choice = digest(plain(header, typed.cells.get(header) if typed else None) for header in CHOICES)[:4]
+            choice = digest(plain(header, typed.cells.get(header) if typed else None) for header in PARTS["Coin"])[:4]
             if age := copy.age(names + choice, bool(typed)):
                 chosen.append((age, typed))
         if latest := max(chosen, key=lambda each: each[0])[1]:

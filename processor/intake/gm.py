@@ -37,6 +37,9 @@ class GmSide:
     warnings: list[Problem]
     mistakes: list[Problem]  # in rows that were left out, so the week must not be run
 
+    def about_scene(self, title: str, header: str, text: str) -> Problem:
+        return replace(self.decided.scene_rows[title].problem(header, text), text=text, file=self.label)
+
 
 def settings_of(folder: Folder, overrides: tuple[str, ...] = ()) -> Settings:
     settings, problems = load_settings(folder.root, overrides)

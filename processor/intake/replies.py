@@ -18,7 +18,7 @@ from processor.orderbook.book import OrderBook
 from processor.orderbook.changes import Change, Confirmed, Held, Remark, Said, Update
 from processor.orderbook.copies import has_source
 from processor.orderbook.offers import open_offers
-from processor.orderbook.replies import InView, reply_changes
+from processor.orderbook.replies import InView, kept_whole, reply_changes
 from processor.orderbook.speaker import Sender
 from processor.problems import shorten
 from processor.rules.names import prose, tidy
@@ -100,7 +100,7 @@ def _changes(
     view = InView(shown.lines, shown.offers) if shown and shown.week == week.number else InView(None)
     if view.lines is None and not all(isinstance(each, Asked | Words) for each in said):
         name = update.source.rpartition("/")[2]
-        return [Held(name, prose(text)[:_LONGEST_HELD], "closed week" if shown else "no code")]
+        return [Held(name, kept_whole(prose(text), _LONGEST_HELD), "closed week" if shown else "no code")]
     if Asked("confirm") in said:
         confirmed = [held for held in week.held(delegate) if shown and held.id in shown.held]
         for held in confirmed:

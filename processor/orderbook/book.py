@@ -29,7 +29,8 @@ class Line:
 class OrderBook:
     def __init__(self, updates: Iterable[Update] = ()) -> None:
         self.numbered: dict[int, Line] = {}  # withdrawn lines too
-        self.choices: dict[Scene, dict[str | None, Typed]] = {}  # by the delegate who made each, the latest last
+        # By scene and part, and then by the delegate who made each, the latest last.
+        self.choices: dict[tuple[Scene, str], dict[str | None, Typed]] = {}
         self._order: list[int] = []  # withdrawn lines keep their places, since another may be put after one
         for update in updates:
             for change in update.changes:
@@ -41,8 +42,16 @@ class OrderBook:
         return [self.numbered[number] for number in self._order if not self.numbered[number].withdrawn]
 
     @property
+    def parts(self) -> dict[tuple[Scene, str], Typed]:
+        return {key: list(choices.values())[-1] for key, choices in self.choices.items() if choices}
+
+    @property
     def coins(self) -> dict[Scene, Typed]:
-        return {scene: list(choices.values())[-1] for scene, choices in self.choices.items() if choices}
+        """Each scene's row, with all its parts."""
+        rows: dict[Scene, Typed] = {}
+        for (scene, _), typed in sorted(self.parts.items(), key=lambda item: item[0][1]):
+            rows[scene] = Typed(typed.cells | rows[scene].cells, rows[scene].place) if scene in rows else typed
+        return rows
 
     @property
     def next_number(self) -> int:
@@ -59,7 +68,7 @@ class OrderBook:
 
     def _choose(self, change: Coin, delegate: str | None) -> None:
         """A delegate who takes a coin back uncovers any that a colleague chose. The home workbook replaces them all."""
-        choices = self.choices.setdefault(change.scene, {})
+        choices = self.choices.setdefault(change.key, {})
         if delegate is None:
             choices.clear()
         elif choices.pop(delegate, None) is None:

@@ -53,6 +53,11 @@ class Coin(_Change, frozen=True):
     scene: Scene
     typed: Typed | None  # None takes a choice back
     counts: bool = True
+    part: str = "Coin"  # of the scene's row
+
+    @property
+    def key(self) -> tuple[Scene, str]:
+        return self.scene, self.part
 
 
 class Remark(_Change, frozen=True):

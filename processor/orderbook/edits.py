@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from processor.forms.lines import LineReader
 from processor.forms.schema import NUMBERS
-from processor.forms.typed import plain_vote, plain_votes
+from processor.forms.typed import parts_of, plain_vote, plain_votes
 from processor.forms.weekly_tabs import WeeklyTabs, Written
 from processor.orderbook.book import Line, OrderBook
 from processor.orderbook.changes import Add, Change, Coin, Log, Mend, Vote
@@ -140,10 +140,11 @@ class _Edits(Speaker):
     def _coins(self) -> None:
         if (coins := self.copy.tabs.coins) is None:
             return
-        seen = self.seen.coins
-        for scene, typed in coins.items():
-            if scene not in seen or typed.differs_in(seen[scene]):
-                self.choose(scene, typed)
-        for scene in (scene for scene in seen if scene not in coins):
-            own, now = self.delegate and self.delegate in self.book.choices.get(scene, ()), self.book.coins.get(scene)
-            self.make(Coin(scene, None, counts=bool(own or (now and not now.differs_in(seen[scene])))))
+        seen = self.seen.parts
+        parts = {(scene, part): typed for scene, row in coins.items() for part, typed in parts_of(row).items()}
+        for key, typed in parts.items():
+            if key not in seen or typed.differs_in(seen[key]):
+                self.choose(*key, typed)
+        for key in (key for key in seen if key not in parts):
+            own, now = self.delegate and self.delegate in self.book.choices.get(key, ()), self.book.parts.get(key)
+            self.make(Coin(key[0], None, bool(own or (now and not now.differs_in(seen[key]))), key[1]))

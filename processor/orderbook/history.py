@@ -81,10 +81,10 @@ def _step(book: OrderBook, change: Change, update: Update) -> Step | None:
 
 
 def _coin_step(book: OrderBook, change: Coin, update: Update) -> Step | None:
-    before = book.coins.get(change.scene)
+    before = book.parts.get(change.key)
     if change.counts and change.typed and (not before or before.differs_in(change.typed)):
         return Step(update, None, f"Chose: {describe(change.typed.cells)}")
-    choices = book.choices.get(change.scene, {})
+    choices = book.choices.get(change.key, {})
     taken_back = choices.get(update.delegate, choices.get(None)) if update.delegate else before
     if change.counts and taken_back and not change.typed:
         return Step(update, None, f"Took back: {describe(taken_back.cells)}")

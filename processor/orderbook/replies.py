@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from processor.forms.lines import LineReader
-from processor.forms.schema import MOST_LINES
+from processor.forms.schema import LONGEST_NOTE, MOST_LINES
 from processor.forms.sentences import Asked, Chose, Misread, Ordered, Statement, Voted, Words, as_quoted, sentence
-from processor.forms.typed import Typed, scene_of
+from processor.forms.typed import Typed, parts_of, scene_of
 from processor.orderbook.book import Line
 from processor.orderbook.changes import Add, Change, Log, Remark, Request, Said, Withdraw
 from processor.orderbook.offers import accepted
@@ -32,6 +32,13 @@ def reply_changes(
     return reply.changes
 
 
+def kept_whole(text: str, limit: int) -> str:
+    """Or else it says that it was not."""
+    return (
+        text if len(text) <= limit else f"{text[:limit]}\n(This was cut at {limit:,} characters. The GM has all of it.)"
+    )
+
+
 def _words(text: str) -> list[str]:
     return re.findall(r"\w+", text.casefold())
 
@@ -50,7 +57,8 @@ class _Reply(Speaker):
                 case Ordered(typed):
                     self._order(typed, repeats[at])
                 case Chose(typed):
-                    self.choose(scene_of(typed.cells), typed)
+                    for part, chosen in parts_of(typed).items():
+                        self.choose(scene_of(typed.cells), part, chosen)
                 case Voted():
                     self._votes(statement)
                 case Asked(word) if word != "confirm":
@@ -58,7 +66,7 @@ class _Reply(Speaker):
                 case Misread(line, why):
                     self.make(Remark(f"{self.sender.name} wrote {as_quoted(line)}. {why}"))
         if words := "\n".join(each.line for each in statements if isinstance(each, Words)):
-            self.make(Said(words[:5000]))
+            self.make(Said(kept_whole(words, LONGEST_NOTE)))
 
     def _accept(self, statement: Statement) -> Statement:
         if not (isinstance(statement, Ordered) and statement.typed.kind == "Accept"):

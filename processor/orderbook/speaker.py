@@ -36,9 +36,9 @@ class Speaker:
         overtaken = any((each.number, each.voter) == (number, voter) for each in later)
         self.make(Vote(number, voter, text, sent=bool(self.delegate), counts=not overtaken))
 
-    def choose(self, scene: Scene, typed: Typed) -> None:
-        overtaken = any(isinstance(each, Coin) and each.counts and each.scene == scene for each in self.later())
-        self.make(Coin(scene, typed, counts=not overtaken))
+    def choose(self, scene: Scene, part: str, typed: Typed) -> None:
+        overtaken = any(isinstance(each, Coin) and each.counts and each.key == (scene, part) for each in self.later())
+        self.make(Coin(scene, typed, not overtaken, part))
 
     def later(self) -> list[Change]:
         """Changes that were written after these, though they were taken in before them."""

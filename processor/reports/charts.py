@@ -8,7 +8,7 @@ from msgspec import Struct
 from PIL import Image, ImageDraw, ImageFont
 
 PAPER, INK, RULE = "#fffdf7", "#4a4238", "#e4dccb"
-COLOURS = ("#1f5f8b", "#b3541e", "#6b3fa0", "#2e7d46", "#a01c3a", "#7a6a1f")
+COLOURS = ("#1f5f8b", "#b3541e", "#6b3fa0", "#2e7d46", "#a01c3a", "#7a6a1f", "#14807f", "#4a4238")
 _WIDTH, _HEIGHT, _TEXT = 1200, 560, 36  # drawn large, to be sharp when shown at half size or less
 
 

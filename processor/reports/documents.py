@@ -15,6 +15,7 @@ from msgspec.structs import asdict
 from processor.files import save
 from processor.problems import shorten
 from processor.reports import charts
+from processor.reports.memory import Memory
 from processor.reports.newsletter import Paper, abridge, edit_paper
 from processor.reports.shapes import FactionView, GMView, PublicView
 from processor.reports.wording import Wording
@@ -50,7 +51,7 @@ class Printer:
 
     @cached_property
     def css(self) -> str:
-        return self.wording.render("style.css")
+        return self.wording.render("style.css") + self.wording.render("coins.css")
 
     def fragment(self, template: str, **context: object) -> str:
         """Styles go on each element, because mail programs drop style sheets."""
@@ -70,14 +71,14 @@ class Printer:
 
 
 class Newsletter:
-    def __init__(self, view: PublicView, printer: Printer) -> None:
-        self.printer, self.paper = printer, edit_paper(view, printer.wording)
+    def __init__(self, view: PublicView, printer: Printer, before: Memory) -> None:
+        self.printer, (self.paper, self.memory) = printer, edit_paper(view, printer.wording, before)
         self.title = printer.wording.say(
             "newsletter_subject", view.edition, self.paper.headline, template="mail.txt.j2"
         )
         self.chart = _price_chart(view) if view.edition.commerce else None
         embedded = data_uri(self.chart) if self.chart else ""
-        self.page = printer.sheet(self.title, "newsletter.html.j2", paper=self.paper, chart=embedded)
+        self.page = printer.sheet(self.title, "newsletter.html.j2", paper=self.paper, chart=embedded, mailed=False)
         self.markdown = self._text(self.paper, markdown=True)
 
     def _text(self, paper: Paper, markdown: bool) -> str:
@@ -86,7 +87,9 @@ class Newsletter:
     def for_mail(self) -> tuple[Part, bytes | None]:
         """The newsletter as it goes in a mail. If it had to be abridged, also the whole one, zipped."""
         for paper in (self.paper, *(abridge(self.paper, most) for most in (12, 6, 3, 1))):
-            html = self.printer.fragment("newsletter.html.j2", paper=paper, chart=self.chart and f"cid:{CHART}")
+            html = self.printer.fragment(
+                "newsletter.html.j2", paper=paper, chart=self.chart and f"cid:{CHART}", mailed=True
+            )
             if len(html.encode()) <= MAIL_BUDGET:
                 break
         whole = BytesIO()
@@ -106,10 +109,11 @@ class FactionReport:
     def __init__(self, view: FactionView, printer: Printer) -> None:
         self.title = printer.wording.say("report_subject", view.edition, view.position.faction, template="mail.txt.j2")
         self.part = printer.part("faction", view=view)
-        self.page = printer.page(self.title, self.part.html)
+        self.page = printer.page(self.title, self.part.html, printer.fragment("dice.html.j2", view=view))
         edition, dice = view.edition, view.dice
         about = {"week": edition.week, "rerun": edition.rerun, "preview": edition.preview}
         rolls = {"dice_owner": dice.owner, "dice_key": dice.key, "seal": dice.seal, "next_seal": dice.next_seal}
+        rolls |= {"world_dice_key": view.world_dice.key, "world_next_seal": view.world_dice.next_seal}
         self.json = _json(about | asdict(view.position) | asdict(view.account) | rolls | {"rolls": dice.rolls})
 
     def save(self, folder: Path, slug: str) -> None:
@@ -161,7 +165,7 @@ def _json(data: object) -> bytes:
 
 
 def _neat(text: str) -> str:
-    return re.sub(r"\n{3,}", "\n\n", text).strip() + "\n"
+    return re.sub(r"\n{3,}", "\n\n", re.sub(r" +\n", "\n", text)).strip() + "\n"
 
 
 def _price_chart(view: PublicView) -> bytes:

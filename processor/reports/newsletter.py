@@ -1,134 +1,207 @@
-"""Editing the paper: which story leads, and where the others go. The words are in templates/stories.txt.j2."""
+"""Editing the paper: which story leads, and where the others go. The words are in templates/stories/."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable
 from typing import Any
 
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from processor.problems import shorten
-from processor.reports.shapes import PublicView
-from processor.reports.wording import Wording, with_reason
+from processor.reports import desks
+from processor.reports.colour import Palette
+from processor.reports.memory import Memory, Noticed, Observer
+from processor.reports.shapes import PublicView, Standing
+from processor.reports.wording import STORIES, Wording, with_reason
+from processor.rules.actions import Attempted
 from processor.rules.entries import Decreed
 from processor.rules.events import Event
-from processor.rules.market import Shopped
 from processor.rules.merchants.scenes import ScenePlayed
-
-STORIES = "stories.txt.j2"
-
-# For each kind of story: its section, and how dramatic it is. Kinds that are not here are laid out by the template.
-_DESK: dict[str, tuple[str, Callable[[Any], float]]] = {
-    "War": ("league", lambda _: 95),
-    "Reveal_secret": ("league", lambda _: 90),
-    "Mutiny": ("league", lambda event: 80 + min(event.size, 9)),
-    "New_arc": ("league", lambda _: 78),
-    "Peace": ("league", lambda _: 76),
-    "RiotBrokeOut": ("league", lambda event: 65 + min(event.size, 20) / 2),
-    "Riot": ("league", lambda event: 64 if event.amount else 30),
-    "StrikeFought": ("league", lambda _: 63),
-    "MutineersFought": ("league", lambda _: 62),
-    "Petitioned": ("league", lambda _: 58),
-    "Joined": ("league", lambda _: 57),
-    "Retired": ("league", lambda _: 56),
-    "Renamed": ("league", lambda _: 33),
-    "TradeWar": ("league", lambda event: 55 if event.check.margin > 0 else 35),
-    "Rout_mutineers": ("league", lambda _: 40),
-    "RiotTalks": ("league", lambda event: 25 if event.size else 45),
-    "RiotWaited": ("league", lambda event: 22 if event.size else 32),
-    "Looted": ("league", lambda _: 28),
-    "Settle_dispute": ("league", lambda _: 27),
-    "Attempted": ("league", lambda event: 26 + 10 * bool(event.other)),
-    "MarketShock": ("market", lambda _: 48),
-    "Outbid": ("market", lambda event: 38 + min(event.count, 9)),
-    "Price": ("market", lambda _: 36),
-    "Traded": ("market", lambda event: 16 + min(event.points, 9)),
-    "ChampionHired": ("champions", lambda _: 34),
-    "Courted": ("champions", lambda _: 0),
-    "Mishap": ("fortunes", lambda event: 18 + 2 * event.face),
-    "Windfall": ("fortunes", lambda event: 6 + 2 * event.face),
-    "ScenePlayed": ("scenes", lambda event: 30 + min(float(event.stake), 15) + (12 if event.other else 0)),
-}
-_WORTH_A_HEADLINE = 15
 
 
 class Story(Struct):
     text: str
-    event: Event
+    event: Event | Noticed
     drama: float = 0
+
+
+class Deeds(Struct):
+    """All of one faction's public actions."""
+
+    faction: str
+    text: str
+
+
+class Movement(Struct):
+    """A row of the standings, and how it has changed on the week."""
+
+    row: Standing
+    places: int  # gained
+    changes: dict[str, int]  # by stat or track
 
 
 class Paper(Struct):
     headline: str
     lead: str
     lead_scene: ScenePlayed | None
-    sections: dict[str, list[Story]]  # league, market, champions, fortunes, scenes
+    sections: dict[str, list[Story]]  # by the names in desks.SECTIONS
+    stories: list[Story]  # all of them, with the one that leads
+    deeds: list[Deeds]
     floor: list[str]  # who bought what, an item at a time
     notices: list[str]
     letters: list[Any]
     rumours: list[str]
     set_by_hand: list[str]
+    table: list[Movement]
     view: PublicView
     abridged: bool = False
 
 
-def edit_paper(view: PublicView, wording: Wording) -> Paper:
-    by_kind: dict[str, list[Any]] = defaultdict(list)
-    for event in view.events:
-        by_kind[_kind(event)].append(event)
-    stories = _stories(view, wording)
-    lead = max(stories, key=lambda story: story.drama, default=None)
-    week = view.edition.week
-    missing = [champion for champion in view.champions if champion.missing]
-    front: tuple[str, object]
-    if view.edition.finale:
-        lead, front = None, ("finale", view)
-    elif missing and (not lead or lead.drama < 52):
-        lead, front = None, ("missing", missing)
-    elif lead and lead.drama >= _WORTH_A_HEADLINE:
-        front = (_kind(lead.event), lead.event)
-    else:
-        lead, front = None, ("quiet", view)
-    sections: dict[str, list[Story]] = {section: [] for section, _ in _DESK.values()}
-    for story in stories:
-        if story is not lead:
-            sections[_DESK[_kind(story.event)][0]].append(story)
-    return Paper(
-        headline=wording.say(f"{front[0]}_headline", front[1], week, template=STORIES),
-        lead=lead.text if lead else wording.say(*front, week, template=STORIES),
-        lead_scene=lead.event if lead and isinstance(lead.event, ScenePlayed) else None,
-        sections=sections,
-        floor=_floor(view, by_kind["Shopped"], wording),
-        notices=[with_reason(event, event.note) for event in by_kind["Announce"]],
-        letters=by_kind["Article"],
-        rumours=[event.text for event in by_kind["Rumour"]],
-        set_by_hand=[wording.result(event, "") for event in by_kind["SetByHand"]],
-        view=view,
-    )
+def edit_paper(view: PublicView, wording: Wording, before: Memory) -> tuple[Paper, Memory]:
+    """Also returns what the next week's is to remember."""
+    observer = Observer(view, before)
+    editor = _Editor(view, wording, before, observer.notice())
+    return editor.paper(), replace(observer.memory, lines=editor.palette.printed)
 
 
-def _kind(event: Event) -> str:
-    return event.entry.replace(" ", "_") if isinstance(event, Decreed) else event.kind
+class _Editor:
+    def __init__(self, view: PublicView, wording: Wording, before: Memory, noticed: list[Noticed]) -> None:
+        self.view, self.wording, self.before, self.noticed = view, wording, before, noticed
+        self.palette = Palette(wording.colour(), before.lines, view.edition.week, view.edition.masthead.name)
+        self.by_kind: dict[str, list[Any]] = defaultdict(list)
+        for event in view.events:
+            self.by_kind[_kind(event)].append(event)
+        self._told: Counter[str] = Counter()
+
+    def paper(self) -> Paper:
+        by_kind, stories = self.by_kind, [(desk, self._story(event, desk)) for event, desk in self._chosen()]
+        desk, lead = max(stories, key=lambda each: each[1].drama, default=(None, None))
+        front = self._front(lead)
+        headline, opening = front or (self._headline(lead, desk), lead.text if lead else "")
+        sections: dict[str, list[Story]] = {section: [] for section in desks.SECTIONS}
+        for desk, story in stories:
+            if front or story is not lead:
+                sections[desk.section].append(story)
+        sections["feuds"].sort(key=lambda story: -story.drama)
+        return Paper(
+            headline=headline,
+            lead=opening,
+            lead_scene=lead.event if not front and lead and isinstance(lead.event, ScenePlayed) else None,
+            sections=sections,
+            stories=[story for _, story in stories],
+            deeds=self._deeds(),
+            floor=self._floor(),
+            notices=[with_reason(event, event.note) for event in by_kind["Announce"]],
+            letters=by_kind["Article"],
+            rumours=[event.text for event in by_kind["Rumour"]],
+            set_by_hand=[self.wording.result(event, "") for event in by_kind["SetByHand"]],
+            table=[self._movement(row) for row in self.view.standings],
+            view=self.view,
+        )
+
+    def _chosen(self) -> list[tuple[Event | Noticed, desks.Desk]]:
+        """Every event, and the best of what was noticed. A feud needs more than a clash that is a story already."""
+        told = {frozenset((each.faction, each.other)) for each in self.by_kind["Outbid"] + self.by_kind["TradeWar"]}
+        fresh = [
+            each for each in self.noticed if each.kind != "feud" or frozenset((each.faction, each.other)) not in told
+        ]
+        ranked = sorted(
+            ((each, desk) for each in fresh if (desk := desks.desk_for(each))), key=lambda each: -each[1].drama
+        )
+        # One of each kind, so that the column does not say the same thing three times.
+        feuds = list({each[0].kind: each for each in reversed(ranked) if each[1].section == "feuds"}.values())
+        remarks = [each for each in ranked if each[1].section != "feuds"][: desks.MOST_REMARKS]
+        return [*((event, desk) for event in self.view.events if (desk := desks.desk_for(event))), *feuds, *remarks]
+
+    def _say(self, macro: str, subject: object, colour: str = "", about: dict[str, object] | None = None) -> str:
+        """A story in the GM's own stories.txt.j2 brings its own colour, and is given a number to choose it by."""
+        if self.wording.has_own_story(macro):
+            self._told[macro] += 1
+            return self.wording.say(macro, subject, self.view.edition.week + self._told[macro] - 1, template=STORIES)
+        return self.wording.say(macro, subject, self.palette.draw(colour, about or {}), template=STORIES)
+
+    def _story(self, event: Event | Noticed, desk: desks.Desk) -> Story:
+        has_the_gms_words = getattr(event, "ending", "") or getattr(event, "because", "")
+        text = self._say(_kind(event), event, "" if has_the_gms_words else desk.colour, _names_in(event))
+        if not isinstance(event, ScenePlayed):
+            return Story(with_reason(event, text), event, desk.drama)
+        noticed = [each for each in self.noticed if each.scene == event.title]
+        remarks = [
+            self._say(_kind(each), each, each.kind if each is noticed[-1] else "", _names_in(each)) for each in noticed
+        ]
+        return Story(" ".join([text, *remarks]), event, desk.drama + 5 * len(remarks))
+
+    def _front(self, lead: Story | None) -> tuple[str, str] | None:
+        """The headline and the opening, where no one story leads."""
+        view, drama = self.view, lead.drama if lead else 0
+        missing = [champion for champion in view.champions if champion.missing]
+        subject: object = view
+        about: dict[str, object] = {}
+        if view.edition.finale:
+            kind = "finale"
+        elif missing and drama < desks.A_MISSING_CHAMPION:
+            kind, subject, about = "missing", missing, {"champion": missing[0].name}
+        elif drama < desks.WORTH_A_HEADLINE:
+            kind = "quiet"
+        else:
+            return None
+        return self._say(f"{kind}_headline", subject, f"{kind} headline", about), self._say(kind, subject, kind, about)
+
+    def _headline(self, lead: Story | None, desk: desks.Desk | None) -> str:
+        assert lead and desk
+        if self.wording.has_own_story(own := f"{_kind(lead.event)}_headline"):
+            return self._say(own, lead.event)
+        if headline := self.palette.draw(f"{desk.colour} headline", _names_in(lead.event)):
+            return headline
+        if isinstance(lead.event, ScenePlayed):
+            return lead.event.title
+        plain = self.wording.say(_kind(lead.event), lead.event, "", template=STORIES)
+        return shorten(plain.removesuffix("."), 90)
+
+    def _deeds(self) -> list[Deeds]:
+        tries: dict[str, list[Attempted]] = defaultdict(list)
+        for each in self.by_kind[Attempted.__name__]:
+            tries[each.faction].append(each)
+        return [Deeds(name, self._say("deeds", _summed_up(tries[name]))) for name in sorted(tries, key=str.casefold)]
+
+    def _floor(self) -> list[str]:
+        """One line of colour a week is enough, and it goes to the best haggler who bought anything."""
+        shoppers = self.by_kind["Shopped"]
+        best = max((each for each in shoppers if each.points), key=lambda each: each.check.margin, default=None)
+        by_item = [[event for event in shoppers if event.item == item] for item in self.view.difficulties]
+        return [
+            self._say("floor", events, "haggler" if best in events else "", _names_in(best) if best else {})
+            for events in by_item
+            if events
+        ]
+
+    def _movement(self, row: Standing) -> Movement:
+        was = self.before.standings.get(row.id, row)
+        earlier, now = was.stats | was.tracks, row.stats | row.tracks
+        changes = {name: value - earlier.get(name, value) for name, value in now.items()}
+        return Movement(row, was.rank - row.rank if was.rank and row.rank else 0, changes)
 
 
-def _stories(view: PublicView, wording: Wording) -> list[Story]:
-    """Each story takes the next of its kind's wordings, starting one further on each week."""
-    told: Counter[str] = Counter()
-    stories = []
-    for event in view.events:
-        if (kind := _kind(event)) in _DESK:
-            alike = f"{kind} {getattr(event, 'face', '')}"  # each face of the fortune table has wordings of its own
-            week = view.edition.week * (2 if kind == "Windfall" else 1)  # these come in crowds, so they step faster
-            text = with_reason(event, wording.say(kind, event, week + told[alike], template=STORIES))
-            stories.append(Story(text, event, _DESK[kind][1](event)))
-            told[alike] += 1
-    return stories
+def _summed_up(tries: list[Attempted]) -> dict[str, dict[tuple[int, int], list[str]]]:
+    """For each target, the actions that succeeded and failed the same number of times."""
+    counts = Counter((each.other, each.action, each.succeeded) for each in tries)
+    summary: dict[str, dict[tuple[int, int], list[str]]] = defaultdict(lambda: defaultdict(list))
+    for target, action in sorted({(each.other, each.action) for each in tries}):
+        summary[target][counts[target, action, True], counts[target, action, False]].append(action)
+    return summary
 
 
-def _floor(view: PublicView, shoppers: list[Shopped], wording: Wording) -> list[str]:
-    by_item = [[event for event in shoppers if event.item == item] for item in view.difficulties]
-    numbered = enumerate(filter(None, by_item), start=view.edition.week)
-    return [wording.say("floor", events, number, template=STORIES) for number, events in numbered]
+def _kind(event: Event | Noticed) -> str:
+    """The name of its macro."""
+    return (event.entry if isinstance(event, Decreed) else event.kind).replace(" ", "_")
+
+
+def _names_in(event: Event | Noticed) -> dict[str, object]:
+    """What a line of colour may name in {braces}."""
+    names = asdict(event)
+    if isinstance(event, ScenePlayed):
+        sides = (event.merchant, event.opponent)
+        names["winner"], names["loser"] = sides if event.verdict == "first" else sides[::-1]
+    return names
 
 
 def abridge(paper: Paper, most: int) -> Paper:
@@ -145,11 +218,13 @@ def abridge(paper: Paper, most: int) -> Paper:
         lead=shorten(paper.lead, 2 * length),
         lead_scene=paper.lead_scene and _cut(paper.lead_scene, length),
         sections=sections,
+        deeds=[Deeds(each.faction, shorten(each.text, 2 * length)) for each in paper.deeds[:most]],
         floor=[shorten(text, 2 * length) for text in paper.floor],
         notices=[shorten(text, length) for text in paper.notices[:most]],
         letters=[replace(letter, text=shorten(letter.text, length)) for letter in paper.letters[:most]],
         rumours=[shorten(text, length) for text in paper.rumours[:most]],
         set_by_hand=paper.set_by_hand[:most],
+        table=paper.table[:12],
         view=replace(
             view, standings=view.standings[:12], champions=champions, commerce_order=[], wars=view.wars[:most]
         ),
@@ -158,4 +233,6 @@ def abridge(paper: Paper, most: int) -> Paper:
 
 
 def _cut(scene: Any, length: int) -> Any:
-    return replace(scene, story=shorten(scene.story, length))
+    parts = [replace(part, does=shorten(part.does, length)) for part in scene.parts]
+    story, ending = shorten(scene.story, length), shorten(scene.ending, length)
+    return replace(scene, story=story, ending=ending, parts=parts, flips=scene.flips[-5:])

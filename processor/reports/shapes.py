@@ -126,9 +126,26 @@ class FactionView(Struct):
     account: Account
     history: dict[int, Decimal]
     dice: DiceView
+    world_dice: DiceView
+
+
+class Name(Struct):
+    id: str
+    name: str
+    slug: str  # of its files
+
+
+class Character(Struct):
+    """A merchant, as anyone who met them would see them."""
+
+    name: str
+    faction: str
+    persona: str
+    quirk: str
 
 
 class Standing(Struct):
+    id: str
     faction: str
     stats: dict[str, int]
     riot: int
@@ -150,6 +167,8 @@ class PublicView(Struct):
     edition: Edition
     events: list[Event]
     commerce_order: list[str]
+    factions: list[Name]  # inactive ones too
+    merchants: list[Character]
     standings: list[Standing]
     prices: dict[int, dict[str, Decimal]]  # by week, ending with next week
     difficulties: dict[str, int]
@@ -179,4 +198,5 @@ class GMView(Struct):
     merchants: list[MerchantView]
     missing: list[str]
     owed: list[Owed]
+    hoarders: list[Position]  # whose investments dwarf their income, in a game that Wealth wins
     affairs: Affairs

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
+from processor.reports.filters import coins
 from processor.reports.shapes import Account, Affairs, GMView, LineView, Position, Told
-from processor.reports.wording import Wording, coins
+from processor.reports.wording import Wording
 from processor.rules.quotes import QUOTED
 from processor.workbooks.pages import Given, Page
 from processor.workbooks.plan import TabPlan

@@ -19,7 +19,6 @@ from processor.rules.dice import dice_key, seal
 from processor.rules.events import Event, Fact, Ledger, Rolled
 from processor.rules.house_rules import HouseRules
 from processor.rules.inputs import Cast, Scene
-from processor.rules.letters import Venture
 from processor.rules.merchants.briefs import briefs
 from processor.rules.merchants.scenes import ScenePlayed
 from processor.rules.money import money
@@ -38,6 +37,10 @@ CHARTED_WEEKS = 12
 def summarise(rules: HouseRules, state: State) -> Summary:
     prices = {item: money(going_rate(rules, state, state.week + 1, item)) for item in rules.market}
     return Summary(state.week, prices, {id: faction.balance for id, faction in state.factions.items()})
+
+
+def _is_hoarding(position: Position) -> bool:
+    return position.investment_return > 2 * position.next_week["Commerce"] + 10
 
 
 class Outlook:
@@ -142,6 +145,7 @@ class Outlook:
                 ranks.setdefault(standing(rules, each, final), place)
         return [
             shapes.Standing(
+                each.id,
                 each.name,
                 each.stats(week),
                 each.riot,
@@ -207,6 +211,10 @@ class WeekViews:
         shown = None if self.edition.preview else key.hex()
         return shapes.DiceView(owner, shown, seal(key), seal(dice_key(self._secret, week + 1, owner)), rolls)
 
+    @cached_property
+    def _world_dice(self) -> shapes.DiceView:
+        return self._dice(WORLD, self._public)
+
     def _told(self, event: Event, you: str) -> Told:
         event = self.outlook.named(event)
         return Told(self._wording.result(event, you), event)
@@ -226,6 +234,11 @@ class WeekViews:
             # Sorted, so that nothing shows in what order the market was played.
             events=sorted(events, key=lambda event: repr(event) if event.kind in shapes.UNORDERED else ""),
             commerce_order=[names[id] for id in order],
+            factions=[shapes.Name(id, name, record.roster.members[id].slug) for id, name in names.items()],
+            merchants=[
+                shapes.Character(each.name, names[each.faction], each.persona, each.quirk)
+                for each in sorted(record.roster.cast.merchants, key=lambda each: each.name.casefold())
+            ],
             standings=self.outlook.standings(record.finale),
             prices=dict(([(1, opening)] if prices[0][0] == 2 else []) + prices),
             difficulties={item: each.difficulty for item, each in record.rules.market.items()},
@@ -233,7 +246,7 @@ class WeekViews:
             pool=self.outlook.pool,
             champions=self.outlook.champions(),
             wars=sorted(sorted(names[id] for id in war) for war in record.state.wars),
-            dice=self._dice(WORLD, self._public),
+            dice=self._world_dice,
         )
 
     def account(self, id: str) -> shapes.Account:
@@ -276,14 +289,16 @@ class WeekViews:
             [each.event for each in told],
         )
 
-    def ventures(self) -> list[Venture]:
+    def proposals(self, kind: type[T]) -> list[T]:
         """For the GM."""
-        return [event for event in self._for_gm if isinstance(event, Venture)]
+        return [self.outlook.named(event) for event in self._for_gm if isinstance(event, kind)]
 
     def faction(self, id: str) -> shapes.FactionView:
         history: dict[int, Decimal] = {each.week: each.wealth[id] for each in self._history if id in each.wealth}
         dice = self._dice(id, [fact.event for fact in self._private[id]])
-        return shapes.FactionView(self.edition, self.outlook.position(id), self.account(id), history, dice)
+        return shapes.FactionView(
+            self.edition, self.outlook.position(id), self.account(id), history, dice, self._world_dice
+        )
 
     def gm(self) -> shapes.GMView:
         record = self._record
@@ -295,6 +310,8 @@ class WeekViews:
             for told in account.news
             if isinstance(told.event, ScenePlayed) and told.event.private
         }
+        positions = [self.outlook.position(id, quotes=False) for id in active]
+        is_for_wealth = record.rules.commerce and not (record.rules.score or record.finale)
         return shapes.GMView(
             self.edition,
             public=self.public(),
@@ -302,7 +319,7 @@ class WeekViews:
             notes=[self._told(event, "") for event in self._for_gm],
             words=[(self.outlook.names[id], text) for id in active for text in record.submissions[id].words],
             warnings=[str(warning) for warning in record.warnings],
-            positions=[self.outlook.position(id, quotes=False) for id in active],
+            positions=positions,
             accounts=accounts,
             dice=[self._dice(id, [fact.event for fact in self._private[id]]) for id in active],
             merchants=[
@@ -312,5 +329,6 @@ class WeekViews:
             ],
             missing=missing_champions(record.state),
             owed=list(record.state.owed),
+            hoarders=[each for each in positions if is_for_wealth and _is_hoarding(each)],
             affairs=self.outlook.affairs(),
         )

@@ -1,96 +1,68 @@
-"""The templates: finding them, the filters that they use, and reporting a broken one."""
+"""The templates: finding them, and reporting a broken one."""
 
 import re
+import tomllib
 import traceback
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from decimal import Decimal
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from importlib.resources import files
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from markupsafe import Markup, escape
+import msgspec
 
-from processor.problems import Problem, Refusal, counted, did_you_mean, shorten
+from processor.problems import Problem, Refusal, did_you_mean
+from processor.reports.filters import FILTERS
 from processor.rules.events import Event, Posting
 
 if TYPE_CHECKING:
     from jinja2 import Environment
 
 BUILT_IN = Path(str(files("processor.templates")))
-RESULTS = "results.txt.j2"
-_MACRO_FILES = (RESULTS, "stories.txt.j2", "mail.txt.j2", "primer.txt.j2", "parts.html.j2")
+# Each of these stands for all the macros in the folder of its name.
+RESULTS, STORIES = "results.txt.j2", "stories.txt.j2"
+_MACRO_FILES = ("mail.txt.j2", "primer.txt.j2", "parts.html.j2", "scene.html.j2", "tables.html.j2")
 _BUILT_IN_PREFIX = "built-in/"
-_MARKDOWN = re.compile(
-    r"[\\`*_\[\]<>#|~@]|&(?=#?\w+;)|^[ ]*[-+=]|(?<=^\d)[.)]|(?<=^\d\d)[.)]|(?<=\w):(?=//)", re.MULTILINE
-)
-_SMALL_NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 
 
-def template_names() -> list[str]:
-    return sorted(path.name for path in BUILT_IN.iterdir() if path.suffix in (".j2", ".css"))
+def template_names(folder: Path = BUILT_IN) -> list[str]:
+    paths = (path for pattern in ("[!.~]*", "[!.~_]*/[!.~]*") for path in folder.glob(pattern) if path.is_file())
+    return sorted(path.relative_to(folder).as_posix() for path in paths if path.suffix != ".py")
 
 
-def money(amount: Decimal) -> str:
-    return f"{amount:,.2f}".replace("-", "−")
+def _macros_in(source: str) -> list[str]:
+    return re.findall(r"{%[-+]? *macro (\w+)", source)
 
 
-def _figure(number: Decimal | int) -> str:
-    """A number with no needless zeros."""
-    return f"{round(Decimal(number), 9).normalize() + 0:,f}".replace("-", "−")
-
-
-def _spelled(number: int, one: str, many: str = "") -> str:
-    text = counted(number, one, many)
-    return text.replace(str(number), _SMALL_NUMBERS[number], 1) if 0 <= number <= 10 else text
-
-
-def _listed(items: Iterable[object], last: str = "and") -> str:
-    *others, final = [str(item) for item in items] or [""]
-    return f"{', '.join(others)} {last} {final}" if others else final
-
-
-def with_reason(event: Event, text: str) -> str:
-    """The GM's own words come first, as a sentence."""
-    reason = " ".join(getattr(event, "because", "").split())
-    return f"{reason}{'.' if reason[-1].isalnum() else ''} {text}" if reason else text
-
-
-def coins(values: Iterable[int]) -> str:
-    held = list(values)
-    return ", ".join(f"{held.count(coin)} × {coin}p" for coin in sorted(set(held))) or "empty"
-
-
-_FILTERS: dict[str, Any] = {
-    "money": money,
-    "signed": lambda amount: ("+" if amount > 0 else "") + money(amount),
-    "figure": _figure,
-    "percent": lambda share: f"{_figure(share * 100)}%",
-    "count_of": counted,
-    "spelled": _spelled,
-    "listed": _listed,
-    "coins": coins,
-    "sentence": lambda text: text[:1].upper() + text[1:],
-    "possessive": lambda name: f"{name}’" + ("" if name.endswith("s") else "s"),
-    "shorten": shorten,
-    "lines": lambda text: Markup("<br>").join(escape(line) for line in text.splitlines()),
-    "markdown": lambda text: _MARKDOWN.sub(lambda found: found[0][:-1] + "\\" + found[0][-1], text),
-}
+def _importing(name: str, source: str) -> str:
+    """All on one line, so that a fault in what follows is still reported with its own line."""
+    macros = "".join(f"{{% set {macro} = built_in.{macro} %}}" for macro in _macros_in(source))
+    return f'{{% import "{name}" as built_in %}}{macros}'
 
 
 def _source(own: Path, name: str) -> tuple[str, str, None] | None:
-    """A GM's own template starts out with every built-in macro, so it needs only those that it changes."""
+    """A GM's own file of macros starts out with every built-in one, so it needs only those that it changes."""
     theirs, ours = own / name, BUILT_IN / name.removeprefix(_BUILT_IN_PREFIX)
     built_in = ours.read_text("utf-8") if ours.is_file() else None
+    if name in (RESULTS, STORIES):
+        subjects = sorted((BUILT_IN / name.partition(".")[0]).glob("*.j2"))
+        start = built_in = "".join(
+            _importing(f"{each.parent.name}/{each.name}", each.read_text("utf-8")) for each in subjects
+        )
+    elif built_in and (name in _MACRO_FILES or (name.endswith(".txt.j2") and "/" in name)):
+        start = _importing(_BUILT_IN_PREFIX + name, built_in)
+    else:
+        start = ""
     if name.startswith(_BUILT_IN_PREFIX) or not theirs.is_file():
         return None if built_in is None else (built_in, str(ours), None)
-    start = ""
-    if name in _MACRO_FILES:  # all on the first line, so that a fault is still reported with its own line
-        macros = re.findall(r"{% macro (\w+)", built_in or "")
-        start = f'{{% import "{_BUILT_IN_PREFIX}{name}" as built_in %}}'
-        start += "".join(f"{{% set {macro} = built_in.{macro} %}}" for macro in macros)
     return start + theirs.read_text("utf-8-sig"), str(theirs), None
+
+
+def with_reason(event: object, text: str) -> str:
+    """The GM's own words come first, as a sentence."""
+    reason = " ".join(getattr(event, "because", "").split())
+    return f"{reason}{'.' if reason[-1].isalnum() else ''} {text}" if reason else text
 
 
 @cache
@@ -106,7 +78,7 @@ def _environment(own: Path) -> "Environment":
         auto_reload=False,
         bytecode_cache=FileSystemBytecodeCache(pattern="bourse-%s.cache"),  # compiling costs more than a small week
     )
-    environment.filters.update(_FILTERS)
+    environment.filters.update(FILTERS)
     environment.globals["say"] = Wording(own).say
     environment.globals["labelled"] = Wording(own).labelled
     return environment
@@ -121,20 +93,45 @@ class Wording:
     def check(self) -> list[Problem]:
         """Compile the GM's templates afresh. Faults that need data show only when a week is rendered."""
         _environment.cache_clear()
-        problems = []
-        for path in sorted(self.own.glob("[!.~]*")):
-            if path.name not in template_names():  # one of their own to include, or a backup, or a slip
-                if path.suffix in (".j2", ".html", ".md", ".txt") and (
-                    hint := did_you_mean(path.name, template_names(), 0.85)
+        problems, known = [], [*template_names(), RESULTS, STORIES] if self.own.is_dir() else []
+        for name in template_names(self.own):
+            if name not in known:  # one of their own to include, or a backup, or a slip
+                if name.endswith((".j2", ".html", ".md", ".txt", ".toml")) and (
+                    hint := did_you_mean(name, known, 0.85)
                 ):
-                    problems.append(Problem(f"Bourse has no template of this name.{hint}", f"templates/{path.name}"))
+                    problems.append(Problem(f"Bourse has no template of this name.{hint}", f"templates/{name}"))
                 continue
             try:
-                with self._reporting(path.name):
-                    _environment(self.own).get_template(path.name)
+                with self._reporting(name):
+                    if name.endswith(".toml"):
+                        self._lists(self.own / name)
+                    else:
+                        _environment(self.own).get_template(name)
             except Refusal as refusal:
                 problems += refusal.problems
         return problems
+
+    def colour(self) -> dict[str, list[str]]:
+        """The named lists of stories. Any that the GM has of their own take the place of the built-in ones."""
+        built_in = sorted(BUILT_IN.glob("stories/*.toml"))
+        paths = [*built_in, *(path for each in built_in if (path := self.own / "stories" / each.name).is_file())]
+        with self._reporting("stories/*.toml"):
+            return {name: lines for path in paths for name, lines in self._lists(path).items()}
+
+    def _lists(self, path: Path) -> dict[str, list[str]]:
+        lists = msgspec.convert(tomllib.loads(path.read_text("utf-8-sig")), dict[str, list[str]])
+        known = self._lists(BUILT_IN / "stories" / path.name) if path.parent.parent != BUILT_IN else lists
+        for name in sorted(lists.keys() - known.keys()):
+            if hint := did_you_mean(name, known, 0.9):
+                raise ValueError(f'there is no list called "{name}".{hint}')
+        return lists
+
+    def has_own_story(self, macro: str) -> bool:
+        return macro in self._own_stories
+
+    @cached_property
+    def _own_stories(self) -> list[str]:
+        return _macros_in((self.own / STORIES).read_text("utf-8-sig")) if (self.own / STORIES).is_file() else []
 
     def render(self, template: str, **context: object) -> str:
         with self._reporting():
@@ -165,6 +162,9 @@ class Wording:
     def posting(self, posting: Posting) -> str:
         return self.say("posting", posting)
 
+    def _name(self, path: Path) -> str:
+        return path.relative_to(self.own).as_posix()
+
     @contextmanager
     def _reporting(self, template: str = "") -> Iterator[None]:
         """A fault in one of the GM's templates is theirs to mend. A fault in ours is a bug, and is not hidden."""
@@ -178,8 +178,8 @@ class Wording:
             places = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
             if isinstance(error, TemplateSyntaxError):
                 places.append((error.filename or "", error.lineno))
-            own = [f"{Path(file).name}, line {line}" for file, line in places if Path(file).parent == self.own]
-            own = own or [path.name for path in sorted(self.own.glob(template or "[!.~]*"))]
+            own = [f"{self._name(Path(file))}, line {line}" for file, line in places if self.own in Path(file).parents]
+            own = own or [self._name(path) for path in sorted(self.own.glob(template or "[!.~]*"))]
             if not own:
                 raise
             problem = Problem(str(error) or type(error).__name__, f"templates/{own[-1]}")

@@ -32,6 +32,7 @@ class Gave(Event, frozen=True):
     faction: str
     other: str
     amount: Decimal
+    note: str = ""
 
 
 class Invested(Event, frozen=True):
@@ -95,7 +96,7 @@ def give(week: Week) -> None:
             week.refuse(order, "cash", order.amount, giver.cash)
         else:
             week.transfer(giver, week[order.other], order.amount, "gift")
-            gift = Gave(giver.id, order.other, order.amount)
+            gift = Gave(giver.id, order.other, order.amount, order.note)
             week.answer(order, gift)
             week.tell(gift, order.other)
 

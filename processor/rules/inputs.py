@@ -91,10 +91,16 @@ class Scene(Struct, frozen=True, omit_defaults=True):
     flips: int = 1
     stake: Decimal = ZERO
     private: bool = False
+    if_won: str = ""  # by the first-named merchant
+    if_lost: str = ""
+    if_tied: str = ""
 
     @property
     def merchants(self) -> tuple[str, ...]:
         return (self.merchant, self.rival) if self.rival else (self.merchant,)
+
+    def has_flair(self, merchant: str) -> bool:
+        return self.flair in ("Both", "Merchant" if merchant == self.merchant else "Opponent")
 
     @property
     def environmental(self) -> bool:
@@ -114,6 +120,8 @@ class Pick(Struct, frozen=True, omit_defaults=True):
     up_to: int = 0
     bounce: int = 0
     big_spend: bool = False
+    does: str = ""  # in the player's own words
+    leans_on: tuple[str, ...] = ()  # traits, "Persona" and "Quirk", which count only if the GM has granted them
 
 
 class Inputs(Struct, frozen=True):

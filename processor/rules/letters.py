@@ -1,4 +1,4 @@
-"""Orders that are only words: articles, rumours, messages, notes, ventures and Pass."""
+"""Orders that are only words: articles, rumours, messages, notes, proposals and Pass."""
 
 from decimal import Decimal
 
@@ -33,6 +33,12 @@ class Venture(Event, frozen=True):
     text: str
 
 
+class NewMerchant(Event, frozen=True):
+    faction: str
+    merchant: str
+    text: str
+
+
 class Noted(Event, frozen=True):
     order: str
 
@@ -48,6 +54,9 @@ def deliver_letters(week: Week) -> None:
         week.tell_gm(NoteToGM(faction.id, order.note))
     for faction, order in week.orders("Venture"):
         week.tell_gm(Venture(faction.id, order.item, order.other, order.amount, order.note))
+    for faction, order in week.orders("New merchant"):
+        week.tell_gm(NewMerchant(faction.id, order.item, order.note))
+        week.answer(order, NewMerchant(faction.id, order.item, ""))
     for kind in ("Article", "Rumour", "Message", "Note to GM", "Venture", "Pass"):
         for _, order in week.orders(kind):
             week.answer(order, Noted(kind))

@@ -64,7 +64,7 @@ def _offers(week: OpenWeek, alone: list[Order]) -> Iterator[tuple[Order, str]]:
             )
             yield order, f"The {answer} line from {other} differs, so there is no deal: {differences}."
         else:
-            yield order, f"{other} has no matching {answer} line yet."
+            yield order, f"There is no matching {answer} line from {other} yet."
 
 
 def _bids(week: OpenWeek, orders: list[Order]) -> Iterator[tuple[Order, str]]:

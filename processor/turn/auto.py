@@ -4,8 +4,6 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from email.utils import format_datetime
 
-from msgspec.structs import replace
-
 from processor import clock, console
 from processor.campaign.deadlines import SHORTEST_WEEK
 from processor.campaign.folder import Folder
@@ -18,6 +16,7 @@ from processor.open_week import OpenWeek, scene_note
 from processor.problems import Problem, Refusal
 from processor.rules.names import GM
 from processor.turn.check import check_week
+from processor.turn.claims import claims_to_grant
 from processor.turn.collect import Collection, collect, fetch_mail, prepare, unposted_briefs
 from processor.turn.finish import finish
 from processor.turn.guards import changes_since, must_be_playable
@@ -61,7 +60,7 @@ def make_pass(folder: Folder, store: Store, found: Pass) -> None:
     if not gm.week.over:
         remind: Remind = "before the deadline" if fetched else "never"
         collection, _ = check_week(store, gm, found.delivery, {}, notify=True, remind=remind)
-        found.warnings += gm.warnings + collection.intake.warnings
+        found.warnings += gm.warnings + collection.intake.warnings + claims_to_grant(gm, collection.judged)
         found.problems += collection.intake.unknown
         for id in collection.judged:
             found.problems += [trouble.problem for trouble in collection.stoppers(id) if not trouble.delegate]
@@ -135,8 +134,7 @@ def _must_not_wait_for_the_gm(store: Store, gm: GmSide) -> None:
         text = (
             f"reached its players only after the deadline. Move it to a later week, or else the week waits. {ways_on}"
         )
-        cells = gm.decided.scene_cells
-        raise Refusal("", [replace(cells[title], text=f"{title} {text}", file=gm.label) for title in titles])
+        raise Refusal("", [gm.about_scene(title, "Scene", f"{title} {text}") for title in titles])
 
 
 def _late_scenes(store: Store, week: OpenWeek) -> list[str]:

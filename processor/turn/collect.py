@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import product
 
 from msgspec.structs import replace
 
@@ -25,6 +26,7 @@ from processor.rules.inputs import Entry, Inputs
 from processor.rules.merchants.briefs import Brief
 from processor.rules.names import GM, fold
 from processor.turn.at_once import unspoken
+from processor.turn.claims import claims_to_grant
 from processor.workbooks.contents import Contents
 
 
@@ -120,7 +122,7 @@ class Collection:
                     text = "It has a new voter. A week keeps those that it opened with, so the change starts next week."
                     warnings.append(Problem(text, week.names[id]))
             warnings += [Problem(text, week.names[id]) for text in self.notes_for(id)]
-        return warnings
+        return warnings + claims_to_grant(self.gm, self.judged)
 
     def unposted(self) -> list[Problem]:
         """Scenes whose players have not been shown them, on the terms that they now have."""
@@ -129,10 +131,7 @@ class Collection:
             "{} has not been posted to its players, or was changed since. Run bourse check --notify and give them "
             "time to choose, or move it to a later week."
         )
-        cells = self.gm.decided.scene_cells
-        return [
-            replace(cells[title], text=text.format(title), file=self.gm.label) for title in cells if title in titles
-        ]
+        return [self.gm.about_scene(title, "Scene", text.format(title)) for title in sorted(titles)]
 
 
 def unposted_briefs(week: OpenWeek, told: set[tuple[str, str]]) -> list[Brief]:
@@ -141,8 +140,15 @@ def unposted_briefs(week: OpenWeek, told: set[tuple[str, str]]) -> list[Brief]:
         brief
         for id, briefs in week.outlook.briefs.items()
         for brief in briefs
-        if told.isdisjoint([(id, scene_note(brief)), (id, f"told {scene_note(brief)}")])
+        if told.isdisjoint((id, f"{how}{scene_note(each)}") for each in _or_less_helped(brief) for how in ("", "told "))
     ]
+
+
+def _or_less_helped(brief: Brief) -> list[Brief]:
+    """To grant a trait or a Flair takes nothing from a player who has chosen already, so it holds up no run."""
+    terms = brief.terms
+    helps = product({terms.trait, False}, {terms.flair, False})
+    return [replace(brief, terms=replace(terms, trait=trait, flair=flair)) for trait, flair in helps]
 
 
 def _replaces(update: Update, written: float) -> bool:

@@ -5,7 +5,7 @@ from copy import copy
 from decimal import Decimal
 
 from processor.open_week import OpenWeek
-from processor.reports.wording import money as shown
+from processor.reports.filters import money as shown
 from processor.rules.champions import HIRES, employers
 from processor.rules.hires import wages_due
 from processor.rules.inputs import Order

@@ -14,6 +14,7 @@ from processor.campaign.deadlines import Deadline, deadline_for
 from processor.campaign.records import Record, Submission
 from processor.campaign.store import Store
 from processor.deliver.agenda import agendas
+from processor.deliver.chronicle import newsletter_of
 from processor.deliver.delivery import Delivery, do_chores, send_waiting
 from processor.deliver.faction_workbook import Advice, FactionWorkbook, Held
 from processor.deliver.mails import FactionMails, Mails, News
@@ -23,6 +24,7 @@ from processor.open_week import OpenWeek
 from processor.orderbook.changes import Remark, Update
 from processor.orderbook.history import has_written
 from processor.problems import Problem, Refusal
+from processor.reports import site
 from processor.reports.documents import FactionReport, Newsletter, Printer, save_gm_report
 from processor.reports.shapes import GMView
 from processor.reports.views import CHARTED_WEEKS, WeekViews, summarise
@@ -77,7 +79,7 @@ class Resolution:
 
     def views(self, store: Store, preview: bool = False) -> WeekViews:
         record, week = self.record, self.collection.week
-        history = [each for each in store.history(record.week - CHARTED_WEEKS + 1) if each.week < record.week]
+        history = store.history(record.week - CHARTED_WEEKS + 1, record.week - 1)
         history.append(summarise(record.rules, record.state))
         return WeekViews(record, self.facts, history, week.secret, week.wording, preview)
 
@@ -85,7 +87,7 @@ class Resolution:
         folder = self.collection.week.folder.preview
         shutil.rmtree(folder, ignore_errors=True)
         views, printer = self.views(store, preview=True), Printer(self.collection.week.wording)
-        view, newsletter = views.gm(), Newsletter(views.public(), printer)
+        view, newsletter = views.gm(), newsletter_of(store, views, printer.wording)
         newsletter.save(folder)
         save_gm_report(view, newsletter.paper, printer, folder)
         for id in self.record.submissions:
@@ -151,7 +153,14 @@ class Resolution:
             before.folder, store, before.settings, before.now, record, record, record.roster, record.next_scenes
         )
         views, printer = self.views(store), Printer(week.wording)
-        newsletter = Newsletter(views.public(), printer)
+        newsletter = newsletter_of(store, views, week.wording)
+        site.paper_pages(newsletter)
+        site.standing_pages(
+            printer,
+            newsletter.paper,
+            [site.issue_of(newsletter.paper)],
+            {record.week: site.mentions_in(newsletter.paper)},
+        )
         news = News.of(newsletter)
         save_gm_report(views.gm(), newsletter.paper, printer, None)
         Mails(week, record.recorded).to_gm(views.gm(), newsletter.paper, news)

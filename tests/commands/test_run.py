@@ -149,7 +149,8 @@ def test_a_rename_keeps_orders_wealth_and_dice(game, tmp_path):
     same.run()
     assert game.result()["factions"]["Oak"] == same.result()["factions"]["Ash"]
     assert game.report("Birch")["lines"][0]["why"] == "You gave Oak 1.00."
-    assert game.text("newsletter.md").count("Ash") == game.text("newsletter.md").count("Ash is now known as Oak") + 1
+    front, _, standings = game.text("newsletter.md").partition("## Standings")
+    assert "Ash took a new name: Oak." in front and "Oak" in standings and "Ash" not in standings
     game.gm(Factions=[faction("Ash")])
     assert "A new one needs a new name" in game.run(code=1)
 
@@ -265,7 +266,7 @@ def test_the_demo_ends_with_a_week_ready_to_run(tmp_path):
     game = Game(tmp_path)
     assert "Nothing yet" not in game.do("run")
     assert game.result()["week"] == 5
-    assert "go to war" in game.text("newsletter.md", 4) or "War" in game.text("newsletter.md", 4)
+    assert "Heron Company and Cinder Works went to war" in game.text("newsletter.md", 4)
     cli("demo", tmp_path, code=1)
 
 

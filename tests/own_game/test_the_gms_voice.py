@@ -20,7 +20,7 @@ def test_checks_are_numbered_and_the_faction_owns_both_rolls(game):
     set_rolls = [("check 2", 3), ("check 2 resist", 9)]
     game.gm(Entries=checks, Rolls=[{"Week": 1, "Owner": "Ash", "Roll": at, "Result": roll} for at, roll in set_rolls])
     assert "Warnings" not in game.run()
-    assert "= 8 against 14: a failure, by 6" in game.told("Ann", "week-001")
+    assert "made it 8 against 14: a failure, by 6" in game.told("Ann", "week-001")
     assert "Ash’s Strength was put to the test against Birch’s" in game.text("gm.html")
 
 

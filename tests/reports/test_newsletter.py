@@ -45,7 +45,7 @@ def test_the_most_dramatic_event_leads(game):
     game.gm(Entries=[{"Week": 1, **entry} for entry in entries])
     game.run()
     markdown = game.text("newsletter.md")
-    assert "## War: Ash against Birch" in markdown
+    assert markdown.split("\n\n")[3].startswith("Ash and Birch went to war.")
     assert "- Insight: 6.00 next week (up 3.00)" in markdown
 
 
@@ -59,10 +59,22 @@ def test_twelve_quiet_weeks_do_not_read_alike(game):
 
 def test_a_gm_can_restyle_any_template(game):
     cli("templates", game.root)
-    stories = game.root / "templates" / "stories.txt.j2"
-    stories.write_text(stories.read_text("utf-8").replace("Ledgers balanced", "Abacuses idle"), "utf-8")
+    feuds = game.root / "templates" / "stories" / "feuds.txt.j2"
+    feuds.write_text(feuds.read_text("utf-8").replace("went to war", "fell out"), "utf-8")
+    game.gm(Entries=[{"Week": 1, "Entry": "War", "Faction": "Ash", "With": "Birch"}])
     game.run()
-    assert "Abacuses idle" in game.text("newsletter.html")
+    assert "Ash and Birch fell out." in game.text("newsletter.html")
+
+
+def test_a_gm_can_write_a_list_of_stories_and_a_slip_in_it_is_named(game):
+    lists = game.root / "templates" / "stories" / "feuds.toml"
+    lists.parent.mkdir(parents=True)
+    game.gm(Entries=[{"Week": 1, "Entry": "War", "Faction": "Ash", "With": "Birch"}])
+    lists.write_text('"war headlines" = ["Oh dear"]')
+    assert "Did you mean war headline?" in game.run(code=1)
+    lists.write_text('war = ["{other} hid <b>{faction}’s</b> hats."]', "utf-8")
+    game.run()
+    assert "went to war. Birch hid &lt;b&gt;Ash’s&lt;/b&gt; hats." in game.text("newsletter.html")
 
 
 @pytest.mark.parametrize(

@@ -60,13 +60,13 @@ def table(tmp_path_factory):
 
 
 def received(game, insiders):
-    """What reaches anyone but the insiders: reports, workbooks and mail."""
+    """What reaches anyone but the insiders: reports, workbooks, mail and the whole site."""
     private = ("gm", "campaign", "archive", *(name.lower() for name in insiders))
     files = snapshot(game)
     return {
         name: file
         for name, file in files.items()
-        if not (name.startswith(private) or name.rpartition("/")[2].startswith(private))
+        if name.startswith("site/") or not (name.startswith(private) or name.rpartition("/")[2].startswith(private))
     }
 
 
@@ -150,6 +150,7 @@ SECRETS = {
     "a secret track": (["Ash"], {}, entry("Track", "Ash", Item="Heat", Amount=3, Reason="You were seen")),
     "a Check against Cedar": (["Ash"], {}, entry("Check", "Ash", Item="Insight", With="Cedar")),
     "a Tell": (["Ash"], {}, {"Entries": [TELL, TELL | {"Week": "now"}]}),
+    "a merchant who is only proposed": (["Ash"], {}, {"Ash": [{"Order": "New merchant", "Item": "Ines", **YES}]}),
     "a private scene": (["Ash", "Birch"], {}, {"Scenes": [FORD | {"Private": "Yes"}]}),
 }
 
@@ -161,6 +162,7 @@ def test_outsiders_receive_the_same_whatever_the_secret(table, tmp_path, secret)
         play(table, tmp_path / str(at), insiders, world) for at, world in enumerate(worlds)
     )
     assert gm_saw != gm_also_saw
+    assert {"site/week-002.html", "site/factions/cedar.html"} <= one[-1].keys()
     for before, after in zip(one, other, strict=True):
         assert any(name.startswith("outbox/welcome/cedar") for name in before)
         assert [name for name in before.keys() | after.keys() if before.get(name) != after.get(name)] == []
@@ -186,9 +188,10 @@ def test_nothing_sent_before_the_flip_depends_on_the_other_sides_closed_coin(tab
     seen = []
     for coin in (1, 10):
         game = table.clone(tmp_path / str(coin))
-        game.gm(Scenes=[FORD, FORD | {"Scene": "Toll", "Against": "The Duke", "GM coin": coin}])
+        ending = {"If won": f"She gets {coin} hats."}
+        game.gm(Scenes=[FORD | ending, FORD | {"Scene": "Toll", "Against": "The Duke", "GM coin": coin}])
         game.do("check")
-        game.coins("Birch", {"Scene": "Ford", "Merchant": "Nico", "Coin": coin})
+        game.coins("Birch", {"Scene": "Ford", "Merchant": "Nico", "Coin": coin, "I do": f"I bow {coin} times."})
         game.do("check", "--notify")
         seen.append(received(game, ["Birch"]))
     assert seen[0] == seen[1]

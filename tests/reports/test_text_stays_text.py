@@ -89,5 +89,6 @@ def test_pages_and_mail_show_markup_as_it_was_typed(odd):
 
 def test_markdown_is_escaped(odd):
     markdown = odd.text("newsletter.md")
-    assert r"\# \*\*\[a\](http\://x.invalid)\*\* \@everyone" in markdown
+    assert r"\# \*\*\[a\](http://x.invalid)\*\* \@everyone" in markdown.replace("\u2060", "")
+    assert not re.search(r"://|x\.invalid|@\w", markdown)
     assert not re.search(r"(?<!\\)[<\[*@]", markdown)

@@ -65,7 +65,7 @@ def test_a_coin_chosen_in_one_copy_and_orders_in_another_both_count(game):
     game.do("run")
     assert game.wealth()["Ash"] == "47.00"
     (row,) = game.rows("Ash", "Scenes week 1")
-    assert (row["Coin"], row["Result"][:7], "(10p" in row["Result"]) == (10, "Played:", True)
+    assert (row["Coin"], row["Result"][:7], "put down 10p" in row["Result"]) == (10, "Played:", True)
 
 
 def test_a_stale_copy_runs_nothing_twice_and_its_new_lines_are_reported_once(game):

@@ -59,9 +59,9 @@ def test_a_players_3p_coin_names_its_cell_and_the_smallest_is_flipped(game):
     game.gm(Scenes=[FORD])
     game.do("check")
     game.coins("Ash", {"Scene": "Ford", "Merchant": "Mara", "Coin": "3p"})
-    assert "Cell C4, Coin: there is no 3p coin" in game.do("check", code=1)
+    assert "Cell E4, Coin: there is no 3p coin" in game.do("check", code=1)
     game.do("run")
-    assert re.search(r"Skipped: .* \(1p", game.rows("Ash", "Scenes week 1")[0]["Result"])
+    assert re.search(r"Skipped: .* put down 1p", game.rows("Ash", "Scenes week 1")[0]["Result"])
 
 
 def test_a_venture_becomes_one_draft_that_needs_only_a_week_and_a_coin(game):
@@ -72,7 +72,7 @@ def test_a_venture_becomes_one_draft_that_needs_only_a_week_and_a_coin(game):
     game.do("run")
     game.do("undo", "--week", 1)
     game.do("run")
-    assert "proposes a scene for Mara" in game.text("gm.html")
+    assert "proposed a scene for Mara" in game.text("gm.html")
     with editing(game.root / "gm.xlsx") as workbook:
         (draft,) = rows_of(workbook["Scenes"]).values()
         assert workbook["Scenes"]["C4"].data_type == "s"

@@ -185,8 +185,8 @@ def test_columns_hidden_for_merchants_alone_come_back_with_commerce(sheet_game):
     for commerce, command in ((False, "start"), (True, "check")):
         game.settings(rules={"commerce": commerce})
         game.do(command)
-        tab = game.online[GM]["Entries"]
-        hidden.append(tab.columns[table(tab)[1]["Amount"]]["hiddenByUser"])
+        tab = game.online[GM]["Scenes"]
+        hidden.append(tab.columns[table(tab)[1]["Stake"]]["hiddenByUser"])
     assert hidden == [True, False]
 
 

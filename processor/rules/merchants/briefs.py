@@ -38,6 +38,23 @@ class Brief(Struct, frozen=True):
     purse: tuple[int, ...]
     chances: dict[int, Decimal]  # percent to win a flip, by coin; empty unless the opposing coin is known
     big_spend_chances: dict[int, Decimal]
+    traits: tuple[str, ...] = ()
+    persona: str = ""
+    quirk: str = ""
+
+    @property
+    def choices(self) -> list[str]:
+        """The columns that this merchant can use in this scene."""
+        terms = self.terms
+        has = {
+            "Coin": True,
+            "Up to": terms.open,
+            "Bounce": self.advantage == "Dead Cat Bounce" and terms.risking,
+            "Big spend": self.advantage == "Big Spender" and not terms.risking,
+            "I do": True,
+            "Leans on": bool(self.traits or self.persona or self.quirk),
+        }
+        return [header for header, can in has.items() if can]
 
 
 def briefs(rules: HouseRules, state: State, cast: Cast, scenes: list[Scene]) -> dict[str, list[Brief]]:
@@ -76,4 +93,7 @@ def _brief(rules: HouseRules, scene: Scene, merchant: Merchant, purse: tuple[int
         stake=scene.stake if rules.commerce else ZERO,
         private=scene.private,
     )
-    return Brief(terms, scene.story, merchant.advantage, purse, chances(False), chances(True) if own.big_spend else {})
+    odds = chances(False), chances(True) if own.big_spend else {}
+    return Brief(
+        terms, scene.story, merchant.advantage, purse, *odds, merchant.traits, merchant.persona, merchant.quirk
+    )

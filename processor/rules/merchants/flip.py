@@ -1,5 +1,6 @@
 """One flip: the coins that each side throws, who wins, and the exact odds."""
 
+from collections.abc import Sequence
 from fractions import Fraction
 from itertools import product
 from typing import Literal
@@ -58,7 +59,7 @@ def merchant_hand(rules: HouseRules, scene: Scene, merchant: Merchant, purse: tu
         merchant.name,
         coin=choose(purse, pick.coin) if purse else rules.merchants.empty_coin,
         bonus=rules.merchants.trait_bonus if set(scene.traits) & set(merchant.traits) else 0,
-        flair=scene.flair in ("Both", "Merchant" if merchant.name == scene.merchant else "Opponent"),
+        flair=scene.has_flair(merchant.name),
         advantage=advantage,
         risking=scene.risking or big_spend,
         big_spend=big_spend,
@@ -71,17 +72,23 @@ def gm_hand(rules: HouseRules, scene: Scene) -> Hand:
     return Hand(GM, rules.merchants.easy_coin if scene.easy else scene.gm_coin)
 
 
-def change_minds(first: Hand, second: Hand) -> None:
-    """By turns, a side that is not ahead takes its smallest coin that gets ahead, or else draws level."""
+def change_minds(first: Hand, second: Hand) -> list[tuple[int, int]]:
+    """By turns, a side that is not ahead takes its smallest coin that gets ahead, or else draws level.
+
+    Returns each change: the side, and its new coin.
+    """
+    changes: list[tuple[int, int]] = []
     while True:
-        before = (first.coin, second.coin)
-        for hand, other in ((first, second), (second, first)):
+        before = len(changes)
+        for side, (hand, other) in enumerate(((first, second), (second, first))):
             if hand.value <= other.value:
                 ahead = [coin for coin in hand.raises if coin + hand.bonus > other.value]
                 level = [coin for coin in hand.raises if coin + hand.bonus == other.value]
-                hand.coin = min(ahead or level or [hand.coin])
-        if (first.coin, second.coin) == before:
-            return
+                if (coin := min(ahead or level or [hand.coin])) != hand.coin:
+                    hand.coin = coin
+                    changes.append((side, coin))
+        if len(changes) == before:
+            return changes
 
 
 def walkover(scene: Scene, first: Hand, second: Hand) -> Verdict | None:
@@ -103,6 +110,24 @@ def judge(rules: HouseRules, scene: Scene, hands: tuple[Hand, Hand], first: Show
     if winner.empty and not scene.environmental:
         return "tie"
     return "first" if first > second else "second"
+
+
+def turned_by(rules: HouseRules, scene: Scene, hands: tuple[Hand, Hand], fallen: Sequence[dict[str, Shown]]) -> str:
+    """What the winner would not have won without: one of their extra coins, "trait", or else nothing."""
+    best = [max(coins.values()) for coins in fallen]
+    verdict = judge(rules, scene, hands, *best)
+    if verdict not in ("first", "second"):
+        return ""
+    side = ("first", "second").index(verdict)
+    coins, bonus = fallen[side], hands[side].bonus
+    without = {part: max(coin for other, coin in coins.items() if other != part) for part in coins if part != "coin"}
+    without["trait"] = max(
+        Shown(coin.heads, coin.value - bonus) if part in ("coin", "again") else coin for part, coin in coins.items()
+    )
+    for part, shown in without.items():
+        if judge(rules, scene, hands, *((best[0], shown) if side else (shown, best[1]))) != verdict:
+            return part
+    return ""
 
 
 def chance(rules: HouseRules, scene: Scene, first: Hand, second: Hand) -> Fraction:

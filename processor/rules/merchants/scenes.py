@@ -20,6 +20,19 @@ class Flip(Struct, frozen=True):
     coins: tuple[int, int]  # each side's primary coin
     shown: tuple[Shown, Shown] | None = None  # None: an empty Purse settled it without a flip
     tries: int = 0
+    opened: tuple[int, int] | None = None  # the coins that were first put down
+    raises: list[tuple[int, int]] = []  # each side that changed its coin, and to what
+    fallen: list[dict[str, Shown]] = []  # all of each side's coins, by their parts of the dice label
+    turned_by: str = ""
+
+
+class Part(Struct, frozen=True):
+    """What one merchant brought to a scene."""
+
+    merchant: str
+    does: str
+    traits: list[str]  # that helped
+    flair: list[str]  # their Persona, their Quirk or both, if that helped
 
 
 class ScenePlayed(Event, frozen=True):
@@ -33,6 +46,9 @@ class ScenePlayed(Event, frozen=True):
     verdict: Verdict
     stake: Decimal  # as called for
     private: bool
+    parts: list[Part] = []
+    ending: str = ""
+    risking: bool = False
 
 
 class CoinsMoved(Event, frozen=True):
@@ -108,7 +124,19 @@ class _Conflict:
             self.pay_stake(*((own, other) if verdict == "first" else (other, own)))
         opponent, stake = scene.rival or scene.character, scene.stake if week.rules.commerce else ZERO
         played = ScenePlayed(
-            scene.title, scene.story, scene.merchant, own, opponent, other, flips, verdict, stake, scene.private
+            scene.title,
+            scene.story,
+            scene.merchant,
+            own,
+            opponent,
+            other,
+            flips,
+            verdict,
+            stake,
+            scene.private,
+            parts=[self.part(merchant, pick) for merchant, pick in self.sides],
+            ending={"first": scene.if_won, "second": scene.if_lost, "tie": scene.if_tied}[verdict],
+            risking=scene.risking,
         )
         week.tell(played, *self.parties)
         if not scene.private:
@@ -123,32 +151,42 @@ class _Conflict:
             week.tell_gm(Captured(loser, scene.title))
             week.state.owed += (Owed(loser, scene.title, week.number, capture=True),)
 
+    def part(self, merchant: Merchant, pick: Pick) -> Part:
+        traits = [trait for trait in merchant.traits if trait in self.scene.traits]
+        ways = {name: text for name, text in (("Persona", merchant.persona), ("Quirk", merchant.quirk)) if text}
+        claimed = [text for name, text in ways.items() if name in pick.leans_on]
+        flair = claimed or list(ways.values()) if self.scene.has_flair(merchant.name) else []
+        return Part(merchant.name, pick.does, [each for each in traits if each in pick.leans_on] or traits, flair)
+
     def flip(self, number: int) -> Flip:
         rules, scene, coins = self.week.rules, self.scene, self.week.state.coins
         hands = [flip.merchant_hand(rules, scene, who, coins[fold(who.name)].purse, pick) for who, pick in self.sides]
         first, second = hands if scene.rival else (hands[0], flip.gm_hand(rules, scene))
-        flip.change_minds(first, second)
+        opened = first.coin, second.coin
+        raises = flip.change_minds(first, second)
         if verdict := flip.walkover(scene, first, second):
             result = Flip(verdict, (0, 0))  # no coin was played, so none is shown
         else:
             for attempt in count(1):
                 label = f"{scene.title} flip {number} try {attempt}"
-                shown = self.toss(first, self.factions[0], label), self.toss(second, self.factions[-1], label)
+                fallen = [self.toss(first, self.factions[0], label), self.toss(second, self.factions[-1], label)]
+                shown = max(fallen[0].values()), max(fallen[1].values())
                 if (verdict := flip.judge(rules, scene, (first, second), *shown)) != "again":
-                    result = Flip(verdict, (first.coin, second.coin), shown, attempt)
+                    turned_by = flip.turned_by(rules, scene, (first, second), fallen)
+                    result = Flip(verdict, (first.coin, second.coin), shown, attempt, opened, raises, fallen, turned_by)
                     break
         if result.verdict != "tie":
             for side, hand in enumerate(hands):
                 self.settle(side, hand, won=result.verdict == ("first", "second")[side])
         return result
 
-    def toss(self, hand: Hand, owner: str, label: str) -> Shown:
-        fallen = []
+    def toss(self, hand: Hand, owner: str, label: str) -> dict[str, Shown]:
+        fallen = {}
         for part, value in hand.coins(self.week.rules).items():
             roll = self.week.roll(owner, f"{label} {hand.name} {part}", 2)
             self.week.show(roll, to=self.parties if self.scene.private else ())
-            fallen.append(Shown(roll.result == 2, value))
-        return max(fallen)
+            fallen[part] = Shown(roll.result == 2, value)
+        return fallen
 
     def settle(self, side: int, hand: Hand, won: bool) -> None:
         """When Risking, the winner takes back its lowest coin and the loser gives up the one it played."""

@@ -1,0 +1,78 @@
+"""Keeping site/ and reports/index.html up to date, and the newsletter's memory with them."""
+
+import shutil
+
+from processor import files
+from processor.campaign.folder import Folder
+from processor.campaign.store import Store
+from processor.reports import site
+from processor.reports.documents import Newsletter, Printer
+from processor.reports.memory import Memory
+from processor.reports.newsletter import edit_paper
+from processor.reports.site import Issue, Mentions
+from processor.reports.views import CHARTED_WEEKS, WeekViews
+from processor.reports.wording import Wording
+
+
+def newsletter_of(store: Store, views: WeekViews, wording: Wording) -> Newsletter:
+    return Newsletter(views.public(), Printer(wording), _memory_after(store, views.edition.week - 1, wording))
+
+
+def _views(store: Store, week: int, wording: Wording) -> WeekViews:
+    record, history = store.record(week), store.history(week - CHARTED_WEEKS + 1, week)
+    assert record
+    return WeekViews(record, store.facts(week), history, store.secret, wording)
+
+
+def _memory_after(store: Store, week: int, wording: Wording) -> Memory:
+    """Weeks that were played by a release with no memory are read again."""
+    known = next((each for each in range(week, 0, -1) if store.recall(f"memory {each}")), 0)
+    memory = store.recall_as(Memory, f"memory {known}") or Memory()
+    for unread in range(known + 1, week + 1):
+        memory = edit_paper(_views(store, unread, wording).public(), wording, memory)[1]
+    return memory
+
+
+def publish(folder: Folder, store: Store, wording: Wording, newsletter: Newsletter | None) -> None:
+    """`newsletter` is the last week's, if that has just been played. Any page that has gone missing is made again."""
+    last = store.last_week()
+    _remove_from(folder, last + 1)
+    for week in range(1, last):
+        if not (store.recall(f"issue {week}") and (folder.site / site.week_page(week)).exists()):
+            _keep(folder, store, newsletter_of(store, _views(store, week, wording), wording))
+    if not last:
+        return
+    newsletter = newsletter or newsletter_of(store, _views(store, last, wording), wording)
+    _keep(folder, store, newsletter)
+    issues = [issue for week in range(1, last + 1) if (issue := store.recall_as(Issue, f"issue {week}"))]
+    weeks = range(last, max(0, last - site.WEEKS_IN_FULL), -1)
+    recent = {week: store.recall_as(Mentions, f"mentions {week}") or {} for week in weeks}
+    pages = site.standing_pages(newsletter.printer, newsletter.paper, issues, recent)
+    for path in folder.site.glob("*/*.html"):
+        if path.parent.name in ("factions", "merchants") and path.relative_to(folder.site).as_posix() not in pages:
+            path.unlink()
+    for name, content in pages.items():
+        files.save_renewable(folder.site / name, content)
+    index = newsletter.printer.sheet("Reports", "reports_index.html.j2", view=newsletter.paper.view, issues=issues)
+    files.save_renewable(folder.root / "reports" / "index.html", index)
+
+
+def _keep(folder: Folder, store: Store, newsletter: Newsletter) -> None:
+    week = newsletter.paper.view.edition.week
+    for name, content in site.paper_pages(newsletter).items():
+        files.save(folder.site / name, content)
+    with store.transaction():
+        store.remember_as(f"memory {week}", newsletter.memory)
+        store.remember_as(f"issue {week}", site.issue_of(newsletter.paper))
+        store.remember_as(f"mentions {week}", site.mentions_in(newsletter.paper))
+
+
+def _remove_from(folder: Folder, week: int) -> None:
+    """What an undo has taken back. Anything that the GM has put in site/ stays."""
+    stale = [f"prices-{week:03}.png", site.week_page(week + 1)]
+    if week == 1:
+        stale += [site.week_page(1), "index.html", "history.html", "scores.png", "style.css", "../reports/index.html"]
+        for pages in ("factions", "merchants"):
+            shutil.rmtree(folder.site / pages, ignore_errors=True)
+    for name in stale if folder.site.is_dir() else ():
+        (folder.site / name).unlink(missing_ok=True)
