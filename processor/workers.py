@@ -72,16 +72,20 @@ def _do(item: Any) -> Any:
     return _job(item)
 
 
-def on_cores(label: str, job: Callable[[T], R], items: Sequence[T], worth_it: int = 24) -> Iterator[R]:
-    """The job goes to each worker once. Fewer than `worth_it` items are quicker done than shared out."""
+def on_cores(label: str, job: Callable[[T], R], items: Sequence[T], worth_it: int = 6) -> Iterator[R]:
+    """The job goes to each worker once. Fewer than `worth_it` items are quicker done than shared out.
+
+    It takes more where workers cannot be forked, and each must import everything afresh.
+    """
     cores = min(os.cpu_count() or 1, 8)
-    if len(items) < worth_it or cores == 1:
+    can_fork = sys.platform == "linux" and "excelize" not in sys.modules  # its Go runtime hangs in a forked process
+    if len(items) < (worth_it if can_fork else 4 * worth_it) or cores == 1:
         yield from map(job, items)
         return
     from concurrent.futures import ProcessPoolExecutor
     from multiprocessing import get_context
 
-    context = get_context("spawn" if "excelize" in sys.modules else None)  # its Go runtime hangs in a forked process
+    context = get_context(None if can_fork else "spawn")
     with ProcessPoolExecutor(cores, context, initializer=_start_worker, initargs=(job,)) as pool:
         yield from progress(label, pool.map(_do, items, chunksize=max(1, len(items) // (16 * cores))), len(items))
 
@@ -96,7 +100,7 @@ def in_threads(label: str, job: Callable[[T], R], items: Sequence[T]) -> Iterato
 
 
 def on_cores_or_threads(
-    doing: str, job: Callable[[T], R], items: Sequence[T], is_online: Callable[[T], bool], worth_it: int = 24
+    doing: str, job: Callable[[T], R], items: Sequence[T], is_online: Callable[[T], bool], worth_it: int = 6
 ) -> list[R]:
     """Files are work, and Google Sheets are waiting. The files' results come first."""
     local, online = [item for item in items if not is_online(item)], [item for item in items if is_online(item)]

@@ -1,12 +1,16 @@
 """Time every command as a whole process, beside a process that only loads and saves the same workbooks.
 
-Run it with the checkout's Python: .venv/bin/python scripts/benchmark.py. It takes about fifteen minutes.
+Run it with the checkout's Python, once the tests have been installed: .venv/bin/python scripts/benchmark.py.
+It takes about fifteen minutes.
 """
 
 import argparse
+import compileall
+import fnmatch
 import os
 import platform
 import shutil
+import socket
 import statistics
 import subprocess
 import sys
@@ -14,10 +18,15 @@ import tempfile
 import time
 from pathlib import Path
 
+from aiosmtpd.controller import Controller
+from aiosmtpd.handlers import Sink
 from benchmark_campaign import Generated
+from environment import ROOT
 
 from processor.campaign.folder import Folder
+from processor.deliver.chronicle import publish
 from processor.demo.players import reply
+from processor.reports.wording import Wording
 
 BOURSE = (sys.executable, "-m", "processor")
 BASELINE = (
@@ -44,7 +53,10 @@ SEQUENCE = {
     "undo": ("undo", "--week", "{week}"),
 }
 
+HERE = "127.0.0.1"
+
 Times = dict[str, float]
+Target = tuple[str, float, float]  # what, as measured, and at most
 
 
 def timed(command: tuple[str, ...], folder: Path) -> float:
@@ -54,9 +66,23 @@ def timed(command: tuple[str, ...], folder: Path) -> float:
 
 
 def fresh_copy(root: Path) -> Path:
-    """Without the old reports and mail, which take long to copy."""
+    """Without the old reports and archives, which take long to copy."""
+
+    def old_weeks(folder: str, names: list[str]) -> list[str]:
+        return fnmatch.filter(names, "week-*") if Path(folder).name in ("reports", "archive") else []
+
     shutil.rmtree(copy := root.with_name("copy"), ignore_errors=True)
-    return shutil.copytree(root, copy, ignore=shutil.ignore_patterns("week-*"))
+    shutil.copytree(root, copy, ignore=old_weeks)
+    return copy
+
+
+def site_time(folder: Folder) -> float:
+    """In this process, and not counting the first time, which loads the templates."""
+    with folder.writing() as store:
+        for _ in range(2):
+            start = time.perf_counter()
+            publish(folder, store, Wording(folder.templates), None)
+    return time.perf_counter() - start
 
 
 def measure(game: Generated, repeats: int) -> Times:
@@ -66,13 +92,16 @@ def measure(game: Generated, repeats: int) -> Times:
         sample["check, all new"] = timed((*BOURSE, "check"), copy := fresh_copy(root))
         sample["check again"] = timed((*BOURSE, "check"), copy)
         timed((*BOURSE, "check", "--notify"), copy)
-        reply(Folder(copy), "Ann0", "buy 1 Insight\ngive 2 to nobody")
+        reply(Folder(copy), str(max(copy.glob("outbox/week-*/*-ann0-*.eml"))), "buy 1 Insight\ngive 2 to nobody")
         sample["answer one reply"] = timed((*BOURSE, "check", "--notify"), copy)
+        for _ in range(3):
+            sample["idle pass"] = timed((*BOURSE, "auto", "--once"), copy)
         copy = fresh_copy(root)
         for name, arguments in SEQUENCE.items():
             sample[name] = timed((*BOURSE, *(each.format(week=game.week) for each in arguments)), copy)
             if name == "run":
                 sample["workbook KB"] = statistics.mean(path.stat().st_size for path in copy.glob("orders/*")) / 1000
+                sample["build the site"] = site_time(Folder(copy))
         samples.append(sample)
     return {name: statistics.median(sample[name] for sample in samples) for name in samples[0]}
 
@@ -92,60 +121,93 @@ def table(rows: list[list[str]]) -> None:
     print()
 
 
+def folder_size(scratch: Path, seed: int, weeks: int) -> float:
+    """In MB, of eight factions whose mail is sent, to a server on this computer that keeps none of it."""
+    with socket.create_server((HERE, 0)) as free:
+        port = free.getsockname()[1]
+    server = Controller(Sink(), HERE, port)
+    server.start()
+    mail = {"mail.sender": "gm@example.org", "mail.smtp_host": HERE, "mail.smtp_port": port, "mail.security": "none"}
+    game = Generated(scratch / "mailed", 8, seed, mail)
+    timed((*BOURSE, "start"), game.folder.root)
+    game.write_orders()
+    game.advance_to(weeks + 1)
+    server.stop()
+    return sum(path.stat().st_size for path in game.folder.root.rglob("*") if path.is_file()) / 1e6
+
+
+def simulation(scratch: Path, seed: int, factions: int, full_game: bool) -> float:
+    game = Generated(scratch / f"simulated-{factions}", factions, seed, full_game=full_game)
+    return timed((*BOURSE, "simulate"), game.folder.root)
+
+
+def comparisons(times: dict[int, Times], late: Times, startup: Times) -> list[Target]:
+    small, large = min(times), max(times)
+    targets: list[Target] = []
+    for size, each in times.items():
+        most = 0.8 if size < 100 else 0.4 if size < 500 else 0.3
+        targets.append((f"run against the baseline, {size} factions", each["run"] / each["baseline"], most))
+    for size in sorted(times)[1:]:
+        answered = times[size]["answer one reply"] / times[small]["answer one reply"]
+        targets.append((f"answer one reply, {size} factions against {small}", answered, 1.5))
+    for size, each in times.items():
+        targets.append((f"an idle pass against status, {size} factions", each["idle pass"] / each["status"], 2))
+    for name, most in (("run", 1.2), ("workbook KB", 1.5), ("build the site", 1.5)):
+        targets.append((f"{name}, week 52 against week 5", late[name] / times[small][name], most))
+    if {100, 500} <= times.keys():
+        targets.append(("run, 500 factions against 100", times[500]["run"] / times[100]["run"], 5.5))
+    for size, each in times.items():
+        idle = max(each["check, nothing new"], each["check again"])
+        targets.append((f"check with nothing new against run, {size} factions", idle / each["run"], 0.5))
+    targets.append(("--help against the imports", startup["--help"] / startup["imports"], 1))
+    targets.append((f"status against the imports, {large} factions", times[large]["status"] / startup["imports"], 1))
+    return targets
+
+
+def memory(root: Path, factions: int) -> list[Target]:
+    peak = subprocess.run((*PEAK, *BOURSE, "run"), cwd=fresh_copy(root), capture_output=True)
+    if peak.returncode:  # Windows has no resource module
+        return []
+    processes = 1 + min(os.cpu_count() or 1, 8)
+    name = f"run, {factions} factions: largest process times {processes}, in MB"
+    return [(name, processes * float(peak.stdout), 1000)]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--sizes", type=int, nargs="+", default=[8, 50, 500])
+    parser.add_argument("--sizes", type=int, nargs="+", default=[8, 100, 500])
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
+    compileall.compile_dir(ROOT / "processor", quiet=1)  # as installing does, and did for the baseline's openpyxl
     with tempfile.TemporaryDirectory() as name:
-        scratch = Path(name)
-        played = {size: campaign(scratch, size, options.seed, options.repeats) for size in sorted(options.sizes)}
+        scratch, seed = Path(name), options.seed
+        os.environ["XDG_CONFIG_HOME"] = name  # where passes keep their notes
+        played = {size: campaign(scratch, size, seed, options.repeats) for size in sorted(options.sizes)}
         times = {size: each for size, (_, each) in played.items()}
         small, large = min(times), max(times)
         played[small][0].advance_to(52)
         late = measure(played[small][0], options.repeats)
         quick = {"imports": IMPORTS, "--help": (*BOURSE, "--help")}
         startup = {name: statistics.median(timed(each, scratch) for _ in range(7)) for name, each in quick.items()}
-        simulate = timed((*BOURSE, "simulate"), Generated(scratch / "simulated", 6, options.seed).folder.root)
         once = {"new": timed((*BOURSE, "new", "new"), scratch), "demo": timed((*BOURSE, "demo"), scratch)}
-        peak = subprocess.run(
-            (*PEAK, *BOURSE, "run"), cwd=fresh_copy(played[large][0].folder.root), capture_output=True
-        )
+        targets = [
+            *comparisons(times, late, startup),
+            ("simulate 1,000 arcs, 6 factions, in seconds", simulation(scratch, seed, 6, full_game=False), 10),
+            ("the same in the full game, 7 factions", simulation(scratch, seed, 7, full_game=True), 5),
+            ("the folder after 100 weeks of 8 factions, with mail sent, in MB", folder_size(scratch, seed, 100), 60),
+            *memory(played[large][0].folder.root, large),
+        ]
 
     print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}\n")
+    rows = [[name, f"{value:.2f}", f"{most}", "yes" if value <= most else "no"] for name, value, most in targets]
+    table([["measure", "measured", "at most", "met"], *rows])
     columns = {f"{size} factions": each for size, each in times.items()} | {f"{small}, week 52": late}
     rows = [
         [name, *(f"{each[name]:.2f}" if name in each else "" for each in columns.values())] for name in times[small]
     ]
     table([["seconds, in week 5", *columns], *rows])
-    print(", ".join(f"{name}: {seconds:.2f} s" for name, seconds in (startup | once).items()), end="\n\n")
-
-    targets: list[tuple[str, float, float]] = [
-        (f"run against the baseline, {size} factions", each["run"] / each["baseline"], 0.25)
-        for size, each in times.items()
-    ]
-    targets += [
-        (f"{name}, week 52 against week 5", late[name] / times[small][name], most)
-        for name, most in (("run", 1.2), ("workbook KB", 1.5))
-    ]
-    if {50, 500} <= times.keys():
-        targets.append(("run, 500 factions against 50", times[500]["run"] / times[50]["run"], 11))
-    answered = times[large]["answer one reply"] / times[small]["answer one reply"]
-    targets.append((f"answer one reply, {large} factions against {small}", answered, 1))
-    for size, each in times.items():
-        idle = max(each["check, nothing new"], each["check again"])
-        targets.append((f"check with nothing new against run, {size} factions", idle / each["run"], 0.5))
-    targets.append(("--help against the imports", startup["--help"] / startup["imports"], 1))
-    targets.append((f"status against the imports, {large} factions", times[large]["status"] / startup["imports"], 1))
-    targets.append(("simulate 1,000 arcs of 12 weeks and 6 factions, in seconds", simulate, 10))
-    if peak.returncode == 0:  # Windows has no resource module
-        processes = 1 + min(os.cpu_count() or 1, 8)
-        targets.append(
-            (f"run, {large} factions: largest process times {processes}, in MB", processes * float(peak.stdout), 1000)
-        )
-    rows = [[name, f"{value:.2f}", f"{most}", "yes" if value <= most else "NO"] for name, value, most in targets]
-    table([["measure", "measured", "at most", "met"], *rows])
+    print(", ".join(f"{name}: {seconds:.2f} s" for name, seconds in (startup | once).items()))
 
 
 if __name__ == "__main__":

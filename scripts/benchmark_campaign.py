@@ -17,15 +17,17 @@ from processor.simulation.strategies import strategies_for
 
 
 class Generated:
-    """Each faction has two voters, a champion and a merchant, and a third of them have a scene each week."""
+    """Each faction has two voters, a champion and a merchant. Half play by reply, and a third have a scene."""
 
-    def __init__(self, root: Path, factions: int, seed: int) -> None:
+    def __init__(
+        self, root: Path, factions: int, seed: int, settings: dict[str, Any] | None = None, full_game: bool = False
+    ) -> None:
         self.folder, self.luck = Folder(root), Random(seed)
         self.names = [f"{self.luck.choice(('Amber', 'Iron', 'Salt', 'Night'))} Company {at}" for at in range(factions)]
         strategies = list(strategies_for(HouseRules(), Catalogue()))
         self.players = {name: strategies[at % len(strategies)] for at, name in enumerate(self.names)}
         self.week = 1
-        create(self.folder, {}, full_game=False)
+        create(self.folder, settings or {}, full_game)
         tabs: dict[str, list[dict[str, Any]]] = {"Factions": [], "People": [], "Champions": [], "Merchants": []}
         for at, name in enumerate(self.names):
             tabs["Factions"].append(
@@ -59,7 +61,7 @@ class Generated:
             ]
             for at, name in enumerate(self.names)
         }
-        play_week(self.folder, self.players, {"orders": orders}, self.luck)
+        play_week(self.folder, self.players, {"orders": orders, "by_reply": self.names[::2]}, self.luck)
         type_into(self.folder.root / "gm.xlsx", {"Scenes": self._scenes(self.week + 1)})
 
     def advance_to(self, week: int) -> None:

@@ -72,3 +72,10 @@ def chromium():
 @pytest.fixture(scope="session")
 def soffice():
     return _program("soffice")
+
+
+def pytest_collection_modifyitems(items):
+    """Nearly all of the suite's time goes on campaigns in folders."""
+    for item in items:
+        if not {"tmp_path", "arc", "odd"}.isdisjoint(item.fixturenames):
+            item.add_marker(pytest.mark.slow)

@@ -1,6 +1,8 @@
-"""backups/: a copy of the database from each run, and bringing one back."""
+"""backups/: a compressed copy of the database from each run, and bringing one back."""
 
+import gzip
 import sqlite3
+import zlib
 from contextlib import closing
 from pathlib import Path
 
@@ -11,21 +13,22 @@ from processor.campaign.database import journal
 from processor.campaign.store import FORMAT, Store
 
 KEPT = 5
+SUFFIX = ".db.gz"
 
 
 def backups_in(folder: Path) -> list[Path]:
     """The newest first."""
-    return sorted(folder.glob("[0-9]*.db"), key=lambda path: path.name.zfill(30), reverse=True)
+    return sorted(folder.glob(f"[0-9]*{SUFFIX}"), key=lambda path: path.name.zfill(30), reverse=True)
 
 
 def keep_backup(store: Store, folder: Path, journals: Path) -> None:
     """Make the backup that the database has called for, unless it is there."""
-    path = folder / f"{store.recall('backup')}.db"
+    path = folder / f"{store.recall('backup')}{SUFFIX}"
     if not path.exists():
-        files.save(path, store.as_bytes())
+        files.save(path, gzip.compress(store.as_bytes(), compresslevel=1, mtime=0))
     for old in backups_in(folder)[KEPT:]:
         if old != path:
-            journal(journals, old.stem).unlink(missing_ok=True)
+            journal(journals, old.name.removesuffix(SUFFIX)).unlink(missing_ok=True)
             old.unlink()
 
 
@@ -33,11 +36,11 @@ def caught_up(backup: Path, journals: Path) -> Store | None:
     """A backup in memory, with all that was done after it. None if it is not sound."""
     store = Store(None)
     try:
-        store.load(backup.read_bytes() or b"empty")
+        store.load(gzip.decompress(backup.read_bytes()) or b"empty")
         if is_sound(store):
             store.catch_up(journals)
             return store
-    except (sqlite3.Error, OSError):
+    except (sqlite3.Error, OSError, EOFError, zlib.error):
         pass
     store.close()
     return None

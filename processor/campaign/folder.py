@@ -6,7 +6,7 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from processor import clock, console, files
-from processor.campaign.backups import keep_backup
+from processor.campaign.backups import backups_in, keep_backup
 from processor.campaign.store import FORMAT, Store
 from processor.campaign.this_computer import notes_folder
 from processor.forms.homes import path_of
@@ -81,7 +81,7 @@ class Folder:
     def was_started(self) -> bool:
         """Whether it holds anything that only a campaign with a database can have written."""
         places = (
-            "backups/*.db",
+            "backups/*.db*",
             "archive/week-*",
             "reports/week-*",
             "reports/welcome",
@@ -91,7 +91,7 @@ class Folder:
         return any(path for place in places for path in self.root.glob(place))
 
     def lost_database(self, cause: str) -> Refusal:
-        if any(self.backups.glob("*.db")):
+        if backups_in(self.backups):
             return Refusal(f"campaign.db is {cause}. To bring it back from its backups, run: {self.command('restore')}")
         return Refusal(f"campaign.db is {cause}, and there is no backup to restore. Put back a copy of your own.")
 

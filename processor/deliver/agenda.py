@@ -8,7 +8,8 @@ from msgspec import Struct
 from processor.campaign.records import Delegate, Shown
 from processor.campaign.store import Store
 from processor.deliver.outbox import with_addresses
-from processor.forms.sentences import coin_sentence, sentence, words_sentence
+from processor.forms.scene_sentences import coin_sentence, words_sentence
+from processor.forms.sentences import sentence
 from processor.forms.typed import Typed, describe, plain_vote
 from processor.open_week import OpenWeek, vote_column
 from processor.orderbook.book import OrderBook

@@ -15,7 +15,7 @@ from processor.deliver.agenda import agendas
 from processor.deliver.faction_workbook import to_issue
 from processor.deliver.jobs import Job, Outcome, Worker, noting_faults
 from processor.deliver.notices import bids_note
-from processor.deliver.outbox import needs_welcome
+from processor.deliver.outbox import clear_old_mail, needs_welcome
 from processor.deliver.reminders import note_wanted
 from processor.forms.homes import GOOGLE
 from processor.open_week import OpenWeek, gm_home, scene_note
@@ -137,6 +137,8 @@ def do_chores(folder: Folder, store: Store, settings: Settings, as_read: Mapping
         ]
         _note_wanted(store, week)
         deliver(store, week, views, jobs, delivery, run=True)
+        if settings.mail.smtp_host:
+            clear_old_mail(folder, store)
     return delivery
 
 

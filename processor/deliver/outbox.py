@@ -1,13 +1,18 @@
-"""Who gets mail, and what its file in the outbox is called."""
+"""Who gets mail, what its file in the outbox is called, and how long that is kept."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from processor.campaign.folder import Folder
 from processor.campaign.records import Delegate
+from processor.campaign.store import Store
 from processor.open_week import OpenWeek
 from processor.problems import Problem
 from processor.workbooks.contents import digest
+
+WEEKS_OF_MAIL = 3
 
 
 @dataclass
@@ -35,6 +40,17 @@ def delegates_path(week: OpenWeek, delegate: Delegate, folder: str, mark: str = 
     whose = digest([delegate.id])[:4] if delegate != sharing[0] else ""
     stem = "-".join(filter(None, [week.roster.members[delegate.faction].slug, mark, whose]))
     return mail_path(folder, stem, delegate.email)
+
+
+def clear_old_mail(folder: Folder, store: Store) -> None:
+    """Only what has been sent. Its reports stay in reports/."""
+    for place in (*folder.outbox.glob("week-[0-9]*"), *folder.outbox.glob("notices/week-[0-9]*")):
+        number = place.name.removeprefix("week-")
+        if number.isdigit() and int(number) <= store.last_week() - WEEKS_OF_MAIL:
+            with suppress(OSError):  # a file is open, or something else is in the folder
+                for envelope in store.mail(status="sent", week=int(number)):
+                    (folder.root / envelope.path).unlink(missing_ok=True)
+                place.rmdir()
 
 
 def welcome_page(week: OpenWeek, id: str) -> Path:

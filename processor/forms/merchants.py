@@ -13,7 +13,7 @@ from processor.workbooks.contents import Cell
 TRAITS = Names("a trait", LISTS["Traits"], {trait.replace("-", ""): trait for trait in LISTS["Traits"]})
 ADVANTAGES = Names("an advantage", LISTS["Advantages"])
 _BETWEEN = re.compile(r"(?i)[,;/&\n]|\band\b")
-_LABEL = re.compile(r"(?i)\b(persona|quirk|traits?|advantage)\s*(?:[:=]|\bis\b)")
+_LABEL = re.compile(r"(?i)\b(persona|quirk|traits?|advantage)\s*(?:[:=–—-]|\bis\b)")
 
 
 def traits(cell: Cell) -> tuple[str, ...]:
@@ -29,9 +29,7 @@ def read_claims(brief: Brief, cell: Cell) -> tuple[str, ...]:
         claim for claim, names in ways.items() if any(fold(each).replace("-", "") in typed for each in names)
     )
     if not claims:
-        raise Unclear(
-            f'"{shorten(cells.text(cell))}" is nothing that {brief.terms.merchant} has. Choose from: {", ".join(ways)}.'
-        )
+        raise Unclear(f'{brief.terms.merchant} has no "{shorten(cells.text(cell))}". Choose from: {", ".join(ways)}.')
     return claims
 
 
@@ -53,7 +51,7 @@ def described_merchant(text: str, most_traits: int) -> dict[str, str]:
 
 
 def _phrases(text: str) -> list[str]:
-    """ "And" parts traits from each other, but not the words of a Persona."""
+    """An "and" parts traits from each other, but not the words of a Persona."""
     phrases = []
     for phrase in re.split(r"[,;.\n]", text):
         parts = [each.strip() for each in _BETWEEN.split(phrase) if each.strip()]

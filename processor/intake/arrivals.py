@@ -1,6 +1,7 @@
 """Finding and reading all that may hold orders: each faction's home workbook, copies beside it, and the inbox."""
 
 import hashlib
+from collections.abc import Container
 from functools import partial
 from pathlib import Path
 from typing import Literal
@@ -74,20 +75,26 @@ class Arrival(Struct):
         return self.written if self.written and self.written < now + _A_DAY else None
 
 
-def find_arrivals(week: OpenWeek, kept_at: dict[str, list[str]], is_ours: OwnTokens) -> list[Arrival]:
-    """`kept_at` has the homes that each faction's workbook was written to, which the GM may since have changed."""
+def find_arrivals(
+    week: OpenWeek, kept_at: dict[str, list[str]], is_ours: OwnTokens, but: Container[str]
+) -> list[Arrival]:
+    """`kept_at` has the homes that each faction's workbook was written to, which the GM may since have changed.
+
+    The present homes of the factions in `but` are not read.
+    """
     loose, homes = loose_files(week), week.roster.homes
     to_read: list[tuple[Arrival, Book | Path]] = []
     for charter in week.roster.active:
         for home in sorted({homes[charter.id], *kept_at.get(charter.id, ())} - set(loose)):
             book = week.workbook(charter.id, home)
             where: Literal["home", "former home"] = "home" if home == homes[charter.id] else "former home"
-            to_read.append((Arrival(book.label, where, home, faction=charter.id), book))
+            if not (where == "home" and charter.id in but):
+                to_read.append((Arrival(book.label, where, home, faction=charter.id), book))
     for path in loose:
         arrival = Arrival(path, "inbox" if path.startswith("inbox/") else "beside home", path)
         to_read.append((arrival, week.folder.path(path)))
     read = partial(_read, is_ours)
-    found = on_cores_or_threads("Reading", read, to_read, lambda each: each[0].place.startswith(GOOGLE), worth_it=60)
+    found = on_cores_or_threads("Reading", read, to_read, lambda each: each[0].place.startswith(GOOGLE), worth_it=30)
     return [arrival for arrivals in found for arrival in arrivals if not _is_someone_elses(arrival)]
 
 

@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import PurePath
+from typing import NamedTuple
 
 from processor import files
 from processor.campaign.folder import Folder
 from processor.campaign.migrations import UNFINISHED
 from processor.campaign.store import Store
-from processor.forms.typed import Place, Scene
+from processor.forms.typed import Place
 from processor.intake.arrivals import Arrival, find_arrivals, fingerprint, read_loose
 from processor.intake.lateness import cutoffs, is_late, too_late
 from processor.intake.senders import Claim, Reply, Senders, Trouble
@@ -22,6 +23,13 @@ _TO_CLEAR = "files to clear away"
 _MISSING = "it is missing. Put it back, put a returned copy in inbox, or issue a fresh one with: bourse start"
 
 
+class Unchanged(NamedTuple):
+    """A home workbook that is just as it was when it was last taken in, and so is not read."""
+
+    fingerprint: str
+    places: dict[int, Place]
+
+
 @dataclass
 class Intake:
     arrivals: list[Arrival]
@@ -32,25 +40,34 @@ class Intake:
     warnings: list[Problem]
     sources: dict[str, Arrival] = field(default_factory=dict)  # by where each is to be archived
     settled: list[Arrival] = field(default_factory=list)
-    places: dict[str, dict[int | Scene, Place]] = field(default_factory=dict)
+    places: dict[str, dict[int, Place]] = field(default_factory=dict)
 
     stale: list[Problem] = field(default_factory=list)  # home workbooks that lack the open week
     late: dict[str, list[str]] = field(default_factory=dict)  # what to say of each faction's mail that was late
+    unchanged: Mapping[str, Unchanged] = field(default_factory=dict)
+
+    def home_fingerprint(self, id: str) -> str:
+        home = self.homes.get(id) or self.unchanged.get(id)
+        return home.fingerprint if home else ""
 
     def home_unreadable(self, id: str) -> bool:
         return any(trouble.arrival.where == "home" for trouble in self.troubles.get(id, ()))
 
 
-def take_everything_in(store: Store, week: OpenWeek, answers: Mapping[str, Answer], reissue: bool) -> Intake:
+def take_everything_in(
+    store: Store, week: OpenWeek, answers: Mapping[str, Answer], reissue: bool, unchanged: Mapping[str, Unchanged]
+) -> Intake:
     """Inside a transaction. With `reissue`, a missing workbook or tab is about to be made, and is no trouble."""
     kept_at = store.homes()
-    arrivals = find_arrivals(week, kept_at, store.own_tokens())
+    arrivals = find_arrivals(week, kept_at, store.own_tokens(), but=unchanged)
     answers = {_named(week, name, arrivals): answer for name, answer in answers.items()}
     found = Senders(store, week, set(answers)).sort(arrivals)
     homes = {each.faction: each for each in arrivals if each.faction and each.where == "home"}
     intake = Intake(
         arrivals, homes, found.troubles, found.unknown, found.ignored, found.warnings, settled=found.settled
     )
+    intake.unchanged = unchanged
+    intake.places = {id: dict(home.places) for id, home in unchanged.items()}
     if store.recall(UNFINISHED):
         from processor.intake.format_1 import take_old_workbooks
 
@@ -63,7 +80,7 @@ def take_everything_in(store: Store, week: OpenWeek, answers: Mapping[str, Answe
             troubles[:] = [
                 each for each in troubles if each.arrival.loose or not each.problem.text.startswith("the tab")
             ]
-        elif id in kept_at and not claims and not intake.home_unreadable(id):
+        elif id in kept_at and id not in unchanged and not claims and not intake.home_unreadable(id):
             label = week.workbook(id).label
             troubles.append(Trouble(Arrival(label, "home", week.roster.homes[id]), Problem(_MISSING, label)))
     return intake

@@ -1,14 +1,16 @@
 """Taking what delegates wrote in plain words into their order books."""
 
+from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 
 from msgspec.structs import replace
 
 from processor import files
 from processor.campaign.records import Delegate, Shown
 from processor.campaign.store import Store
-from processor.forms.sentences import Asked, Misread, Statement, Words, read_sentences, starts_like_an_order
+from processor.forms.sentences import read_sentences, starts_like_an_order
+from processor.forms.statements import Asked, Misread, Statement, Words
 from processor.intake.arrivals import fingerprint
 from processor.intake.senders import Reply
 from processor.mail.quotes import split
@@ -30,7 +32,7 @@ _DOUBTFUL = "It seems to be part of a quote or a signature, so it was not taken.
 
 def take_replies(store: Store, week: OpenWeek, replies: list[Reply]) -> None:
     """One faction's, the oldest first."""
-    now = week.now.timestamp()
+    now, sent_since = week.now.timestamp(), cache(partial(_sent, store, week, replies[0].delegate.faction))
     for reply in sorted(replies, key=lambda each: (each.arrival.written_by(now) or now, each.arrival.place)):
         arrival, delegate = reply.arrival, reply.delegate
         source = week.folder.relative(week.folder.returned(week.number, f"{arrival.fingerprint}.eml"))
@@ -40,7 +42,7 @@ def take_replies(store: Store, week: OpenWeek, replies: list[Reply]) -> None:
             has_source([each for each in book.log if each.delegate == delegate.id], update) for book in books.values()
         ):
             continue
-        changes = _changes(week, delegate, update, *_own_words(store, week, reply), reply.shown)
+        changes = _changes(week, delegate, update, *_own_words(store, week, reply, sent_since), reply.shown)
         if reply.unread:
             changes.append(Said(f"(attached {shorten(tidy(', '.join(reply.unread)), 200)}, which is in the archive)"))
         if changes or not reply.has_workbook:
@@ -60,7 +62,7 @@ def enter(store: Store, week: OpenWeek, delegate: Delegate, text: str) -> None:
     files.save(source, prose(text))
 
 
-def _own_words(store: Store, week: OpenWeek, reply: Reply) -> tuple[str, list[str]]:
+def _own_words(store: Store, week: OpenWeek, reply: Reply, sent_since: Callable[[int], str]) -> tuple[str, list[str]]:
     """A colleague's mail may have been passed on to them, so all that their faction was sent counts as quoted."""
     faction = reply.delegate.faction
 
@@ -69,7 +71,7 @@ def _own_words(store: Store, week: OpenWeek, reply: Reply) -> tuple[str, list[st
         return bool(shown and (shown.faction == faction or not reply.shown))
 
     first = min(reply.shown.week if reply.shown else week.number, week.number) - 1
-    sent = partial(_sent, store, week, faction, first)
+    sent = partial(sent_since, first)
     is_an_order = partial(starts_like_an_order, phrasebook=week.directory.phrasebook)
     return split(reply.arrival.mail.text if reply.arrival.mail else "", is_code, sent, is_an_order)
 

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from processor.campaign.records import Delegate, Issued
 from processor.forms.lines import LineReader
-from processor.forms.typed import Place, Scene, Typed
+from processor.forms.typed import Place, Typed
 from processor.forms.weekly_tabs import WeeklyTabs, Written, missing_tab, read_tabs, scenes_tab, week_of
 from processor.intake.arrivals import Arrival
 from processor.intake.senders import Claim, Trouble
@@ -37,7 +37,7 @@ class Taken:
     troubles: list[Trouble] = field(default_factory=list)
     stale: list[Problem] = field(default_factory=list)
     delegates: dict[str, Delegate] = field(default_factory=dict)  # those who now have tabs of their own
-    places: dict[int | Scene, Place] = field(default_factory=dict)  # of the open week's lines, in the home workbook
+    places: dict[int, Place] = field(default_factory=dict)  # of the open week's lines, in the home workbook
 
 
 def own_tabs(contents: Contents, stamp: Stamp) -> list[Tab]:

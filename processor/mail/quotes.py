@@ -6,6 +6,7 @@ a run of words that Bourse is known to have sent.
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from itertools import takewhile
 from secrets import token_hex
 from typing import Literal, NamedTuple
@@ -139,9 +140,14 @@ def _words(text: str) -> list[str]:
     return re.findall(r"[^\W_]+", re.sub(r"<?(?:mailto|https?):\S+", "", text).casefold())
 
 
+@lru_cache(maxsize=1)  # colleagues' replies are read one after another
+def _as_one_run(sent: str) -> str:
+    return f" {' '.join(_words(sent))} "
+
+
 def _echoes(lines: list[str], suspects: list[int], sent: str) -> list[int]:
     """Those of the lines that, with the words before or after them, are a run of what was sent."""
-    known, words, starts = f" {' '.join(_words(sent))} ", list[str](), []
+    known, words, starts = _as_one_run(sent), list[str](), []
     for line in lines:
         starts.append(len(words))
         words += _words(line)

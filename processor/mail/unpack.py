@@ -86,7 +86,10 @@ def unpack(raw: bytes) -> Parcel:
 
 def sent_text(raw: bytes) -> str:
     """The words of a mail that Bourse wrote, in both of its forms."""
-    parts = (part for part in email.message_from_bytes(raw).walk() if part.get_content_maintype() == "text")
+    texts = re.split(rb"\nContent-Type: (?:image|application)/", raw, maxsplit=1)[
+        0
+    ]  # the files come last, and are long
+    parts = (part for part in email.message_from_bytes(texts).walk() if part.get_content_maintype() == "text")
     plain, markup, *_ = (cast(bytes, part.get_payload(decode=True)).decode() for part in parts)
     return plain + unescape(re.sub(r"<[^>]*>", " ", markup))
 

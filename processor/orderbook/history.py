@@ -83,7 +83,8 @@ def _step(book: OrderBook, change: Change, update: Update) -> Step | None:
 def _coin_step(book: OrderBook, change: Coin, update: Update) -> Step | None:
     before = book.parts.get(change.key)
     if change.counts and change.typed and (not before or before.differs_in(change.typed)):
-        return Step(update, None, f"Chose: {describe(change.typed.cells)}")
+        was = f", in place of {describe(before.cells)}" if before else ""
+        return Step(update, None, f"Chose, for {describe(change.typed.cells)}{was}")
     choices = book.choices.get(change.key, {})
     taken_back = choices.get(update.delegate, choices.get(None)) if update.delegate else before
     if change.counts and taken_back and not change.typed:

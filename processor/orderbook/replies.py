@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from processor.forms.lines import LineReader
 from processor.forms.schema import LONGEST_NOTE, MOST_LINES
-from processor.forms.sentences import Asked, Chose, Misread, Ordered, Statement, Voted, Words, as_quoted, sentence
+from processor.forms.sentences import as_quoted, sentence
+from processor.forms.statements import Asked, Chose, Misread, Ordered, Statement, Voted, Words
 from processor.forms.typed import Typed, parts_of, scene_of
 from processor.orderbook.book import Line
 from processor.orderbook.changes import Add, Change, Log, Remark, Request, Said, Withdraw

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from processor.reports.filters import possessive
 from processor.reports.memory import WEEKS_REMEMBERED
+from processor.reports.wording import names_in
 from processor.workbooks.contents import digest
 
 
@@ -20,17 +21,16 @@ class Palette:
         if name not in self._fresh:
             lines = dict.fromkeys(line for line in self._lists.get(name, ()) if _mark(line) not in self.printed)
             self._fresh[name] = sorted(lines, key=lambda line: digest([self._paper, self._week, line]))
-        if not self._fresh[name]:
+        line = next((each for each in self._fresh[name] if names_in([each]) <= about.keys()), "")
+        if not line:
             return ""
-        line = self._fresh[name].pop()
+        self._fresh[name].remove(line)
         self.printed[_mark(line)] = self._week
         text = re.sub(r"\{(\w+)\}(’s)?", lambda found: _fill(found, about), line)
         return text[:1].upper() + text[1:]
 
 
 def _fill(found: re.Match[str], about: Mapping[str, object]) -> str:
-    if found[1] not in about:
-        return found[0]
     name = str(about[found[1]])
     return possessive(name) if found[2] else name
 

@@ -57,9 +57,10 @@ def mentions_in(paper: Paper) -> Mentions:
     for story in paper.stories:
         event, text = story.event, story.text
         if isinstance(event, ScenePlayed):
-            text = f"{event.title}. {event.story} {story.text} {event.ending}"
+            setting, outcome = f"{event.title}. {event.story}", f"{story.text} {event.ending}"
+            text = f"{setting} {outcome}"
             for part in event.parts:
-                found[merchant_page(part.merchant)].append(f"{text} “{part.does}”" if part.does else text)
+                found[merchant_page(part.merchant)].append(f"{setting} “{part.does}” {outcome}" if part.does else text)
             if not event.parts:  # it was played by a release that kept none
                 found[merchant_page(event.merchant)].append(text)
         for name in dict.fromkeys(getattr(event, side, "") for side in ("faction", "other")):

@@ -3,7 +3,7 @@
 import re
 import tomllib
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache, cached_property, partial
 from importlib.resources import files
@@ -57,6 +57,11 @@ def _source(own: Path, name: str) -> tuple[str, str, None] | None:
     if name.startswith(_BUILT_IN_PREFIX) or not theirs.is_file():
         return None if built_in is None else (built_in, str(ours), None)
     return start + theirs.read_text("utf-8-sig"), str(theirs), None
+
+
+def names_in(lines: Iterable[str]) -> set[str]:
+    """Those that lines of colour have in {braces}."""
+    return {name for line in lines for name in re.findall(r"\{(\w+)\}", line)}
 
 
 def with_reason(event: object, text: str) -> str:
@@ -124,6 +129,9 @@ class Wording:
         for name in sorted(lists.keys() - known.keys()):
             if hint := did_you_mean(name, known, 0.9):
                 raise ValueError(f'there is no list called "{name}".{hint}')
+        allowed = names_in(line for lines in known.values() for line in lines)
+        if unknown := sorted(names_in(line for lines in lists.values() for line in lines) - allowed):
+            raise ValueError(f"{{{unknown[0]}}} names nothing. In this file, these do: {', '.join(sorted(allowed))}.")
         return lists
 
     def has_own_story(self, macro: str) -> bool:

@@ -114,7 +114,7 @@ def play_arcs(rules: HouseRules, cast: Cast, arcs: int, weeks: int, seed: int) -
     """The result depends on the seed, and not on how the arcs are shared among cores."""
     batches = [range(start, min(start + 20, arcs)) for start in range(0, arcs, 20)]
     total = Tally()
-    for tally in on_cores("Playing arcs", _Table(rules, cast, weeks, seed), batches, worth_it=4):
+    for tally in on_cores("Playing arcs", _Table(rules, cast, weeks, seed), batches, worth_it=2):
         for key, values in tally.values.items():
             total.values[key].extend(values)
         total.troubles.update(tally.troubles)

@@ -19,6 +19,7 @@ from processor.rules.names import GM
 from processor.turn.advice import advise
 from processor.turn.at_once import mark_spoken
 from processor.turn.collect import Collection, collect
+from processor.turn.quiet_homes import QuietHomes
 
 
 def check_week(
@@ -32,14 +33,17 @@ def check_week(
     remind: Remind = "daily",
 ) -> tuple[Collection, dict[str, Advice]]:
     """`then` may add to the order books, once all that has arrived is in them."""
+    quiet = QuietHomes(gm)
     with store.transaction():
-        collection = collect(gm, store, answers, reissue)
+        collection = collect(gm, store, answers, reissue, quiet)
         if then:
             then()
         advice = advise(store, collection)
         archive(store, gm.week, collection.intake)
     clear_away(gm.week.folder, store)
-    if jobs := _jobs(store, collection, advice, notify, remind):
+    up_to_date = {id for id in collection.judged if _is_up_to_date(store, collection, quiet, id, advice[id])}
+    quiet.note(collection.intake, advice, up_to_date)
+    if jobs := _jobs(store, collection, advice, up_to_date, notify, remind):
         deliver(store, gm.week, gm.week.last_views(store), jobs, delivery)
     week = gm.week
     if notify and not gm.mistakes:
@@ -53,7 +57,12 @@ def check_week(
 
 
 def _jobs(
-    store: Store, collection: Collection, advice: Mapping[str, Advice], notify: bool, remind: Remind
+    store: Store,
+    collection: Collection,
+    advice: Mapping[str, Advice],
+    up_to_date: set[str],
+    notify: bool,
+    remind: Remind,
 ) -> list[Job]:
     """Only workbooks that would change are written."""
     week, intake, chores, homes = collection.week, collection.intake, store.chores(), store.homes()
@@ -65,27 +74,27 @@ def _jobs(
     for id, note in collection.told:
         told[id].add(note)
     for id, judged in collection.judged.items():
-        home = intake.homes.get(id)
         leave_home = intake.home_unreadable(id) or id in left_to_the_run
-        job = Job(id, advice[id], leave_home=leave_home, taken_in=home.fingerprint if home else "")
+        job = Job(id, advice[id], leave_home=leave_home, taken_in=intake.home_fingerprint(id))
         if notify:
             news = Findings(judged, advice[id], collection.notes_for(id), intake.troubles[id], collection.unspoken)
             job.notice = notice_for(store, week, id, news, told[id], remind)
         new = week.roster.homes[id] not in homes.get(id, ()) or needs_welcome(week, id, welcomed)
         unposted = any((id, scene_note(brief)) not in collection.told for brief in week.briefs(id))
-        if job.notice or (
-            not job.leave_home and (new or unposted or id in chores or _outdated(store, collection, job))
-        ):
+        if job.notice or (not job.leave_home and (new or unposted or id in chores or id not in up_to_date)):
             jobs.append(job)
     for job in jobs:
         job.as_read = collection.as_read.get(job.id)
     return jobs
 
 
-def _outdated(store: Store, collection: Collection, job: Job) -> bool:
-    week, home = collection.week, collection.intake.homes.get(job.id)
-    issued = store.issued(home.stamp.token) if home else None
-    if not (home and home.contents and issued == to_issue(week, job.id, None)):
-        return True
+def _is_up_to_date(store: Store, collection: Collection, quiet: QuietHomes, id: str, advice: Advice) -> bool:
+    """Whether a faction's home workbook is."""
+    week, home = collection.week, collection.intake.homes.get(id)
+    if id in collection.intake.unchanged:
+        return quiet.is_up_to_date(id, advice)
+    issued = store.issued(home.stamp.token) if home and not collection.intake.home_unreadable(id) else None
+    if not (home and home.contents and issued == to_issue(week, id, None)):
+        return False
     held = Held(home.contents, issued, taken_in=True)
-    return FactionWorkbook(week, None, job.id, held, home.stamp.token, job.advice).outdated()
+    return not FactionWorkbook(week, None, id, held, home.stamp.token, advice).outdated()

@@ -27,6 +27,7 @@ from processor.rules.merchants.briefs import Brief
 from processor.rules.names import GM, fold
 from processor.turn.at_once import unspoken
 from processor.turn.claims import claims_to_grant
+from processor.turn.quiet_homes import QuietHomes
 from processor.workbooks.contents import Contents
 
 
@@ -50,7 +51,7 @@ class Collection:
     def judged(self) -> dict[str, Judged]:
         """The order book of each active faction."""
         ids = () if self.week.over else (charter.id for charter in self.week.roster.active)
-        return {id: self.week.judge(id, self.intake.places.get(id, {})) for id in ids}
+        return {id: self.week.judge(id, dict(self.intake.places.get(id, {}).items())) for id in ids}
 
     @cached_property
     def as_read(self) -> dict[str, Contents | None]:
@@ -179,12 +180,14 @@ def fetch_mail(store: Store, gm: GmSide) -> None:
         mailbox.fetch(store, gm.week)
 
 
-def collect(gm: GmSide, store: Store, answers: Mapping[str, Answer], reissue: bool = False) -> Collection:
+def collect(
+    gm: GmSide, store: Store, answers: Mapping[str, Answer], reissue: bool = False, quiet: QuietHomes | None = None
+) -> Collection:
     """Inside a transaction, so that a command which then refuses has taken nothing in."""
     week = gm.week
     gm.warnings += follow_people(store, week)
     open_books(store, week)
-    intake = take_everything_in(store, week, answers, reissue or week.over)
+    intake = take_everything_in(store, week, answers, reissue or week.over, quiet.unchanged() if quiet else {})
     collection = Collection(gm, intake, unspoken=unspoken(store, gm.decided.at_once))
     collection.note_what_was_told(store)
     if week.over:

@@ -22,7 +22,7 @@ def mid_week(game):
 LOSSES = {
     "deleted": lambda path: path.unlink(),
     "emptied": lambda path: path.write_bytes(b""),
-    "cut short": lambda path: path.write_bytes(path.read_bytes()[:9000]),
+    "cut short": lambda path: path.write_bytes(path.read_bytes()[:3000]),
     "overwritten": lambda path: path.write_text("not a database" * 100),
 }
 
@@ -49,7 +49,7 @@ def test_a_damaged_backup_is_passed_over_and_its_week_is_not_played_again(mid_we
     database = mid_week.root / "campaign.db"
     rows = rows_in(database)
     for path in (database, max(mid_week.root.glob("backups/*"))):
-        path.write_bytes(path.read_bytes()[:9000])
+        path.write_bytes(path.read_bytes()[:3000])
     assert "was passed over" in mid_week.do("restore")
     assert rows_in(database) == rows
 
@@ -63,7 +63,7 @@ def test_a_sound_database_is_left_alone(mid_week):
 def test_only_the_last_few_are_kept(game):
     for _ in range(7):
         game.run()
-    assert [path.name[5:] for path in sorted(game.root.glob("backups/*"))] == [f"week-00{n}.db" for n in range(3, 8)]
+    assert [path.name[5:] for path in sorted(game.root.glob("backups/*"))] == [f"week-00{n}.db.gz" for n in range(3, 8)]
     assert len(list(game.root.glob("archive/journal/*"))) == 5
 
 

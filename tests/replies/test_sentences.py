@@ -5,7 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from processor.forms.schema import ORDERS
-from processor.forms.sentences import Asked, Misread, Ordered, Voted, Words, read_sentences, sentence
+from processor.forms.sentences import read_sentences, sentence
+from processor.forms.statements import Asked, Misread, Ordered, Voted, Words
 from processor.forms.typed import Typed
 from tests.support.lines import NAMES, reader_among, sound_lines
 

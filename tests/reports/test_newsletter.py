@@ -72,6 +72,8 @@ def test_a_gm_can_write_a_list_of_stories_and_a_slip_in_it_is_named(game):
     game.gm(Entries=[{"Week": 1, "Entry": "War", "Faction": "Ash", "With": "Birch"}])
     lists.write_text('"war headlines" = ["Oh dear"]')
     assert "Did you mean war headline?" in game.run(code=1)
+    lists.write_text('war = ["{fraction} gloated."]')
+    assert "{fraction} names nothing" in game.run(code=1)
     lists.write_text('war = ["{other} hid <b>{faction}’s</b> hats."]', "utf-8")
     game.run()
     assert "went to war. Birch hid &lt;b&gt;Ash’s&lt;/b&gt; hats." in game.text("newsletter.html")

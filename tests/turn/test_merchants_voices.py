@@ -46,7 +46,7 @@ def test_a_scene_is_told_in_order_with_the_coin_that_was_staked(game):
     ("cells", "faces", "reason"),
     [
         ({"Traits": "Hardy", "Ties": "Yes"}, "heads", "Being Hardy turned it."),
-        ({"GM coin": 10}, "tails", "Both came up tails, so the larger coin won."),
+        ({"GM coin": 10}, "tails", "With nothing but tails, 10p beat 5p."),
         ({"Ties": "Yes"}, "heads", "Midstream."),
     ],
 )
@@ -64,11 +64,32 @@ def test_words_and_claims_come_by_reply_and_leave_the_coin_alone(game):
     said = game.do("check", "--notify")
     assert "Not taken" not in text_of(last_mail(game, "Ann"))
     (row,) = game.rows("Ash", "Scenes week 1")
-    assert (str(row["Coin"]), row["I do"]) == ("10", "I wade in,\nboots and all.")
+    assert (str(row["Coin"]), row["I do"]) == ("10", "I wade in, boots and all.")
     assert "add Hardy under Traits" in said and "put Merchant under Flair" in said
     game.run()
     assert game.played("Ash") == [("Give 1 to Birch", "done")]
     assert "boots and all." in game.text("newsletter.md") and "Hardy" not in game.text("newsletter.md")
+
+
+@pytest.mark.parametrize("start", ["I do: I row on.", "I do - I row on", "give 1 to Birch: I row on."])
+@pytest.mark.parametrize("below", ["bribe that rascal Zed please", "PS to GM: we mean to bribe Zed", "Thanks,\nZed"])
+def test_what_is_under_words_that_rivals_read_does_not_go_with_them(game, start, below):
+    post(game)
+    answer(game, "Ann", f"{start}\n{below}")
+    game.run()
+    rivals_read = game.text("newsletter.md") + game.text("factions/birch.html")
+    assert "I row on" in rivals_read and "Zed" not in rivals_read
+    assert "Zed" in game.text("gm.html")
+
+
+def test_choices_may_share_a_line_and_words_may_come_in_pieces(game):
+    post(game)
+    wrapped = "I do: I take off my boots, hand them to the ferryman, and ask\nMother Quill to hold my hat."
+    answer(game, "Ann", f"{wrapped}\ncoin: 5, lean on hardy. I do: Then I jump.")
+    game.do("check")
+    (row,) = game.rows("Ash", "Scenes week 1")
+    assert (str(row["Coin"]), row["Leans on"]) == ("5", "hardy")
+    assert row["I do"].endswith("and ask Mother Quill to hold my hat.\nThen I jump.")
 
 
 def test_the_gm_grants_a_claim_in_one_cell(game):
@@ -82,7 +103,7 @@ def test_the_gm_grants_a_claim_in_one_cell(game):
 def test_a_claim_to_what_the_merchant_lacks_is_named_and_costs_no_coin(game):
     post(game)
     game.coins("Ash", MARA | {"Coin": 10, "Leans on": "Athletic"})
-    assert '"Athletic" is nothing that Mara has. Choose from: Hardy, Persona, Quirk.' in game.do("check", code=None)
+    assert 'Mara has no "Athletic". Choose from: Hardy, Persona, Quirk.' in game.do("check", code=None)
     game.run()
     assert "Mara put down 10p" in game.text("newsletter.md")
 
@@ -137,6 +158,10 @@ def test_a_players_merchant_is_a_draft_until_the_gm_clears_one_cell(game, by_rep
         ("", {}),
         ("Athletic, Hardy, Dextrous, Perceptive", {"Traits": "Athletic, Hardy, Dextrous"}),
         ("quirk is Whistles\ntraits: ironwilled", {"Quirk": "Whistles", "Traits": "Iron-Willed"}),
+        (
+            "Persona - grumpy. Quirk - hates gulls, and says so",
+            {"Persona": "grumpy", "Quirk": "hates gulls, and says so"},
+        ),
         ("A Gentleman Thief, hates cats", {"Persona": "A Gentleman Thief", "Quirk": "hates cats"}),
     ],
 )
