@@ -41,6 +41,7 @@ def demo(folder: Folder) -> int:
         f"{reports / 'gm.html'}: your report, as GM",
         f"{folder.orders / 'lamplighters-guild.xlsx'}: where that faction writes its orders",
         f"{receipt}: the receipt for a reply in plain words",
+        f"{folder.site / 'index.html'}: the public chronicle",
         f"{folder.root / 'gm.xlsx'}: where you set up the game",
     ]
     console.bullets("Open these", opened)

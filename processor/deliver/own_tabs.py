@@ -5,7 +5,7 @@ from itertools import count
 from msgspec.structs import replace
 
 from processor.forms.weekly_tabs import week_of
-from processor.intake.workbooks import own_tabs
+from processor.intake.workbooks import own_tabs, own_tabs_changed
 from processor.rules.names import fold
 from processor.workbooks.contents import Contents, Tab
 from processor.workbooks.stamp import read_stamp
@@ -17,8 +17,7 @@ _OBJECTS = ("xl/charts/chart", "xl/media/", "xl/drawings/drawing", "xl/vbaProjec
 
 def has_new_work(contents: Contents) -> bool:
     """Since Bourse last wrote it. Not every program dates what it saves."""
-    stamp = read_stamp(contents)
-    return bool(contents.saved) or sorted(tab.fingerprint() for tab in own_tabs(contents, stamp)) != stamp.own
+    return bool(contents.saved) or own_tabs_changed(contents, read_stamp(contents))
 
 
 def can_replace(copy: Contents, home: Contents) -> bool:

@@ -44,6 +44,11 @@ def own_tabs(contents: Contents, stamp: Stamp) -> list[Tab]:
     return [tab for tab in contents.tabs if not (stamp.owns(tab) or week_of(tab) in stamp.weeks)]
 
 
+def own_tabs_changed(contents: Contents, stamp: Stamp) -> bool:
+    """Since it was stamped."""
+    return sorted(tab.fingerprint() for tab in own_tabs(contents, stamp)) != stamp.own
+
+
 def updates_shown(stamp: Stamp, issued: Issued, number: int) -> int | None:
     """How much of a week's order book a workbook showed, or None if it was not issued with that week."""
     if number not in stamp.weeks or number not in issued.weeks:
@@ -217,8 +222,6 @@ def _has_more_than_orders(claim: Claim) -> bool:
     if arrival.where == "home" or not arrival.contents:
         return False
     if claim.delegate:  # tabs that came with the home workbook, and were left alone, go on coming with it
-        tabs = own_tabs(arrival.contents, arrival.stamp)
-        changed = sorted(tab.fingerprint() for tab in tabs) != arrival.stamp.own
         has_macros = bool(arrival.contents.file and Package(arrival.contents.file).has_macros)
-        return changed or has_macros or bool(claim.delegate.workbook)
+        return own_tabs_changed(arrival.contents, arrival.stamp) or has_macros or bool(claim.delegate.workbook)
     return True

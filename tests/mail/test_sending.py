@@ -229,3 +229,10 @@ def test_the_connection_is_sound_after_the_data_command_is_refused(game, servers
     monkeypatch.setattr(SMTP, "smtp_DATA", refuse_once)
     game.run(code=3)
     assert [len(recipients) for recipients, _ in servers.smtp.taken] == [1] * 5
+
+
+def test_mail_that_has_gone_is_kept_for_three_weeks_and_mail_that_waits_for_ever(game, servers):
+    servers.smtp.refusals["DATA", "rex@example.org"] = "452 4.2.2 Mailbox full"
+    for _ in range(5):
+        game.run(code=3)
+    assert [len(game.mails(f"week-00{week}")) for week in range(1, 6)] == [1, 1, 6, 6, 6]

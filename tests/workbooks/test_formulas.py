@@ -11,7 +11,8 @@ from processor.workbooks.xlsx.package import Package, packed, unpacked
 from processor.workbooks.xlsx.read import read_file
 from processor.workbooks.xlsx.recalculate import recalculate
 from processor.workers import apart
-from tests.support.game import editing
+from tests.support.game import editing, rewrite
+from tests.support.replies import answer
 
 SAVED, MISTAKE = 999, None
 
@@ -116,3 +117,14 @@ def test_old_tabs_stay_while_a_reference_spans_them(game):
         game.run()
     tabs = Package(game.book("Ash").read_bytes()).tabs
     assert [f"Orders week {week}" in tabs for week in (1, 2, 3, 4)] == [True, True, True, False]
+
+
+def test_a_plain_formula_follows_a_line_that_bourse_changed(game):
+    answer(game, "Ann", "give 5 to Birch")
+    game.do("check")
+    game.orders("Ash", {"Order": "Give", "Amount": "=C4*2", "With": "Cedar"})
+    rewrite(game.book("Ash"), rb"(<f>C4\*2</f>)<v ?/>|(<f>C4\*2</f>)<v></v>", rb"\1\2<v>10</v>")
+    answer(game, "Ann", "give 6 to Birch")
+    game.do("check")
+    game.run()
+    assert game.played("Ash") == [("Give 6 to Birch", "done"), ("Give 12 to Cedar", "done")]

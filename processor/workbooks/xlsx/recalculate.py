@@ -27,11 +27,15 @@ def recalculate(contents: Contents, tabs: list[Tab]) -> None:
         return
     package = Package(contents.file)
     staleness = Staleness(contents, package)
-    stale = [(tab, row, at, formula) for tab, row, at, formula in cells if staleness.may_be_stale(tab.name, formula)]
-    fresh = _afresh(contents, package, [(tab.name, row, at) for tab, row, at, _ in stale]) if stale else {}
-    for tab, row, at, formula in stale:
-        text = fresh.get((tab.name, row, at))
-        tab.rows[row][at] = _with_value(formula, text) if text else Unreadable(formula.text, _STALE)
+    stale = [(tab.name, row, at) for tab, row, at, formula in cells if staleness.may_be_stale(tab.name, formula)]
+    # If nobody has saved it since Bourse wrote it, a line that a formula uses may have changed too.
+    wanted = stale if contents.saved else [(tab.name, row, at) for tab, row, at, _ in cells]
+    fresh, must_be_fresh = _afresh(contents, package, wanted) if wanted else {}, set(stale)
+    for tab, row, at, formula in cells:
+        if text := fresh.get((tab.name, row, at)):
+            tab.rows[row][at] = _with_value(formula, text)
+        elif (tab.name, row, at) in must_be_fresh:
+            tab.rows[row][at] = Unreadable(formula.text, _STALE)
 
 
 def _afresh(contents: Contents, package: Package, cells: list[_Where]) -> dict[_Where, str]:
