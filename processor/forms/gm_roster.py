@@ -31,7 +31,8 @@ _NOT_FILE_NAMES = re.compile(r"gm|con|prn|aux|nul|com\d|lpt\d")  # the GM's own,
 
 def email(cell: Cell) -> str:
     typed = cells.text(cell)
-    address = (re.fullmatch(r"[^<@]*<(.*)>", typed) or (typed, typed))[1].removeprefix("mailto:").strip()
+    with_a_name = re.fullmatch(r"[^<@]*<(.*)>", typed)  # Ann <ann@example.org>
+    address = (with_a_name[1] if with_a_name else typed).removeprefix("mailto:").strip()
     if len(address) > 254 or not _EMAIL.fullmatch(address):
         raise Unclear(f'"{shorten(typed)}" is not one mail address in plain letters, such as ann@example.org.')
     return address
@@ -47,7 +48,7 @@ def unique_name(row: Row, header: str, taken: dict[str, Row]) -> str:
 
 
 class RosterReader:
-    """Mistakes are left on the rows, apart from those that no row holds."""
+    """A mistake is recorded on its row. One that has no row, such as a missing faction, goes in `problems`."""
 
     def __init__(self, rules: HouseRules, known: Mapping[str, Member], week: int, root: Path, gm_home: str) -> None:
         self.rules, self.week, self._root = rules, week, root.resolve()
@@ -137,8 +138,9 @@ class RosterReader:
 
     def _place(self, row: Row, member: Member) -> None:
         home = row.read("Sheet", lambda cell: home_of(tidy(cells.text(cell))), f"orders/{member.slug}.xlsx")
-        owner = self._home_owners.setdefault(place := self._place_of(home), f"{member.names[-1]}'s workbook")
-        if owner != f"{member.names[-1]}'s workbook":
+        place, its_own = self._place_of(home), f"{member.names[-1]}'s workbook"
+        owner = self._home_owners.setdefault(place, its_own)
+        if owner != its_own:
             row.complain("Sheet", f"that is already {owner}. Each faction needs its own, to keep its secrets.")
         elif place.startswith(self._not_for_homes):
             row.complain("Sheet", "Bourse moves and replaces the files in that folder. Choose another.")

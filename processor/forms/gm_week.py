@@ -129,7 +129,7 @@ def _by_week(rows: list[Row], draft: bool) -> dict[int, list[Row]]:
 
 
 def _mark(row: Row, members: Mapping[str, Member]) -> str:
-    """Stays the same when a row is moved, or its faction renamed."""
+    """A digest of what a row does, to tell later whether it ran. Moving it or renaming a faction leaves it the same."""
     texts = {header: fold(shown(cell)) for header, cell in row.values.items() if header not in _ONLY_WORDS}
     for header in texts.keys() & {"Faction", "With", "Owner"}:
         texts[header] = next((id for id, each in members.items() if texts[header] in map(fold, each.names)), "")

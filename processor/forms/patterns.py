@@ -93,5 +93,8 @@ def printed(pieces: Sequence[Piece], cells: Mapping[str, str]) -> str:
             more = " ".join(piece.phrases[0])
         else:
             more = "" if piece.header in FLAGS else cells.get(piece.header, piece.header.upper())
-        text += more if not (text and more) or (more.startswith(":") and not isinstance(piece, Slot)) else f" {more}"
+        is_colon = more.startswith(":") and not isinstance(piece, Slot)
+        if text and more and not is_colon:
+            text += " "
+        text += more
     return text

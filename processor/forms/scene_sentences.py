@@ -29,7 +29,7 @@ def says_what_they_do(line: str) -> bool:
 
 
 def first_choice(line: str) -> tuple[str, str]:
-    """And any that follow it on its line."""
+    """Split a line into its first choice and the rest, which may be blank."""
     another = None if says_what_they_do(line) else _ANOTHER_CHOICE.search(line, 1)
     return (line[: another.start()].rstrip(" ,;."), line[another.start() :]) if another else (line, "")
 
@@ -87,7 +87,7 @@ def words_sentence(brief: Brief, briefs: list[Brief]) -> str:
 
 
 def _choice_sentence(sentence: str, chosen: Mapping[str, TypedCell], brief: Brief, briefs: list[Brief]) -> str:
-    """With no more than is needed to tell its scene from the faction's others."""
+    """A choice in words. It names the scene and the merchant only if the faction has others."""
     cells, terms = {header: shorten(shown(cell)) for header, cell in chosen.items() if header not in SCENE}, brief.terms
     if len(briefs) > 1:
         cells["Scene"] = quoted(terms.title)

@@ -38,20 +38,27 @@ _QUESTIONS |= dict.fromkeys(("confirmed", "yes, confirm", "yes confirm"), Asked(
 
 
 def read_sentences(text: str, reader: LineReader, briefs: list[Brief]) -> list[Statement]:
-    lines, found, tried, above = deque(prose(text).splitlines()), list[Statement](), 0, ""
     phrasebook = reader.directory.phrasebook
+    lines = deque(prose(text).splitlines())
+    found: list[Statement] = []
+    tried = 0
+    above = ""  # the line before, unless it was an order
     while lines:
         line = lines.popleft()
-        if not (is_order := starts_like_an_order(line, phrasebook)):
-            found += [_other_words(line, phrasebook)] if line else []
-        elif (tried := tried + 1) > MOST_LINES:
+        if not starts_like_an_order(line, phrasebook):
+            if line:
+                found.append(_other_words(line, phrasebook))
+            above = line
+            continue
+        tried += 1
+        if tried > MOST_LINES:
             found.append(Misread(line, f"This and the rest were not read: the limit is {MOST_LINES} lines a mail."))
             break
-        elif len(above) >= _WRAPPED and above[-1].isalnum() and line[0].islower():
+        if len(above) >= _WRAPPED and above[-1].isalnum() and line[0].islower():
             found.append(Misread(line, "It seems to finish the sentence above. For an order, leave a blank line."))
         else:
             found += _read_line(bare(line), lines, reader, briefs)
-        above = "" if is_order else line
+        above = ""
     return with_words_joined(found)
 
 
@@ -80,14 +87,16 @@ def _read_line(line: str, following: deque[str], reader: LineReader, briefs: lis
         return votes
     if starts_like_a_choice(line):
         line, others = first_choice(line)
-        following.extendleft([others] if others else [])
-        return [
-            read_choice(line, briefs, _rest_of_sentence(line, following, reader) if says_what_they_do(line) else "")
-        ]
+        if others:
+            following.appendleft(others)
+        more = _rest_of_sentence(line, following, reader) if says_what_they_do(line) else ""
+        return [read_choice(line, briefs, more)]
     below = list(islice(following, _LOOKED_AT))
-    waiting, order = len(following), _read_order(line, following, reader)
+    waiting = len(following)
+    order = _read_order(line, following, reader)
+    taken_along = below[: waiting - len(following)]
     why = "It is part of the text above it, and goes with that. For an order, leave a blank line first."
-    return [order, *(Misread(each, why) for each in below[: waiting - len(following)] if _is_an_order(each, reader))]
+    return [order, *(Misread(each, why) for each in taken_along if _is_an_order(each, reader))]
 
 
 def _is_an_order(line: str, reader: LineReader) -> bool:
@@ -114,7 +123,10 @@ def _rest_of_note(following: deque[str], reader: LineReader, is_letter: bool) ->
 
 
 def _rest_of_sentence(line: str, following: deque[str], reader: LineReader) -> str:
-    """For words that rivals will read, though they are no letter. A postscript or a botched order must not go along."""
+    """The lines that finish a gift's Note or an "I do".
+
+    Rivals read those, so only lines that plainly run on are taken, and never a postscript or a botched order.
+    """
     rest = ""
     while following and (below := following[0]):
         is_unfinished = not line.rstrip(QUOTES + ")").endswith((".", "!", "?", "…"))
@@ -135,11 +147,9 @@ def _read_order(line: str, following: deque[str], reader: LineReader) -> Stateme
         line += f" {following.popleft()}"
     sentences = reader.directory.phrasebook.starting(line)
     readings = [{"Order": each.kind} | cells for each in sentences for cells in fits(each.pieces, line)]
-    is_whole = any(
-        "Note" not in cells and reader.read(Typed(cells)).order for cells in readings
-    )  # a name has the colon
+    colon_is_in_a_name = any("Note" not in cells and reader.read(Typed(cells)).order for cells in readings)
     takes_a_note = all(each.has_note for each in sentences) or any("Note" in cells for cells in readings)
-    if ":" in line and not is_whole and takes_a_note:
+    if ":" in line and not colon_is_in_a_name and takes_a_note:
         if any(each.kind == "Give" for each in sentences):
             more = _rest_of_sentence(line, following, reader)
         else:
@@ -173,7 +183,7 @@ def _likelihood(typed: Typed) -> tuple[bool, int, int]:
 
 
 def with_proper_names(typed: Typed, reader: LineReader) -> Typed:
-    """As they are spelt in the game, and not as they were typed."""
+    """The line with its Item and With spelt as they are in the game."""
     if not (order := reader.read(typed).order):
         return typed
     charter = reader.directory.charters.get(order.other) if typed.kind != "Venture" else None

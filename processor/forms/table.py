@@ -106,7 +106,7 @@ class Table(Layout):
                     if top < index <= bottom and (cell := self.tab.get(top, left)) is not None:
                         values[typed[left]] = cell
                 found.append(Row(self, index, values))
-            elif index < self.header_row and self._is_no_title(values):
+            elif index < self.header_row and self._looks_like_data(values):
                 text = "this row is above the header, perhaps after sorting. Move the header back above it."
                 raise BookError(text, self.tab.name, reference(index, min(row)))
         return found
@@ -115,8 +115,8 @@ class Table(Layout):
         """The headers of a row's cells that are struck through."""
         return {header for header in row.values if (row.index, self.columns[header]) in self.tab.struck}
 
-    def _is_no_title(self, values: dict[str, Cell]) -> bool:
-        """Whether a cell holds just what its column is for."""
+    def _looks_like_data(self, values: dict[str, Cell]) -> bool:
+        """Whether a row above the header looks like data, such as an order's name or an address, and not a banner."""
         for header, cell in values.items():
             column, text = self.schema[header], shown(cell)
             words = {"Orders": ORDERS, "Entries": ENTRIES, **LISTS}.get(column.choices, ())
@@ -148,10 +148,11 @@ class Table(Layout):
     def _match(self, key: Callable[[str], str]) -> None:
         wanted = {key(header): header for header in self.schema if header not in self.columns}
         for column, title in self._unknown().items():
-            if not (header := wanted.get(key(title))) or (
-                key is _bare and (self.schema[header].written or self.schema[header].added)
-            ):
+            header = wanted.get(key(title))
+            if not header:
                 continue
+            if key is _bare and (self.schema[header].written or self.schema[header].added):
+                continue  # these need their exact title, lest someone's own column be taken for one
             if header in self.columns:
                 first = reference(self.header_row, self.columns[header])
                 text = f"two columns are headed {header}: this one and {first}. Rename or delete one."

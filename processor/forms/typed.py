@@ -71,7 +71,7 @@ class Typed(Struct, frozen=True, omit_defaults=True):
 
 @lru_cache(maxsize=20_000)
 def plain(header: str, cell: TypedCell | None) -> str:
-    """A cell with nothing left of how it was typed."""
+    """A cell in a normal form for comparing, so that 5, "5.0" and "5p" are equal."""
     if isinstance(cell, Unreadable):
         return "#N/A"
     if cell is None or header in ("Note", "I do"):
@@ -113,7 +113,12 @@ def describe(values: Mapping[str, Cell]) -> str:
     """A line in a few words, as it was typed."""
     texts = {header: shorten(shown(cell)) for header, cell in values.items() if header != "Repeat"}
     form = ORDERS.get(BUILT_IN.names.find(texts.get("Order", "")) or "")
-    reads = form.reads if form else "{Scene}: {Merchant}" if "Scene" in texts else ""
+    if form:
+        reads = form.reads
+    elif "Scene" in texts:
+        reads = "{Scene}: {Merchant}"
+    else:
+        reads = ""
     headers = re.findall(r"{(\w+)}", reads)
     if not reads or not texts.keys() >= set(headers):
         reads, headers = texts.get("Order", "A line").replace("{", "{{").replace("}", "}}"), []

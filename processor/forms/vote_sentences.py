@@ -12,7 +12,7 @@ _VOTE_FILLERS = ("to", "on", "for", "line", "lines", "and", "&")
 
 
 def starts_like_a_vote(said: str) -> bool:
-    """A line such as "no problem" does not."""
+    """Whether it is a bare yes or no, or goes on to name a line. Chat such as "no problem" is neither."""
     if said in ("yes", "no"):
         return True
     return bool(_VOTE.match(said)) and any(_names_a_line(each) for each in _after_vote(said)[:1])
@@ -46,9 +46,9 @@ def _read_vote(said: str) -> Voted | None:
         return Voted(vote[1], None)
     numbers: list[int] = []
     for word in words:
-        if not (
-            span := re.fullmatch(r"([0-9]{1,3})(?:-([0-9]{1,3}))?", IN_FIGURES.get(word, word) if word != "a" else "")
-        ):
+        figures = word if word == "a" else IN_FIGURES.get(word, word)  # "a" is 1 only in an amount
+        span = re.fullmatch(r"([0-9]{1,3})(?:-([0-9]{1,3}))?", figures)
+        if not span:
             return None
         numbers += range(int(span[1]), int(span[2] or span[1]) + 1)
     return Voted(vote[1], tuple(dict.fromkeys(numbers))) if 0 < len(numbers) <= MOST_LINES else None

@@ -32,7 +32,9 @@ def fits(pieces: Sequence[patterns.Piece], line: str) -> Iterator[dict[str, Type
     for text in dict.fromkeys((line.rstrip(".! "), line)):
         words = patterns.words_of(text, _MOST_WORDS)
         for cells in patterns.readings(pieces, text, words):
-            if text == line if "Note" in cells else len(words) < _MOST_WORDS:
+            # A Note must keep its last stop. Without one, no word may have been cut off by the limit.
+            is_whole = (text == line) if "Note" in cells else (len(words) < _MOST_WORDS)
+            if is_whole:
                 yield {header: _cell(header, cell) for header, cell in cells.items()}
 
 
@@ -44,7 +46,7 @@ def _cell(header: str, text: str) -> TypedCell:
 
 
 def quoted(name: str) -> str:
-    """If it has anything in it that could be taken for part of the sentence."""
+    """A name, in quotes if any of it could be taken for part of the sentence."""
     is_plain = re.fullmatch(r"\w[\w '’-]*\w", name) and not re.search(
         r"(?i)\b(for|at|against|in|every|each|weekly)\b", name
     )

@@ -46,6 +46,7 @@ class Letter(Struct):
         message["Auto-Submitted"], message["X-Auto-Response-Suppress"] = "auto-generated", "OOF, AutoReply"
         message[OURS] = "1"
         # The library writes a part a line at a time, which takes longer than all else in a mail.
+        # So each part holds only a placeholder, such as @0@, and its content is put in here.
         return re.sub(
             rb"(?m)^@(\d+)@", lambda found: _base64(contents[int(found[1])]), message.as_bytes(policy=_POLICY)
         )

@@ -54,7 +54,8 @@ def html_as_text(html: str) -> str:
     for line in get_text(re.sub(_EMPTY_LINE, f"<div>{_BLANK}</div>", html)).splitlines():
         depth = max(0, depth + line.count(_OPEN) - line.count(_CLOSE))
         is_blank = any(mark in line for mark in (_OPEN, _CLOSE, _BLANK))
-        lines.append("> " * bool(depth) + ("" if is_blank else line.strip()))
+        text = "" if is_blank else line.strip()
+        lines.append(f"> {text}" if depth else text)
     return "\n".join(lines)
 
 
@@ -68,9 +69,7 @@ def split(text: str, is_code: Callable[[str], bool], sent: Callable[[], str], is
         _mark_quote(lines, kinds, start, start in tops, next((end for end in ends if end > start), len(lines) - 1))
     for at in ends:
         kinds[at] = "quoted"
-    uncertain = (
-        range(tops[0], ends[-1] if ends else len(lines)) if is_edged else range(ends[-1] if ends else len(lines))
-    )
+    uncertain = range(tops[0] if is_edged else 0, ends[-1] if ends else len(lines))
     suspects = [at for at in uncertain if kinds[at] == "own" and lines[at].strip()]
     suspects += [at for at, kind in enumerate(kinds) if kind != "quoted" and is_order(lines[at])]
     if suspects and sum(bool(line.strip()) for line in lines) > 1:
@@ -85,12 +84,11 @@ def split(text: str, is_code: Callable[[str], bool], sent: Callable[[], str], is
 
 
 def _edges(lines: list[str], word: str, is_code: Callable[[str], bool]) -> list[int]:
-    """A rival cannot forge one, because they do not know the code."""
+    """The lines with Bourse's "top" or "end" mark. A rival cannot forge one, because they do not know the code."""
     text = "\n".join(lines)
     found = re.finditer(rf"\[{word}[\s>]+of[\s>]+([A-Z0-9]{{8}})\]", text)
-    return [text.count("\n", 0, each.start() if word == "top" else each.end()) for each in found if is_code(each[1])][
-        :50
-    ]
+    offsets = [each.start() if word == "top" else each.end() for each in found if is_code(each[1])]
+    return [text.count("\n", 0, offset) for offset in offsets[:50]]
 
 
 def _introductions(lines: list[str], is_order: Callable[[str], bool]) -> list[int]:
@@ -164,7 +162,7 @@ def _echoes(lines: list[str], suspects: list[int], sent: str) -> list[int]:
 
 
 def _drop_signatures(lines: list[str], kinds: list[Kind], is_order: Callable[[str], bool]) -> None:
-    """One that starts with two dashes runs to the next blank line."""
+    """A signature is one line, unless it starts with two dashes: then it runs to the next blank line."""
     in_signature = False
     for at, line in enumerate(lines):
         starts = kinds[at] == "own" and bool(_SIGNATURE.match(line.strip()))

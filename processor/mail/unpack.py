@@ -78,7 +78,8 @@ def unpack(raw: bytes) -> Parcel:
         if sum(map(len, parcel.plain or parcel.html)) > LONGEST_TEXT:
             raise _PastALimit(f"{LONGEST_TEXT:,} characters of text")
     except _PastALimit as limit:
-        parcel.refused, parcel.files, parcel.plain, parcel.html = f"this mail is over the limit of {limit}.", [], [], []
+        parcel.refused = f"this mail is over the limit of {limit}."
+        parcel.files, parcel.plain, parcel.html = [], [], []
     except Exception:  # see _text
         parcel.refused = "this mail is damaged."
     return parcel
@@ -86,9 +87,8 @@ def unpack(raw: bytes) -> Parcel:
 
 def sent_text(raw: bytes) -> str:
     """The words of a mail that Bourse wrote, in both of its forms."""
-    texts = re.split(rb"\nContent-Type: (?:image|application)/", raw, maxsplit=1)[
-        0
-    ]  # the files come last, and are long
+    # The files come last and are long, so they are cut off before parsing.
+    texts = re.split(rb"\nContent-Type: (?:image|application)/", raw, maxsplit=1)[0]
     parts = (part for part in email.message_from_bytes(texts).walk() if part.get_content_maintype() == "text")
     plain, markup, *_ = (cast(bytes, part.get_payload(decode=True)).decode() for part in parts)
     return plain + unescape(re.sub(r"<[^>]*>", " ", markup))

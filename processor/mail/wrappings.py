@@ -1,6 +1,7 @@
 """Getting at what is inside a zip, a winmail.dat or a signed mail."""
 
 import logging
+from contextlib import suppress
 from io import BytesIO
 from pathlib import PurePosixPath
 from zipfile import ZipFile
@@ -15,13 +16,15 @@ _IS_A_DOCUMENT = {"[Content_Types].xml", "content.xml", "Index/Document.iwa"}
 
 def unwrapped(name: str, content: bytes, depth: int = 0) -> list[File]:
     """The files in a wrapping, or else the file itself. One that is broken or too full stays wrapped."""
-    try:
-        inside = _in_winmail(content) if content.startswith(_TNEF) else _in_zip(content) if depth < 2 else []
-    except Exception:  # both libraries raise all kinds on a damaged file
-        inside = []
-    return (
-        [file for each in inside for file in unwrapped(*each, depth + 1)] if inside and depth < 3 else [(name, content)]
-    )
+    inside: list[File] = []
+    with suppress(Exception):  # both libraries raise all kinds on a damaged file
+        if content.startswith(_TNEF):
+            inside = _in_winmail(content)
+        elif depth < 2:
+            inside = _in_zip(content)
+    if not inside or depth >= 3:
+        return [(name, content)]
+    return [file for each in inside for file in unwrapped(*each, depth + 1)]
 
 
 def _in_zip(content: bytes) -> list[File]:

@@ -40,14 +40,18 @@ def new_bids(orders: Sequence[Order], told: Sequence[OpenBid], now: float) -> li
 
 
 def standing_bids(bids: Sequence[OpenBid], told_by: float) -> list[OpenBid]:
-    """Less any that a larger one has replaced. One that was not `told_by` then counts only what it adds."""
+    """The bids that no larger one has replaced. One told after `told_by` counts only the mercenaries that it adds."""
     in_time, standing = [bid for bid in bids if bid.since <= told_by], []
     for bid in bids:
-        is_late = bid.since > told_by
         if bid.champion:
             standing.append(bid)
-        elif bid.count == _most_mercenaries(bids if is_late else in_time, bid.faction):
-            standing.append(replace(bid, count=bid.count - _most_mercenaries(in_time, bid.faction)) if is_late else bid)
+            continue
+        told_in_time = _most_mercenaries(in_time, bid.faction)
+        if bid.since <= told_by:
+            if bid.count == told_in_time:
+                standing.append(bid)
+        elif bid.count == _most_mercenaries(bids, bid.faction):
+            standing.append(replace(bid, count=bid.count - told_in_time))
     return standing
 
 

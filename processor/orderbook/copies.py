@@ -63,8 +63,10 @@ def take_in(log: Log, copy: Copy, reader: LineReader, answer: Answer | None = No
 def _keep_withdrawn(book: OrderBook, seen: OrderBook, copy: Copy, reader: LineReader) -> list[Remark]:
     """A copy may have been taken of the home workbook with a line in it that has since been deleted there."""
     held = {reader.meaning(row.typed) for row in copy.tabs.lines} - {reader.meaning(line.typed) for line in book.lines}
+    if not (copy.of_home and held):
+        return []
     remarks = []
-    for line in book.numbered.values() if copy.of_home and held else ():
+    for line in book.numbered.values():
         terms = reader.meaning(line.typed)
         if line.origin.channel == "home" and line.number not in seen.numbered and terms in held:
             held.remove(terms)
@@ -81,7 +83,7 @@ def has_source(log: Log, sender: Update) -> bool:
 
 
 def _set_aside(copy: Copy, why: str) -> Update | None:
-    """It is in no series, so that it is never taken for the latest."""
+    """Record a copy that changes nothing. It gets no series, so that it is never taken for the latest."""
     if copy.closed:
         return None
     remarks: list[Change] = [Remark(f"{copy.update.file} {why}")] if why else []
@@ -120,7 +122,7 @@ def _rivals(book: OrderBook, seen: OrderBook, copy: Copy, changes: list[Change],
 
 
 def _other_terms(line: Line, added: list[Typed], reader: LineReader) -> bool:
-    """Two letters are never versions of each other."""
+    """Whether one of the `added` lines may be this line on other terms. A letter never is."""
     return line.typed.needs_vote and any(
         typed.subject == line.typed.subject or reader.mends(line.typed, typed) for typed in added
     )

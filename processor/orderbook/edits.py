@@ -60,7 +60,7 @@ class _Edits(Speaker):
         return self.changes
 
     def _without_repeats(self) -> tuple[list[Written], set[int]]:
-        """A colleague's line, typed again under itself, is still one line. Returns the rows, and which were so."""
+        """A colleague's line, typed again under itself, is still one line. Returns the rows, and which were retyped."""
         meaning, issued = self.reader.meaning, self.issued.lines
         theirs = [line for line in issued if self.delegate and line.authors - {self.delegate}]
         if not theirs:
@@ -71,7 +71,8 @@ class _Edits(Speaker):
         for row in self.copy.tabs.lines:
             terms = meaning(row.typed)
             room[terms] -= 1
-            if room[terms] == -1 and terms in repeatable:
+            is_first_extra = room[terms] == -1
+            if is_first_extra and terms in repeatable:
                 first = next(at for at, each in enumerate(rows) if meaning(each.typed) == terms)
                 rows[first] = Written(rows[first].typed, rows[first].votes | row.votes)
                 retyped.add(first)
@@ -104,7 +105,7 @@ class _Edits(Speaker):
         return self.reader.meaning(line.typed) == self.reader.meaning(row.typed)
 
     def _mend(self, line: Line, row: Written) -> bool:
-        """False if it has meanwhile been withdrawn or mended in another way, or if it would name a colleague's sum."""
+        """Mend a line, unless it has since been withdrawn or mended otherwise, or a colleague's number would change."""
         now, changed = self.book.numbered[line.number], line.typed.differs_in(row.typed)
         if self.delegate and now.authors and self.delegate not in now.authors and not changed.isdisjoint(NUMBERS):
             return False
@@ -145,6 +146,12 @@ class _Edits(Speaker):
         for key, typed in parts.items():
             if key not in seen or typed.differs_in(seen[key]):
                 self.choose(*key, typed)
-        for key in (key for key in seen if key not in parts):
-            own, now = self.delegate and self.delegate in self.book.choices.get(key, ()), self.book.parts.get(key)
-            self.make(Coin(key[0], None, bool(own or (now and not now.differs_in(seen[key]))), key[1]))
+        for key in seen:
+            if key in parts:
+                continue
+            # Clearing a cell takes back their own choice or the one that they saw, but not a colleague's newer one.
+            scene, part = key
+            now = self.book.parts.get(key)
+            is_own = bool(self.delegate) and self.delegate in self.book.choices.get(key, ())
+            is_as_seen = now is not None and not now.differs_in(seen[key])
+            self.make(Coin(scene, None, counts=is_own or is_as_seen, part=part))

@@ -55,9 +55,8 @@ def accepted(accept: Typed, log: Log, in_view: Collection[str], reader: LineRead
         theirs = [each for each in theirs if each.letter in in_view] or theirs
         meant = [each for each in theirs if not each.last_weeks] or theirs
     if len(meant) == 1:
-        return Typed(
-            meant[0].answer.cells | {at: accept.cells[at] for at in ("Repeat",) if at in accept.cells}, accept.place
-        )
+        repeat = {"Repeat": accept.cells["Repeat"]} if "Repeat" in accept.cells else {}
+        return Typed(meant[0].answer.cells | repeat, accept.place)
     if meant:
         return (
             f"There are several offers from them. Name one by its letter: {', '.join(each.letter for each in meant)}."

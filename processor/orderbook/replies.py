@@ -34,7 +34,7 @@ def reply_changes(
 
 
 def kept_whole(text: str, limit: int) -> str:
-    """Or else it says that it was not."""
+    """The text as it is or, if it is over the limit, cut short with a note that says so."""
     return (
         text if len(text) <= limit else f"{text[:limit]}\n(This was cut at {limit:,} characters. The GM has all of it.)"
     )
@@ -114,8 +114,9 @@ class _Reply(Speaker):
             self.vote(number, self.column, "Yes")
 
     def _withdraw(self, line: Line) -> None:
-        """Having written a standing order again does not leave them less able to stop it."""
         if line.standing and self.delegate in line.authors:
+            # They wrote a standing order again. This call only removes them as an author, and the next one
+            # then stops the order as it would for any other delegate.
             self.take_back(line)
         self.take_back(line)
 
@@ -129,12 +130,13 @@ class _Reply(Speaker):
 
         A standing order has no author, and gives way only to another.
         """
-        lines = (line for line in self.earlier if not line.withdrawn)
-        own = (line for line in lines if self.delegate in line.authors or (line.standing and typed.repeats))
-        is_letter = "Note" in typed.cells and not typed.needs_vote
-        return (
-            None if is_letter else next((line for line in own if self._about(line.typed) == self._about(typed)), None)
-        )
+        if "Note" in typed.cells and not typed.needs_vote:
+            return None
+        for line in self.earlier:
+            is_theirs = self.delegate in line.authors or (line.standing and typed.repeats)
+            if is_theirs and not line.withdrawn and self._about(line.typed) == self._about(typed):
+                return line
+        return None
 
     def _about(self, typed: Typed) -> tuple[str, ...]:
         order = self.reader.read(typed).order
@@ -156,7 +158,10 @@ class _Reply(Speaker):
                 self._vote_on(line, voted.word)
 
     def _is_among_all(self, line: Line, word: str) -> bool:
-        return self.delegate in line.authors or not self.has_vote if word == "withdraw" else line.typed.needs_vote
+        """Whether "yes all", "no all" or "withdraw all" takes in this line."""
+        if word == "withdraw":
+            return self.delegate in line.authors or not self.has_vote
+        return line.typed.needs_vote
 
     def _vote_on(self, line: Line, word: str) -> None:
         if line.withdrawn:

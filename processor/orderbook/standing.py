@@ -56,12 +56,14 @@ def carry(log: Log, wanted: list[Line], reader: LineReader) -> list[Change]:
             number, votes_before = old.number, old.votes
         else:
             number, votes_before = typed_since.pop(reader.meaning(line.typed), fresh), {}
-            fresh += number == fresh
+            if number == fresh:
+                fresh += 1
             changes.append(Add(number, line.typed, tuple(sorted(line.authors)), numbers[-1] if numbers else 0))
         numbers.append(number)
         votes_now = book.numbered[number].votes if number in book.numbered else {}
         for voter in sorted(line.votes.keys() | votes_before.keys()):
-            if votes_now.get(voter) == votes_before.get(voter) != line.votes.get(voter):
+            untouched = votes_now.get(voter) == votes_before.get(voter)
+            if untouched and line.votes.get(voter) != votes_before.get(voter):
                 changes.append(Vote(number, voter, line.votes.get(voter, ""), voter in line.sent_votes))
     changes += [Withdraw(line.number) for line in had if line.number not in numbers]
     return [*changes, *moves([line.number for line in had if line.number in numbers], numbers)]

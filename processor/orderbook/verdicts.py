@@ -80,7 +80,8 @@ def judge(
     for scene, typed in book.coins.items():
         pick, mistakes = read_pick(typed, briefs)
         judged.coins.append(_verdict(typed, places.get(scene, typed.place), mistakes))
-        judged.picks += [pick] if pick else []
+        if pick:
+            judged.picks.append(pick)
     return judged
 
 

@@ -3,13 +3,12 @@
 import re
 from collections import Counter
 from decimal import Decimal
-from itertools import zip_longest
 
 from msgspec import Struct
 
 from processor.rules import effects
 from processor.rules.catalogue import Action, Effect
-from processor.rules.context import Week
+from processor.rules.context import Week, in_rounds
 from processor.rules.dice import Check
 from processor.rules.entries import Decreed, Tell
 from processor.rules.events import Event, Outcome
@@ -74,7 +73,7 @@ def play_actions(week: Week) -> None:
     actions = {action.name: action for action in week.inputs.cast.catalogue.actions}
     sheets = [week.lines(faction, *actions) for faction in week.factions] if actions else []
     tried, announcements = Counter[tuple[str, str]](), list[str]()
-    for order in (order for round_ in zip_longest(*sheets) for order in round_ if order):
+    for order in in_rounds(sheets):
         actor, action = week[order.faction], actions[order.kind]
         tried[actor.id, action.name] += 1
         if action.cost:
@@ -94,7 +93,8 @@ def play_actions(week: Week) -> None:
 class _Attempt:
     def __init__(self, week: Week, action: Action, order: Order, announcements: list[str]) -> None:
         self.week, self.action, self.order, self.announcements = week, action, order, announcements
-        self.actor, self.target = week[order.faction], week[order.other] if order.other else None
+        self.actor = week[order.faction]
+        self.target = week[order.other] if order.other else None
         self.margin = 0
 
     def play(self, number: int) -> None:

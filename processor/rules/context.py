@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
+from itertools import zip_longest
 
 from processor.rules.dice import Check, Dice, Roll
 from processor.rules.events import Event, Fact, Ledger, Posting, Refused, Rolled, SetByHand, UnusedRoll
@@ -11,6 +12,11 @@ from processor.rules.inputs import Inputs, Order
 from processor.rules.money import ZERO
 from processor.rules.names import WORLD
 from processor.rules.state import Faction, State
+
+
+def in_rounds(sheets: Sequence[Sequence[Order]]) -> list[Order]:
+    """Every faction's first line, then every faction's second, and so on."""
+    return [order for round_ in zip_longest(*sheets) for order in round_ if order]
 
 
 class Week:

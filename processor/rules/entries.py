@@ -82,6 +82,7 @@ def _decreed(entry: Entry) -> Decreed:
 
 
 def _changed(week: Week, entry: Entry, before: object, after: object) -> bool:
+    """Whether an entry makes a difference. The GM is told if it does not."""
     if before == after:
         week.tell_gm(EntryIdle(entry.kind, entry.faction, inactive=False))
     return before != after
@@ -211,7 +212,7 @@ def _check(week: Week, entry: Entry) -> None:
 
 
 def _twist(week: Week, entry: Entry) -> None:
-    """It settles the oldest that the merchant is owed. With none, it is told all the same."""
+    """Tell a twist, and strike off the oldest twist or capture that the merchant is owed, if there is one."""
     owed = list(week.state.owed)
     if oldest := next((each for each in owed if fold(each.merchant) == fold(entry.item)), None):
         owed.remove(oldest)

@@ -108,7 +108,9 @@ class Scene(Struct, frozen=True, omit_defaults=True):
 
     @property
     def ties_stand(self) -> bool:
-        return not self.easy and (not self.environmental if self.ties is None else self.ties)
+        if self.easy:
+            return False
+        return not self.environmental if self.ties is None else self.ties
 
 
 class Pick(Struct, frozen=True, omit_defaults=True):

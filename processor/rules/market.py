@@ -2,11 +2,11 @@
 
 from collections import Counter, defaultdict
 from decimal import Decimal
-from itertools import groupby, zip_longest
+from itertools import groupby
 
 from processor.rules import champions
 from processor.rules.auction import Bid, auction
-from processor.rules.context import Week
+from processor.rules.context import Week, in_rounds
 from processor.rules.dice import Check
 from processor.rules.events import Event, Outcome
 from processor.rules.hires import take_on
@@ -35,7 +35,9 @@ class Bought(Event, frozen=True):
 
     @property
     def outcome(self) -> Outcome:
-        return "nothing" if not self.prices else "partly" if self.stop or self.lost else "done"
+        if not self.prices:
+            return "nothing"
+        return "partly" if self.stop or self.lost else "done"
 
 
 class Shopped(Event, frozen=True):
@@ -57,7 +59,7 @@ def hold_market(week: Week) -> None:
     """In round k each faction plays its k-th market line."""
     market, guild = _Market(week), champions.Guild(week)
     sheets = [week.lines(faction, "Buy", "Bribe", *champions.HIRES) for faction in week.factions]
-    for order in (order for round_ in zip_longest(*sheets) for order in round_ if order):
+    for order in in_rounds(sheets):
         faction = week[order.faction]
         week.spenders.add(faction.id)
         if order.kind in champions.HIRES:
@@ -197,6 +199,7 @@ class _Market:
 
 
 def _means(haggle: Haggle, faction: Faction, order: Order) -> dict[str, Decimal | None]:
+    """For each obstacle that can stop a line, the sum that fell short of the price."""
     return {"price": order.price, "allowance": haggle.allowance, "credit": faction.credit}
 
 

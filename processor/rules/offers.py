@@ -49,7 +49,12 @@ def pair(offers: Iterable[Order], answers: Iterable[Order]) -> tuple[list[tuple[
 def first_to_each(orders: Iterable[Order]) -> tuple[list[Order], list[Order]]:
     """Split lines into each faction's first towards another, and the repeats."""
     firsts: dict[tuple[str, str], Order] = {}
-    repeats = [order for order in orders if firsts.setdefault((order.faction, order.other), order) is not order]
+    repeats = []
+    for order in orders:
+        if (order.faction, order.other) in firsts:
+            repeats.append(order)
+        else:
+            firsts[order.faction, order.other] = order
     return list(firsts.values()), repeats
 
 

@@ -59,7 +59,9 @@ def forecast(rules: HouseRules, state: State, id: str, pool: int) -> Forecast:
 def _quote(rules: HouseRules, state: State, faction: Faction, item: str, pool: int) -> Quote:
     week, difficulty, faces = state.week + 1, rules.market[item].difficulty, rules.check_die
     rate, level = going_rate(rules, state, week, item, faction.id), faction.level(item, week + 1)
-    most = 0 if faction.frozen else min(QUOTED[-1], pool) if item == "Military" else QUOTED[-1]
+    most = 0 if faction.frozen else QUOTED[-1]
+    if item == "Military":
+        most = min(most, pool)
     commerce, outcomes = faction.in_force("Commerce", week), []
     for face in range(1, faces + 1):
         haggle = Haggle.open(rules, Check(Roll(faction.id, "", 1, faces, face), commerce, difficulty), rate, level)

@@ -98,7 +98,8 @@ def _negotiate(week: Week, faction: Faction, order: Order) -> None:
 
 def _break_strike(week: Week, faction: Faction, order: Order) -> None:
     rules = week.rules.riots
-    battle = fight(week, faction, "strike", order.points, enemies=-(-faction.riot // rules.size_per_unit))
+    rioters = (faction.riot + rules.size_per_unit - 1) // rules.size_per_unit  # in units, rounded up
+    battle = fight(week, faction, "strike", order.points, rioters)
     if not battle:
         week.refuse(order, "no strength")
         week.answer(order, _wait(week, faction))

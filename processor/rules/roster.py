@@ -55,7 +55,9 @@ def admit(rules: HouseRules, before: State, cast: Cast) -> State:
 
 
 def announce_changes(week: Week, before: State) -> None:
-    for faction in week.state.factions.values() if before.week else ():
+    if not before.week:  # in the first week everyone is new
+        return
+    for faction in week.state.factions.values():
         was = before.factions.get(faction.id)
         if faction.active != bool(was and was.active):
             week.announce(Joined(faction.id) if faction.active else Retired(faction.id))

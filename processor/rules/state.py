@@ -116,6 +116,7 @@ class Faction(Struct):
         return max(ZERO, self.balance + self.overdraft)
 
     def test_debt_limit(self) -> None:
+        """A faction freezes on reaching its debt limit, and thaws only once its balance is above 0."""
         self.frozen = self.balance <= (0 if self.frozen else -self.overdraft)
 
     def boosted(self, stat: str, week: int) -> int:

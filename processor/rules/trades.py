@@ -27,7 +27,9 @@ class TradeMade(Event, frozen=True):
 
     @property
     def outcome(self) -> Outcome:
-        return "nothing" if not self.points else "partly" if self.stop else "done"
+        if not self.points:
+            return "nothing"
+        return "partly" if self.stop else "done"
 
 
 class Traded(Event, frozen=True):
@@ -79,7 +81,9 @@ def _trade(week: Week, sale: Order, purchase: Order, received: Counter[tuple[str
     affordable = int(buyer.credit // price) if price else sale.points
     points = min(sale.points, spare, affordable)
     for order, own_limit, why in ((sale, spare, "spare"), (purchase, affordable, "credit")):
-        stop = "" if points == sale.points else why if points == own_limit else "other side"
+        stop = ""
+        if points != sale.points:  # neither side learns the other's limit
+            stop = why if points == own_limit else "other side"
         week.answer(order, TradeMade(seller.id, buyer.id, item, check, off, points, price, stop))
     if points:
         week.transfer(buyer, seller, price * points, "trade", item)

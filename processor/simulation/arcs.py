@@ -95,7 +95,8 @@ class _Table:
                     met.add((id, "freeze"))
             for item in self.rules.market:
                 values[PRICES, item, week].append(float(going_rate(self.rules, state, week + 1, item)))
-        tally.wins[players[max(players, key=lambda id: standing(self.rules, state.factions[id], final=True))]] += 1
+        winner = max(players, key=lambda id: standing(self.rules, state.factions[id], final=True))
+        tally.wins[players[winner]] += 1
         tally.played.update(players.values())
         tally.troubles.update((players[id], trouble) for id, trouble in met)
 
@@ -121,7 +122,8 @@ def play_arcs(rules: HouseRules, cast: Cast, arcs: int, weeks: int, seed: int) -
         total.played.update(tally.played)
         total.wins.update(tally.wins)
     strategies = [name for name in strategies_for(rules, cast.catalogue) if total.played[name]]
-    subjects = dict.fromkeys([*filter(None, [rules.score]), *MEASURES], strategies) | {PRICES: list(rules.market)}
+    measures = (rules.score, *MEASURES) if rules.score else MEASURES
+    subjects = dict.fromkeys(measures, strategies) | {PRICES: list(rules.market)}
     return Balance(
         {
             measure: {name: [_spread(total.values[measure, name, week + 1]) for week in range(weeks)] for name in names}

@@ -49,9 +49,10 @@ class Judge:
         own = faction.in_force(action.stat, week) if action.stat else 0
         for target in marks if self._has_target[at] else [None]:
             theirs = target.in_force(action.resisted_by, week) if target and action.resisted_by else 0
-            worth = self._worth(
-                at, own, theirs, min(int(target.cash) // 5 * 5, 200) if target and self._steals[at] else 0
-            )
+            cash = 0
+            if target and self._steals[at]:
+                cash = min(int(target.cash) // 5 * 5, 200)  # coarse, so that the cache is hit
+            worth = self._worth(at, own, theirs, cash)
             if worth > (best.worth if best else action.cost):
                 best = Choice(worth, action, target.id if target else "")
         return best

@@ -84,13 +84,15 @@ def _find_a_customer(seller: Faction, lines: dict[str, list[Line]], luck: Random
     wants = [
         (id, terms["item"]) for id in lines for kind, terms in lines[id] if kind == "Buy" and terms["item"] not in HIRED
     ]
-    swindles, lines[seller.id] = ("Swindle", {}) in lines[seller.id], []
+    swindles = ("Swindle", {}) in lines[seller.id]
+    lines[seller.id] = []
     if wants:
         customer, item = luck.choice(wants)
         terms = {"item": item, "amount": Decimal(max(1, seller.base[item] // 3)), "price": _TRADE_PRICE}
         lines[customer].append(("Buy from", terms | {"other": seller.id}))
         lines[seller.id].append(("Sell to", terms | {"other": customer}))
-        lines[seller.id] += [("Swindle", {"other": customer})] if swindles else []
+        if swindles:
+            lines[seller.id].append(("Swindle", {"other": customer}))
 
 
 class Players:

@@ -28,7 +28,9 @@ class Stamp(Struct):
 
 def read_stamp(contents: Contents) -> Stamp:
     stamp, tab = Stamp(), contents.tab(NAME)
-    for row in tab.rows.values() if tab else ():
+    if not tab:
+        return stamp
+    for row in tab.rows.values():
         label, value = shown(row.get(0)), shown(row.get(1))
         if label == "Token":
             stamp.token = value
@@ -53,7 +55,8 @@ def stamp_tab(stamp: Stamp) -> TabPlan:
         ("Pages", "; ".join(stamp.pages)),
         ("Own tabs", " ".join(stamp.own)),
         *((f"Week {week}", "" if updates is None else str(updates)) for week, updates in sorted(stamp.weeks.items())),
-        *([("Work", stamp.work)] if stamp.work else []),
     ]
+    if stamp.work:
+        rows.append(("Work", stamp.work))
     cells = {(row, at): (text, "") for row, texts in enumerate(rows) for at, text in enumerate(texts) if text}
     return TabPlan(NAME, dict(cells), columns={0: ColumnPlan(24), 1: ColumnPlan(70)}, output=True, hidden=True)

@@ -72,7 +72,9 @@ def _brief(rules: HouseRules, scene: Scene, merchant: Merchant, purse: tuple[int
         return flip.merchant_hand(rules, scene, merchant, purse, Pick("", "", coin, big_spend=big_spend))
 
     def chances(big_spend: bool) -> dict[int, Decimal]:
-        hands = [hand(coin, big_spend) for coin in sorted(set(purse)) or [0]] if theirs else []
+        if not theirs:
+            return {}
+        hands = [hand(coin, big_spend) for coin in sorted(set(purse)) or [0]]
         odds = {each.coin: flip.chance(rules, scene, each, flip.gm_hand(rules, scene)) for each in hands}
         return {coin: Decimal(100 * odd.numerator) / odd.denominator for coin, odd in odds.items()}
 
@@ -93,7 +95,14 @@ def _brief(rules: HouseRules, scene: Scene, merchant: Merchant, purse: tuple[int
         stake=scene.stake if rules.commerce else ZERO,
         private=scene.private,
     )
-    odds = chances(False), chances(True) if own.big_spend else {}
     return Brief(
-        terms, scene.story, merchant.advantage, purse, *odds, merchant.traits, merchant.persona, merchant.quirk
+        terms,
+        scene.story,
+        merchant.advantage,
+        purse,
+        chances=chances(big_spend=False),
+        big_spend_chances=chances(big_spend=True) if own.big_spend else {},
+        traits=merchant.traits,
+        persona=merchant.persona,
+        quirk=merchant.quirk,
     )

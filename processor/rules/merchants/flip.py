@@ -97,7 +97,9 @@ def walkover(scene: Scene, first: Hand, second: Hand) -> Verdict | None:
         return "tie"
     if scene.environmental or scene.ties_stand:
         return None
-    return "second" if first.empty else "first" if second.empty else None
+    if first.empty:
+        return "second"
+    return "first" if second.empty else None
 
 
 def judge(rules: HouseRules, scene: Scene, hands: tuple[Hand, Hand], first: Shown, second: Shown) -> Verdict:
@@ -125,7 +127,8 @@ def turned_by(rules: HouseRules, scene: Scene, hands: tuple[Hand, Hand], fallen:
         Shown(coin.heads, coin.value - bonus) if part in ("coin", "again") else coin for part, coin in coins.items()
     )
     for part, shown in without.items():
-        if judge(rules, scene, hands, *((best[0], shown) if side else (shown, best[1]))) != verdict:
+        best[side] = shown
+        if judge(rules, scene, hands, *best) != verdict:
             return part
     return ""
 

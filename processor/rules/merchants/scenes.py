@@ -117,12 +117,16 @@ class _Conflict:
         while len(flips) < scene.flips and 2 * max(wins["first"], wins["second"]) <= scene.flips:
             flips.append(self.flip(len(flips) + 1))
             wins[flips[-1].verdict] += 1
-        lead = wins["first"] - wins["second"]
-        verdict: Verdict = "first" if lead > 0 else "second" if lead < 0 else "tie"
-        own, other = self.factions[0], self.factions[1] if scene.rival else ""
+        verdict: Verdict = "tie"
+        if wins["first"] != wins["second"]:
+            verdict = "first" if wins["first"] > wins["second"] else "second"
+        own = self.factions[0]
+        other = self.factions[1] if scene.rival else ""
         if verdict != "tie" and own != other:
-            self.pay_stake(*((own, other) if verdict == "first" else (other, own)))
-        opponent, stake = scene.rival or scene.character, scene.stake if week.rules.commerce else ZERO
+            winner, payer = (own, other) if verdict == "first" else (other, own)
+            self.pay_stake(winner, payer)
+        opponent = scene.rival or scene.character
+        stake = scene.stake if week.rules.commerce else ZERO
         played = ScenePlayed(
             scene.title,
             scene.story,
@@ -147,7 +151,8 @@ class _Conflict:
         for merchant in self.twists:
             week.tell(TwistOwed(merchant.name, scene.title), merchant.faction)
             week.state.owed += (Owed(merchant.name, scene.title, week.number, capture=False),)
-        if (loser := {"first": scene.rival, "second": scene.merchant}.get(verdict, "")) in self.beaten_empty:
+        loser = scene.rival if verdict == "first" else scene.merchant
+        if verdict != "tie" and loser in self.beaten_empty:
             week.tell_gm(Captured(loser, scene.title))
             week.state.owed += (Owed(loser, scene.title, week.number, capture=True),)
 
@@ -155,7 +160,7 @@ class _Conflict:
         traits = [trait for trait in merchant.traits if trait in self.scene.traits]
         ways = {name: text for name, text in (("Persona", merchant.persona), ("Quirk", merchant.quirk)) if text}
         claimed = [text for name, text in ways.items() if name in pick.leans_on]
-        flair = claimed or list(ways.values()) if self.scene.has_flair(merchant.name) else []
+        flair = (claimed or list(ways.values())) if self.scene.has_flair(merchant.name) else []
         return Part(merchant.name, pick.does, [each for each in traits if each in pick.leans_on] or traits, flair)
 
     def flip(self, number: int) -> Flip:

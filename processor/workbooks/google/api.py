@@ -60,7 +60,7 @@ def _status(error: BaseException) -> int:
     return error.response.status_code if isinstance(error, APIError) else 0
 
 
-def _passing(error: BaseException) -> bool:
+def _is_temporary(error: BaseException) -> bool:
     if isinstance(error, RefreshError):
         return bool(error.retryable)  # the sign-in service is down, and the key may be good
     return isinstance(error, RequestException | TransportError | DecodeError) or _status(error) >= 500
@@ -111,7 +111,9 @@ class Api:
 
     def _call(self, request: Callable[[], T], writing: bool) -> T:
         """A failed write may still have been made, so it is sent again only after a 429, which refuses it whole."""
-        worth_repeating = retry_if_exception(lambda error: _status(error) == 429 or (not writing and _passing(error)))
+        worth_repeating = retry_if_exception(
+            lambda error: _status(error) == 429 or (not writing and _is_temporary(error))
+        )
         pause = wait_exponential(PATIENCE, max=32 * PATIENCE)
 
         def attempt() -> T:
@@ -123,7 +125,7 @@ class Api:
             return Retrying(sleep=time.sleep, retry=worth_repeating, wait=pause, stop=_give_up, reraise=True)(attempt)
         except (APIError, RequestException, RefreshError, TransportError, DecodeError) as error:
             # A 400 is what a write gets if a tab that it names has gone since the read.
-            if writing and (_passing(error) or _status(error) == 400) and not _protected(error):
+            if writing and (_is_temporary(error) or _status(error) == 400) and not _protected(error):
                 time.sleep(PATIENCE)
                 raise Unsettled(self._explain(error, writing)) from error
             raise BookError(self._explain(error, writing)) from error
@@ -135,7 +137,7 @@ class Api:
 
     def _explain(self, error: Exception, writing: bool) -> str:
         status, said = _status(error), str(error.error) if isinstance(error, APIError) else ""
-        if (isinstance(error, RefreshError) and not _passing(error)) or status == 401:
+        if (isinstance(error, RefreshError) and not _is_temporary(error)) or status == 401:
             return f"Google does not accept the key. Check this computer's clock, or make a new key. {_NEW_KEY}"
         if status == 403 and "SERVICE_DISABLED" in said:
             return (
@@ -160,7 +162,7 @@ class Api:
             )
         if status == 429:
             return "Google's quota of requests is used up. Try again in a few minutes."
-        if isinstance(error, APIError) and not _passing(error):
+        if isinstance(error, APIError) and not _is_temporary(error):
             return f"Google refused the request: {error.error.get('message')}"
         return "Google did not answer. Check the connection, and try again."
 

@@ -30,7 +30,7 @@ _ERRORS = {
 
 
 class _Part(Struct, rename="camel", frozen=True, gc=False):
-    """Of an answer. Most of one is empty cells with a format, which would be slow to decode as dicts."""
+    """A part of Google's answer. An answer is mostly formatted empty cells, which would be slow to decode as dicts."""
 
 
 class _NumberFormat(_Part, frozen=True):
@@ -145,9 +145,8 @@ def _read_tab(sheet: _Sheet) -> Tab:
     handle = (about.sheet_id, grid.row_count, grid.column_count, bool(sheet.tables))
     tab = Tab(about.title, hidden=about.hidden, handle=handle)
     for merge in sheet.merges:  # a zero is left out, and an end is just past the last cell
-        top, left, bottom, right = (
-            merge.get(f"{end}{way}Index", 0) for end in ("start", "end") for way in ("Row", "Column")
-        )
+        top, left = merge.get("startRowIndex", 0), merge.get("startColumnIndex", 0)
+        bottom, right = merge.get("endRowIndex", 0), merge.get("endColumnIndex", 0)
         tab.merges.append((top, left, bottom - 1, right - 1))
     cells = sheet.data[0] if sheet.data else _Data()
     tab.hidden_rows = {at for at, row in enumerate(cells.row_metadata) if row.hidden_by_user or row.hidden_by_filter}
@@ -180,4 +179,6 @@ def _value(cell: _Cell) -> Value:
     if kind not in ("DATE", "TIME", "DATE_TIME") or not 0 <= number < 2_900_000:
         return number
     moment = _EPOCH + timedelta(seconds=round(number * 86_400))
-    return moment.time() if kind == "TIME" and number < 1 else moment if number % 1 else moment.date()
+    if kind == "TIME" and number < 1:
+        return moment.time()
+    return moment if number % 1 else moment.date()

@@ -156,7 +156,7 @@ class _TabEdit:
             rows: dict[int, dict[int, Styled]] = {}
             for (row, at), styled in self.cells.items():
                 rows.setdefault(row, {})[at] = styled
-            for _, run in groupby(enumerate(sorted(rows)), key=lambda pair: pair[1] - pair[0]):
+            for _, run in groupby(enumerate(sorted(rows)), key=lambda pair: pair[1] - pair[0]):  # adjacent rows
                 block = [row for _, row in run]
                 yield self._update((block[0], 0), [self._row(row, rows[row]) for row in block])
         else:
@@ -205,8 +205,12 @@ def _cell(value: Cell | None, style: str) -> Json:
     elif isinstance(value, date | time | timedelta):
         from openpyxl.utils.datetime import to_excel
 
-        entered = {"numberValue": (days := to_excel(value))}
-        look["numberFormat"] = {"type": "TIME" if not isinstance(value, date) else "DATE_TIME" if days % 1 else "DATE"}
+        days = to_excel(value)
+        entered = {"numberValue": days}
+        if isinstance(value, date):
+            look["numberFormat"] = {"type": "DATE_TIME" if days % 1 else "DATE"}
+        else:
+            look["numberFormat"] = {"type": "TIME"}
     else:
         entered = {"boolValue" if isinstance(value, bool) else "numberValue": value}
     return {"userEnteredFormat": look, "userEnteredValue": entered}

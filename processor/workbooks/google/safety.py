@@ -98,7 +98,8 @@ def take_back(notes: Notes, everything: Contents) -> tuple[list[Json], dict[int,
         if guarded.removed:
             requests.append(_show(guarded.id, guarded.name, hidden=False))
             continue
-        copies[id := new_id()] = guarded
+        id = new_id()
+        copies[id] = guarded
         name = f"{guarded.name[:60]}, typed meanwhile {id % 1000}"
         copy = {"sourceSheetId": guarded.id, "newSheetId": id, "newSheetName": name, "insertSheetIndex": len(tabs)}
         _, rows, columns, _ = tabs[guarded.copy].handle

@@ -57,7 +57,8 @@ class XlsxBook:
             original = self.originals / f"{self.path.stem[:60]}-{contents.fingerprint()}.xlsx"
             files.save(original, contents.file)
             self.warnings.append(f"{error.text} It was made again from its cells, and the original is {original}")
-            return as_file(read_file(as_file(Contents(with_details(contents, contents.tabs)))), plan)
+            remade = as_file(Contents(with_details(contents, contents.tabs)))
+            return as_file(read_file(remade), plan)
 
     def _bytes(self) -> bytes | None:
         try:
@@ -73,9 +74,8 @@ def as_file(contents: Contents, plan: Plan | None = None) -> bytes:
         return contents.file
     plan = plan or Plan([])
     planned = {*(tab.name for tab in plan.tabs), *plan.remove}
-    if (contents.file and any(tab.name not in planned for tab in contents.tabs)) or any(
-        tab.source for tab in plan.tabs
-    ):
+    has_own_tabs = contents.file and any(tab.name not in planned for tab in contents.tabs)
+    if has_own_tabs or any(tab.source for tab in plan.tabs):
         return safely(_edited, contents, plan)
     return _edited(contents, plan)
 

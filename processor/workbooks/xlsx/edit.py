@@ -21,9 +21,8 @@ from processor.workbooks.xlsx.tabs import TabWriter, has_changes
 _STAND_IN = b'<worksheet xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"><sheetData/></worksheet>'
 _TAB_PARTS, _DISGUISE = "xl/_rels/workbook.xml.rels", "worksheets/standing-in-for-"
 _TAB_LIST = "xl/workbook.xml"
-_OWNER = re.compile(
-    rb'(?<=localSheetId=")\d+'
-)  # a print area names its tab by position, which excelize does not follow
+# A print area names its tab by position, which excelize does not update when tabs move.
+_OWNER = re.compile(rb'(?<=localSheetId=")\d+')
 _BUILT_IN_NAME = re.compile(rb'<definedName [^>]*name="_xlnm[^<]*')  # a print area goes with its tab
 _SELECTED = re.compile(rb"""tabSelected=["'](?:1|true)["']""")
 

@@ -79,7 +79,7 @@ class Package:
         return []
 
     def trimmed(self) -> bytes:
-        """For excelize to read."""
+        """The file without the formatted empty cells that would be too many for excelize."""
         parts = {name: self.read(name) for name in self.names}
         return packed(parts | {name: trimmed(parts[name], tab) for tab, name in self.tabs.items()}, compressed=False)
 

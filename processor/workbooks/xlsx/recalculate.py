@@ -15,7 +15,7 @@ _STALE = "its formula may draw on a tab that Bourse has rewritten, and cannot be
 
 
 def recalculate(contents: Contents, tabs: list[Tab]) -> None:
-    """Of these tabs. A saved value stands if its formula cannot lead to a page."""
+    """Update the formulas on these tabs in place. A saved value stands if it cannot depend on one of Bourse's pages."""
     cells = [
         (tab, row, at, cell)
         for tab in tabs
@@ -30,7 +30,8 @@ def recalculate(contents: Contents, tabs: list[Tab]) -> None:
     stale = [(tab.name, row, at) for tab, row, at, formula in cells if staleness.may_be_stale(tab.name, formula)]
     # If nobody has saved it since Bourse wrote it, a line that a formula uses may have changed too.
     wanted = stale if contents.saved else [(tab.name, row, at) for tab, row, at, _ in cells]
-    fresh, must_be_fresh = _afresh(contents, package, wanted) if wanted else {}, set(stale)
+    fresh = _afresh(contents, package, wanted) if wanted else {}
+    must_be_fresh = set(stale)
     for tab, row, at, formula in cells:
         if text := fresh.get((tab.name, row, at)):
             tab.rows[row][at] = _with_value(formula, text)
@@ -54,7 +55,8 @@ def _worked_out(file: bytes, chains: list[list[_Where]]) -> dict[_Where, str]:
     with opened(file) as workbook:
         for steps in chains:
             with suppress(RuntimeError):
-                fresh[steps[-1]] = [_value(workbook, *step) for step in steps][-1]
+                values = [_value(workbook, *step) for step in steps]
+                fresh[steps[-1]] = values[-1]
     return fresh
 
 

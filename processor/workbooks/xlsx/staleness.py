@@ -29,7 +29,8 @@ class Staleness:
         for tab_name in package.tabs:
             by_name += [(table.get("displayName", ""), ({tab_name}, set())) for table in package.tables(tab_name)]
         known = 0
-        while known < (known := len(self._stale_tabs) + len(self._stale_words)):
+        while known < len(self._stale_tabs) + len(self._stale_words):  # until a pass finds nothing new
+            known = len(self._stale_tabs) + len(self._stale_words)
             self._stale_tabs |= {tab for tab, uses in by_tab.items() if self._any_stale(*uses)}
             self._stale_words |= {name.lower() for name, uses in by_name if self._any_stale(*uses)}
 

@@ -87,12 +87,9 @@ class TabWriter:
             workbook.protect_sheet(name, excelize.SheetProtectionOptions(**dict.fromkeys(allowed, True)))
         elif new and plan.columns:
             workbook.add_ignored_errors(name, "A1:Z1000", excelize.IgnoredErrorsType.IgnoredErrorsNumberStoredAsText)
-        has_lists = not new and any(column.dropdown for column in plan.columns.values())
-        lists = (
-            {each.prompt_title: each.formula1 for each in workbook.get_data_validations(name) or ()}
-            if has_lists
-            else {}
-        )
+        lists = {}
+        if not new and any(column.dropdown for column in plan.columns.values()):
+            lists = {each.prompt_title: each.formula1 for each in workbook.get_data_validations(name) or ()}
         for at, column in plan.columns.items():
             if new or plan.output or held.get(plan.header_row or 0, at) is None:
                 self._dress_column(plan, at, column)
