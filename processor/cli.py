@@ -266,7 +266,8 @@ def templates(folder: "Folder") -> int:
 
 def main() -> None:
     # A Windows console that cannot show a name should not stop the week.
-    getattr(sys.stdout, "reconfigure", dict)(errors="replace")
+    if hasattr(sys.stdout, "reconfigure"):
+        sys.stdout.reconfigure(errors="replace")
     # A command is short and makes little cyclic garbage, so most collections, and the one at exit, are wasted.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)

@@ -54,12 +54,13 @@ def workbook_at(folder: Folder, settings: Settings, home: str, whose: str) -> Bo
     from processor.workbooks.google.book import GoogleBook
 
     key_file = settings.google.key_file
-    key_file = key_file if key_file.startswith("~") or not key_file else str(folder.root / key_file)
+    if key_file and not key_file.startswith("~"):
+        key_file = str(folder.root / key_file)
     return GoogleBook(home.removeprefix(GOOGLE), f"the Google Sheet of {whose}", key_file)
 
 
 def scene_note(brief: Brief) -> str:
-    """By which it is remembered that a scene was posted on these terms."""
+    """The note which records that a scene was posted. Changed terms give another note, so it is posted again."""
     terms = brief.terms
     sides = (terms.title, terms.merchant, terms.opponent, terms.their_coin, terms.trait, terms.flair)
     kind = (terms.open, terms.risking, terms.easy, terms.ties_stand, terms.flips, str(terms.stake), terms.private)
@@ -195,7 +196,7 @@ class OpenWeek:
         return inf if due is None else min(due, played) - self.rules.bidding_hours * HOUR
 
     def rivals_bids(self, id: str) -> list[Told]:
-        """As a faction is told of them."""
+        """The other factions' standing bids, in the words that this faction is shown."""
         return [told for faction, told in self._bids_in_words if faction != id]
 
     @cached_property

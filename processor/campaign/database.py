@@ -115,7 +115,9 @@ def journal(folder: Path, backup: str) -> Path:
 def _read_journal(path: Path) -> list[Transaction]:
     """A transaction is written here before it is committed. If that failed, the next one has its serial."""
     kept: list[Transaction] = []
-    for line in path.read_bytes().split(b"\n") if path.is_file() else ():
+    if not path.is_file():
+        return kept
+    for line in path.read_bytes().split(b"\n"):
         with suppress(DecodeError, UnicodeError):
             latest = json.decode(line, type=Transaction)
             while kept and kept[-1].serial >= latest.serial:

@@ -89,7 +89,8 @@ def _as_played(played: Any, standing: list[tuple[Typed, dict[str, str]]]) -> lis
             votes = dict.fromkeys(unplayed.pop(number)[1], "") | line["votes"]
             changes.append(Move(number, previous))
         else:
-            number, votes = (fresh := fresh + 1), line["votes"]
+            fresh += 1
+            number, votes = fresh, line["votes"]
             changes.append(Add(number, typed, after=previous))
         changes += [Vote(number, voter, text) for voter, text in votes.items()]
         line["number"] = previous = number

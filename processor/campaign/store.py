@@ -121,10 +121,8 @@ class Store(Database):
     def books(self, first: int, faction: str | None = None) -> dict[str, dict[int, FactionWeek]]:
         """By faction and week, from the first week on."""
         found: dict[str, dict[int, FactionWeek]] = {}
-        where, decode = (
-            "WHERE week >= ? AND faction = coalesce(?, faction) ORDER BY 1, 2, 3",
-            json.Decoder(Update).decode,
-        )
+        where = "WHERE week >= ? AND faction = coalesce(?, faction) ORDER BY 1, 2, 3"
+        decode = json.Decoder(Update).decode
         for week, id, voters, cutoff in self.rows(f"SELECT * FROM books {where}", first, faction):
             found.setdefault(id, {})[week] = FactionWeek(tuple(json.decode(voters)), cutoff)
         for week, id, _, text in self.rows(f"SELECT * FROM updates {where}", first, faction):
@@ -254,7 +252,7 @@ class Store(Database):
         self.remember_as(f"deadline {week}", deadline)
 
     def bids(self, week: int) -> list[OpenBid]:
-        """Those that the other factions have been told of."""
+        """The week's open bids that rivals have been told of."""
         return self.recall_as(list[OpenBid], f"bids {week}") or []
 
     def keep_bids(self, week: int, bids: list[OpenBid]) -> None:

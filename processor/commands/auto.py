@@ -49,9 +49,9 @@ def _in_a_process(command: list[str]) -> str:
         done = subprocess.run(command, capture_output=True, text=True, errors="replace", timeout=_LONGEST_PASS)
     except subprocess.TimeoutExpired:
         return "This pass took too long, and was stopped. The next one carries on."
-    return (
-        "This pass was killed. The next one carries on." if done.returncode < 0 else (done.stdout + done.stderr).strip()
-    )
+    if done.returncode < 0:
+        return "This pass was killed. The next one carries on."
+    return (done.stdout + done.stderr).strip()
 
 
 def once(folder: Folder) -> int:
@@ -85,7 +85,9 @@ def _pass(folder: Folder, store: Store) -> int:
         console.say(said.getvalue().rstrip())
     console.warnings(text for text in new if text not in problems)
     console.bullets("Problems", problems, "red")
-    return console.REFUSED if found.problems else console.UNDELIVERED if problems else console.DONE
+    if found.problems:
+        return console.REFUSED
+    return console.UNDELIVERED if problems else console.DONE
 
 
 def _try_pass(folder: Folder, store: Store, found: Pass) -> None:

@@ -140,20 +140,18 @@ def _mistakes(collection: Collection) -> list[str]:
 
 def _sum_up(folder: Folder, resolution: Resolution, delivery: Delivery) -> int:
     record = resolution.record
-    console.heading(
-        f"\nWeek {record.week} is {'re-run and ' * (record.run > 1)}recorded"
-        + (f": {delivery.headline}" if delivery.headline else ".")
-    )
+    state = "re-run and recorded" if record.run > 1 else "recorded"
+    ending = f": {delivery.headline}" if delivery.headline else "."
+    console.heading(f"\nWeek {record.week} is {state}{ending}")
     console.say(f"Wrote the reports, and {counted(delivery.workbooks, 'workbook')}.")
     code = delivery.report(folder)
     steps = [
         f"Read {folder.reports(record.week) / 'gm.html'}, which starts with what needs your ruling.",
         f"The newsletter is {folder.reports(record.week) / 'newsletter.html'}.",
-        *(
-            ["That was the finale. To play on, raise last_week in campaign.toml."]
-            if record.finale
-            else folder.next_steps(resolution.next_deadline.shown)
-        ),
     ]
+    if record.finale:
+        steps.append("That was the finale. To play on, raise last_week in campaign.toml.")
+    else:
+        steps += folder.next_steps(resolution.next_deadline.shown)
     console.bullets("Next", () if code else steps)
     return code

@@ -18,10 +18,8 @@ def simulate(folder: Folder, arcs: int, weeks: int | None, seed: int, overrides:
     with folder.reading(started=False) as store:
         week = read_gm_side(folder, store, None).week
     catalogue = week.roster.cast.catalogue
-    cast, weeks = (
-        Cast(week.roster.active, catalogue=catalogue),
-        weeks or max(2, min(week.masthead.last_week or 12, 104)),
-    )
+    cast = Cast(week.roster.active, catalogue=catalogue)
+    weeks = weeks or max(2, min(week.masthead.last_week or 12, 104))
     variants = {"Current rules": week.rules}
     if overrides:
         variants[f"With {', '.join(overrides)}"] = rules = catalogue.on_the_market(settings_of(folder, overrides).rules)

@@ -76,10 +76,14 @@ def _read(path: Path) -> tuple[Any, _Report]:
 
 def _rolls(data: Any) -> Iterator[Roll]:
     """Every roll anywhere in a report, since each also stands beside the line that made it."""
-    if isinstance(data, dict) and {"label", "result"} <= data.keys():
-        yield msgspec.convert(data, Roll)
-    for each in data.values() if isinstance(data, dict) else data if isinstance(data, list) else ():
-        yield from _rolls(each)
+    if isinstance(data, dict):
+        if {"label", "result"} <= data.keys():
+            yield msgspec.convert(data, Roll)
+        for each in data.values():
+            yield from _rolls(each)
+    elif isinstance(data, list):
+        for each in data:
+            yield from _rolls(each)
 
 
 def _earlier_seal(path: Path, previous: Path | None, report: _Report) -> str | None:

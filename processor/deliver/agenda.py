@@ -74,7 +74,7 @@ class Agenda(Struct):
 
 
 def wants_vote(week: OpenWeek, delegate: Delegate, line: Verdict) -> bool:
-    """Even on a line that has passed, since a No may yet turn it."""
+    """Whether the delegate has yet to vote on a line. One that has passed counts too: a No may yet turn it."""
     voters = week.books[delegate.faction][week.number].voters
     column = vote_column(delegate, voters) if balloted(voters) else None
     is_open = line.verdict != "mistake" and Typed(dict(line.cells)).needs_vote
@@ -84,10 +84,12 @@ def wants_vote(week: OpenWeek, delegate: Delegate, line: Verdict) -> bool:
 def agendas(store: Store, week: OpenWeek, id: str, doubts: Mapping[int, list[str]]) -> dict[str, Agenda]:
     """Inside a transaction, since each one's code is kept. They go by the delegates' ids."""
     is_open = week.number in week.books[id] and not week.over
-    judged, found = week.judge(id, {}) if is_open else Judged(), {}
-    offers, scenes = _offers(week, id) if is_open else [], _scenes(week.briefs(id), judged)
+    judged = week.judge(id, {}) if is_open else Judged()
+    offers = _offers(week, id) if is_open else []
+    scenes = _scenes(week.briefs(id), judged)
     wants_orders = is_open and not has_written(week.books[id][week.number].log)
     bids = [told.text for told in week.rivals_bids(id)] if is_open else []
+    found = {}
     for delegate in with_addresses(week, id):
         lines = [_entry(line, doubts.get(line.number, []), wants_vote(week, delegate, line)) for line in judged.lines]
         held = week.held(delegate) if is_open else []
@@ -105,7 +107,7 @@ def _entry(line: Verdict, doubts: list[str], wants_vote: bool) -> Entry:
 
 
 def _offers(week: OpenWeek, id: str) -> list[tuple[Offered, str]]:
-    """Less those that someone has accepted, which are lines now."""
+    """The open offers to a faction, less those that it has accepted, which are lines now."""
     log, meaning = week.books[id][week.number].log, week.reader(id).meaning
     offers = open_offers(log).values()
     written = [meaning(line.typed) for line in OrderBook(log).lines] if offers else []

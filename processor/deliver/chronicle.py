@@ -25,7 +25,7 @@ def _views(store: Store, week: int, wording: Wording) -> WeekViews:
 
 
 def _memory_after(store: Store, week: int, wording: Wording) -> Memory:
-    """Weeks that were played by a release with no memory are read again."""
+    """The newsletter's memory once `week` is printed. Weeks that an older release played are read again for it."""
     known = next((each for each in range(week, 0, -1) if store.recall(f"memory {each}")), 0)
     memory = store.recall_as(Memory, f"memory {known}") or Memory()
     for unread in range(known + 1, week + 1):
@@ -69,10 +69,12 @@ def _keep(folder: Folder, store: Store, newsletter: Newsletter) -> None:
 
 def _remove_from(folder: Folder, week: int) -> None:
     """What an undo has taken back. Anything that the GM has put in site/ stays."""
+    if not folder.site.is_dir():
+        return
     stale = [f"prices-{week:03}.png", site.week_page(week + 1)]
     if week == 1:
         stale += [site.week_page(1), "index.html", "history.html", "scores.png", "style.css", "../reports/index.html"]
         for pages in ("factions", "merchants"):
             shutil.rmtree(folder.site / pages, ignore_errors=True)
-    for name in stale if folder.site.is_dir() else ():
+    for name in stale:
         (folder.site / name).unlink(missing_ok=True)

@@ -86,10 +86,11 @@ def deliver(
         worker.news, delivery.headline = News.of(worker.newsletter), worker.newsletter.paper.headline
     homes = week.roster.homes | {GM: gm_home(week.settings)}
     outcomes = on_cores_or_threads("Writing", worker, jobs, lambda job: homes[job.id].startswith(GOOGLE))
-    for outcome in (each for each in outcomes if each.id == GM and store.unfinished()):
+    gm_outcome = next((each for each in outcomes if each.id == GM), None)
+    if gm_outcome and store.unfinished():  # only a run or an undo changes the site
         from processor.deliver.chronicle import publish
 
-        with noting_faults(outcome):
+        with noting_faults(gm_outcome):
             publish(week.folder, store, week.wording, worker.newsletter)
     by_id = {job.id: job for job in jobs}
     with store.transaction():
@@ -97,7 +98,8 @@ def deliver(
             _note(store, week, by_id[outcome.id], outcome, run)
             delivery.problems += outcome.problems
             delivery.warnings += outcome.warnings
-            delivery.workbooks += outcome.up_to_date and outcome.written
+            if outcome.up_to_date and outcome.written:
+                delivery.workbooks += 1
             delivery.filed += [envelope for envelope in outcome.envelopes if envelope.status == "filed"]
         if run or store.unfinished() != "run":
             store.did(outcome.id for outcome in outcomes if not outcome.problems)
@@ -110,7 +112,8 @@ def _note(store: Store, week: OpenWeek, job: Job, outcome: Outcome, run: bool) -
         scenes = [scene_note(brief) for brief in week.briefs(job.id)]
         mailed = any(envelope.week < week.number for envelope in outcome.envelopes) and (run or not week.last)
         store.forget_old_scenes(week.number, job.id, scenes)
-        store.note(week.number, job.id, scenes + [f"told {scene}" for scene in scenes if mailed])
+        told = [f"told {scene}" for scene in scenes] if mailed else []
+        store.note(week.number, job.id, scenes + told)
     if run and outcome.mailed and (bids := week.rivals_bids(job.id)):
         store.note(week.number, job.id, [bids_note(bids)])
     if job.notice and outcome.mailed:
@@ -166,9 +169,8 @@ def send_waiting(folder: Folder, store: Store, settings: Settings, delivery: Del
     """The delegates in the database must be those on the People tab, since a faction's mail goes to nobody else."""
     waiting = store.mail(status="waiting")
     present = {(each.faction, each.email.casefold()) for each in store.delegates() if not each.left} if waiting else ()
-    for envelope in [
-        each for each in waiting if each.faction and (each.faction, each.address.casefold()) not in present
-    ]:
+    to_leavers = [each for each in waiting if each.faction and (each.faction, each.address.casefold()) not in present]
+    for envelope in to_leavers:
         (folder.root / envelope.path).unlink(missing_ok=True)
         store.mark(envelope, "withdrawn")
         waiting.remove(envelope)

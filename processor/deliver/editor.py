@@ -24,7 +24,7 @@ class Editor:
         self.rows = self.table.rows()
         self.plan.header_row = self.table.header_row
         self._bottom, self._appended, self._retyped = max(held.rows), 0, False
-        self.offered: dict[str, bool] = {}  # a column that is not, and is empty, is hidden
+        self.offered: dict[str, bool] = {}  # by header; a column that is False here is hidden while it is empty
         self._write_banner(banner)
 
     def _write_banner(self, banner: Sequence[str]) -> None:
@@ -79,7 +79,9 @@ class Editor:
 
     def unmerge_if_changed(self) -> None:
         """A cell merged down several lines counts on each. If one of them changes, each gets a cell of its own."""
-        for merge in self.table.tab.merges if self._retyped else ():
+        if not self._retyped:
+            return
+        for merge in self.table.tab.merges:
             if self._counts_under(merge):
                 self._unmerge(merge)
 
@@ -90,7 +92,7 @@ class Editor:
         return typed.get(left) if self.table.header_row < top < bottom else None
 
     def _unmerge(self, merge: Span) -> None:
-        """So that every line reads back as it did."""
+        """Split a merged cell, and give its value to each of its rows, so that every line reads back as it did."""
         top, _, bottom, _ = merge
         self.plan.unmerge.append(merge)
         if header := self._counts_under(merge):
@@ -98,7 +100,7 @@ class Editor:
                 self.set(row.index, header, row.values.get(header))
 
     def _unmerge_what_is_in_the_way(self) -> None:
-        """Of a cell that is written, or of a new line, on which a cell merged down from above would count."""
+        """Split merges that cover a cell about to be written, or that would lend their value to a new row."""
         tab, new_rows = self.table.tab, range(self._bottom + 1, self._bottom + 1 + self._appended)
         written = [place for place, (cell, _) in self.plan.cells.items() if cell != tab.get(*place)]
         written += [(row, at) for row in new_rows for at in self.table.columns.values()]
@@ -119,9 +121,9 @@ class Editor:
             self.plan.hidden = ranges is None and not used and not self._appended
         for header, at in self.table.columns.items():
             column = self.table.schema[header]
-            hint, dropdown = (
-                (column.help, ranges.get(column.choices, "")) if ranges and not column.written else ("", "")
-            )
+            hint = dropdown = ""
+            if ranges and not column.written:
+                hint, dropdown = column.help, ranges.get(column.choices, "")
             hidden = None
             if column.commerce and (unhide or not rules.commerce):
                 hidden = not rules.commerce and at not in used
@@ -134,4 +136,6 @@ class Editor:
 
     def _style(self, header: str) -> str:
         column = self.table.schema[header]
-        return "left" if column.number else "prose" if column.wrap else "text"
+        if column.number:
+            return "left"
+        return "prose" if column.wrap else "text"

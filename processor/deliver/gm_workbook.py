@@ -82,7 +82,12 @@ def _editors(contents: Contents, week: int, catalogue: Catalogue) -> dict[str, E
     editors = {}
     for name, schema in GM_TABS.items():
         dated = any(column.header == "Week" for column in schema.columns)
-        about = f"week {week} is next" if dated else "your own game" if schema.added else "who is in the game"
+        if dated:
+            about = f"week {week} is next"
+        elif schema.added:
+            about = "your own game"
+        else:
+            about = "who is in the game"
         called, banner = tab_name(contents, name), [f"{name} · {about}", f"Note · {schema.help}"]
         held = contents.tab(called)
         with suppress(BookError):  # a tab whose header is broken is left as it is, and the next check says so
@@ -101,7 +106,8 @@ def _draft_ventures(scenes: Editor, ventures: list[Venture]) -> None:
         title = stem = f"{venture.merchant[: LONGEST_NAME - 30]}’s venture"
         number = 1
         while fold(title) in titles:
-            title = f"{stem} {(number := number + 1)}"
+            number += 1
+            title = f"{stem} {number}"
         titles.add(fold(title))
         row: dict[str, Cell] = {"Scene": title, "Story": venture.text, "Merchant": venture.merchant}
         row |= {"Against": venture.opponent, "Stake": float(venture.stake)}
@@ -141,11 +147,8 @@ def _plan(
             "Rolls": list(plain_labels(rules)) if rules.commerce else [],
         },
     )
-    for name, header in (
-        ("Factions", "Faction"),
-        ("Merchants", "Merchant"),
-        ("Actions", "Action"),
-    ):  # these follow what the GM types
+    # These dropdowns point at the GM's own columns, so they follow what the GM types.
+    for name, header in (("Factions", "Faction"), ("Merchants", "Merchant"), ("Actions", "Action")):
         if editor := editors.get(name):
             column, top = letters(editor.column(header)), editor.table.header_row + 2
             ranges[f"{name}.{header}"] = (

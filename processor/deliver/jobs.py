@@ -157,8 +157,8 @@ class Worker:
         finally:
             outcome.warnings += [Problem(text, book.label) for text in book.warnings]
         held = planned[-1].held
-        for source, copy in held.copies.items() if outcome.written else ():
-            if has_more_than_cells(copy, held.contents):
+        for source, copy in held.copies.items():
+            if outcome.written and has_more_than_cells(copy, held.contents):
                 text = f"a copy may have charts, pictures or tabs that could not be brought in. It is kept as {source}"
                 outcome.warnings.append(Problem(text, book.label))
         outcome.up_to_date = True

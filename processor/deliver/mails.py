@@ -126,10 +126,8 @@ class FactionMails(Mails):
         played = self.week.number - 1
         files = {f"{self.slug}-week-{played}.json": report.json} | news.files
         for delegate in self.delegates:
-            path, told = (
-                delegates_path(self.week, delegate, week_name(played)),
-                done_in_their_name(self.week, delegate, played),
-            )
+            path = delegates_path(self.week, delegate, week_name(played))
+            told = done_in_their_name(self.week, delegate, played)
             parts = [*self._agenda(delegate), *self._in_your_name(told, played), report.part, news.part]
             self._write(delegate, path, played, report.title, parts, files, news.images)
 

@@ -97,22 +97,23 @@ def notice_for(store: Store, week: OpenWeek, id: str, found: Findings, told: set
     judged, advice, notes, troubles, entries = found
 
     def new(note: str) -> bool:
-        if fresh := note not in told:
-            notice.notes.append(note)
-        return fresh
+        """Whether this is yet to be told. If so it joins the notice's notes, so no call may be skipped."""
+        if note in told:
+            return False
+        notice.notes.append(note)
+        return True
 
     in_receipts = remarks([update for update in log if update.channel in IN_WORDS])
     settled = Judged([line for line in judged.lines if not _awaits_votes(week, id, line)], judged.coins)
-    said = [text for _, text in line_remarks(settled, advice.doubts)] + [
-        each for each in notes if each not in in_receipts
-    ]
-    news = [each for each in troubles if new(trouble_note(each))] + [
-        each for each in said if new(f"told {digest([each])}")
-    ]
+    said = [text for _, text in line_remarks(settled, advice.doubts)]
+    said += [each for each in notes if each not in in_receipts]
+    new_troubles = [each for each in troubles if new(trouble_note(each))]
+    newly_said = [each for each in said if new(f"told {digest([each])}")]
     notice.post = [each for each in advice.post if new(f"told {digest([json.encode(each.event)])}")]
     notice.scenes = [brief for brief in week.briefs(id) if new(f"told {scene_note(brief)}")]
     returned = [update for update in log if update.channel in ("workbook", "copy") and update.series]
-    if [update for update in returned if new(f"told {update.source}")]:
+    newly_returned = [update for update in returned if new(f"told {update.source}")]
+    if newly_returned:
         notice.received = [f"Line {line.number}: {describe(line.cells)}" for line in judged.lines]
         notice.received += [describe(coin.cells) for coin in judged.coins]
         notice.received = notice.received or ["No lines."]
@@ -127,7 +128,7 @@ def notice_for(store: Store, week: OpenWeek, id: str, found: Findings, told: set
     ]
     occasion = None if troubles else reminder_occasion(week, id, judged, remind)
     notice.standing = [describe(line.cells) for line in judged.lines if line.carried]
-    if news or notice.received:
+    if new_troubles or newly_said or notice.received:
         notice.problems = [trouble.as_told() for trouble in troubles] + said
     for delegate in week.present(id):
         today = f"mailed {digest([delegate.id])} {week.now.date()}"

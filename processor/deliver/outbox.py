@@ -35,7 +35,7 @@ def mail_path(folder: str, stem: str, address: str) -> str:
 
 
 def delegates_path(week: OpenWeek, delegate: Delegate, folder: str, mark: str = "") -> str:
-    """Colleagues who share an address each get a mail, since its code speaks for one."""
+    """The file for a delegate's mail. Colleagues who share an address get one each, since each has its own code."""
     sharing = [each for each in week.present(delegate.faction) if each.email.casefold() == delegate.email.casefold()]
     whose = digest([delegate.id])[:4] if delegate != sharing[0] else ""
     stem = "-".join(filter(None, [week.roster.members[delegate.faction].slug, mark, whose]))
@@ -43,7 +43,7 @@ def delegates_path(week: OpenWeek, delegate: Delegate, folder: str, mark: str = 
 
 
 def clear_old_mail(folder: Folder, store: Store) -> None:
-    """Only what has been sent. Its reports stay in reports/."""
+    """Delete the files of old mail that Bourse sent. Unsent mail stays, and so do the reports in reports/."""
     for place in (*folder.outbox.glob("week-[0-9]*"), *folder.outbox.glob("notices/week-[0-9]*")):
         number = place.name.removeprefix("week-")
         if number.isdigit() and int(number) <= store.last_week() - WEEKS_OF_MAIL:

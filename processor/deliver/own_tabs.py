@@ -16,7 +16,7 @@ _OBJECTS = ("xl/charts/chart", "xl/media/", "xl/drawings/drawing", "xl/vbaProjec
 
 
 def has_new_work(contents: Contents) -> bool:
-    """Since Bourse last wrote it. Not every program dates what it saves."""
+    """Whether someone has saved it since Bourse did. Not every program dates a file, so tabs are compared too."""
     return bool(contents.saved) or own_tabs_changed(contents, read_stamp(contents))
 
 

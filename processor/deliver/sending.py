@@ -39,16 +39,19 @@ def _send_one(folder: Folder, store: Store, server: Courier, envelope: Envelope,
     try:
         message = (folder.root / envelope.path).read_bytes()
     except FileNotFoundError:
-        return give_up("was not sent: its file has been taken out of the outbox")
+        give_up("was not sent: its file has been taken out of the outbox")
+        return
     except OSError as error:
-        return sent.problems.append(Problem(f"it cannot be read: {why(error)}.", envelope.path))
+        sent.problems.append(Problem(f"it cannot be read: {why(error)}.", envelope.path))
+        return
     try:
         server.send(envelope.address, message)
     except Bounced as bounce:
         if bounce.for_good:
-            return give_up(f"was refused for good ({bounce})")
-        text = f"Mail to {envelope.address} was turned away ({bounce}). To give up on it, delete {envelope.path}"
-        return sent.problems.append(Problem(text))
+            give_up(f"was refused for good ({bounce})")
+        else:
+            text = f"Mail to {envelope.address} was turned away ({bounce}). To give up on it, delete {envelope.path}"
+            sent.problems.append(Problem(text))
+        return
     store.mark(envelope, "sent")
     sent.count += 1
-    return None

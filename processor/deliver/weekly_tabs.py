@@ -47,8 +47,9 @@ class WeekTabs:
 
     def show_book(self) -> None:
         voters = balloted(self.stored.voters)
-        for voter in voters if self.number == self.week.number else ():
-            self.orders.column(voter)
+        if self.number == self.week.number:
+            for voter in voters:
+                self.orders.column(voter)  # adds it if it is missing
         self.rows = rows.show_lines(self.orders, self.book.lines, self.rows, voters)
         self.orders.unmerge_if_changed()
         if self.scenes:

@@ -56,7 +56,7 @@ class Arrival(Struct):
 
     @property
     def is_the_mail(self) -> bool:
-        """And not something that was attached to it."""
+        """Whether this is a mail's own text, rather than one of its attachments."""
         return bool(self.mail and not self.mail.attachment)
 
     @property
@@ -71,7 +71,7 @@ class Arrival(Struct):
         return self.contents.saved if self.contents else None
 
     def written_by(self, now: float) -> float | None:
-        """A clock that is far ahead would make it later than all that follows."""
+        """When it was written, or None if that is a day or more ahead: a wrong clock would outrank later copies."""
         return self.written if self.written and self.written < now + _A_DAY else None
 
 

@@ -77,13 +77,14 @@ def read_gm_side(
     bribed = [secret.champion for secret in last.state.secrets] if last else []
     had_own_game = bool(last and last.roster.cast.catalogue != Catalogue())
     decided = read_gm_week(contents, reader, bribed, store.played_marks(), had_own_game)
-    problems += _in(book.label, decided if isinstance(decided, list) else decided.problems)
-    if not isinstance(decided, list) and not book.link:
+    if isinstance(decided, list):  # only problems came back
+        raise Refusal(GM_MISTAKES, problems + _in(book.label, decided))
+    problems += _in(book.label, decided.problems)
+    if not book.link:
         problems += _conflicted(folder, gm_home(settings), decided.roster.homes.values())
-    if not isinstance(decided, list):
-        problems += score_mistakes(settings.rules, decided.roster.cast.catalogue)
-    mistakes = [] if isinstance(decided, list) else _in(book.label, decided.left_out)
-    if problems or isinstance(decided, list) or (mistakes and not despite_rulings):
+    problems += score_mistakes(settings.rules, decided.roster.cast.catalogue)
+    mistakes = _in(book.label, decided.left_out)
+    if problems or (mistakes and not despite_rulings):
         raise Refusal(GM_MISTAKES, problems + mistakes)
     week = OpenWeek.load(folder, store, settings, clock.now(), last, settings, decided.roster, decided.scenes)
     warnings = [*decided.warnings, *map(Problem, book.warnings)]

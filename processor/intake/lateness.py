@@ -20,7 +20,10 @@ def last_moment(week: OpenWeek, id: str) -> float:
 
 
 def cutoffs(week: OpenWeek, id: str) -> Iterator[float]:
-    """The second, if any, depends on what has been taken in under the first."""
+    """The deadline, and then the end of any grace.
+
+    This must stay lazy: whether a faction gets the grace depends on what was taken in by the deadline.
+    """
     yield week.deadline.due if week.deadline.due and week.is_due else inf
     if week.is_due and week.settings.schedule.grace_hours:
         yield last_moment(week, id)

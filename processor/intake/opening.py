@@ -15,10 +15,11 @@ from processor.rules.votes import balloted
 
 def open_books(store: Store, week: OpenWeek) -> None:
     """For the factions that have none for the open week: at the start, on joining, and on coming back."""
-    if not week.over:
-        store.keep_deadline(week.number, week.deadline)
+    if week.over:
+        return
+    store.keep_deadline(week.number, week.deadline)
     for charter in week.roster.active:
-        if week.number not in week.books[charter.id] and not week.over:
+        if week.number not in week.books[charter.id]:
             open_book(store, week, charter.id, week.number)
 
 
@@ -33,7 +34,7 @@ def open_book(store: Store, week: OpenWeek, id: str, number: int, put_off: Colle
 
 
 def record_offers(store: Store, week: OpenWeek, id: str, number: int, offers: list[Offer]) -> None:
-    """Give a letter to each that a faction is about to be shown. A run shows them in the week that it opens."""
+    """Label each offer with a letter to accept it by. A run does so in the week that it opens."""
     book, answers = week.books[id][number], [answer_to(offer, week.names[offer.faction]) for offer in offers]
     if changes := show_offers(book.log, answers, last_weeks=number > week.number):
         store.add_update(number, id, book, Update("bourse", week.now.timestamp(), changes))

@@ -50,7 +50,7 @@ def take_replies(store: Store, week: OpenWeek, replies: list[Reply]) -> None:
 
 
 def enter(store: Store, week: OpenWeek, delegate: Delegate, text: str) -> None:
-    """As if in answer to a mail that showed all there is."""
+    """Take in words that the GM typed for a delegate, as a reply to a mail that showed every line and offer."""
     book, now = week.books[delegate.faction][week.number], week.now.timestamp()
     lines, held = OrderBook(book.log).lines, week.held(delegate)
     numbers, ids = tuple(line.number for line in lines), tuple(each.id for each in held)

@@ -117,7 +117,10 @@ class Senders:
         known = [(each, self.store.issued(each.stamp.token)) for each in attached]
         has_workbook, shown = any(issued for _, issued in known), self._shown(mail)
         playing = self._playing(arrival)
-        if why := self._why_refused(mail, shown) or ("" if shown or playing or has_workbook else _STRANGER):
+        why = self._why_refused(mail, shown)
+        if not (why or shown or playing or has_workbook):
+            why = _STRANGER
+        if why:
             self._ignore(arrival, why)
             self.sorted.ignored += attached
             return
@@ -129,7 +132,8 @@ class Senders:
                 self._unknown_in_mail(each)
             else:
                 self.sorted.settled.append(each)
-                unread += [each.mail.attachment] if each.mail and not has_workbook else []
+                if each.mail and not has_workbook:
+                    unread.append(each.mail.attachment)
         if claim and claim.delegate and not shown and (claim.delegate in playing or not playing):
             shown = Shown(claim.delegate.faction, claim.delegate.id, max(claim.issued.weeks, default=0))
         writers = [self.week.delegates[shown.faction][shown.delegate]] if shown else playing
@@ -142,7 +146,8 @@ class Senders:
         for delegate in writers:
             reply = Reply(arrival, delegate, shown, len(attached) > len(unread), unread)
             self.sorted.replies.setdefault(delegate.faction, []).append(reply)
-        self.sorted.settled += [] if writers else [arrival]
+        if not writers:
+            self.sorted.settled.append(arrival)
 
     def _shown(self, mail: Mailed) -> Shown | None:
         return next(filter(None, map(self.store.shown, mail.codes)), None)
@@ -165,9 +170,11 @@ class Senders:
         return ""
 
     def _why_unknown(self, arrival: Arrival) -> Problem:
-        token = arrival.stamp.token
-        text = _NO_TOKEN if not token else _NEWER if self.is_ours(token) else _FOREIGN
-        return arrival.problem or Problem(text, arrival.label)
+        if arrival.problem:
+            return arrival.problem
+        if not arrival.stamp.token:
+            return Problem(_NO_TOKEN, arrival.label)
+        return Problem(_NEWER if self.is_ours(arrival.stamp.token) else _FOREIGN, arrival.label)
 
     def _at_home(self, arrival: Arrival, faction: str, issued: Issued | None) -> None:
         name, delegates = self.week.names[faction], self.week.delegates[faction]
@@ -193,7 +200,9 @@ class Senders:
         senders = [each for each in self._senders(arrival) if each.faction == issued.faction]
         present = [each for each in senders if not each.left]
         owner = delegates[issued.delegate] if issued.delegate else None
-        gone = [owner] if owner and owner.left else [] if present else senders
+        gone = [] if present else senders
+        if owner and owner.left:
+            gone = [owner]
         could_be_from = [delegates[id] for id in issued.delegates if delegates[id].left and not present]
         if not self.week.directory.charters[issued.faction].active:
             text = f"this is from {name}, which is inactive. It was not read."
@@ -214,7 +223,8 @@ class Senders:
                 text = f"{name}'s workbook was mailed by {rivals[0].name}, of {self.week.names[rivals[0].faction]}."
                 self.sorted.warnings.append(Problem(text, arrival.label))
             delegate = owner or (present[0] if len(present) == 1 else None)
-            self.sorted.claims.setdefault(issued.faction, []).append(claim := Claim(arrival, issued, delegate))
+            claim = Claim(arrival, issued, delegate)
+            self.sorted.claims.setdefault(issued.faction, []).append(claim)
             return claim
         return None
 
@@ -258,10 +268,11 @@ class Senders:
         return [each for each in self._senders(arrival) if not each.left and charters[each.faction].active]
 
     def _senders(self, arrival: Arrival) -> list[Delegate]:
-        """By its address or, if that is nobody's, by its code."""
+        """Who may have sent a mail: the delegates at its address or, if there are none, the one that its code names."""
         if not (mail := arrival.mail):
             return []
-        coded = [self.week.delegates[shown.faction][shown.delegate] for shown in [self._shown(mail)] if shown]
+        shown = self._shown(mail)
+        coded = [self.week.delegates[shown.faction][shown.delegate]] if shown else []
         return self.by_address.get(mail.sender.casefold(), coded)
 
     def _trouble(self, faction: str, trouble: Trouble) -> None:

@@ -45,7 +45,7 @@ def own_tabs(contents: Contents, stamp: Stamp) -> list[Tab]:
 
 
 def own_tabs_changed(contents: Contents, stamp: Stamp) -> bool:
-    """Since it was stamped."""
+    """Whether people's own tabs differ from when Bourse last wrote the workbook."""
     return sorted(tab.fingerprint() for tab in own_tabs(contents, stamp)) != stamp.own
 
 
@@ -116,7 +116,7 @@ def has_news(week: OpenWeek, home: Contents, issued: Issued, number: int) -> boo
 
 def take_workbooks(week: OpenWeek, faction: str, claims: list[Claim], answers: Mapping[str, Answer]) -> Taken:
     """Where the GM must say how two copies stand to each other, neither is taken in."""
-    waiting = sorted(claims, key=lambda claim: _turn(week, claim, answers))
+    waiting = sorted(claims, key=lambda claim: _reading_order(week, claim, answers))
     doubts: list[tuple[Claim, Unsure, list[Claim]]] = []
     while True:
         taken = Taken({number: list(book.log) for number, book in week.books[faction].items()})
@@ -145,7 +145,7 @@ def _is_overtaken(one: Update, other: Update, log: Log) -> bool:
     return any(update.series and update.series == one.series == other.series for update in later)
 
 
-def _turn(week: OpenWeek, claim: Claim, answers: Mapping[str, Answer]) -> tuple[bool, bool, float, str]:
+def _reading_order(week: OpenWeek, claim: Claim, answers: Mapping[str, Answer]) -> tuple[bool, bool, float, str]:
     """The home workbook first, then copies from the oldest, and last those that the GM has spoken for."""
     arrival = claim.arrival
     return arrival.loose, arrival.label in answers, sender_of(week, claim).written or float("inf"), arrival.fingerprint

@@ -64,8 +64,9 @@ def line_chart(weeks: Sequence[int], lines: Mapping[str, Series], scale: tuple[f
             draw.polygon(lows + highs[::-1], colour + "22")
         points = [point(at, value) for at, value in enumerate(series.values)]
         draw.line(points, colour, 5, "curve")
-        for x, y in points if len(points) <= 14 else ():
-            draw.ellipse((x - 6, y - 6, x + 6, y + 6), colour)
+        if len(points) <= 14:  # more dots would crowd the line
+            for x, y in points:
+                draw.ellipse((x - 6, y - 6, x + 6, y + 6), colour)
         ends.append((points[-1][1], name, colour))
     height = 0.0
     for place, (wanted, name, colour) in enumerate(sorted(ends)):

@@ -50,9 +50,9 @@ def desk_for(event: Event | Noticed) -> Desk | None:
     match event:
         case Noticed(kind=kind):
             desk = _NOTICED.get(kind)
-            return (
-                desk._replace(drama=desk.drama + min(int(event.count), 5)) if desk and desk.section == "feuds" else desk
-            )
+            if desk and desk.section == "feuds":
+                return desk._replace(drama=desk.drama + min(int(event.count), 5))
+            return desk
         case Decreed(entry="Riot"):
             return Desk("league", "riot", 64) if event.amount else Desk("league", "riot over", 30)
         case Decreed():

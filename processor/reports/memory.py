@@ -79,10 +79,17 @@ class Observer:
 
     def _scene(self, scene: ScenePlayed) -> Iterator[Noticed]:
         won = scene.verdict == "first"
-        sides = [(scene.merchant, won), *([(scene.opponent, not won)] if scene.other else [])]
+        sides = [(scene.merchant, won)]
+        if scene.other:  # the opponent is a faction's merchant too
+            sides.append((scene.opponent, not won))
         for merchant, has_won in sides:
             was = self.memory.form.get(merchant, 0)
-            now = 0 if scene.verdict == "tie" else max(was, 0) + 1 if has_won else min(was, 0) - 1
+            if scene.verdict == "tie":
+                now = 0
+            elif has_won:
+                now = max(was, 0) + 1
+            else:
+                now = min(was, 0) - 1
             self.memory.form[merchant] = now
             if abs(now) >= _STREAK:
                 yield Noticed(
@@ -102,7 +109,7 @@ class Observer:
                 yield Noticed("revenge", merchant=winner, opponent=loser, before=last.week, scene=scene.title)
 
     def _meet(self, feuds: dict[str, Feud], wins: Counter[str], ahead: str) -> Feud | None:
-        """Returns how things stood before."""
+        """Add a meeting's wins to that pair's feud. Returns the feud as it stood before, if there was one."""
         pair = "\n".join(sorted(wins))
         last = feuds.get(pair)
         total = {side: count + (last.wins[side] if last else 0) for side, count in wins.items()}
@@ -149,8 +156,8 @@ class Observer:
                 feats.append(Noticed("record purchase", event.faction, item=event.item, count=event.points))
             elif isinstance(event, RiotBrokeOut):
                 feats.append(Noticed("record riot", event.faction, count=event.size))
-        for row in view.standings if view.score else ():
-            if was := self.before.standings.get(row.id):
+        for row in view.standings:
+            if view.score and (was := self.before.standings.get(row.id)):
                 gain = row.tracks[view.score] - was.tracks.get(view.score, row.tracks[view.score])
                 feats.append(Noticed("record week", row.faction, item=view.score, count=gain))
         prices = view.prices[self.week + 1] if view.edition.commerce and not view.edition.finale else {}

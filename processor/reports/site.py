@@ -44,12 +44,18 @@ def merchant_page(name: str) -> str:
 def issue_of(paper: Paper) -> Issue:
     view, merchants = paper.view, defaultdict[str, list[str]](list)
     for scene in (story.event for story in paper.stories if isinstance(story.event, ScenePlayed)):
-        for name, win in ((scene.merchant, "first"), (scene.opponent if scene.other else "", "second")):
-            if name:
-                merchants[name].append("tied" if scene.verdict == "tie" else "won" if scene.verdict == win else "lost")
+        merchants[scene.merchant].append(_result_for("first", scene))
+        if scene.other and scene.opponent:  # only a faction's merchant has a page
+            merchants[scene.opponent].append(_result_for("second", scene))
     scores = {row.id: row.tracks[view.score] if view.score else row.stats["Commerce"] for row in view.standings}
     prices = view.prices[view.edition.week + 1] if view.edition.commerce else {}
     return Issue(view.edition.week, paper.headline, prices, scores, dict(merchants))
+
+
+def _result_for(side: str, scene: ScenePlayed) -> str:
+    if scene.verdict == "tie":
+        return "tied"
+    return "won" if scene.verdict == side else "lost"
 
 
 def mentions_in(paper: Paper) -> Mentions:
@@ -79,21 +85,22 @@ def _page(printer: Printer, paper: Paper, path: str, title: str, body: str) -> s
 
 
 def paper_pages(newsletter: Newsletter) -> dict[str, str | bytes]:
-    """One week's, which never change. It links to the next, so that gets a page which says that it is to come."""
+    """One week's page and chart, which never change. Until the next week is played, its link leads to a stand-in."""
     paper, printer = newsletter.paper, newsletter.printer
     edition, render = paper.view.edition, printer.wording.render
     chart, path = f"prices-{edition.week:03}.png", week_page(edition.week)
     turn = render("site/turn.html.j2", edition=edition, week_page=week_page)
     body = render("newsletter.html.j2", paper=paper, chart=chart, mailed=False) + turn
-    return {path: _page(printer, paper, path, newsletter.title, body)} | (
-        {chart: newsletter.chart} if newsletter.chart else {}
-    )
+    pages: dict[str, str | bytes] = {path: _page(printer, paper, path, newsletter.title, body)}
+    if newsletter.chart:
+        pages[chart] = newsletter.chart
+    return pages
 
 
 def standing_pages(
     printer: Printer, paper: Paper, issues: list[Issue], recent: dict[int, Mentions]
 ) -> dict[str, str | bytes]:
-    """Those that every week changes. `recent` has the mentions of the last weeks, the latest first."""
+    """The pages that every week changes. `recent` has the mentions of the last weeks, the latest first."""
     view, pages = paper.view, dict[str, str | bytes]()
     name, rows = view.edition.masthead.name, {each.row.id: each for each in paper.table}
     links = {"week_page": week_page, "merchant_page": merchant_page}

@@ -131,10 +131,8 @@ class Outlook:
     def standings(self, final: bool) -> list[shapes.Standing]:
         """For everyone. Treasuries are left out unless the books are open."""
         week, score = self._state.week + 1, self.public_score(final)
-        rules, open_books = (
-            replace(self.rules, score=score),
-            self.rules.commerce and (final or self.rules.public_treasuries),
-        )
+        rules = replace(self.rules, score=score)
+        open_books = self.rules.commerce and (final or self.rules.public_treasuries)
         tracks = [track.name for track in self.cast.catalogue.tracks if not track.secret or track.name == score]
         factions = [each for each in self._state.factions.values() if each.active]
         factions.sort(key=lambda each: (-each.in_force("Commerce", week), each.name.casefold()))
@@ -276,7 +274,9 @@ class WeekViews:
         return account
 
     def _line(self, line: Verdict, told: list[Told]) -> shapes.LineView:
-        status = line.verdict if line.verdict != "ready" else told[-1].event.outcome if told else "done"
+        status: str = line.verdict
+        if status == "ready":
+            status = told[-1].event.outcome if told else "done"
         why = " ".join([each.text for each in told] + line.remarks)
         return shapes.LineView(
             line.number,

@@ -60,7 +60,7 @@ def _source(own: Path, name: str) -> tuple[str, str, None] | None:
 
 
 def names_in(lines: Iterable[str]) -> set[str]:
-    """Those that lines of colour have in {braces}."""
+    """The names that lines of colour have in {braces}."""
     return {name for line in lines for name in re.findall(r"\{(\w+)\}", line)}
 
 
@@ -98,7 +98,9 @@ class Wording:
     def check(self) -> list[Problem]:
         """Compile the GM's templates afresh. Faults that need data show only when a week is rendered."""
         _environment.cache_clear()
-        problems, known = [], [*template_names(), RESULTS, STORIES] if self.own.is_dir() else []
+        if not self.own.is_dir():
+            return []
+        problems, known = [], [*template_names(), RESULTS, STORIES]
         for name in template_names(self.own):
             if name not in known:  # one of their own to include, or a backup, or a slip
                 if name.endswith((".j2", ".html", ".md", ".txt", ".toml")) and (

@@ -167,9 +167,8 @@ def _keep_password(mail: Mail, password: str) -> list[str]:
     if account.password(mail) == password:
         return []
     if os.environ.get(VARIABLE):
-        return [
-            f"The variable {VARIABLE} holds another password, which is used first. Correct it{' or remove it' * kept}."
-        ]
+        cure = "Correct it or remove it." if kept else "Correct it."
+        return [f"The variable {VARIABLE} holds another password, which is used first. {cure}"]
     return [
         f"Mail works, but this computer has no keyring to keep the password. Put it in the variable {VARIABLE}, "
         f"as in: export {VARIABLE}='your password'"

@@ -68,7 +68,10 @@ def make_pass(folder: Folder, store: Store, found: Pass) -> None:
 
 
 def _wait_for_the_mail(folder: Folder, store: Store) -> bool:
-    """A week that most players have not heard of has not really opened, so its deadline is kept a day away."""
+    """Whether most of the mail that opens this week is still unsent.
+
+    If so the week has not really opened, so this also keeps its deadline at least a day away.
+    """
     mails = [each for each in store.mail(week=store.last_week()) if each.faction and "/notices/" not in each.path]
     waiting = sum(each.status == "waiting" for each in mails)
     is_unheard_of = 2 * waiting > len(mails) if mails else store.unfinished() == "run"
@@ -119,7 +122,7 @@ def _resolved(store: Store, gm: GmSide) -> Resolution:
 
 
 def _is_waited_for(collection: Collection, id: str) -> bool:
-    """Until its grace ends, or it has sent something and all of that counts."""
+    """Whether a faction is still in its grace, and has sent nothing or has a new line that would not run."""
     week, judged = collection.week, collection.judged[id]
     is_unsettled = any(line.verdict != "ready" and not line.carried for line in judged.lines)
     return week.now.timestamp() < last_moment(week, id) and (wants_orders(week, id, judged) or is_unsettled)
@@ -138,7 +141,7 @@ def _must_not_wait_for_the_gm(store: Store, gm: GmSide) -> None:
 
 
 def _late_scenes(store: Store, week: OpenWeek) -> list[str]:
-    """They are remembered, since this pass is about to post them."""
+    """The titles of scenes not posted by the deadline. Each is noted, or the next pass would find it posted."""
 
     def mark(note: str) -> str:
         return f"late scene {digest([week.deadline.due, note])}"

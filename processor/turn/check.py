@@ -89,7 +89,7 @@ def _jobs(
 
 
 def _is_up_to_date(store: Store, collection: Collection, quiet: QuietHomes, id: str, advice: Advice) -> bool:
-    """Whether a faction's home workbook is."""
+    """Whether a faction's home workbook already shows all that it should, and so need not be written."""
     week, home = collection.week, collection.intake.homes.get(id)
     if id in collection.intake.unchanged:
         return quiet.is_up_to_date(id, advice)

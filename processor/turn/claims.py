@@ -27,6 +27,8 @@ def _ungranted(gm: GmSide, scene: Scene, pick: Pick) -> list[Problem]:
     if traits and not set(scene.traits) & set(merchant.traits):
         claim(traits, "Traits", f"add {traits[0]} under Traits")
     if ways and not scene.has_flair(merchant.name):
-        side = "Both" if scene.flair else "Merchant" if merchant.name == scene.merchant else "Opponent"
+        side = "Merchant" if merchant.name == scene.merchant else "Opponent"
+        if scene.flair:  # the other side has it already
+            side = "Both"
         claim(ways, "Flair", f"put {side} under Flair")
     return claims

@@ -86,7 +86,7 @@ class Collection:
         return {self.week.settings.mail.address.casefold(), *(each.email.casefold() for each in people if each.faction)}
 
     def late_edits(self, id: str) -> list[LateEdit]:
-        """Those that no report has told of yet."""
+        """A faction's edits to closed weeks that no report has told of yet."""
         week, played = self.week, self.week.submitted(id)
         return [
             edit
@@ -136,7 +136,7 @@ class Collection:
 
 
 def unposted_briefs(week: OpenWeek, told: set[tuple[str, str]]) -> list[Brief]:
-    """Those that are neither in their faction's workbook nor in its mail."""
+    """The scenes that a faction has been shown neither in its workbook nor by mail."""
     return [
         brief
         for id, briefs in week.outlook.briefs.items()
@@ -146,7 +146,7 @@ def unposted_briefs(week: OpenWeek, told: set[tuple[str, str]]) -> list[Brief]:
 
 
 def _or_less_helped(brief: Brief) -> list[Brief]:
-    """To grant a trait or a Flair takes nothing from a player who has chosen already, so it holds up no run."""
+    """The brief, and the same without its trait or Flair. Granting those harms nobody, so needs no new posting."""
     terms = brief.terms
     helps = product({terms.trait, False}, {terms.flair, False})
     return [replace(brief, terms=replace(terms, trait=trait, flair=flair)) for trait, flair in helps]

@@ -154,4 +154,6 @@ class _OwnView:
 
 def _item(order: Order) -> str:
     """What it buys on the market, or blank."""
-    return order.item if order.kind == "Buy" else "Military" if order.kind == "Outbid" else ""
+    if order.kind == "Outbid":
+        return "Military"
+    return order.item if order.kind == "Buy" else ""

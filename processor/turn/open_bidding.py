@@ -25,9 +25,11 @@ def mark_put_off(
 ) -> dict[str, list[int]]:
     """Say so on each line that waits. Returns their numbers, by faction."""
     numbers, is_finale = defaultdict[str, list[int]](list), week.masthead.ends_with(week.number)
+    if not week.rules.open_bidding:
+        return numbers
     sequel = "There is no later week to play it in." if is_finale else "It stays in your order book for next week."
     refused = {(*fact.factions, fact.line) for fact in facts if isinstance(fact.event, Refused)}
-    for id, judged in books.items() if week.rules.open_bidding else ():
+    for id, judged in books.items():
         answers = answers_to(judged.orders, week.bids, _told_by(week))
         for order in judged.orders:
             line = judged.lines[order.line]
@@ -44,8 +46,8 @@ def mark_put_off(
 def carry_bids(store: Store, week: OpenWeek) -> None:
     """The week's mail tells rivals of the hires that the next week opens with."""
     orders: list[Order] = []
-    for charter in week.roster.active if week.rules.open_bidding else ():
-        if book := week.books[charter.id].get(week.number + 1):
+    for charter in week.roster.active:
+        if week.rules.open_bidding and (book := week.books[charter.id].get(week.number + 1)):
             voters = week.voters(charter.id, book)
             orders += judge(OrderBook(book.log), voters, week.reader(charter.id), [], {}).orders
     store.keep_bids(week.number + 1, next_bids(orders, week.bids, _told_by(week), week.now.timestamp()))

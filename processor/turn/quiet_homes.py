@@ -28,7 +28,7 @@ class _Quiet(Struct, array_like=True):
 
 
 class QuietHomes:
-    """They are noted outside the campaign folder, and losing the note costs only time."""
+    """A cache of the homes that the last check left alone. It is outside the campaign folder, and safe to lose."""
 
     def __init__(self, gm: GmSide) -> None:
         self.week, self.path = gm.week, notes_folder(gm.week.folder.root) / "quiet-homes.json"
@@ -43,16 +43,17 @@ class QuietHomes:
             self._noted = json.decode(self.path.read_bytes(), type=dict[str, _Quiet])
 
     def unchanged(self) -> dict[str, Unchanged]:
-        """By faction, before anything is taken in."""
+        """The homes that need not be read, by faction. Call it before intake, which adds to the order books."""
         noted = {id: self._noted[id] for id in self.week.books if id in self._noted}
         self._quiet = {id: each for id, each in noted.items() if each.shows == self._shows(id) and self._is_same(id)}
         return {id: Unchanged(each.file[1], each.places) for id, each in self._quiet.items()}
 
     def is_up_to_date(self, id: str, advice: Advice) -> bool:
-        """Of one that was not read, once all else has been taken in."""
+        """Whether a home that was not read still shows what it should, now that all else has been taken in."""
         return (self._quiet[id].shows, self._quiet[id].advice) == (self._shows(id), self._advice(id, advice))
 
     def note(self, intake: Intake, advice: Mapping[str, Advice], up_to_date: Collection[str]) -> None:
+        """Save the cache. A home with a trouble or a warning is left out, so that the next check reports it too."""
         quiet = {id: each for id, each in self._quiet.items() if id in up_to_date}
         with_remarks = {problem.file for problem in intake.warnings + intake.stale}
         for id, home in intake.homes.items():
@@ -71,7 +72,7 @@ class QuietHomes:
         return sha256(json.encode([advice, self.week.rivals_bids(id)])).hexdigest()[:16]
 
     def _is_same(self, id: str) -> bool:
-        """By its bytes, since a file's date may stay the same through a change."""
+        """Whether the file is as noted. Its bytes are compared, since its date may stay the same through a change."""
         home, (size, known) = self.week.roster.homes[id], self._noted[id].file
         if home.startswith(GOOGLE):
             return False

@@ -54,11 +54,8 @@ class Resolution:
         state, facts = resolve(week.rules, week.state, inputs, week.secret)
         put_off = mark_put_off(week, collection.judged, waiting, facts)
         next_deadline = deadline_for(week.now.timestamp(), week.settings.schedule)
-        if (
-            (moved := store.deadline(week.number + 1))
-            and moved.is_by_hand
-            and not moved.has_passed(week.now.timestamp())
-        ):
+        moved = store.deadline(week.number + 1)
+        if moved and moved.is_by_hand and not moved.has_passed(week.now.timestamp()):
             next_deadline = Deadline(next_deadline.opened, moved.due, moved.shown)  # from before an undo
         undone = store.undone(week.number)
         record = Record(
