@@ -24,7 +24,7 @@ from processor.rules.votes import balloted
 _LONGEST_LINK = 1500
 
 
-class Entry(Struct):
+class AgendaLine(Struct):
     """A line of the order book."""
 
     number: int
@@ -46,7 +46,7 @@ class Choice(Struct):
 class Agenda(Struct):
     code: str
     reply_to: str  # the start of a link that opens a reply
-    lines: list[Entry]
+    lines: list[AgendaLine]
     offers: list[tuple[Offered, str]]  # each with the line that accepting it writes
     scenes: list[Choice]
     held: list[Held]
@@ -91,7 +91,9 @@ def agendas(store: Store, week: OpenWeek, id: str, doubts: Mapping[int, list[str
     bids = [told.text for told in week.rivals_bids(id)] if is_open else []
     found = {}
     for delegate in with_addresses(week, id):
-        lines = [_entry(line, doubts.get(line.number, []), wants_vote(week, delegate, line)) for line in judged.lines]
+        lines = [
+            _agenda_line(line, doubts.get(line.number, []), wants_vote(week, delegate, line)) for line in judged.lines
+        ]
         held = week.held(delegate) if is_open else []
         numbers, letters = tuple(line.number for line in lines), tuple(offer.letter for offer, _ in offers)
         code = store.code_for(Shown(id, delegate.id, week.number, numbers, letters, tuple(each.id for each in held)))
@@ -101,9 +103,9 @@ def agendas(store: Store, week: OpenWeek, id: str, doubts: Mapping[int, list[str
     return found
 
 
-def _entry(line: Verdict, doubts: list[str], wants_vote: bool) -> Entry:
+def _agenda_line(line: Verdict, doubts: list[str], wants_vote: bool) -> AgendaLine:
     text = describe(line.cells) if line.verdict == "mistake" else sentence(line.cells)
-    return Entry(line.number, shorten(text, 300), line.verdict, line.remarks + doubts, line.votes, wants_vote)
+    return AgendaLine(line.number, shorten(text, 300), line.verdict, line.remarks + doubts, line.votes, wants_vote)
 
 
 def _offers(week: OpenWeek, id: str) -> list[tuple[Offered, str]]:

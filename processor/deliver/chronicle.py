@@ -1,7 +1,5 @@
 """Keeping site/ and reports/index.html up to date, and the newsletter's memory with them."""
 
-import shutil
-
 from processor import files
 from processor.campaign.folder import Folder
 from processor.campaign.store import Store
@@ -12,6 +10,8 @@ from processor.reports.newsletter import edit_paper
 from processor.reports.site import Issue, Mentions
 from processor.reports.views import CHARTED_WEEKS, WeekViews
 from processor.reports.wording import Wording
+
+_WRITTEN = "files of the site"
 
 
 def newsletter_of(store: Store, views: WeekViews, wording: Wording) -> Newsletter:
@@ -35,26 +35,26 @@ def _memory_after(store: Store, week: int, wording: Wording) -> Memory:
 
 def publish(folder: Folder, store: Store, wording: Wording, newsletter: Newsletter | None) -> None:
     """`newsletter` is the last week's, if that has just been played. Any page that has gone missing is made again."""
-    last = store.last_week()
-    _remove_from(folder, last + 1)
+    last, index = store.last_week(), folder.root / "reports" / "index.html"
+    if not last:
+        index.unlink(missing_ok=True)
+        _remove_all_but(folder, store, [])
+        return
     for week in range(1, last):
         if not (store.recall(f"issue {week}") and (folder.site / site.week_page(week)).exists()):
             _keep(folder, store, newsletter_of(store, _views(store, week, wording), wording))
-    if not last:
-        return
     newsletter = newsletter or newsletter_of(store, _views(store, last, wording), wording)
     _keep(folder, store, newsletter)
     issues = [issue for week in range(1, last + 1) if (issue := store.recall_as(Issue, f"issue {week}"))]
     weeks = range(last, max(0, last - site.WEEKS_IN_FULL), -1)
     recent = {week: store.recall_as(Mentions, f"mentions {week}") or {} for week in weeks}
     pages = site.standing_pages(newsletter.printer, newsletter.paper, issues, recent)
-    for path in folder.site.glob("*/*.html"):
-        if path.parent.name in ("factions", "merchants") and path.relative_to(folder.site).as_posix() not in pages:
-            path.unlink()
+    papers = [name for week in range(1, last + 1) for name in (site.week_page(week), site.week_chart(week))]
+    _remove_all_but(folder, store, [*papers, *pages])
     for name, content in pages.items():
         files.save_renewable(folder.site / name, content)
-    index = newsletter.printer.sheet("Reports", "reports_index.html.j2", view=newsletter.paper.view, issues=issues)
-    files.save_renewable(folder.root / "reports" / "index.html", index)
+    view = newsletter.paper.view
+    files.save_renewable(index, newsletter.printer.sheet("Reports", "reports_index.html.j2", view=view, issues=issues))
 
 
 def _keep(folder: Folder, store: Store, newsletter: Newsletter) -> None:
@@ -67,14 +67,8 @@ def _keep(folder: Folder, store: Store, newsletter: Newsletter) -> None:
         store.remember_as(f"mentions {week}", site.mentions_in(newsletter.paper))
 
 
-def _remove_from(folder: Folder, week: int) -> None:
-    """What an undo has taken back. Anything that the GM has put in site/ stays."""
-    if not folder.site.is_dir():
-        return
-    stale = [f"prices-{week:03}.png", site.week_page(week + 1)]
-    if week == 1:
-        stale += [site.week_page(1), "index.html", "history.html", "scores.png", "style.css", "../reports/index.html"]
-        for pages in ("factions", "merchants"):
-            shutil.rmtree(folder.site / pages, ignore_errors=True)
-    for name in stale:
+def _remove_all_but(folder: Folder, store: Store, wanted: list[str]) -> None:
+    """Only files that Bourse wrote are removed, so whatever the GM has put in site/ stays."""
+    for name in set(store.recall_as(list[str], _WRITTEN) or ()) - set(wanted):
         (folder.site / name).unlink(missing_ok=True)
+    store.remember_as(_WRITTEN, wanted)

@@ -39,7 +39,7 @@ class Advice:
 
 
 @dataclass
-class Held:
+class HeldWorkbook:
     """A workbook that is to be brought up to date, and what is known of it."""
 
     contents: Contents = field(default_factory=Contents)
@@ -66,7 +66,7 @@ class FactionWorkbook:
         week: OpenWeek,
         views: WeekViews | None,
         id: str,
-        held: Held,
+        held: HeldWorkbook,
         token: str,
         advice: Advice,
         is_home: bool = True,

@@ -11,7 +11,7 @@ from processor import files
 from processor.campaign.records import Delegate, Envelope
 from processor.campaign.store import Store
 from processor.deliver.agenda import Agenda
-from processor.deliver.faction_workbook import Advice, FactionWorkbook, Held
+from processor.deliver.faction_workbook import Advice, FactionWorkbook, HeldWorkbook
 from processor.deliver.gm_workbook import gm_plan
 from processor.deliver.notices import Notice
 from processor.deliver.outbox import needs_welcome
@@ -164,7 +164,7 @@ class Worker:
         outcome.up_to_date = True
         return file if planned[-1].shows_only_the_book else None
 
-    def _held(self, job: Job, contents: Contents) -> Held:
+    def _held(self, job: Job, contents: Contents) -> HeldWorkbook:
         """The home workbook or, if one can take its place, the latest copy of it."""
         week, stamp = self.week, read_stamp(contents)
         with closing(Store(week.folder.database)) as store:
@@ -174,7 +174,7 @@ class Worker:
         taken_in = contents.fingerprint() == job.taken_in
         if contents is not job.as_read:
             refresh_formulas(contents)
-        held = Held(contents, issued, taken_in, archived=taken_in and bool(self.news))
+        held = HeldWorkbook(contents, issued, taken_in, archived=taken_in and bool(self.news))
         for number, book in sorted(week.books[job.id].items()):
             sources = (update.source for update in book.log[held.shown(stamp, number) :] if update.for_home)
             held.copies |= {source: copy for source in sources if (copy := self._archived(source))}
@@ -184,7 +184,7 @@ class Worker:
                     issued = store.issued(read_stamp(copy).token)
                 if issued and issued.faction == job.id and not issued.delegate:
                     del held.copies[source]
-                    return Held(copy, issued, True, held.archived, held.copies)
+                    return HeldWorkbook(copy, issued, True, held.archived, held.copies)
         return held
 
     def _archived(self, source: str) -> Contents | None:
@@ -213,7 +213,7 @@ class Worker:
         return None
 
     def _brought_up_to_date(self, job: Job, contents: Contents, token: str) -> bytes:
-        held = Held(contents, archived=True)
+        held = HeldWorkbook(contents, archived=True)
         return as_file(contents, FactionWorkbook(self.week, self.views, job.id, held, token, job.advice, False).plan())
 
 

@@ -13,6 +13,8 @@ from processor.rules.inputs import Order
 
 Typed = Mapping[str, Any]
 
+_LINE = 36  # characters in a column that wraps
+
 
 def type_into(path: Path, tabs: Mapping[str, Sequence[Typed]]) -> None:
     """Add rows to tabs that are laid out as issued. A choice of coin goes on its scene's own row."""
@@ -35,6 +37,8 @@ def _type_rows(sheet: Any, rows: Sequence[Typed]) -> None:
             filled.append(())
         for header, value in row.items():
             sheet.cell(HEADER_ROW + 1 + place, columns[header], float(value) if isinstance(value, Decimal) else value)
+        size, lines = sheet.row_dimensions[HEADER_ROW + 1 + place], max(map(len, map(str, row.values()))) // _LINE + 1
+        size.height = max(15 * lines, size.height or 0)  # a spreadsheet would make room as one typed
 
 
 def as_row(order: Order, form: Form) -> dict[str, Any]:

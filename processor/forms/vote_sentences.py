@@ -48,7 +48,7 @@ def _read_vote(said: str) -> Voted | None:
     for word in words:
         figures = word if word == "a" else IN_FIGURES.get(word, word)  # "a" is 1 only in an amount
         span = re.fullmatch(r"([0-9]{1,3})(?:-([0-9]{1,3}))?", figures)
-        if not span:
+        if not span or int(span[2] or span[1]) < int(span[1]):
             return None
         numbers += range(int(span[1]), int(span[2] or span[1]) + 1)
     return Voted(vote[1], tuple(dict.fromkeys(numbers))) if 0 < len(numbers) <= MOST_LINES else None

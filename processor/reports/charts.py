@@ -1,7 +1,7 @@
 """Line charts as PNG, which every mail program shows. A plotting library would take longer than the whole week."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from io import BytesIO
 
 from msgspec import Struct
@@ -30,6 +30,15 @@ def span(charts: Sequence[Mapping[str, Series]]) -> tuple[float, float]:
     lines = [series for chart in charts for series in chart.values()]
     values = [value for each in lines for value in (*each.values, *(edge for pair in each.band for edge in pair))]
     return min(values), max(values)
+
+
+def labels(names: Iterable[str], length: int) -> list[str]:
+    """Short enough for the ends of lines, and still all different."""
+    found: list[str] = []
+    for name in names:
+        label = name if len(name) <= length else f"{name[: length // 2]}…{name[-length // 2 :]}"
+        found.append(f"{label} {len(found) + 1}" if label in found else label)
+    return found
 
 
 def line_chart(weeks: Sequence[int], lines: Mapping[str, Series], scale: tuple[float, float] | None = None) -> bytes:

@@ -13,7 +13,6 @@ from msgspec import Struct, json
 from msgspec.structs import asdict
 
 from processor.files import save
-from processor.problems import shorten
 from processor.reports import charts
 from processor.reports.memory import Memory
 from processor.reports.newsletter import Paper, abridge, edit_paper
@@ -169,8 +168,9 @@ def _neat(text: str) -> str:
 
 
 def _price_chart(view: PublicView) -> bytes:
+    items = list(view.difficulties)[:_MOST_CHARTED]
     lines = {
-        shorten(item, 14): charts.Series([min(float(prices[item]), 1e15) for prices in view.prices.values()])
-        for item in list(view.difficulties)[:_MOST_CHARTED]
+        label: charts.Series([min(float(prices[item]), 1e15) for prices in view.prices.values()])
+        for label, item in zip(charts.labels(items, 14), items, strict=True)
     }
     return charts.line_chart(list(view.prices), lines)

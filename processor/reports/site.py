@@ -27,6 +27,7 @@ class Issue(Struct):
     prices: dict[str, Decimal]
     scores: dict[str, int]  # by id: the score or, with none, Commerce
     merchants: dict[str, list[str]]  # by name: how each of their scenes went
+    score: str = ""  # the track that `scores` has
 
 
 Mentions = dict[str, list[str]]  # by the path of a page
@@ -34,6 +35,10 @@ Mentions = dict[str, list[str]]  # by the path of a page
 
 def week_page(week: int) -> str:
     return f"week-{week:03}.html"
+
+
+def week_chart(week: int) -> str:
+    return f"prices-{week:03}.png"
 
 
 def merchant_page(name: str) -> str:
@@ -49,7 +54,7 @@ def issue_of(paper: Paper) -> Issue:
             merchants[scene.opponent].append(_result_for("second", scene))
     scores = {row.id: row.tracks[view.score] if view.score else row.stats["Commerce"] for row in view.standings}
     prices = view.prices[view.edition.week + 1] if view.edition.commerce else {}
-    return Issue(view.edition.week, paper.headline, prices, scores, dict(merchants))
+    return Issue(view.edition.week, paper.headline, prices, scores, dict(merchants), view.score)
 
 
 def _result_for(side: str, scene: ScenePlayed) -> str:
@@ -88,7 +93,7 @@ def paper_pages(newsletter: Newsletter) -> dict[str, str | bytes]:
     """One week's page and chart, which never change. Until the next week is played, its link leads to a stand-in."""
     paper, printer = newsletter.paper, newsletter.printer
     edition, render = paper.view.edition, printer.wording.render
-    chart, path = f"prices-{edition.week:03}.png", week_page(edition.week)
+    chart, path = week_chart(edition.week), week_page(edition.week)
     turn = render("site/turn.html.j2", edition=edition, week_page=week_page)
     body = render("newsletter.html.j2", paper=paper, chart=chart, mailed=False) + turn
     pages: dict[str, str | bytes] = {path: _page(printer, paper, path, newsletter.title, body)}
@@ -114,9 +119,10 @@ def standing_pages(
     page("index.html", name, "index", issues=issues)
     page(week_page(view.edition.week + 1), name, "to_come")
     names = {row.id: row.faction for row in view.standings[:_MOST_LINES]}
-    pages |= _charts(issues, names if view.score else {})
+    scored = [issue for issue in issues if issue.score == view.score]  # it may have been secret, or another
+    pages |= _charts(scored, names if view.score else {})
     items = {item: item for item in view.difficulties}
-    page("history.html", f"{name}: week by week", "history", issues=issues, names=names, items=items)
+    page("history.html", f"{name}: week by week", "history", issues=issues, scored=scored, names=names, items=items)
     own = defaultdict(list)
     for merchant in view.merchants:
         own[merchant.faction].append(merchant)
@@ -135,7 +141,6 @@ def standing_pages(
 
 def _charts(issues: list[Issue], names: dict[str, str]) -> dict[str, bytes]:
     shown = issues[-_MOST_WEEKS_CHARTED:]
-    scores = {
-        shorten(name, 18): charts.Series([each.scores.get(id, 0) for each in shown]) for id, name in names.items()
-    }
+    lines = (charts.Series([each.scores.get(id, 0) for each in shown]) for id in names)
+    scores = dict(zip(charts.labels(names.values(), 18), lines, strict=True))
     return {"scores.png": charts.line_chart([each.week for each in shown], scores)} if scores else {}

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 
 from processor.campaign.store import Store
 from processor.deliver.delivery import Delivery, deliver, send_waiting
-from processor.deliver.faction_workbook import Advice, FactionWorkbook, Held, to_issue
+from processor.deliver.faction_workbook import Advice, FactionWorkbook, HeldWorkbook, to_issue
 from processor.deliver.gm_workbook import gm_outdated
 from processor.deliver.jobs import Job
 from processor.deliver.notices import Findings, notice_for
@@ -96,5 +96,5 @@ def _is_up_to_date(store: Store, collection: Collection, quiet: QuietHomes, id: 
     issued = store.issued(home.stamp.token) if home and not collection.intake.home_unreadable(id) else None
     if not (home and home.contents and issued == to_issue(week, id, None)):
         return False
-    held = Held(home.contents, issued, taken_in=True)
+    held = HeldWorkbook(home.contents, issued, taken_in=True)
     return not FactionWorkbook(week, None, id, held, home.stamp.token, advice).outdated()

@@ -16,7 +16,7 @@ from processor.campaign.store import Store
 from processor.deliver.agenda import agendas
 from processor.deliver.chronicle import newsletter_of
 from processor.deliver.delivery import Delivery, do_chores, send_waiting
-from processor.deliver.faction_workbook import Advice, FactionWorkbook, Held
+from processor.deliver.faction_workbook import Advice, FactionWorkbook, HeldWorkbook
 from processor.deliver.mails import FactionMails, Mails, News
 from processor.intake.intake import archive, clear_away
 from processor.intake.opening import open_book, record_offers
@@ -162,7 +162,7 @@ class Resolution:
         save_gm_report(views.gm(), newsletter.paper, printer, None)
         Mails(week, record.recorded).to_gm(views.gm(), newsletter.paper, news)
         for id in record.submissions:
-            FactionWorkbook(week, views, id, Held(), "", Advice()).plan()
+            FactionWorkbook(week, views, id, HeldWorkbook(), "", Advice()).plan()
             mails = FactionMails(week, record.recorded, id, {}, agendas(store, week, id, {}))
             mails.weekly(news, FactionReport(views.faction(id), printer))
             mails.welcome(set())

@@ -23,7 +23,7 @@ def read_other_format(file: bytes) -> Contents | None:
         return None
     try:
         return _read_xls(file) if is_xls else _read_ods(file)
-    except (BookError, KeyboardInterrupt):
+    except (BookError, KeyboardInterrupt, SystemExit):
         raise
     except BaseException as error:  # calamine's panics are not Exceptions
         raise BookError(what_it_is(file)) from error

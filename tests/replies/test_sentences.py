@@ -71,6 +71,7 @@ def test_votes_questions_and_chat():
         ("give 1,000 to Birch", "Amount"),
         ("biuy 3 Insight", "buy"),
         ("yes", "yes 1 3"),
+        ("yes 1 5-3", "yes 1 3"),
         ("yes" + " 1-999" * 200, "1000 characters"),
         ("lend 10 to Birch for 12", "more than one way"),
     ],

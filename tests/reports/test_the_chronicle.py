@@ -7,6 +7,7 @@ from urllib.parse import urldefrag
 
 from playwright.sync_api import sync_playwright
 
+from processor.reports import charts
 from processor.reports.wording import BUILT_IN, Wording
 from tests.support.browser import phone
 
@@ -72,9 +73,23 @@ def test_an_undo_takes_its_week_off_the_site_and_leaves_the_gms_own_files(game):
     assert "Taken back." in (game.root / "site" / "factions" / "ash.html").read_text("utf-8")
     game.do("undo", "--week", game.week - 1)
     assert site_of(game) == after_one
-    (game.root / "site" / "map.png").write_bytes(b"ours")
+    (game.root / "site" / "factions" / "map.html").write_bytes(b"ours")
     game.do("undo", "--week", game.week - 1)
-    assert site_of(game) == {"site/map.png": b"ours"}
+    assert site_of(game) == {"site/factions/map.html": b"ours"}
+
+
+def test_names_that_start_alike_each_keep_their_line_on_a_chart():
+    names = [f"Worshipful Company of {trade}" for trade in ("Dyers", "Masons", "Old Fellmongers", "New Fellmongers")]
+    assert len(set(charts.labels(names, 18))) == 4
+
+
+def test_a_score_that_was_secret_has_no_history(game):
+    game.gm(Stats=[{"Stat": "Fame", "Kind": "Track", "Secret": "Yes"}])
+    game.settings(last_week=2, rules={"score": "Fame"})
+    game.run()
+    game.run()
+    scores = (game.root / "site" / "history.html").read_text("utf-8").split("<h2>")[1]
+    assert scores.startswith("Fame") and re.findall(r"week-00\d", scores) == ["week-002"]
 
 
 def duel(game, winner):
