@@ -20,7 +20,7 @@ from processor.rules.names import fold
 from processor.workbooks.contents import Cell, shown
 
 LIMITS = {"Stats": 20, "Actions": 50, "Effects": 500}
-LONGEST_NAME = 40
+_LONGEST_OWN_NAME = 40
 _TAKEN = ("Strength", "Wealth", *(column.header for column in GM_TABS["Factions"].columns))
 
 
@@ -131,8 +131,8 @@ def _size(most: int, cell: Cell) -> Decimal:
 
 def _name(row: Row, header: str, taken: dict[str, Row]) -> str:
     name = unique_name(row, header, taken)
-    if len(name) > LONGEST_NAME:
-        row.complain(header, f"this is over the limit of {LONGEST_NAME} characters.")
+    if len(name) > _LONGEST_OWN_NAME:
+        row.complain(header, f"this is over the limit of {_LONGEST_OWN_NAME} characters.")
     return name
 
 
