@@ -19,6 +19,8 @@ _CHANNELS = {
     "bourse": "",
 }
 
+_SHARED = ("home", "copy")  # the channels through which one can act for another
+
 
 def history_tab(week: OpenWeek, id: str) -> TabPlan:
     page = Page("History", "Who changed what in your order book", 7, 23, 16, 26, 7, 64)
@@ -41,13 +43,14 @@ def _when(update: Update) -> str:
 
 def done_in_their_name(week: OpenWeek, delegate: Delegate, number: int) -> list[str]:
     """Votes and withdrawals that were made for a delegate in the home workbook."""
-    if not (book := week.books[delegate.faction].get(number)):
+    book = week.books[delegate.faction].get(number)
+    if not book or all(update.channel not in _SHARED for update in book.log):
         return []
     column = vote_column(delegate, book.voters)
     return [
         step.text
         for step in steps(book.log)
-        if step.update.channel in ("home", "copy")
+        if step.update.channel in _SHARED
         and step.update.series != f"delegate {delegate.id}"
         and ((column and step.voter == column) or delegate.id in step.authors)
     ]

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass, field
 from email.utils import format_datetime
+from typing import TYPE_CHECKING
 
 from processor import clock, console
 from processor.campaign.deadlines import SHORTEST_WEEK
@@ -20,8 +21,10 @@ from processor.turn.claims import claims_to_grant
 from processor.turn.collect import Collection, collect, fetch_mail, prepare, unposted_briefs
 from processor.turn.finish import finish
 from processor.turn.guards import changes_since, must_be_playable
-from processor.turn.run import Resolution
 from processor.workbooks.contents import digest
+
+if TYPE_CHECKING:
+    from processor.turn.run import Resolution
 
 
 @dataclass
@@ -110,7 +113,9 @@ def _run(store: Store, gm: GmSide, found: Pass) -> None:
     found.delivery.add(delivery)
 
 
-def _resolved(store: Store, gm: GmSide) -> Resolution:
+def _resolved(store: Store, gm: GmSide) -> "Resolution":
+    from processor.turn.run import Resolution  # most passes run no week, and it brings in all the reports
+
     collection, week = collect(gm, store, {}), gm.week
     if any(_is_waited_for(collection, id) for id in collection.judged):
         raise _InGrace
