@@ -43,8 +43,12 @@ def _start_quietly() -> None:
 def _helper(pid: int) -> "ProcessPoolExecutor":
     from concurrent.futures import ProcessPoolExecutor
     from multiprocessing import get_context
+    from multiprocessing.util import Finalize
 
-    return ProcessPoolExecutor(1, get_context("spawn"), initializer=_start_quietly)
+    pool = ProcessPoolExecutor(1, get_context("spawn"), initializer=_start_quietly)
+    # A worker that is ending waits for its children. So this one must be stopped first, while its queues are open.
+    Finalize(None, pool.shutdown, exitpriority=100)
+    return pool
 
 
 def _within(seconds: float, job: Callable[..., R], *args: object) -> R:
