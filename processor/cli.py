@@ -74,7 +74,7 @@ def bourse() -> None:
 @_campaign("demo-campaign")
 def demo(folder: "Folder") -> int:
     """Make a sample campaign (in ./demo-campaign unless you name a folder), and play a few weeks of it."""
-    from processor.commands.demo import demo
+    from processor.commands.demo.command import demo
 
     return demo(folder)
 
@@ -96,7 +96,7 @@ def new(folder: "Folder", merchants_only: bool, full_game: bool) -> int:
 @_campaign()
 def setup(folder: "Folder") -> int:
     """Connect your mail, Google Sheets and Discord, and set the schedule. All else works without this."""
-    from processor.commands.setup import setup
+    from processor.commands.setup.command import setup
 
     return setup(folder)
 

@@ -24,8 +24,8 @@ from benchmark_campaign import Generated
 from environment import ROOT
 
 from processor.campaign.folder import Folder
-from processor.deliver.chronicle import publish
-from processor.demo.players import reply
+from processor.commands.demo.players import reply
+from processor.outbox.chronicle import publish
 from processor.reports.wording import Wording
 
 BOURSE = (sys.executable, "-m", "processor")

@@ -7,10 +7,10 @@ from random import Random
 from typing import Any
 
 from processor.campaign.folder import Folder
+from processor.commands.demo.players import play_week
+from processor.commands.demo.typist import type_into
 from processor.commands.new import create
 from processor.commands.run import Options, run
-from processor.demo.players import play_week
-from processor.demo.typist import type_into
 from processor.rules.catalogue import BASE_STATS, Catalogue
 from processor.rules.house_rules import HouseRules
 from processor.simulation.strategies import strategies_for

@@ -14,18 +14,18 @@ import click
 import tomlkit
 from click.testing import CliRunner
 
+from processor.channels.google.api import connect
+from processor.channels.google.book import GoogleBook
+from processor.channels.google.safety import Json, new_id
+from processor.channels.xlsx.book import XlsxBook
 from processor.cli import bourse
 from processor.forms import weekly_tabs
 from processor.forms.cells import Unclear
+from processor.forms.grid.book import Book, BookError, Unsettled, edit
+from processor.forms.grid.contents import Cell, Contents, Formula, shown
+from processor.forms.grid.plan import Plan, TabPlan
 from processor.forms.homes import GOOGLE, home_of
 from processor.forms.table import Table
-from processor.workbooks.book import Book, BookError, Unsettled, edit
-from processor.workbooks.contents import Cell, Contents, Formula, shown
-from processor.workbooks.google.api import connect
-from processor.workbooks.google.book import GoogleBook
-from processor.workbooks.google.safety import Json, new_id
-from processor.workbooks.plan import Plan, TabPlan
-from processor.workbooks.xlsx.book import XlsxBook
 
 TEXTS = ("=1+1", "007", "1/2", "1,5", "TRUE", "'quoted", "Ærø 東京")
 GIFT: dict[str, Cell] = {"Order": "Give", "Amount": 2.5, "With": "Birch", "Repeat": "Yes", "Note": "=1+1"}

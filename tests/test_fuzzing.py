@@ -13,6 +13,8 @@ from processor.campaign.settings import load_settings
 from processor.campaign.settings_file import all_settings
 from processor.forms.gm_roster import RosterReader
 from processor.forms.gm_week import read_gm_week
+from processor.forms.grid.book import BookError
+from processor.forms.grid.contents import Contents, ErrorValue, Formula, Tab
 from processor.forms.roster import Member
 from processor.forms.schema import ENTRIES, GM_TABS, LISTS, ORDERS
 from processor.forms.typed import TERMS, describe
@@ -28,8 +30,6 @@ from processor.rules.inputs import Cast, Champion, Charter, Inputs, Merchant
 from processor.rules.quotes import forecast
 from processor.rules.state import State
 from processor.rules.week import resolve
-from processor.workbooks.book import BookError
-from processor.workbooks.contents import Contents, ErrorValue, Formula, Tab
 from tests.support.game import STATS
 from tests.support.lines import CAST as LINES_CAST
 from tests.support.lines import RULES, reader_among, sound_lines

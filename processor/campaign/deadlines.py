@@ -4,7 +4,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from processor.campaign.schedule import HOUR, Schedule
-from processor.workbooks.contents import digest
+from processor.forms.grid.contents import digest
 
 SHORTEST_WEEK = 24 * HOUR
 

@@ -10,11 +10,11 @@ from msgspec import json
 
 from processor.campaign.records import FactionWeek, Issued
 from processor.campaign.store import Store
+from processor.forms.grid.contents import Unreadable
 from processor.forms.schema import NUMBERS
 from processor.forms.typed import TERMS, Typed, TypedCell, scene_of
 from processor.orderbook.changes import Add, Change, Coin, Move, Update, Vote, Withdraw
 from processor.rules.names import GM
-from processor.workbooks.contents import Unreadable
 
 UNFINISHED = "format 1 workbooks"  # in the meta table, until they have been taken in
 _TABLES = (

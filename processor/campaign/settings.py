@@ -5,86 +5,32 @@ import tomllib
 from collections.abc import Iterator
 from datetime import date, time
 from decimal import Decimal
-from email.utils import parseaddr
 from pathlib import Path
 from typing import Annotated as A
-from typing import Any, Literal
+from typing import Any
 
 import msgspec
 from msgspec import Meta, Struct, field, inspect
 from msgspec.structs import fields, replace
 
 from processor.campaign.schedule import Schedule
+from processor.channels.settings import Discord, Google, Mail, Text, like
 from processor.forms.cells import Unclear
 from processor.forms.gm_roster import email
 from processor.forms.homes import home_of
 from processor.problems import Problem, Refusal, did_you_mean, shorten
+from processor.reports.record import Masthead
 from processor.rules.house_rules import HouseRules, about
 from processor.rules.money import money
 from processor.rules.names import tidy
 
 FILE = "campaign.toml"
-Security = Literal["starttls", "tls", "none"]
-Port = A[int, Meta(ge=1, le=65535)]
-Text = A[str, Meta(max_length=200)]
-
-
-def _like(example: object) -> Meta:
-    return Meta(examples=[example])
-
-
-class Mail(Struct, frozen=True):
-    sender: A[Text, about("Who the mail is from"), _like("GM <gm@example.org>")] = ""
-    smtp_host: A[Text, about("With none, mail stops in outbox/"), _like("smtp.example.org")] = ""
-    smtp_port: A[Port | None, about('Unless given: 587, or 465 with "tls"'), _like(587)] = None
-    security: A[Security, about('Or "tls". "none" is accepted for this computer only')] = "starttls"
-    username: A[Text, about("Unless given: the sender's address"), _like("gm@example.org")] = ""
-    imap_host: A[Text, about("Set it to fetch replies"), _like("imap.example.org")] = ""
-    imap_port: A[Port | None, about('Unless given: 993, or 143 without "tls"'), _like(993)] = None
-    imap_security: A[Security, about("As for security")] = "tls"
-    imap_username: A[Text, about("Unless given: the same as username"), _like("gm")] = ""
-    imap_folder: A[Text, about("Where to look for them")] = "INBOX"
-    gm: A[Text, about("Where mail for you goes. Unless given: to the sender"), _like("me@example.org")] = ""
-
-    @property
-    def address(self) -> str:
-        return parseaddr(self.sender)[1]
-
-    @property
-    def account(self) -> str:
-        return self.username or self.address
-
-    @property
-    def gm_address(self) -> str:
-        return parseaddr(self.gm)[1] or self.address
-
-
-class Discord(Struct, frozen=True):
-    post: A[bool, about("false keeps this campaign off Discord, even if there is a webhook")] = True
-    keyring_name: A[Text, about("Where bourse setup kept the webhook"), _like("discord-4f1c")] = ""
-
-
-class Google(Struct, frozen=True):
-    key_file: A[str, about("The service account's key, kept outside this folder"), _like("~/bourse-key.json")] = ""
-    gm_sheet: A[
-        str, about("A Google Sheet to use in place of gm.xlsx"), _like("https://docs.google.com/spreadsheets/d/...")
-    ] = ""
-
-
-class Masthead(Struct, frozen=True):
-    name: str
-    deadline: str
-    last_week: int | None
-
-    def ends_with(self, week: int) -> bool:
-        """Whether the game is over once that week is played."""
-        return self.last_week is not None and week >= self.last_week
 
 
 class Settings(Struct, frozen=True):
     name: A[Text, about("The title of the newsletter")] = "The Bourse"
-    deadline: A[Text, about("Shown to players as written, if there is no [schedule]"), _like("Friday at 18:00")] = ""
-    last_week: A[A[int, Meta(ge=1)] | None, about("The reports count down to it, and it is the finale"), _like(12)] = (
+    deadline: A[Text, about("Shown to players as written, if there is no [schedule]"), like("Friday at 18:00")] = ""
+    last_week: A[A[int, Meta(ge=1)] | None, about("The reports count down to it, and it is the finale"), like(12)] = (
         None
     )
     rules: HouseRules = field(default_factory=HouseRules)

@@ -15,11 +15,12 @@ from msgspec.structs import astuple
 
 from processor.campaign.database import Database
 from processor.campaign.deadlines import Deadline, deadline_for
-from processor.campaign.records import Delegate, Envelope, FactionWeek, Issued, Record, Shown, Status, Summary
+from processor.campaign.records import Delegate, Envelope, FactionWeek, Issued, Shown, Status
 from processor.campaign.schedule import Schedule
 from processor.forms.roster import Member
 from processor.orderbook.bidding import OpenBid
 from processor.orderbook.changes import Update
+from processor.reports.record import Record, Summary
 from processor.rules.events import Event, Fact
 
 T = TypeVar("T")

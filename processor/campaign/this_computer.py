@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from processor.workbooks.contents import digest
+from processor.forms.grid.contents import digest
 
 
 def notes_folder(campaign: Path) -> Path:

@@ -13,8 +13,8 @@ from processor import clock, console
 from processor.campaign.folder import Folder
 from processor.campaign.store import Store
 from processor.campaign.this_computer import note_pass
-from processor.deliver.alerts import alert, alert_without_a_database
 from processor.errors import EXPECTED, as_refusal
+from processor.outbox.alerts import alert, alert_without_a_database
 from processor.problems import Problem
 from processor.turn.auto import Pass, make_pass
 

@@ -6,11 +6,11 @@ from collections.abc import Mapping
 from processor import console
 from processor.campaign.folder import Folder
 from processor.campaign.store import Store
-from processor.deliver.delivery import Delivery, set_aside
-from processor.deliver.notices import line_remarks
 from processor.intake.gm import GmSide
 from processor.orderbook.copies import Answer
 from processor.orderbook.history import has_written
+from processor.outbox.delivery import Delivery, set_aside
+from processor.outbox.notices import line_remarks
 from processor.problems import counted, shorten
 from processor.rules.names import tidy
 from processor.turn.check import check_week

@@ -4,8 +4,8 @@ from msgspec.structs import replace
 
 from processor import console
 from processor.campaign.folder import Folder
-from processor.deliver.delivery import Delivery, set_aside
 from processor.forms.cells import Unclear
+from processor.outbox.delivery import Delivery, set_aside
 from processor.problems import Refusal
 from processor.turn.check import check_week
 from processor.turn.collect import prepare

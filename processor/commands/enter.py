@@ -2,11 +2,11 @@
 
 from processor import console
 from processor.campaign.folder import Folder
+from processor.campaign.open_week import OpenWeek
 from processor.campaign.records import Delegate
-from processor.deliver.delivery import Delivery, set_aside
-from processor.deliver.receipts import Receipt, receipt
 from processor.intake import replies
-from processor.open_week import OpenWeek
+from processor.outbox.delivery import Delivery, set_aside
+from processor.outbox.receipts import Receipt, receipt
 from processor.problems import Refusal, did_you_mean
 from processor.rules.names import fold
 from processor.turn.check import check_week

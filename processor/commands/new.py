@@ -6,13 +6,13 @@ from processor import console
 from processor.campaign.folder import Folder
 from processor.campaign.settings import FILE
 from processor.campaign.settings_file import commented_settings
-from processor.deliver.gm_workbook import first_plan
+from processor.channels.xlsx.book import as_file
 from processor.files import save
+from processor.forms.grid.contents import Contents
 from processor.forms.schema import FullGame, load_full_game
+from processor.outbox.workbooks.gm_workbook import first_plan
 from processor.problems import Refusal
 from processor.rules.house_rules import HouseRules
-from processor.workbooks.contents import Contents
-from processor.workbooks.xlsx.book import as_file
 
 
 def create(folder: Folder, chosen: dict[str, object], full_game: bool) -> None:

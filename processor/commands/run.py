@@ -6,13 +6,13 @@ import click
 
 from processor import console
 from processor.campaign.folder import Folder
+from processor.campaign.open_week import OpenWeek
 from processor.campaign.store import Store
 from processor.commands.check import check_and_tell, say_other_words, say_who_wrote
-from processor.deliver.delivery import Delivery, set_aside
-from processor.deliver.notices import line_remarks
-from processor.open_week import OpenWeek
 from processor.orderbook.copies import Answer
 from processor.orderbook.history import has_written
+from processor.outbox.delivery import Delivery, set_aside
+from processor.outbox.notices import line_remarks
 from processor.problems import Refusal, counted, did_you_mean
 from processor.turn.collect import Collection, collect, prepare
 from processor.turn.finish import finish

@@ -2,12 +2,12 @@
 
 from processor import clock, console
 from processor.campaign.folder import Folder
-from processor.campaign.records import Record
 from processor.campaign.schedule import Schedule
 from processor.campaign.settings import Settings, load_settings
 from processor.campaign.store import ALERTS, WANTED, Store
 from processor.campaign.this_computer import last_pass
 from processor.problems import counted
+from processor.reports.record import Record
 from processor.rules.names import fold
 from processor.rules.ranking import standing
 

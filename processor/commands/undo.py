@@ -4,8 +4,8 @@ import click
 
 from processor import console
 from processor.campaign.folder import Folder
-from processor.deliver.delivery import set_aside
 from processor.intake.gm import settings_of
+from processor.outbox.delivery import set_aside
 from processor.problems import Refusal
 from processor.turn.finish import finish
 from processor.turn.undo import reopen, week_to_undo

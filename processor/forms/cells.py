@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping
 from datetime import date, time, timedelta
 from decimal import Decimal
 
+from processor.forms.grid.contents import Cell, ErrorValue, Formula, Unreadable, shown
 from processor.problems import did_you_mean, shorten
 from processor.rules.names import fold
-from processor.workbooks.contents import Cell, ErrorValue, Formula, Unreadable, shown
 
 _YES_NO = dict.fromkeys(("yes", "y", "x", "true"), True) | dict.fromkeys(("no", "n", "false"), False)
 _PLAIN = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)")

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from processor.forms import cells, table
 from processor.forms.cells import Names, Unclear
 from processor.forms.gm_roster import unique_name
+from processor.forms.grid.contents import Cell, shown
 from processor.forms.phrasebook import BUILT_IN, KEYWORDS, name_in_words
 from processor.forms.schema import EFFECTS, GM_TABS, LISTS, MOST_MONEY, MOST_POINTS
 from processor.forms.table import Row
@@ -17,7 +18,6 @@ from processor.rules.catalogue import Action, Catalogue, Effect, Stat, Track
 from processor.rules.house_rules import Item
 from processor.rules.money import ZERO
 from processor.rules.names import fold
-from processor.workbooks.contents import Cell, shown
 
 LIMITS = {"Stats": 20, "Actions": 50, "Effects": 500}
 _LONGEST_OWN_NAME = 40

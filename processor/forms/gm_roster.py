@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from processor.forms import cells, table
 from processor.forms.cells import Names, Unclear
+from processor.forms.grid.contents import Cell, shown
 from processor.forms.homes import GOOGLE, home_of, path_of
 from processor.forms.merchants import ADVANTAGES, traits
 from processor.forms.roster import Member, Person, Roster
@@ -22,7 +23,6 @@ from processor.rules.house_rules import HouseRules
 from processor.rules.inputs import Cast, Champion, Charter, Merchant
 from processor.rules.money import ZERO
 from processor.rules.names import GM, WORLD, fold, tidy
-from processor.workbooks.contents import Cell, shown
 
 _EMAIL = re.compile(r"[\w!#$%&'*+/=?^`{|}~-]+(\.[\w!#$%&'*+/=?^`{|}~-]+)*@(localhost|[\w-]+(\.[\w-]+)+)", re.ASCII)
 _BOURSES_FOLDERS = ("inbox", "archive", "reports", "outbox", "preview", "site")

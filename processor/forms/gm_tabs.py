@@ -2,10 +2,10 @@
 
 from itertools import islice
 
+from processor.forms.grid.contents import Contents, Tab, shown
 from processor.forms.schema import GM_TABS, Column
 from processor.rules.catalogue import Catalogue
 from processor.rules.names import fold
-from processor.workbooks.contents import Contents, Tab, shown
 
 _MOST_ON_A_TRACK = 1_000_000
 

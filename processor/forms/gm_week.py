@@ -12,6 +12,8 @@ from processor.forms.cells import Names
 from processor.forms.gm_catalogue import read_stats, with_actions
 from processor.forms.gm_roster import RosterReader, unique_name
 from processor.forms.gm_tabs import columns_of, tab_name
+from processor.forms.grid.book import BookError
+from processor.forms.grid.contents import Contents, digest, shown
 from processor.forms.merchants import traits
 from processor.forms.roster import Member, Roster
 from processor.forms.schema import ENTRIES, GM_TABS, LISTS
@@ -26,8 +28,6 @@ from processor.rules.labels import is_battle, most_of, plain_labels
 from processor.rules.merchants.purse import COINS
 from processor.rules.money import ZERO
 from processor.rules.names import WORLD, fold, tidy
-from processor.workbooks.book import BookError
-from processor.workbooks.contents import Contents, digest, shown
 
 _ONLY_WORDS = ("Story", "Reason", "If won", "If lost", "If tied")
 DATED = ("Scenes", "Entries", "Rolls")

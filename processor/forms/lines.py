@@ -9,6 +9,7 @@ from msgspec.structs import astuple, replace
 
 from processor.forms import cells, table
 from processor.forms.cells import Names
+from processor.forms.grid.contents import reference, shown
 from processor.forms.merchants import read_claims
 from processor.forms.schema import ORDERS_TAB, SCENES_TAB, Column
 from processor.forms.table import Layout, Row
@@ -18,7 +19,6 @@ from processor.rules.inputs import Order, Pick
 from processor.rules.merchants.briefs import Brief
 from processor.rules.merchants.purse import COINS
 from processor.rules.offers import asking
-from processor.workbooks.contents import reference, shown
 
 
 class Reading(Struct):

@@ -4,11 +4,11 @@ import re
 
 from processor.forms import cells, table
 from processor.forms.cells import Names, Unclear
+from processor.forms.grid.contents import Cell
 from processor.forms.schema import LISTS
 from processor.problems import shorten
 from processor.rules.merchants.briefs import Brief
 from processor.rules.names import fold
-from processor.workbooks.contents import Cell
 
 TRAITS = Names("a trait", LISTS["Traits"], {trait.replace("-", ""): trait for trait in LISTS["Traits"]})
 ADVANTAGES = Names("an advantage", LISTS["Advantages"])

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 
 from processor.forms import patterns
+from processor.forms.grid.contents import shown
 from processor.forms.lines import read_pick
 from processor.forms.schema import CLAIM_SENTENCES, COIN_SENTENCES, WORDS_SENTENCES
 from processor.forms.statements import Chose, Misread, Statement
@@ -12,7 +13,6 @@ from processor.forms.words import bare, first_word, fits, quoted
 from processor.problems import shorten
 from processor.rules.merchants.briefs import Brief
 from processor.rules.names import fold
-from processor.workbooks.contents import shown
 
 _I_DO = re.compile(r"(?i)i do(?: (?:in|for) [^:]{1,210})? ?:")
 _I_DO_WITH_A_DASH = re.compile(r"(?i)^i do [-–—] ")

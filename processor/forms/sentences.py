@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from itertools import islice
 
 from processor.forms import patterns
+from processor.forms.grid.contents import shown
 from processor.forms.lines import LineReader
 from processor.forms.phrasebook import BUILT_IN, Phrasebook, action_form, patterns_of
 from processor.forms.scene_sentences import (
@@ -23,7 +24,6 @@ from processor.forms.words import QUOTES, bare, first_word, fits, quoted
 from processor.problems import did_you_mean, shorten
 from processor.rules.merchants.briefs import Brief
 from processor.rules.names import prose
-from processor.workbooks.contents import shown
 
 BLANK_LINE = "¶"  # starts a line of a Note that is blank, or that would be taken for an order
 _WRAPPED = 55  # characters; a mail program may have broken a line that is as long

@@ -7,11 +7,11 @@ from typing import TypeVar
 
 from processor.forms import cells
 from processor.forms.cells import Unclear
+from processor.forms.grid.book import BookError
+from processor.forms.grid.contents import Cell, Tab, reference, shown
 from processor.forms.schema import ENTRIES, LISTS, LONGEST_NAME, LONGEST_NOTE, ORDERS, Column
 from processor.problems import Problem, shorten
 from processor.rules.names import fold, tidy
-from processor.workbooks.book import BookError
-from processor.workbooks.contents import Cell, Tab, reference, shown
 
 T = TypeVar("T")
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from processor.forms import cells, table
 from processor.forms.cells import Names, Unclear
+from processor.forms.grid.contents import Cell, shown
 from processor.forms.phrasebook import Phrasebook
 from processor.forms.roster import Member
 from processor.forms.schema import MOST_MONEY, MOST_POINTS, Form
@@ -15,7 +16,6 @@ from processor.rules.house_rules import HouseRules
 from processor.rules.inputs import Cast
 from processor.rules.money import PENNY, money
 from processor.rules.names import GM, fold
-from processor.workbooks.contents import Cell, shown
 
 _FIELDS = {"With": "other"}
 

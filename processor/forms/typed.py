@@ -9,11 +9,11 @@ from msgspec import Struct
 
 from processor.forms import cells
 from processor.forms.cells import Unclear
+from processor.forms.grid.contents import Cell, Unreadable, shown
 from processor.forms.phrasebook import BUILT_IN
 from processor.forms.schema import NUMBERS, ORDERS, ORDERS_TAB, Form
 from processor.problems import shorten
 from processor.rules.names import fold
-from processor.workbooks.contents import Cell, Unreadable, shown
 
 TERMS = tuple(column.header for column in ORDERS_TAB.columns if not column.written)
 SCENE = ("Scene", "Merchant")

@@ -7,13 +7,13 @@ from functools import lru_cache
 from msgspec import Struct
 
 from processor.forms import cells
+from processor.forms.grid.book import BookError
+from processor.forms.grid.contents import Cell, Contents, Formula, Tab, Unreadable, shown
 from processor.forms.schema import MOST_LINES, ORDERS_TAB, SCENES_TAB, Column
 from processor.forms.table import Row, Table
 from processor.forms.typed import CHOICES, SCENE, TERMS, Place, Scene, Typed, TypedCell, plain, scene_of
 from processor.rules.names import fold
 from processor.rules.votes import balloted
-from processor.workbooks.book import BookError
-from processor.workbooks.contents import Cell, Contents, Formula, Tab, Unreadable, shown
 
 HEADER_ROW = 2  # as issued, under two lines of banner
 _WEEKLY = re.compile(r"(orders|scenes)week(\d{1,6})")

@@ -10,19 +10,19 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from processor import files
+from processor.campaign.open_week import OpenWeek
 from processor.campaign.store import OwnTokens
+from processor.channels.xlsx.other_formats import read_other_format
+from processor.channels.xlsx.read import read_file
+from processor.channels.xlsx.recalculate import recalculate
+from processor.forms.grid.book import Book, BookError
+from processor.forms.grid.contents import Contents
+from processor.forms.grid.stamp import Stamp, read_stamp
 from processor.forms.homes import GOOGLE
 from processor.forms.weekly_tabs import week_of
 from processor.intake.loose_files import loose_files
-from processor.open_week import OpenWeek
 from processor.problems import Problem, shorten
 from processor.rules.names import tidy
-from processor.workbooks.book import Book, BookError
-from processor.workbooks.contents import Contents
-from processor.workbooks.other_formats import read_other_format
-from processor.workbooks.stamp import Stamp, read_stamp
-from processor.workbooks.xlsx.read import read_file
-from processor.workbooks.xlsx.recalculate import recalculate
 from processor.workers import on_cores_or_threads
 
 _LONGEST_READ = 60 * 2**20
@@ -134,7 +134,7 @@ def _read_loose(arrival: Arrival, path: Path, is_ours: OwnTokens) -> list[Arriva
     arrival.fingerprint = arrival.file_fingerprint = fingerprint(content)
     if path.suffix.lower() == ".eml":
         return in_mail(arrival.place, content, is_ours)
-    from processor.mail.wrappings import unwrapped
+    from processor.channels.mail.wrappings import unwrapped
 
     inside = unwrapped(path.name, content)
     if inside == [(path.name, content)]:
@@ -149,9 +149,9 @@ def read_loose(path: Path) -> bytes:
 
 def in_mail(place: str, raw: bytes, is_ours: OwnTokens) -> list[Arrival]:
     """One for the mail itself, and then one for each attached file."""
-    from processor.mail.bounces import read_bounce
-    from processor.mail.quotes import text_of
-    from processor.mail.unpack import arrival_in_name, unpack
+    from processor.channels.mail.bounces import read_bounce
+    from processor.channels.mail.quotes import text_of
+    from processor.channels.mail.unpack import arrival_in_name, unpack
 
     parcel, whole = unpack(raw), fingerprint(raw)
     mail = Mailed(parcel.sender, parcel.subject, arrival_in_name(place) or parcel.arrived, "", parcel.codes)

@@ -14,22 +14,22 @@ from msgspec import MsgspecError, Struct, json
 from msgspec.structs import asdict, replace
 
 from processor.campaign.migrations import UNFINISHED, old_token, only_in_an_older_copy
+from processor.campaign.open_week import OpenWeek, scene_note
 from processor.campaign.records import FactionWeek
 from processor.campaign.store import Store
+from processor.forms.grid.book import BookError
+from processor.forms.grid.contents import Contents, digest, shown
 from processor.forms.typed import PARTS, SCENE, TERMS, Scene, Typed, describe, plain, plain_vote
 from processor.forms.weekly_tabs import WeeklyTabs, Written, read_tabs
 from processor.intake.arrivals import Arrival
 from processor.intake.senders import Claim
 from processor.intake.workbooks import copy_of, sender_of
-from processor.open_week import OpenWeek, scene_note
 from processor.orderbook.book import OrderBook
 from processor.orderbook.changes import Remark
 from processor.orderbook.copies import take_in
 from processor.orderbook.edits import edits
 from processor.rules.merchants.briefs import Brief, briefs
 from processor.rules.votes import balloted
-from processor.workbooks.book import BookError
-from processor.workbooks.contents import Contents, digest, shown
 
 Which = tuple[tuple[str, ...], int]  # what a line says, and which of the identical ones it is
 Age = tuple[float, float]

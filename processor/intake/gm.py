@@ -7,22 +7,22 @@ from msgspec.structs import replace
 
 from processor import clock
 from processor.campaign.folder import Folder
+from processor.campaign.open_week import OpenWeek, gm_home, workbook_at
 from processor.campaign.settings import FILE, Settings, load_settings
 from processor.campaign.store import Store
+from processor.channels.xlsx.recalculate import recalculate
 from processor.forms.gm_roster import RosterReader
 from processor.forms.gm_tabs import tab_name
 from processor.forms.gm_week import GmWeek, read_gm_week
+from processor.forms.grid.book import Book, BookError
+from processor.forms.grid.contents import Contents
 from processor.forms.schema import GM_TABS
 from processor.intake.loose_files import conflicted_copies
-from processor.open_week import OpenWeek, gm_home, workbook_at
 from processor.problems import Problem, Refusal, did_you_mean, shorten
 from processor.reports.wording import Wording
 from processor.rules.catalogue import Catalogue
 from processor.rules.house_rules import HouseRules
 from processor.rules.names import fold
-from processor.workbooks.book import Book, BookError
-from processor.workbooks.contents import Contents
-from processor.workbooks.xlsx.recalculate import recalculate
 
 GM_MISTAKES = "Nothing was changed. Mend these, and try again."
 GM_MISSING = "it is missing. Put it back: the archive folder has a copy from each week."

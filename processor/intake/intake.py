@@ -8,16 +8,16 @@ from typing import NamedTuple
 from processor import files
 from processor.campaign.folder import Folder
 from processor.campaign.migrations import UNFINISHED
+from processor.campaign.open_week import OpenWeek
 from processor.campaign.store import Store
+from processor.channels.xlsx.book import as_file
 from processor.forms.typed import Place
 from processor.intake.arrivals import Arrival, find_arrivals, fingerprint, read_loose
 from processor.intake.lateness import cutoffs, is_late, too_late
 from processor.intake.senders import Claim, Reply, Senders, Trouble
 from processor.intake.workbooks import take_workbooks
-from processor.open_week import OpenWeek
 from processor.orderbook.copies import Answer
 from processor.problems import Problem, Refusal
-from processor.workbooks.xlsx.book import as_file
 
 _TO_CLEAR = "files to clear away"
 _MISSING = "it is missing. Put it back, put a returned copy in inbox, or issue a fresh one with: bourse start"

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from math import inf
 
+from processor.campaign.open_week import OpenWeek
 from processor.campaign.records import Delegate
 from processor.campaign.schedule import HOUR
 from processor.intake.arrivals import Arrival
-from processor.open_week import OpenWeek
 from processor.orderbook.history import has_written
 
 

@@ -3,8 +3,8 @@
 import re
 from pathlib import Path, PurePosixPath
 
+from processor.campaign.open_week import OpenWeek
 from processor.forms.homes import GOOGLE
-from processor.open_week import OpenWeek
 
 SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods", ".csv", ".numbers")
 # What systems and sync programs leave in a folder, and downloads that are not finished.

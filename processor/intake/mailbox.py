@@ -4,14 +4,14 @@ import hashlib
 from datetime import date, timedelta
 
 from processor import console
+from processor.campaign.open_week import OpenWeek
 from processor.campaign.store import Store
+from processor.channels.mail.account import MailError
+from processor.channels.mail.fetch import mailbox
+from processor.channels.mail.unpack import file_name, read_headers
 from processor.files import save
 from processor.intake.arrivals import in_mail
 from processor.intake.senders import Senders
-from processor.mail.account import MailError
-from processor.mail.fetch import mailbox
-from processor.mail.unpack import file_name, read_headers
-from processor.open_week import OpenWeek
 from processor.problems import Problem, Refusal, counted
 
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Collection
 
+from processor.campaign.open_week import OpenWeek, vote_column
 from processor.campaign.records import FactionWeek
 from processor.campaign.store import Store
-from processor.open_week import OpenWeek, vote_column
 from processor.orderbook.book import Line, OrderBook
 from processor.orderbook.changes import Update
 from processor.orderbook.offers import answer_to, show_offers

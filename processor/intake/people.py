@@ -5,11 +5,11 @@ from itertools import count
 
 from msgspec.structs import replace
 
+from processor.campaign.open_week import OpenWeek
 from processor.campaign.records import Delegate
 from processor.campaign.store import Store
 from processor.forms.homes import GOOGLE
 from processor.forms.roster import Person
-from processor.open_week import OpenWeek
 from processor.problems import Problem
 from processor.rules.names import fold
 

@@ -7,15 +7,15 @@ from functools import cache, partial
 from msgspec.structs import replace
 
 from processor import files
+from processor.campaign.open_week import OpenWeek, vote_column
 from processor.campaign.records import Delegate, Shown
 from processor.campaign.store import Store
+from processor.channels.mail.quotes import split
+from processor.channels.mail.unpack import sent_text
 from processor.forms.sentences import read_sentences, starts_like_an_order
 from processor.forms.statements import Asked, Misread, Statement, Words
 from processor.intake.arrivals import fingerprint
 from processor.intake.senders import Reply
-from processor.mail.quotes import split
-from processor.mail.unpack import sent_text
-from processor.open_week import OpenWeek, vote_column
 from processor.orderbook.book import OrderBook
 from processor.orderbook.changes import Change, Confirmed, Held, Remark, Said, Update
 from processor.orderbook.copies import has_source

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import PurePath
 
+from processor.campaign.open_week import OpenWeek
 from processor.campaign.records import Delegate, Issued, Shown
 from processor.campaign.store import Store
 from processor.forms.sentences import starts_like_an_order
 from processor.forms.weekly_tabs import week_of
 from processor.intake.arrivals import Arrival, Mailed
 from processor.intake.loose_files import SPREADSHEETS
-from processor.open_week import OpenWeek
 from processor.problems import Problem, shorten
 from processor.rules.names import fold, tidy
 

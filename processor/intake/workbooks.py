@@ -5,13 +5,17 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
+from processor.campaign.open_week import OpenWeek, vote_column
 from processor.campaign.records import Delegate, Issued
+from processor.channels.xlsx.package import Package
+from processor.forms.grid.book import BookError
+from processor.forms.grid.contents import Contents, Tab
+from processor.forms.grid.stamp import Stamp, read_stamp
 from processor.forms.lines import LineReader
 from processor.forms.typed import Place, Typed
 from processor.forms.weekly_tabs import WeeklyTabs, Written, missing_tab, read_tabs, scenes_tab, week_of
 from processor.intake.arrivals import Arrival
 from processor.intake.senders import Claim, Trouble
-from processor.open_week import OpenWeek, vote_column
 from processor.orderbook.book import OrderBook
 from processor.orderbook.changes import Channel, Log, Remark, Update
 from processor.orderbook.copies import Answer, Unsure, has_source, take_in
@@ -21,10 +25,6 @@ from processor.orderbook.offers import accepted, open_offers
 from processor.orderbook.pairing import same_lines
 from processor.orderbook.speaker import is_later
 from processor.problems import Problem
-from processor.workbooks.book import BookError
-from processor.workbooks.contents import Contents, Tab
-from processor.workbooks.stamp import Stamp, read_stamp
-from processor.workbooks.xlsx.package import Package
 
 
 @dataclass

@@ -2,11 +2,11 @@
 
 from collections.abc import Collection, Sequence
 
+from processor.forms.grid.contents import letters, shown
 from processor.forms.lines import LineReader
 from processor.forms.typed import Typed, TypedCell
 from processor.orderbook.changes import Change, Log, Offered
 from processor.rules.offers import Offer
-from processor.workbooks.contents import letters, shown
 
 
 def answer_to(offer: Offer, faction: str) -> Typed:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from processor.forms.grid.contents import shown
 from processor.forms.lines import LineReader
 from processor.forms.schema import LONGEST_NOTE, MOST_LINES
 from processor.forms.sentences import as_quoted, sentence
@@ -14,7 +15,6 @@ from processor.orderbook.changes import Add, Change, Log, Remark, Request, Said,
 from processor.orderbook.offers import accepted
 from processor.orderbook.speaker import Sender, Speaker
 from processor.problems import shorten
-from processor.workbooks.contents import shown
 
 
 @dataclass

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
+from processor.forms.grid.contents import shown
 from processor.forms.lines import LineReader, in_cell, read_pick
 from processor.forms.typed import Place, Scene, Typed, plain_vote
 from processor.orderbook.book import Line, OrderBook
@@ -14,7 +15,6 @@ from processor.rules.house_rules import HouseRules
 from processor.rules.inputs import Order, Pick
 from processor.rules.merchants.briefs import Brief
 from processor.rules.votes import balloted, passes
-from processor.workbooks.contents import shown
 
 HIDDEN = "Its row is hidden, but it counts all the same."
 

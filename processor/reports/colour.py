@@ -3,10 +3,10 @@
 import re
 from collections.abc import Mapping
 
+from processor.forms.grid.contents import digest
 from processor.reports.filters import possessive
 from processor.reports.memory import WEEKS_REMEMBERED
 from processor.reports.wording import names_in
-from processor.workbooks.contents import digest
 
 
 class Palette:

@@ -4,8 +4,8 @@ from decimal import Decimal
 
 from msgspec import Struct
 
-from processor.campaign.settings import Masthead
 from processor.orderbook.history import LateEdit
+from processor.reports.record import Masthead
 from processor.rules.dice import Roll
 from processor.rules.events import Event
 from processor.rules.inputs import Merchant

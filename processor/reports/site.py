@@ -6,13 +6,13 @@ from decimal import Decimal
 from markupsafe import Markup
 from msgspec import Struct
 
+from processor.forms.grid.contents import digest
 from processor.problems import shorten
 from processor.reports import charts
 from processor.reports.documents import Newsletter, Printer
 from processor.reports.newsletter import Paper
 from processor.rules.merchants.scenes import ScenePlayed
 from processor.rules.names import fold
-from processor.workbooks.contents import digest
 
 WEEKS_IN_FULL = 6  # on a faction's or a merchant's page; earlier ones are links, so that no page costs more with age
 _MOST_LINES = 12  # on a chart

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
+from processor.forms.grid.pages import Given, Page
+from processor.forms.grid.plan import TabPlan
 from processor.reports.filters import coins
 from processor.reports.shapes import Account, Affairs, GMView, LineView, Position, Told
 from processor.reports.wording import Wording
 from processor.rules.quotes import QUOTED
-from processor.workbooks.pages import Given, Page
-from processor.workbooks.plan import TabPlan
 
 _POST = ("Message", "Offer")  # shown on the Post tab, and so left off Results
 

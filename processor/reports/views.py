@@ -8,10 +8,10 @@ from typing import Any, TypeVar
 from msgspec import Struct
 from msgspec.structs import replace
 
-from processor.campaign.records import Record, Summary
 from processor.forms.typed import describe
 from processor.orderbook.verdicts import Verdict
 from processor.reports import shapes
+from processor.reports.record import Record, Summary
 from processor.reports.shapes import Position, Told
 from processor.reports.wording import Wording
 from processor.rules.champions import employers, missing_champions

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
+from processor.campaign.open_week import OpenWeek
 from processor.campaign.store import Store
-from processor.deliver.faction_workbook import Advice
 from processor.intake.opening import record_offers
-from processor.open_week import OpenWeek
 from processor.orderbook.bidding import new_bids, put_off
 from processor.orderbook.offers import answer_to, offers_shown
+from processor.outbox.workbooks.faction_workbook import Advice
 from processor.reports.shapes import Told
 from processor.rules.events import Event
 from processor.rules.inputs import Order

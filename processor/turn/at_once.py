@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Mapping
 from email.utils import format_datetime
 
+from processor.campaign.open_week import OpenWeek
 from processor.campaign.store import Store
-from processor.deliver.delivery import Delivery
-from processor.deliver.notices import spoken_note
-from processor.deliver.outbox import with_addresses
-from processor.open_week import OpenWeek
+from processor.outbox.delivery import Delivery
+from processor.outbox.notices import spoken_note
+from processor.outbox.outbox import with_addresses
 from processor.rules.inputs import Entry
 
 _SPOKEN = "entries that went out"
@@ -49,7 +49,7 @@ def mark_spoken(store: Store, week: OpenWeek, entries: Mapping[str, Entry], deli
 
 
 def _to_readers(store: Store, week: OpenWeek, mark: str, entry: Entry, delivery: Delivery) -> None:
-    from processor.deliver.mails import Mails
+    from processor.outbox.mails import Mails
 
     mails = Mails(week, format_datetime(week.now))
     mails.announce_to_readers(mark, f"{entry.note} {entry.reason}".strip())

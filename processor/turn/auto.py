@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING
 from processor import clock, console
 from processor.campaign.deadlines import SHORTEST_WEEK
 from processor.campaign.folder import Folder
+from processor.campaign.open_week import OpenWeek, scene_note
 from processor.campaign.store import Store
-from processor.deliver.delivery import Delivery, set_aside
-from processor.deliver.reminders import Remind, wants_orders
+from processor.forms.grid.contents import digest
 from processor.intake.gm import GmSide, settings_of
 from processor.intake.lateness import last_moment
-from processor.open_week import OpenWeek, scene_note
+from processor.outbox.delivery import Delivery, set_aside
+from processor.outbox.reminders import Remind, wants_orders
 from processor.problems import Problem, Refusal
 from processor.rules.names import GM
 from processor.turn.check import check_week
@@ -21,7 +22,6 @@ from processor.turn.claims import claims_to_grant
 from processor.turn.collect import Collection, collect, fetch_mail, prepare, unposted_briefs
 from processor.turn.finish import finish
 from processor.turn.guards import changes_since, must_be_playable
-from processor.workbooks.contents import digest
 
 if TYPE_CHECKING:
     from processor.turn.run import Resolution
@@ -158,7 +158,7 @@ def _late_scenes(store: Store, week: OpenWeek) -> list[str]:
 
 
 def _mail_preview(store: Store, gm: GmSide, delivery: Delivery) -> None:
-    from processor.deliver.mails import Mails, News
+    from processor.outbox.mails import Mails, News
 
     week, note = gm.week, f"previewed {gm.week.deadline.due}"
     if (GM, note) in store.notes(week.number):

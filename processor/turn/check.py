@@ -3,18 +3,18 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 
+from processor.campaign.open_week import scene_note
 from processor.campaign.store import Store
-from processor.deliver.delivery import Delivery, deliver, send_waiting
-from processor.deliver.faction_workbook import Advice, FactionWorkbook, HeldWorkbook, to_issue
-from processor.deliver.gm_workbook import gm_outdated
-from processor.deliver.jobs import Job
-from processor.deliver.notices import Findings, notice_for
-from processor.deliver.outbox import needs_welcome
-from processor.deliver.reminders import Remind, note_wanted
 from processor.intake.gm import GmSide
 from processor.intake.intake import archive, clear_away
-from processor.open_week import scene_note
 from processor.orderbook.copies import Answer
+from processor.outbox.delivery import Delivery, deliver, send_waiting
+from processor.outbox.jobs import Job
+from processor.outbox.notices import Findings, notice_for
+from processor.outbox.outbox import needs_welcome
+from processor.outbox.reminders import Remind, note_wanted
+from processor.outbox.workbooks.faction_workbook import Advice, FactionWorkbook, HeldWorkbook, to_issue
+from processor.outbox.workbooks.gm_workbook import gm_outdated
 from processor.rules.names import GM
 from processor.turn.advice import advise
 from processor.turn.at_once import mark_spoken

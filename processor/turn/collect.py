@@ -8,19 +8,20 @@ from itertools import product
 from msgspec.structs import replace
 
 from processor.campaign.folder import Folder
+from processor.campaign.open_week import OpenWeek, scene_note
 from processor.campaign.store import Store
-from processor.deliver.gm_workbook import fill_blank_sheet
-from processor.deliver.notices import trouble_note
+from processor.forms.grid.contents import Contents
 from processor.intake.gm import GmSide, read_gm_side
 from processor.intake.intake import Intake, clear_away, take_everything_in
 from processor.intake.opening import open_books
 from processor.intake.people import follow_people
 from processor.intake.senders import Trouble
-from processor.open_week import OpenWeek, scene_note
 from processor.orderbook.changes import Update
 from processor.orderbook.copies import Answer
 from processor.orderbook.history import LateEdit, has_written, late_edits, remarks, words_for_the_gm
 from processor.orderbook.verdicts import Judged
+from processor.outbox.notices import trouble_note
+from processor.outbox.workbooks.gm_workbook import fill_blank_sheet
 from processor.problems import Problem, Refusal
 from processor.rules.inputs import Entry, Inputs
 from processor.rules.merchants.briefs import Brief
@@ -28,7 +29,6 @@ from processor.rules.names import GM, fold
 from processor.turn.at_once import unspoken
 from processor.turn.claims import claims_to_grant
 from processor.turn.quiet_homes import QuietHomes
-from processor.workbooks.contents import Contents
 
 
 @dataclass

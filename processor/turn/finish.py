@@ -2,10 +2,10 @@
 
 from processor.campaign.folder import Folder
 from processor.campaign.store import Store
-from processor.deliver.delivery import Delivery, do_chores, send_waiting
 from processor.intake.gm import read_gm_side, settings_of
 from processor.intake.intake import clear_away
 from processor.intake.people import follow_people
+from processor.outbox.delivery import Delivery, do_chores, send_waiting
 from processor.problems import Refusal
 
 

@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Collection as Among
 
-from processor.campaign.records import Record, Submission
 from processor.forms.typed import describe, plain, plain_votes
 from processor.intake.gm import GM_MISTAKES
 from processor.orderbook.verdicts import Verdict
 from processor.problems import Refusal
+from processor.reports.record import Record, Submission
 from processor.turn.collect import Collection
 
 

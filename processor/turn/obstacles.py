@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from copy import copy
 from decimal import Decimal
 
-from processor.open_week import OpenWeek
+from processor.campaign.open_week import OpenWeek
 from processor.reports.filters import money as shown
 from processor.rules.champions import HIRES, employers
 from processor.rules.hires import wages_due

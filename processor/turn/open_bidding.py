@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Mapping
 
+from processor.campaign.open_week import OpenWeek
 from processor.campaign.store import Store
-from processor.open_week import OpenWeek
 from processor.orderbook.bidding import answers_to, next_bids, put_off
 from processor.orderbook.book import OrderBook
 from processor.orderbook.verdicts import Judged, judge

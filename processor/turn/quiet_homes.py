@@ -8,14 +8,14 @@ from msgspec import MsgspecError, Struct, json
 
 from processor import files
 from processor.campaign.this_computer import notes_folder
-from processor.deliver.faction_workbook import Advice
+from processor.forms.grid.contents import digest
 from processor.forms.homes import GOOGLE
 from processor.forms.typed import Place
 from processor.intake.arrivals import fingerprint
 from processor.intake.gm import GmSide
 from processor.intake.intake import Intake, Unchanged
+from processor.outbox.workbooks.faction_workbook import Advice
 from processor.reports.wording import BUILT_IN, template_names
-from processor.workbooks.contents import digest
 
 
 class _Quiet(Struct, array_like=True):

@@ -11,21 +11,22 @@ from msgspec.structs import replace
 
 from processor import files
 from processor.campaign.deadlines import Deadline, deadline_for
-from processor.campaign.records import Record, Submission
+from processor.campaign.open_week import OpenWeek
 from processor.campaign.store import Store
-from processor.deliver.agenda import agendas
-from processor.deliver.chronicle import newsletter_of
-from processor.deliver.delivery import Delivery, do_chores, send_waiting
-from processor.deliver.faction_workbook import Advice, FactionWorkbook, HeldWorkbook
-from processor.deliver.mails import FactionMails, Mails, News
+from processor.channels.xlsx.book import as_file
 from processor.intake.intake import archive, clear_away
 from processor.intake.opening import open_book, record_offers
-from processor.open_week import OpenWeek
 from processor.orderbook.changes import Remark, Update
 from processor.orderbook.history import has_written
+from processor.outbox.agenda import agendas
+from processor.outbox.chronicle import newsletter_of
+from processor.outbox.delivery import Delivery, do_chores, send_waiting
+from processor.outbox.mails import FactionMails, Mails, News
+from processor.outbox.workbooks.faction_workbook import Advice, FactionWorkbook, HeldWorkbook
 from processor.problems import Problem, Refusal
 from processor.reports import site
 from processor.reports.documents import FactionReport, Newsletter, Printer, save_gm_report
+from processor.reports.record import Record, Submission
 from processor.reports.shapes import GMView
 from processor.reports.views import CHARTED_WEEKS, WeekViews, summarise
 from processor.rules.events import Fact
@@ -35,7 +36,6 @@ from processor.rules.week import resolve
 from processor.turn.at_once import for_the_run, note_run
 from processor.turn.collect import Collection
 from processor.turn.open_bidding import carry_bids, hires_put_off, mark_put_off
-from processor.workbooks.xlsx.book import as_file
 
 
 @dataclass

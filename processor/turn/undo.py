@@ -4,9 +4,9 @@ from msgspec.structs import replace
 
 from processor import clock
 from processor.campaign.deadlines import Deadline
-from processor.campaign.records import Record
 from processor.campaign.store import Store
 from processor.problems import Refusal
+from processor.reports.record import Record
 from processor.rules.names import GM
 
 MOST_WEEKS = 3

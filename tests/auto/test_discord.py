@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from processor import clock
-from processor.discord.pieces import LONGEST, length, pieces
+from processor.channels.discord.pieces import LONGEST, length, pieces
 from tests.support.discord_server import TOKEN
 from tests.support.game import cli
 

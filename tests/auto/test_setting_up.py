@@ -6,8 +6,8 @@ import pytest
 
 from processor.campaign.schedule import Schedule
 from processor.campaign.settings import load_settings
-from processor.setup import mail
-from processor.setup.timers import instructions
+from processor.commands.setup import mail
+from processor.commands.setup.timers import instructions
 from tests.support.discord_server import TOKEN
 from tests.support.game import Game, faction
 

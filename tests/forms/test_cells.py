@@ -4,8 +4,8 @@ from decimal import Decimal
 import pytest
 
 from processor.forms import cells
+from processor.forms.grid.contents import ErrorValue, Formula
 from processor.rules.names import fold
-from processor.workbooks.contents import ErrorValue, Formula
 
 
 @pytest.mark.parametrize(

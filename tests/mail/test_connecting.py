@@ -2,11 +2,11 @@ import socket
 
 import pytest
 
-from processor.campaign.settings import Mail
-from processor.mail import account
-from processor.mail.account import MailError
-from processor.mail.fetch import mailbox
-from processor.mail.send import courier
+from processor.channels.mail import account
+from processor.channels.mail.account import MailError
+from processor.channels.mail.fetch import mailbox
+from processor.channels.mail.send import courier
+from processor.channels.settings import Mail
 from tests.support.mail_servers import HOST, PASSWORD
 
 both = pytest.mark.parametrize("way", [courier, mailbox])

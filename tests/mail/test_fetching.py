@@ -7,7 +7,7 @@ import openpyxl
 import pytest
 from imapclient import IMAPClient
 
-from processor.mail.compose import XLSX
+from processor.channels.mail.compose import XLSX
 from tests.support.game import Game, buy, faction, give, person, put
 from tests.support.mail_servers import ACCOUNT, PASSWORD, reply
 

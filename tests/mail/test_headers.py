@@ -6,7 +6,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from processor.mail.compose import Letter
+from processor.channels.mail.compose import Letter
 from processor.rules.names import tidy
 from tests.support.game import faction, person
 

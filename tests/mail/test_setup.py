@@ -2,7 +2,8 @@ import keyring.backends.fail
 import keyring.backends.null
 import pytest
 
-from processor.campaign.settings import Mail, load_settings
+from processor.campaign.settings import load_settings
+from processor.channels.settings import Mail
 from tests.support.game import Game, cli
 from tests.support.mail_fixtures import Memory
 from tests.support.mail_servers import ACCOUNT, HOST, PASSWORD

@@ -2,7 +2,7 @@
 
 import pytest
 
-from processor.deliver.notices import MOST_A_DAY
+from processor.outbox.notices import MOST_A_DAY
 from tests.support.game import give
 from tests.support.replies import answer, last_mail, links, mails_to, post, tapped, text_of, written
 

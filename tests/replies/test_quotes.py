@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from processor.channels.mail.quotes import html_as_text, split, text_of
+from processor.channels.mail.unpack import unpack
 from processor.forms.sentences import starts_like_an_order
-from processor.mail.quotes import html_as_text, split, text_of
-from processor.mail.unpack import unpack
 from tests.support import replies
 from tests.support.replies import SHAPES, answer, last_mail, mails_to, written
 

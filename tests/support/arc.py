@@ -4,7 +4,7 @@ from random import Random
 from unittest.mock import patch
 
 from processor.campaign.folder import Folder
-from processor.demo.players import play_week
+from processor.commands.demo.players import play_week
 from tests.support.game import Game, cli, faction, person
 
 STRATEGIES = {

@@ -8,9 +8,9 @@ from io import BytesIO
 
 import xlsxwriter
 
-from processor.workbooks.book import BookError
-from processor.workbooks.xlsx.package import packed, unpacked
-from processor.workbooks.xlsx.read import read_file
+from processor.channels.xlsx.package import packed, unpacked
+from processor.channels.xlsx.read import read_file
+from processor.forms.grid.book import BookError
 
 SHEET = "xl/worksheets/sheet1.xml"
 

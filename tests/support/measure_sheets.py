@@ -22,7 +22,7 @@ from tests.support.sheets_server import SheetsServer
 _BOURSE = """
 import sys
 from processor.cli import main
-from processor.workbooks.google import api as google_api
+from processor.channels.google import api as google_api
 from tests.support.sheets_redirect import redirected
 google_api.make_session = redirected(sys.argv.pop(1))
 main()

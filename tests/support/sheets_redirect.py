@@ -2,7 +2,7 @@
 
 from requests.adapters import HTTPAdapter
 
-from processor.workbooks.google import api as google_api
+from processor.channels.google import api as google_api
 
 GOOGLE = "https://sheets.googleapis.com/"
 

@@ -16,7 +16,7 @@ from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 from google.auth import jwt
 
-from processor.workbooks.google import api as google_api
+from processor.channels.google import api as google_api
 from tests.support.sheets_discovery import METHODS, Invalid, check_parameters, check_value, parse_mask, select
 from tests.support.sheets_model import Spreadsheet
 from tests.support.sheets_redirect import redirected

@@ -2,7 +2,7 @@
 
 import pytest
 
-from processor.deliver import delivery
+from processor.outbox import delivery
 from tests.support.game import editing, give, rewrite
 
 

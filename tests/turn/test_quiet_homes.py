@@ -8,7 +8,7 @@ from unittest.mock import patch
 import pytest
 
 from processor.campaign.this_computer import notes_folder
-from processor.workbooks.xlsx.book import XlsxBook
+from processor.channels.xlsx.book import XlsxBook
 from tests.support.game import buy, give, saved
 from tests.support.replies import answer
 

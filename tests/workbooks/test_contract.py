@@ -4,12 +4,12 @@ from datetime import date
 
 import pytest
 
-from processor.workbooks.book import edit
-from processor.workbooks.contents import ErrorValue, Formula, Tab, shown
-from processor.workbooks.google.book import GoogleBook
-from processor.workbooks.plan import ColumnPlan, Plan, TabPlan
-from processor.workbooks.xlsx.book import XlsxBook
-from processor.workbooks.xlsx.details import with_details
+from processor.channels.google.book import GoogleBook
+from processor.channels.xlsx.book import XlsxBook
+from processor.channels.xlsx.details import with_details
+from processor.forms.grid.book import edit
+from processor.forms.grid.contents import ErrorValue, Formula, Tab, shown
+from processor.forms.grid.plan import ColumnPlan, Plan, TabPlan
 from tests.support.game import editing
 
 pytest_plugins = ["tests.support.sheets_fixtures"]

@@ -5,11 +5,11 @@ from io import BytesIO
 import pytest
 import xlsxwriter
 
-from processor.workbooks.contents import Formula, Unreadable
-from processor.workbooks.formulas import tabs_named
-from processor.workbooks.xlsx.package import Package, packed, unpacked
-from processor.workbooks.xlsx.read import read_file
-from processor.workbooks.xlsx.recalculate import recalculate
+from processor.channels.xlsx.package import Package, packed, unpacked
+from processor.channels.xlsx.read import read_file
+from processor.channels.xlsx.recalculate import recalculate
+from processor.forms.grid.contents import Formula, Unreadable
+from processor.forms.grid.formulas import tabs_named
 from processor.workers import apart
 from tests.support.game import editing, rewrite
 from tests.support.replies import answer

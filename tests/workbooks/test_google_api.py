@@ -5,9 +5,9 @@ from math import inf
 
 import pytest
 
-from processor.workbooks.book import BookError, edit
-from processor.workbooks.google.book import GoogleBook
-from processor.workbooks.plan import Plan, TabPlan
+from processor.channels.google.book import GoogleBook
+from processor.forms.grid.book import BookError, edit
+from processor.forms.grid.plan import Plan, TabPlan
 from processor.workers import in_threads
 from tests.support.sheets_server import ACCOUNT
 

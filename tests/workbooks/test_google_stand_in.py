@@ -2,8 +2,8 @@
 
 import pytest
 
-from processor.workbooks.book import BookError
-from processor.workbooks.google import api as google_api
+from processor.channels.google import api as google_api
+from processor.forms.grid.book import BookError
 
 pytest_plugins = ["tests.support.sheets_fixtures"]
 

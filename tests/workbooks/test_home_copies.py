@@ -3,7 +3,7 @@
 import pytest
 from openpyxl.chart import BarChart, Reference
 
-from processor.workbooks.xlsx.package import Package
+from processor.channels.xlsx.package import Package
 from tests.support.game import editing, give, reply, rewrite
 
 

@@ -13,11 +13,11 @@ from openpyxl.styles import Color, Font, PatternFill
 from openpyxl.worksheet.table import Table
 from PIL import Image
 
-from processor.workbooks.contents import Contents, Formula, Tab
-from processor.workbooks.plan import Plan, TabPlan
-from processor.workbooks.xlsx.book import as_file
-from processor.workbooks.xlsx.package import Package, unpacked
-from processor.workbooks.xlsx.read import read_file
+from processor.channels.xlsx.book import as_file
+from processor.channels.xlsx.package import Package, unpacked
+from processor.channels.xlsx.read import read_file
+from processor.forms.grid.contents import Contents, Formula, Tab
+from processor.forms.grid.plan import Plan, TabPlan
 from tests.support.game import editing, give, rewrite, rezip, saved
 
 

@@ -4,9 +4,9 @@ import re
 
 import pytest
 
-from processor.workbooks.book import BookError
-from processor.workbooks.xlsx import read
-from processor.workbooks.xlsx.read import read_file
+from processor.channels.xlsx import read
+from processor.channels.xlsx.read import read_file
+from processor.forms.grid.book import BookError
 from tests.support.heavy import HEAVY, with_rows
 
 

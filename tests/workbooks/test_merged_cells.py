@@ -2,11 +2,11 @@
 
 import pytest
 
-from processor.workbooks.contents import Contents, Tab
-from processor.workbooks.google.edits import requests_for
-from processor.workbooks.plan import Plan, TabPlan
-from processor.workbooks.xlsx.book import as_file
-from processor.workbooks.xlsx.read import read_file
+from processor.channels.google.edits import requests_for
+from processor.channels.xlsx.book import as_file
+from processor.channels.xlsx.read import read_file
+from processor.forms.grid.contents import Contents, Tab
+from processor.forms.grid.plan import Plan, TabPlan
 from tests.support.game import editing, give
 
 

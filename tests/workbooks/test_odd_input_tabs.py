@@ -4,7 +4,7 @@ import openpyxl
 import pytest
 from openpyxl.worksheet.table import Table
 
-from processor.workbooks.xlsx.package import trimmed
+from processor.channels.xlsx.package import trimmed
 from tests.support.game import editing, give
 
 

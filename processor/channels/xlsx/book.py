@@ -1,0 +1,86 @@
+"""A workbook that is an xlsx file."""
+
+from pathlib import Path
+
+from processor import files
+from processor.channels.xlsx.details import with_details
+from processor.channels.xlsx.engine import Uneditable, safely
+from processor.channels.xlsx.package import LARGEST_FILE
+from processor.channels.xlsx.read import read_file
+from processor.forms.grid.book import BookError, Unsettled
+from processor.forms.grid.contents import Contents
+from processor.forms.grid.plan import Plan
+
+
+class XlsxBook:
+    link = ""
+
+    def __init__(self, path: Path, label: str, originals: Path) -> None:
+        """A file that cannot be edited is made again from its cells, once it has been copied to `originals`."""
+        self.path, self.label, self.originals = path, label, originals
+        self.warnings: list[str] = []
+
+    def read(self) -> Contents | None:
+        try:
+            file = self._bytes()
+        except OSError as error:
+            raise BookError(f"it cannot be opened: {files.why(error)}.") from error
+        return None if file is None else read_file(file)
+
+    def write(self, contents: Contents, plan: Plan) -> bytes:
+        self._must_be_closed()
+        try:
+            file = self._edited_or_remade(plan.instead or contents, plan)
+            if self._bytes() != contents.file:
+                raise Unsettled("it keeps changing. Wait until it is saved and closed.")
+            files.save(self.path.resolve(), file)
+        except OSError as error:
+            raise BookError(f"it cannot be saved: {files.why(error)}.") from error
+        return file
+
+    def _must_be_closed(self) -> None:
+        """Only Windows stops a write to an open file. Elsewhere, the next save would undo it."""
+        for path in {self.path, self.path.resolve()}:
+            for program, name in (("Excel", f"~${path.name}"), ("LibreOffice", f".~lock.{path.name}#")):
+                if (lock := path.with_name(name)).exists():
+                    raise BookError(
+                        f"it is open in {program}, so it was not written. Save it and close it. If nobody has it "
+                        f"open, the program left a lock behind: delete the hidden file {lock}"
+                    )
+
+    def _edited_or_remade(self, contents: Contents, plan: Plan) -> bytes:
+        try:
+            return as_file(contents, plan)
+        except Uneditable as error:
+            if not contents.file:
+                raise
+            original = self.originals / f"{self.path.stem[:60]}-{contents.fingerprint()}.xlsx"
+            files.save(original, contents.file)
+            self.warnings.append(f"{error.text} It was made again from its cells, and the original is {original}")
+            remade = as_file(Contents(with_details(contents, contents.tabs)))
+            return as_file(read_file(remade), plan)
+
+    def _bytes(self) -> bytes | None:
+        try:
+            with self.path.open("rb") as file:
+                return file.read(min(self.path.stat().st_size, LARGEST_FILE) + 1)
+        except FileNotFoundError:
+            return None
+
+
+def as_file(contents: Contents, plan: Plan | None = None) -> bytes:
+    """Any workbook as an xlsx file, after the plan if there is one."""
+    if contents.file is not None and not plan:
+        return contents.file
+    plan = plan or Plan([])
+    planned = {*(tab.name for tab in plan.tabs), *plan.remove}
+    has_own_tabs = contents.file and any(tab.name not in planned for tab in contents.tabs)
+    if has_own_tabs or any(tab.source for tab in plan.tabs):
+        return safely(_edited, contents, plan)
+    return _edited(contents, plan)
+
+
+def _edited(contents: Contents, plan: Plan) -> bytes:
+    from processor.channels.xlsx.edit import edited
+
+    return edited(contents, plan)

@@ -1,0 +1,41 @@
+"""Opening a file with excelize, which is imported only when it is needed."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from threading import RLock
+from typing import Any, TypeVar
+
+from processor.forms.grid.book import BookError
+from processor.workers import apart
+
+R = TypeVar("R")
+
+_one_at_a_time = RLock()  # its table of open files is not safe between threads
+
+
+class Uneditable(BookError):
+    """excelize cannot make sense of something in a file."""
+
+
+@contextmanager
+def opened(file: bytes | None) -> Iterator[Any]:
+    """With no file, a new workbook."""
+    import excelize
+
+    with _one_at_a_time:
+        try:
+            workbook = excelize.open_reader(file) if file else excelize.new_file()
+            try:
+                yield workbook
+            finally:
+                workbook.close()
+        except RuntimeError as error:
+            raise Uneditable(f"it cannot be edited: {error}.") from error
+
+
+def safely(job: Callable[..., R], *args: object, seconds: float = 60) -> R:
+    """For a file with someone's own tabs. On some that are odd, excelize brings down the process, or never ends."""
+    try:
+        return apart(job, *args, seconds=seconds)
+    except ChildProcessError:
+        raise Uneditable("something in it cannot be edited.") from None

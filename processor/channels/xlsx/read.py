@@ -1,0 +1,101 @@
+"""Reading an xlsx file's cells, or saying what it is if it is not one."""
+
+import re
+from collections.abc import Callable
+from datetime import UTC, datetime
+from io import BytesIO
+from typing import Any
+
+from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
+
+from processor.channels.xlsx.markings import add_markings, add_table_headers, struck_styles
+from processor.channels.xlsx.package import SAVE_AS_XLSX, Package, packed
+from processor.forms.grid import stamp
+from processor.forms.grid.book import BookError
+from processor.forms.grid.contents import Cell, Contents, ErrorValue, Tab, place_of, reference
+from processor.rules.names import fold
+
+NEVER_SAVED = datetime(2000, 1, 1, tzinfo=UTC)  # the date in a file that Bourse wrote last
+MOST_AREA = 2_000_000  # calamine lays a tab out as a full rectangle, which one far-off cell makes enormous
+
+_FAR = re.compile(rb"""[ ]r=["'](?:[A-Z]{2,}\d|[A-Z]?\d{4})""")
+_FILLED_CELL = re.compile(rb"""[<:]c (?:[^>]*? )?r=["']([A-Z]{1,3})(\d{1,7})["'][^>]*(?<!/)>""")
+_UNPLACED_CELL = re.compile(rb"[<:]c(?![^>]* r=)(?: [^>]*)?(?<!/)><[^/]*?(?:v|is|f)[ >]")
+
+
+def read_file(file: bytes, is_wanted: Callable[[str], bool] | None = None) -> Contents:
+    """`is_wanted` is asked about its token. If it says no, only the names of the other tabs are read."""
+    try:
+        contents = _read(Package(file), is_wanted)
+    except BookError:
+        raise
+    except BaseException as error:  # calamine's panics are not Exceptions
+        if isinstance(error, KeyboardInterrupt | SystemExit):
+            raise
+        raise BookError(what_it_is(file)) from error
+    contents.file = file
+    return contents
+
+
+def _read(package: Package, is_wanted: Callable[[str], bool] | None) -> Contents:
+    named = Contents([Tab(name) for name in package.tabs])
+    if is_wanted and not named.tab(stamp.NAME):
+        return named
+    parts = package.to_read()
+    workbook = CalamineWorkbook.from_filelike(BytesIO(packed(parts, compressed=False)))
+    struck, room, tabs = struck_styles(parts.get("xl/styles.xml", b"")), MOST_AREA, {}
+    for about in sorted(workbook.sheets_metadata, key=lambda about: fold(about.name) != fold(stamp.NAME)):
+        tab = tabs[about.name] = Tab(about.name, hidden=about.visible != SheetVisibleEnum.Visible)
+        part = parts[package.tabs[about.name]]
+        bottom, right = _corner(part)
+        if (bottom + 1) * (right + 1) > room:
+            tab.unread = (
+                f"its cells reach as far as {reference(bottom, right)}, which is over the limit of {MOST_AREA:,}"
+            )
+        elif about.typ == SheetTypeEnum.WorkSheet:
+            room -= (bottom + 1) * (right + 1)
+            read_cells(workbook, tab)
+            add_markings(tab, part, struck)
+            add_table_headers(tab, package)
+        if is_wanted and len(tabs) == 1 and not is_wanted(stamp.read_stamp(Contents([tab])).token):
+            return Contents([tabs.get(name) or Tab(name) for name in package.tabs])
+    saved = workbook.workbook_properties.modified
+    saved = saved.replace(tzinfo=saved.tzinfo or UTC) if saved else NEVER_SAVED
+    return Contents([tabs[name] for name in package.tabs], saved=saved.timestamp() if saved > NEVER_SAVED else None)
+
+
+def _corner(part: bytes) -> tuple[int, int]:
+    """The last row and column with something in them, if they are far enough off to matter."""
+    if not _FAR.search(part) and part.count(b"<c ") <= part.count(b"<c r="):
+        return 0, 0
+    if _UNPLACED_CELL.search(part):  # each follows the one before, so only the rows say how far they go
+        rows = re.split(rb"[<:]row\b", part)
+        numbers = [int(found[1]) for row in rows if (found := re.match(rb"""[^>]* r=["'](\d{1,7})""", row))]
+        return max([len(rows), *numbers]), max(row.count(b"c>") for row in rows)
+    cells = _FILLED_CELL.findall(part) or [(b"A", b"1")]
+    column = max({letters for letters, _ in cells}, key=lambda letters: (len(letters), letters))
+    return place_of(f"{column.decode()}{max(int(number) for _, number in cells)}")
+
+
+def read_cells(workbook: CalamineWorkbook, tab: Tab, with_merges: bool = True) -> None:
+    sheet = workbook.get_sheet_by_name(tab.name, load_merged_cells=with_merges)
+    grid: Any = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    tab.rows = {index: _cells(row) for index, row in enumerate(grid) if row.count("") < len(row)}
+    if with_merges:
+        tab.merges = [(*start, *end) for start, end in sheet.merged_cell_ranges or ()]
+
+
+def _cells(row: list[Any]) -> dict[int, Cell]:
+    return {
+        at: ErrorValue(cell.value) if type(cell) is CellError else cell for at, cell in enumerate(row) if cell != ""
+    }
+
+
+def what_it_is(file: bytes) -> str:
+    if not file:
+        return "it is empty. Ask for it to be sent again."
+    if file.startswith(b"PK"):
+        return "it is damaged or truncated. Ask for it to be saved and sent again."
+    if file.startswith(b"\xd0\xcf\x11\xe0"):
+        return f"it is encrypted with a password, or is an old Excel (.xls) file. Remove any password. {SAVE_AS_XLSX}"
+    return "it is not an xlsx workbook. A CSV or text file holds only one tab: send the whole workbook, as .xlsx."

@@ -1,0 +1,87 @@
+"""What a back end writes: edits to a workbook, in terms that xlsx and Google Sheets share."""
+
+from msgspec import Struct
+
+from processor.forms.grid.contents import Cell, Contents, Place, Span, Tab
+
+Styled = tuple[Cell | None, str]  # a value (None clears the cell), and a key of STYLES
+
+
+class Style(Struct, frozen=True):
+    bold: bool = False
+    italic: bool = False
+    size: int = 10
+    colour: str = "#1f1b16"
+    fill: str = ""
+    wrap: bool = False
+    left: bool = False
+    right: bool = False
+    number_format: str = ""
+
+
+STYLES = {
+    "": Style(),
+    "text": Style(left=True, number_format="@"),
+    "prose": Style(wrap=True, number_format="@"),
+    "money": Style(number_format="#,##0.00"),
+    "percent": Style(number_format="0%"),
+    "exact percent": Style(number_format="0.00%"),
+    "left": Style(left=True),
+    "left money": Style(left=True, number_format="#,##0.00"),
+    "title": Style(bold=True, size=13, colour="#7a1f1f"),
+    "hint": Style(italic=True, colour="#6b6257"),
+    "header": Style(bold=True, colour="#ffffff", fill="#27384a"),
+    "number header": Style(bold=True, colour="#ffffff", fill="#27384a", right=True),
+    "label": Style(bold=True, wrap=True),
+    "given": Style(wrap=True, fill="#f4efe4"),
+    "good": Style(wrap=True, colour="#17501f", fill="#e2f1df"),
+    "doubt": Style(wrap=True, colour="#664700", fill="#fff2cc"),
+    "bad": Style(wrap=True, colour="#8a1414", fill="#fbe0dd"),
+}
+
+
+class ColumnPlan(Struct, frozen=True):
+    width: int
+    style: str = ""
+    hidden: bool | None = None  # None leaves it as it is
+    title: str = ""
+    hint: str = ""
+    dropdown: str = ""  # the range that holds its choices
+    strict: bool = False
+
+
+class TabPlan(Struct):
+    name: str
+    cells: dict[Place, Styled] = {}  # set over whatever the tab holds
+    append: list[dict[int, Styled]] = []  # new rows, under the last one that holds anything
+    columns: dict[int, ColumnPlan] = {}
+    unmerge: list[Span] = []
+    header_row: int | None = None  # styled and frozen; dropdowns start under it
+    output: bool = False  # Bourse's alone: it is replaced whole
+    source: Tab | None = None  # a tab from another copy, which replaces this workbook's
+    hidden: bool | None = None  # None leaves it as it is
+    colour: str = ""
+
+
+class Plan(Struct):
+    """Tabs that it does not name stay as they are."""
+
+    tabs: list[TabPlan]
+    remove: list[str] = []  # one that someone's formula draws on stays
+    arrange: bool = True  # put the tabs in this order, and open at the first
+    token: str = ""  # that its stamp will have
+    instead: Contents | None = None  # a later version of the same file, which the plan was made from
+
+
+def arranged(held: list[str], plan: Plan) -> list[str]:
+    """The planned tabs share out the places that they have, so that people's own tabs stay where they were put."""
+    planned = [tab.name for tab in plan.tabs]
+    first = next((at for at, name in enumerate(held) if name in planned), 0)
+    places = [*held[:first], *(name for name in planned if name not in held), *held[first:]]
+    in_order = iter(sorted(plan.tabs, key=lambda tab: bool(tab.hidden)))
+    return [next(in_order).name if name in planned else name for name in places]
+
+
+ROWS_WITH_DROPDOWNS = 600
+OPEN, CLOSED = "#2e7d46", "#b9b2a5"  # tabs that people type on
+TAB_COLOURS = (OPEN[1:], CLOSED[1:])

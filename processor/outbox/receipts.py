@@ -1,0 +1,51 @@
+"""What a delegate is told in answer to their own words."""
+
+from msgspec import Struct
+
+from processor.campaign.open_week import OpenWeek
+from processor.campaign.store import Store
+from processor.forms.sentences import example
+from processor.orderbook.changes import Held, Log, Request, Said
+from processor.orderbook.history import remarks, steps
+from processor.reports.shapes import Account
+from processor.reports.views import WeekViews
+
+
+class Receipt(Struct):
+    understood: list[tuple[int | None, str]]  # each with its line's number
+    not_understood: list[str]
+    for_the_gm: list[str]
+    asked: list[str]
+    held: bool
+    entered: bool  # the GM typed it for them
+
+
+def receipt(log: Log, at: int) -> Receipt:
+    update, refused = log[at], remarks([log[at]])
+    made = [step for step in steps(log[: at + 1]) if step.update is update and step.text not in refused]
+    # A line carries its author's Yes, which goes without saying.
+    written = {step.number for step in made if not step.voter}
+    return Receipt(
+        understood=[(step.number, step.text) for step in made if not (step.voter and step.number in written)],
+        not_understood=refused,
+        for_the_gm=[change.text for change in update.changes if isinstance(change, Said)],
+        asked=[change.word for change in update.changes if isinstance(change, Request)],
+        held=any(isinstance(change, Held) for change in update.changes),
+        entered=update.channel == "entered",
+    )
+
+
+def sentences_for(week: OpenWeek, id: str) -> list[tuple[str, str]]:
+    """An example of each that a faction can use, and what it does."""
+    found = [(example(kind, form), form.words(week.rules)) for kind, form in week.directory.orders.items()]
+    return found + week.wording.labelled("other_sentences", id in week.directory.merchants, template="primer.txt.j2")
+
+
+def past_of(store: Store, week: OpenWeek, id: str) -> list[tuple[int, Account]]:
+    """Every week that a faction has played, the latest first."""
+    records = filter(None, map(store.record, range(week.number - 1, 0, -1)))
+    return [
+        (record.week, WeekViews(record, store.facts(record.week), [], week.secret, week.wording).account(id))
+        for record in records
+        if id in record.submissions
+    ]

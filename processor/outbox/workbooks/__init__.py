@@ -1,0 +1,1 @@
+"""Planning each workbook, so that it shows what the database holds."""

@@ -1,0 +1,161 @@
+"""Planning the GM's workbook: dropdowns on the input tabs, drafts of players' proposals, and the written-back tabs."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+
+from msgspec import json
+
+from processor.campaign.folder import Folder
+from processor.campaign.open_week import OpenWeek, workbook_at
+from processor.campaign.settings import Settings
+from processor.channels.xlsx.details import with_details
+from processor.forms.gm_tabs import columns_of, tab_name
+from processor.forms.grid import pages
+from processor.forms.grid.binding import bind, page_name
+from processor.forms.grid.book import Book, BookError, edit
+from processor.forms.grid.contents import Cell, Contents, Tab, digest, letters, shown
+from processor.forms.grid.plan import OPEN, ROWS_WITH_DROPDOWNS, Plan, TabPlan
+from processor.forms.grid.stamp import Stamp, read_stamp
+from processor.forms.merchants import described_merchant
+from processor.forms.schema import EFFECTS, ENTRIES, GM_TABS, LONGEST_NAME
+from processor.outbox.workbooks.editor import Editor
+from processor.outbox.workbooks.help_tabs import fixed_lists, gm_help
+from processor.reports.shapes import GMView
+from processor.reports.tabs import gm_tabs
+from processor.reports.views import WeekViews
+from processor.rules.catalogue import Catalogue
+from processor.rules.house_rules import HouseRules
+from processor.rules.inputs import Cast
+from processor.rules.labels import plain_labels
+from processor.rules.letters import NewMerchant, Venture
+from processor.rules.names import WORLD, fold
+
+Rows = Sequence[Mapping[str, Cell]]
+
+
+def first_plan(
+    contents: Contents, rules: HouseRules, earlier: Contents | None = None, rows: Mapping[str, Rows] | None = None
+) -> Plan:
+    """A workbook for the GM to fill in, with all that they have typed in an earlier one, or with these `rows`."""
+    stamp = read_stamp(earlier or Contents())
+    tabs = with_details(earlier, [tab for tab in earlier.tabs if not stamp.owns(tab)]) if earlier else []
+    editors = _editors(Contents(tabs), 1, Catalogue())
+    for name, given in (rows or {}).items():
+        for row in given:
+            editors[name].append(row)
+    return _plan(contents, rules, Cast([]), editors, [], Stamp(), {fold(tab.name): tab for tab in tabs})
+
+
+def fill_blank_sheet(folder: Folder, settings: Settings, sheet: Book) -> None:
+    local = workbook_at(folder, settings, "gm.xlsx", "the GM").read()
+    edit(sheet, lambda blank: first_plan(blank, settings.rules, local))
+
+
+def gm_outdated(contents: Contents, week: OpenWeek) -> bool:
+    stale = read_stamp(contents).version != _version(week)
+    return stale or any(
+        editor.changed for editor in _editors(contents, week.number, week.roster.cast.catalogue).values()
+    )
+
+
+def _version(week: OpenWeek) -> str:
+    return digest([week.public_version, json.encode(week.roster.cast)])
+
+
+def gm_plan(contents: Contents, week: OpenWeek, views: WeekViews | None, just_played: GMView | None) -> Plan | None:
+    """None if the workbook is already as it should be."""
+    if not gm_outdated(contents, week):
+        return None
+    editors, outlook = _editors(contents, week.number, week.roster.cast.catalogue), week.outlook
+    if views and just_played and "Scenes" in editors:
+        _draft_ventures(editors["Scenes"], views.proposals(Venture))
+    if views and just_played and "Merchants" in editors:
+        _draft_merchants(editors["Merchants"], views.proposals(NewMerchant), week.rules)
+    view = just_played or (views.gm() if views else None)
+    active = sorted(week.roster.active, key=lambda charter: charter.name.casefold())
+    positions = [outlook.position(charter.id, quotes=False) for charter in active]
+    outputs = gm_tabs(week.wording, week.number, positions, outlook.affairs(), view, week.rules.commerce)
+    return _plan(contents, week.rules, week.roster.cast, editors, outputs, Stamp(version=_version(week)), {})
+
+
+def _editors(contents: Contents, week: int, catalogue: Catalogue) -> dict[str, Editor]:
+    editors = {}
+    for name, schema in GM_TABS.items():
+        dated = any(column.header == "Week" for column in schema.columns)
+        if dated:
+            about = f"week {week} is next"
+        elif schema.added:
+            about = "your own game"
+        else:
+            about = "who is in the game"
+        called, banner = tab_name(contents, name), [f"{name} · {about}", f"Note · {schema.help}"]
+        held = contents.tab(called)
+        with suppress(BookError):  # a tab whose header is broken is left as it is, and the next check says so
+            editors[name] = Editor(called, held if held and held.rows else None, columns_of(name, catalogue), banner)
+            editors[name].add_new_columns()
+    return editors
+
+
+def _draft_ventures(scenes: Editor, ventures: list[Venture]) -> None:
+    """A venture that is there already, from before a re-run, is not drafted again."""
+    titles = {fold(shown(row.values.get("Scene"))) for row in scenes.rows}
+    drafted = {(shown(row.values.get("Merchant")), shown(row.values.get("Story"))) for row in scenes.rows}
+    for venture in ventures:
+        if (venture.merchant, venture.text) in drafted:
+            continue
+        title = stem = f"{venture.merchant[: LONGEST_NAME - 30]}’s venture"
+        number = 1
+        while fold(title) in titles:
+            number += 1
+            title = f"{stem} {number}"
+        titles.add(fold(title))
+        row: dict[str, Cell] = {"Scene": title, "Story": venture.text, "Merchant": venture.merchant}
+        row |= {"Against": venture.opponent, "Stake": float(venture.stake)}
+        scenes.append({header: value for header, value in row.items() if value})
+
+
+def _draft_merchants(merchants: Editor, proposals: list[NewMerchant], rules: HouseRules) -> None:
+    listed = {
+        (fold(shown(row.values.get("Merchant"))), fold(shown(row.values.get("Faction")))) for row in merchants.rows
+    }
+    for each in proposals:
+        if (fold(each.merchant), fold(each.faction)) not in listed:
+            listed.add((fold(each.merchant), fold(each.faction)))
+            described = described_merchant(each.text, rules.merchants.traits)
+            merchants.append({"Merchant": each.merchant, "Faction": each.faction, **described, "Draft": "Yes"})
+
+
+def _plan(
+    contents: Contents,
+    rules: HouseRules,
+    cast: Cast,
+    editors: dict[str, Editor],
+    outputs: Iterable[TabPlan],
+    stamp: Stamp,
+    borrowed: dict[str, Tab],
+) -> Plan:
+    items = [*cast.catalogue.rolled, *(champion.name for champion in cast.champions)] if rules.commerce else []
+    lists, ranges = pages.lists_tab(
+        page_name(contents, borrowed, "Lists"),
+        fixed_lists()
+        | {
+            "Entries": [name for name, form in ENTRIES.items() if form.is_on(rules)],
+            "Items": [*items, *cast.catalogue.track_names] + [merchant.name for merchant in cast.merchants],
+            "Effects": list(EFFECTS),
+            "Rolled": list(cast.catalogue.rolled),
+            "Owners": [WORLD, *(charter.name for charter in cast.factions)],
+            "Rolls": list(plain_labels(rules)) if rules.commerce else [],
+        },
+    )
+    # These dropdowns point at the GM's own columns, so they follow what the GM types.
+    for name, header in (("Factions", "Faction"), ("Merchants", "Merchant"), ("Actions", "Action")):
+        if editor := editors.get(name):
+            column, top = letters(editor.column(header)), editor.table.header_row + 2
+            ranges[f"{name}.{header}"] = (
+                f"'{editor.plan.name}'!${column}${top}:${column}${top + ROWS_WITH_DROPDOWNS - 1}"
+            )
+    unhide = rules.commerce and not read_stamp(contents).has_page("Ledger")
+    inputs = [editor.finish(rules, ranges, OPEN, unhide) for editor in editors.values()]
+    for name, tab in zip(editors, inputs, strict=True):
+        tab.hidden = not rules.commerce if GM_TABS[name].commerce and (unhide or not rules.commerce) else None
+    return bind(contents, [*inputs, *outputs, gm_help(rules), lists], borrowed, stamp)
