@@ -25,6 +25,7 @@ from processor.orderbook.copies import take_in
 from processor.orderbook.edits import Copy
 from processor.orderbook.verdicts import Voters, judge
 from processor.problems import Refusal
+from processor.rules.catalogue import Catalogue
 from processor.rules.house_rules import HouseRules
 from processor.rules.inputs import Cast, Champion, Charter, Inputs, Merchant
 from processor.rules.quotes import forecast
@@ -116,7 +117,7 @@ def test_any_gm_row_is_played_or_explained(tmp_path_factory, **typed):
     typed["Merchants"] = [{0: "Mara", 1: "Ash"}]
     contents = Contents([tab(name, schema.columns, typed.get(name, [])) for name, schema in GM_TABS.items()])
     reader = RosterReader(HouseRules(), MEMBERS, 1, tmp_path_factory.getbasetemp(), "gm.xlsx")
-    decided = read_gm_week(contents, reader, [], {})
+    decided = read_gm_week(contents, reader, [], {}, Catalogue())
     if decided.problems + decided.left_out:
         assert all(problem.tab and problem.cell for problem in (decided.problems + decided.left_out))
     else:

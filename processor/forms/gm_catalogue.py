@@ -1,6 +1,6 @@
 """Reading the GM's own game: the Stats, Actions and Effects tabs."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from decimal import Decimal
 from functools import partial
 
@@ -13,7 +13,7 @@ from processor.forms.grid.contents import Cell, shown
 from processor.forms.phrasebook import BUILT_IN, KEYWORDS, name_in_words
 from processor.forms.schema import EFFECTS, GM_TABS, LISTS, MOST_MONEY, MOST_POINTS
 from processor.forms.table import Row
-from processor.forms.terms import wealth
+from processor.forms.terms import own_names, wealth
 from processor.rules.catalogue import Action, Catalogue, Effect, Stat, Track
 from processor.rules.house_rules import Item
 from processor.rules.money import ZERO
@@ -24,8 +24,8 @@ _LONGEST_OWN_NAME = 40
 _TAKEN = ("Strength", "Wealth", *(column.header for column in GM_TABS["Factions"].columns))
 
 
-def read_stats(rows: list[Row]) -> Catalogue:
-    """These come first, since each heads a column on Factions."""
+def read_stats(rows: list[Row], before: Catalogue) -> Catalogue:
+    """These come first, since each heads a column on Factions. `before` is last week's, whose old names still work."""
     taken: dict[str, Row] = {}
     stats, tracks = [], []
     for row in _within_limit(rows, "Stats"):
@@ -36,7 +36,24 @@ def read_stats(rows: list[Row]) -> Catalogue:
             tracks.append(Track(name, row.yes("Secret")))
         elif name:
             stats.append(_stat(row, name))
-    return Catalogue(tuple(stats), tuple(tracks))
+    catalogue = Catalogue(tuple(stats), tuple(tracks), formerly=tuple(_renamed(taken)))
+    old_names = [(name, name) for name in (*before.stats, *before.track_names)] + list(before.formerly)
+    formerly = dict(catalogue.formerly)
+    for old, last_weeks in old_names:
+        present = catalogue.present_name(last_weeks)
+        if fold(present) in taken and old != present and (fold(old) not in taken or fold(old) == fold(present)):
+            formerly[old] = present
+    return replace(catalogue, formerly=tuple(formerly.items()))
+
+
+def _renamed(rows: Mapping[str, Row]) -> Iterator[tuple[str, str]]:
+    """`rows` go by their folded names."""
+    for folded, row in rows.items():
+        old = row.read("Formerly", table.name, "")
+        if fold(old) != folded and (fold(old) in rows or fold(old) in map(fold, _TAKEN)):
+            row.complain("Formerly", f"{old} is still in use. A new stat or track needs a new name.")
+        elif old:
+            yield old, table.name(row.values["Stat"])
 
 
 def _stat(row: Row, name: str) -> Stat:
@@ -68,7 +85,7 @@ def with_actions(catalogue: Catalogue, tabs: Mapping[str, list[Row]]) -> Catalog
 
 
 def _action(row: Row, name: str, catalogue: Catalogue) -> Action:
-    words, rolled = name_in_words(name), Names("a stat or Strength", catalogue.rolled)
+    words, rolled = name_in_words(name), own_names("a stat or Strength", catalogue.rolled, catalogue)
     if BUILT_IN.names.find(name):
         row.complain("Action", f"{name} is already an order. Choose another name.")
     elif name and (not name[0].isalpha() or words[0] in KEYWORDS):
@@ -105,9 +122,9 @@ def _effect(row: Row, catalogue: Catalogue) -> Effect | None:
         return None
     takes, needed = EFFECTS[kind].cells, f"{kind} needs it."
     items = (
-        Names("a track on the Stats tab", catalogue.track_names)
+        own_names("a track on the Stats tab", catalogue.track_names, catalogue)
         if kind == "Track"
-        else Names("a stat", catalogue.stats)
+        else own_names("a stat", catalogue.stats, catalogue)
     )
     size = partial(_size, MOST_MONEY if kind in ("Wealth", "Theft") else MOST_POINTS)
     return Effect(

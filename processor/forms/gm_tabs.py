@@ -2,6 +2,8 @@
 
 from itertools import islice
 
+from msgspec.structs import replace
+
 from processor.forms.grid.contents import Contents, Tab, shown
 from processor.forms.schema import GM_TABS, Column
 from processor.rules.catalogue import Catalogue
@@ -39,4 +41,8 @@ def columns_of(name: str, catalogue: Catalogue) -> tuple[Column, ...]:
     stats = [Column(each.name, "Base stat. Blank is 0.", 12, number=True, added=True) for each in catalogue.own_stats]
     about = "Where it starts, which is read once. Blank is 0."
     tracks = [Column(name, about, 12, number=True, high=_MOST_ON_A_TRACK, added=True) for name in catalogue.track_names]
-    return (*GM_TABS[name].columns, *stats, *tracks)
+    own = [
+        replace(column, formerly=tuple(old for old, present in catalogue.formerly if present == column.header))
+        for column in (*stats, *tracks)
+    ]
+    return (*GM_TABS[name].columns, *own)

@@ -55,14 +55,15 @@ def read_gm_week(
     reader: RosterReader,
     bribed: Iterable[str],
     played: Mapping[int, list[str]],
-    had_own_game: bool = False,
+    before: Catalogue,
 ) -> GmWeek | list[Problem]:
     """`played` has the marks of the rows that each past week ran. Without readable tabs there are only problems.
 
-    The tabs of the GM's own game may be missing, unless the last week `had_own_game`.
+    The tabs of the GM's own game may be missing, unless there was one in the week `before`.
     """
+    had_own_game = before != Catalogue()
     tabs, problems = _rows(contents, ["Stats"], Catalogue(), had_own_game)
-    catalogue = read_stats(tabs.get("Stats", []))
+    catalogue = read_stats(tabs.get("Stats", []), before)
     others, more_problems = _rows(contents, [name for name in GM_TABS if name != "Stats"], catalogue, had_own_game)
     tabs, problems = tabs | others, problems + more_problems
     if "Factions" not in tabs:
@@ -88,7 +89,9 @@ def read_gm_week(
         marks=[_mark(row, roster.members) for rows in now.values() for row in rows],
         problems=problems + reader.problems + _problems_on(tabs, [name for name in tabs if name not in DATED]),
         left_out=_problems_on(tabs, DATED),
-        warnings=_never_ran(dated.values(), week, played, roster.members) + _unknown_labels(now["Rolls"], directory),
+        warnings=_never_ran(dated.values(), week, played, roster.members)
+        + _unknown_labels(now["Rolls"], directory)
+        + _in_later_weeks(dated, week, roster, directory),
     )
 
 
@@ -149,6 +152,29 @@ def _never_ran(
                 text = f"week {past} is over, and this row never ran as it stands. If it is new, put {week}. "
                 warnings.append(row.problem("Week", f"{text}If you changed it, only an undo changes what it did."))
     return warnings
+
+
+def _in_later_weeks(
+    dated: Mapping[str, dict[int, list[Row]]], week: int, roster: Roster, directory: Directory
+) -> list[Problem]:
+    """Mistakes that will stop a later week. They stop no other: such a row may name someone who is yet to join."""
+    found = []
+    for name, weeks in dated.items():
+        first = week + 2 if name == "Scenes" else week + 1  # a run posts the next week's scenes
+        for number, typed in weeks.items():
+            if number < first:
+                continue
+            rows = [Row(row.table, row.index, row.values) for row in typed]  # with none of their mistakes
+            if name == "Scenes":
+                _scenes(rows, roster)
+            elif name == "Rolls":
+                _rolls(rows, directory.rules, directory)
+            else:
+                for row in rows:
+                    _entry(row, directory)
+            when = f"That row is for week {number}, so it stops nothing yet."
+            found += [replace(problem, text=f"{problem.text} {when}") for row in rows for problem in row.problems]
+    return found
 
 
 def _unknown_labels(rows: list[Row], directory: Directory) -> list[Problem]:

@@ -29,6 +29,7 @@ class Column(Struct, frozen=True, forbid_unknown_fields=True):
     commerce: bool = False
     vote: bool = False
     added: bool = False
+    formerly: tuple[str, ...] = ()  # other headers that it may have
 
 
 class TabSchema(Struct, frozen=True, forbid_unknown_fields=True):

@@ -89,6 +89,7 @@ class Table(Layout):
         titles = {column: shown(cell) for column, cell in sorted(tab.rows[self.header_row].items())}
         self._titles = {column: title for column, title in titles.items() if fold(title)}
         self._match(fold)
+        self._match_renamed()
         if len(self.columns) < len(self.schema):
             self._match(_bare)
             self._match_retitled()
@@ -159,6 +160,17 @@ class Table(Layout):
                 raise BookError(text, self.tab.name, reference(self.header_row, column))
             self.columns[header] = column
 
+    def _match_renamed(self) -> None:
+        """A column may keep its old header. Bourse may have added one under the new name, which is then empty."""
+        for header, column in self.schema.items():
+            for old in column.formerly:
+                found = [at for at, title in self._unknown().items() if fold(title) == fold(old)]
+                if found and not self._is_used(self.columns.get(header, -1)):
+                    self.columns[header] = found[0]
+
+    def _is_used(self, column: int) -> bool:
+        return any(column in row for index, row in self.tab.rows.items() if index > self.header_row)
+
     def _match_retitled(self) -> None:
         """A column with a new title is known by its place, if the columns around it are as issued."""
         headers = [header for header, column in self.schema.items() if not column.added]
@@ -181,15 +193,14 @@ class Table(Layout):
         missing = [column for column in typed if column.header not in self.columns]
         if not missing:
             return
-        below = [row for index, row in self.tab.rows.items() if index > self.header_row]
-        strangers = [at for at in self._unknown() if any(at in row for row in below)]
+        strangers = [at for at in self._unknown() if self._is_used(at)]
         names = " or ".join(column.header for column in missing)
         if strangers:
             title = shorten(self._titles[strangers[0]])
             text = f'there is no column headed {names}, and "{title}" is not a known header. Put the header back.'
             raise BookError(text, self.tab.name, reference(self.header_row, strangers[0]))
         for at in self._untitled_gaps():
-            if any(at in row for row in below):
+            if self._is_used(at):
                 text = f"this column has lost its header, and there is none headed {names}. Put the header back."
                 raise BookError(text, self.tab.name, reference(self.header_row, at))
         if needed := [column.header for column in missing if column.needed]:

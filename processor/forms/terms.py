@@ -1,6 +1,6 @@
 """The kinds of cell that orders and entries take, and the names that they are checked against."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from decimal import Decimal
 from functools import partial
 from typing import Any
@@ -12,6 +12,7 @@ from processor.forms.phrasebook import Phrasebook
 from processor.forms.roster import Member
 from processor.forms.schema import MOST_MONEY, MOST_POINTS, Form
 from processor.forms.table import Row
+from processor.rules.catalogue import Catalogue
 from processor.rules.house_rules import HouseRules
 from processor.rules.inputs import Cast
 from processor.rules.money import PENNY, money
@@ -47,6 +48,11 @@ def faction_names(current: Iterable[str], members: Iterable[Member]) -> Names:
     return Names("a faction", current, {name: member.id for member in members for name in member.names})
 
 
+def own_names(what: str, names: Collection[str], catalogue: Catalogue) -> Names:
+    """Stats or tracks, which their old names find too."""
+    return Names(what, names, {old: present for old, present in catalogue.formerly if present in names})
+
+
 class Directory:
     """Reads the cells of orders and entries. Its messages draw only on what any player may see."""
 
@@ -61,10 +67,10 @@ class Directory:
         for merchant in cast.merchants:
             self.merchants.setdefault(merchant.faction, []).append(merchant.name)
         self._kinds: dict[str, Callable[[Cell], Any]] = {
-            "market item": Names("sold on the market", rules.market).read,
-            "stat": Names("a stat", cast.catalogue.stats).read,
-            "rolled": Names("a stat or Strength", cast.catalogue.rolled).read,
-            "track": Names("a track on the Stats tab", cast.catalogue.track_names).read,
+            "market item": own_names("sold on the market", rules.market, cast.catalogue).read,
+            "stat": own_names("a stat", cast.catalogue.stats, cast.catalogue).read,
+            "rolled": own_names("a stat or Strength", cast.catalogue.rolled, cast.catalogue).read,
+            "track": own_names("a track on the Stats tab", cast.catalogue.track_names, cast.catalogue).read,
             "hire": Names("hired", ("Production", "Military")).read,
             "faction": self.factions.read,
             "champion": Names("a champion", dict.fromkeys([*bribed, *self.champions])).read,

@@ -76,7 +76,7 @@ def missing_tab(name: str) -> BookError:
 
 
 def written_lines(table: Table) -> list[Written]:
-    rows = [row for row in _within_limit(order_rows(table)) if not is_struck(table, row)]
+    rows = _within_limit([row for row in order_rows(table) if not is_struck(table, row)])
     return [_written(table, row) for row in rows]
 
 

@@ -22,7 +22,6 @@ from processor.problems import Problem, Refusal, did_you_mean, shorten
 from processor.reports.wording import Wording
 from processor.rules.catalogue import Catalogue
 from processor.rules.house_rules import HouseRules
-from processor.rules.names import fold
 
 GM_MISTAKES = "Nothing was changed. Mend these, and try again."
 GM_MISSING = "it is missing. Put it back: the archive folder has a copy from each week."
@@ -75,8 +74,8 @@ def read_gm_side(
     recalculate(contents, [tab for name in GM_TABS if (tab := contents.tab(tab_name(contents, name)))])
     reader = RosterReader(settings.rules, store.members(), store.last_week() + 1, folder.root, gm_home(settings))
     bribed = [secret.champion for secret in last.state.secrets] if last else []
-    had_own_game = bool(last and last.roster.cast.catalogue != Catalogue())
-    decided = read_gm_week(contents, reader, bribed, store.played_marks(), had_own_game)
+    before = last.roster.cast.catalogue if last else Catalogue()
+    decided = read_gm_week(contents, reader, bribed, store.played_marks(), before)
     if isinstance(decided, list):  # only problems came back
         raise Refusal(GM_MISTAKES, problems + _in(book.label, decided))
     problems += _in(book.label, decided.problems)
@@ -92,7 +91,7 @@ def read_gm_side(
 
 
 def score_mistakes(rules: HouseRules, catalogue: Catalogue) -> list[Problem]:
-    if not rules.score or fold(rules.score) in map(fold, catalogue.track_names):
+    if not rules.score or catalogue.present_name(rules.score) in catalogue.track_names:
         return []
     hint = did_you_mean(rules.score, catalogue.track_names)
     return [Problem(f'rules.score: "{shorten(rules.score)}" is not a track on the Stats tab.{hint}', FILE)]

@@ -4,11 +4,11 @@ from collections import Counter
 from dataclasses import dataclass
 
 from processor.forms.lines import LineReader
-from processor.forms.schema import NUMBERS
+from processor.forms.schema import MOST_LINES, NUMBERS
 from processor.forms.typed import parts_of, plain_vote, plain_votes
 from processor.forms.weekly_tabs import WeeklyTabs, Written
 from processor.orderbook.book import Line, OrderBook
-from processor.orderbook.changes import Add, Change, Coin, Log, Mend, Vote
+from processor.orderbook.changes import Add, Change, Coin, Log, Mend, Vote, Withdraw
 from processor.orderbook.pairing import Pair, moves, pair_up
 from processor.orderbook.speaker import Sender, Speaker
 from processor.rules.votes import balloted
@@ -57,7 +57,15 @@ class _Edits(Speaker):
                 self.remark(line.number, "It was in an earlier workbook and is not in the latest, so it is taken back.")
         self.changes += moves([becomes[line.number] for line in self.seen.lines if line.number in becomes], numbers)
         self._coins()
+        self._keep_to_the_limit()
         return self.changes
+
+    def _keep_to_the_limit(self) -> None:
+        """Its lines and other people's may together be too many. The newest give way."""
+        newest_first = sorted(self.book.lines, key=lambda line: -line.number)
+        for line in newest_first[: max(0, len(newest_first) - MOST_LINES)]:
+            self.remark(line.number, f"It is over the limit of {MOST_LINES} lines a week, so it was not taken.")
+            self.make(Withdraw(line.number))
 
     def _without_repeats(self) -> tuple[list[Written], set[int]]:
         """A colleague's line, typed again under itself, is still one line. Returns the rows, and which were retyped."""

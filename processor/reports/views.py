@@ -221,10 +221,11 @@ class WeekViews:
         record, names = self._record, self.outlook.names
         opening = {item: each.base_cost for item, each in record.rules.market.items()}
         # An item that the GM has added since opened at its base cost.
-        prices = [
-            (summary.week + 1, {item: summary.prices.get(item, opening[item]) for item in opening})
-            for summary in self._history
-        ]
+        present = record.roster.cast.catalogue.present_name
+        prices = []
+        for summary in self._history:
+            then = {present(item): price for item, price in summary.prices.items()}
+            prices.append((summary.week + 1, {item: then.get(item, opening[item]) for item in opening}))
         order = [id for event in self._public if isinstance(event, CommerceOrder) for id in event.order]
         events = [self.outlook.named(each) for each in self._public if not isinstance(each, Rolled | CommerceOrder)]
         return shapes.PublicView(

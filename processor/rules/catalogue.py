@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from processor.rules.house_rules import HouseRules, Item
 from processor.rules.money import ZERO
+from processor.rules.names import fold
 
 BASE_STATS = ("Commerce", "Insight", "Politics", "Espionage", "Production", "Military")
 
@@ -71,6 +72,7 @@ class Catalogue(Struct, frozen=True, omit_defaults=True):
     own_stats: tuple[Stat, ...] = ()
     tracks: tuple[Track, ...] = ()
     actions: tuple[Action, ...] = ()
+    formerly: tuple[tuple[str, str], ...] = ()  # each old name of a stat or a track, with its present one
 
     @property
     def stats(self) -> tuple[str, ...]:
@@ -84,6 +86,12 @@ class Catalogue(Struct, frozen=True, omit_defaults=True):
     def track_names(self) -> tuple[str, ...]:
         return tuple(track.name for track in self.tracks)
 
+    def present_name(self, name: str) -> str:
+        """Of a stat or a track. Any other name comes back as it is."""
+        names = [(each, each) for each in (*self.stats, *self.track_names)] + list(self.formerly)
+        return next((present for known, present in names if fold(known) == fold(name)), name)
+
     def on_the_market(self, rules: HouseRules) -> HouseRules:
-        """The house rules, with the GM's own commodities after the others."""
-        return replace(rules, market=rules.market | {stat.name: stat.market for stat in self.own_stats if stat.market})
+        """The house rules, with the GM's own commodities after the others, and the score by its present name."""
+        market = rules.market | {stat.name: stat.market for stat in self.own_stats if stat.market}
+        return replace(rules, market=market, score=self.present_name(rules.score))

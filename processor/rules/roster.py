@@ -1,6 +1,9 @@
 """Who plays this week, and in what order."""
 
 from collections import Counter
+from collections.abc import Callable
+
+from msgspec.structs import replace
 
 from processor.rules.context import Week
 from processor.rules.events import Event
@@ -32,6 +35,8 @@ class Renamed(Event, frozen=True):
 def admit(rules: HouseRules, before: State, cast: Cast) -> State:
     """A copy of the state with the GM's edits: newcomers, new names, base stats and retirements."""
     state = before.copy()
+    if cast.catalogue.formerly:
+        _rename(state, cast.catalogue.present_name)
     arc = dict.fromkeys(state.arc)
     for charter in cast.factions:
         if charter.id not in state.factions:
@@ -52,6 +57,15 @@ def admit(rules: HouseRules, before: State, cast: Cast) -> State:
     for merchant in cast.merchants:
         state.coins.setdefault(fold(merchant.name), starting_coins(rules, merchant))
     return state
+
+
+def _rename(state: State, present: Callable[[str], str]) -> None:
+    """Scores, boosts, markups and demand follow a stat or a track to its new name."""
+    for faction in state.factions.values():
+        faction.tracks = {fold(present(name)): score for name, score in faction.tracks.items()}
+        faction.boosts = tuple(replace(boost, stat=present(boost.stat)) for boost in faction.boosts)
+    state.markups = tuple(replace(markup, item=present(markup.item)) for markup in state.markups)
+    state.purchases = tuple({present(item): points for item, points in week.items()} for week in state.purchases)
 
 
 def announce_changes(week: Week, before: State) -> None:

@@ -48,9 +48,12 @@ def test_a_common_provider_needs_only_the_address_and_the_password(fresh, ring, 
 
 def test_each_kind_of_timer_is_given_the_folder_whole():
     folder = Path("/games/Jo's 100% <game>")
-    cron = instructions(folder, "linux").splitlines()[-1]
-    assert shlex.split(cron.replace(r"\%", "%"))[-5:-2] == ["auto", str(folder), "--once"] and "0% " not in cron
+    linux = instructions(folder, "linux").splitlines()
+    cron, log = linux[-1], f"{folder}/timer.log"
+    assert shlex.split(cron.replace(r"\%", "%"))[-5:] == ["auto", str(folder), "--once", ">/dev/null", f"2>>{log}"]
+    assert "0% " not in cron
+    assert any(line.endswith(""""auto" "/games/Jo's 100%% <game>" "--once\"""") for line in linux)
     launchd = instructions(folder, "darwin")
     job = plistlib.loads(launchd[launchd.index("<?xml") : launchd.index("Then run")].encode())
-    assert job["ProgramArguments"][-2] == str(folder)
-    assert """auto "/games/Jo''s 100% <game>" --once'""" in instructions(folder, "win32")
+    assert (job["ProgramArguments"][-2], job["StandardErrorPath"]) == (str(folder), log)
+    assert """"/games/Jo''s 100% <game>" "--once" >NUL 2>>"/games""" in instructions(folder, "win32")

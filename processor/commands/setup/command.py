@@ -62,6 +62,7 @@ def _say_how_it_runs(folder: Folder) -> None:
             console.warnings(
                 [
                     f"A timer cannot see this terminal's variables, so give it {variable} too. "
-                    f"In cron, put {variable}='…' just before the program's path."
+                    f"In cron, put {variable}='…' just before the program's path. In a systemd service, "
+                    f'add Environment="{variable}=…".'
                 ]
             )
