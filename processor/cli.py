@@ -116,10 +116,11 @@ def start(folder: "Folder") -> int:
 @bourse.command(short_help="See who is ready, and post feedback and new scenes.")
 @_campaign()
 @click.option("--notify", is_flag=True, help="Mail each faction what is new for it, or a reminder.")
+@click.option("--play-here", is_flag=True, help="Go on with this folder, though a newer copy of it has been played.")
 @_fetch
 @_correction
 @_as_well
-def check(folder: "Folder", notify: bool, no_fetch: bool, correction: _Files, as_well: _Files) -> int:
+def check(folder: "Folder", notify: bool, play_here: bool, no_fetch: bool, correction: _Files, as_well: _Files) -> int:
     """Take in what has arrived, write feedback beside each line, and post new scenes, messages and offers.
 
     It plays nothing and touches no dice, so use it as often as you like.
@@ -127,7 +128,7 @@ def check(folder: "Folder", notify: bool, no_fetch: bool, correction: _Files, as
     from processor.commands.check import check
     from processor.turn.collect import as_answers
 
-    return check(folder, notify, not no_fetch, as_answers(correction, as_well))
+    return check(folder, notify, not no_fetch, as_answers(correction, as_well), play_here)
 
 
 @bourse.command(short_help="Type in orders that reached you some other way.")
@@ -149,6 +150,7 @@ def enter(folder: "Folder", name: str, text: tuple[str, ...]) -> int:
 @click.option("--week", type=_WEEK, metavar="N", help="Run week N even if nobody has written. Safe to repeat.")
 @click.option("--dry-run", is_flag=True, help="Only write the reports to preview/.")
 @click.option("--skip", multiple=True, metavar="FACTION", help="Set aside what cannot be read of its files.")
+@click.option("--drop", multiple=True, metavar="TRACK", help="Go on without a track that holds scores.")
 @click.option("--accept-changes", is_flag=True, help="After an undo, allow lines that players have changed.")
 @_fetch
 @_correction

@@ -5,12 +5,25 @@ from difflib import get_close_matches
 
 from msgspec import Struct
 
+# The kinds that Bourse treats in a way of their own. Each of the others is a macro in templates/problems.txt.j2.
+MISTAKE = "mistake"
+MISSING_TAB = "missing_tab"
+OUTAGE = "outage"  # it may well pass by itself
 
-class Problem(Struct, frozen=True):
+
+class Problem(Struct, frozen=True, omit_defaults=True):
     text: str
     file: str = ""
     tab: str = ""
     cell: str = ""
+    kind: str = MISTAKE
+    about: str = ""  # tells it from others of its kind in the same place
+
+    @property
+    def id(self) -> str:
+        """The same however a template words it. A plain mistake is not worded by one, and its text says which it is."""
+        about = self.about or (self.text if self.kind == MISTAKE else "")
+        return "|".join([self.kind, self.file, self.tab, self.cell, about])
 
     def __str__(self) -> str:
         place = [self.file, self.tab and f"tab {self.tab}", self.cell and f"cell {self.cell}"]
@@ -26,6 +39,18 @@ class Refusal(Exception):
 
     def __str__(self) -> str:
         return str(self.args[0])
+
+
+class Stop(Refusal):
+    """This copy of the campaign must neither change nor send anything."""
+
+
+class BrokenTemplate(Refusal):
+    """One of the GM's own templates failed."""
+
+
+class PastALimit(Exception):
+    """Its argument names the limit."""
 
 
 def did_you_mean(typed: str, known: Iterable[str], cutoff: float = 0.6) -> str:

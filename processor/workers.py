@@ -3,13 +3,9 @@
 import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from processor.console import progress
-
-if TYPE_CHECKING:
-    from concurrent.futures import ProcessPoolExecutor
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -19,57 +15,23 @@ THREADS = 16
 _job: Any = None
 
 
-def _start_worker(job: Any) -> None:
+def end_with_parent() -> None:
+    """A worker that outlived a killed command would keep its lock, and write under the next one."""
     import multiprocessing
     import threading
 
-    def follow_parent() -> None:
-        # A worker that outlived a killed command would keep its lock, and write under the next one.
+    def follow() -> None:
         if parent := multiprocessing.parent_process():
             parent.join()
             os._exit(1)
 
+    threading.Thread(target=follow, daemon=True).start()
+
+
+def _start_worker(job: Any) -> None:
     global _job
     _job = job
-    threading.Thread(target=follow_parent, daemon=True).start()
-
-
-def _start_quietly() -> None:
-    _start_worker(None)
-    os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
-
-
-@cache
-def _helper(pid: int) -> "ProcessPoolExecutor":
-    from concurrent.futures import ProcessPoolExecutor
-    from multiprocessing import get_context
-    from multiprocessing.util import Finalize
-
-    pool = ProcessPoolExecutor(1, get_context("spawn"), initializer=_start_quietly)
-    # A worker that is ending waits for its children. So this one must be stopped first, while its queues are open.
-    Finalize(None, pool.shutdown, exitpriority=100)
-    return pool
-
-
-def _within(seconds: float, job: Callable[..., R], *args: object) -> R:
-    import faulthandler
-
-    faulthandler.dump_traceback_later(seconds, exit=True, file=2)  # which ends the process even inside a library's call
-    try:
-        return job(*args)
-    finally:
-        faulthandler.cancel_dump_traceback_later()
-
-
-def apart(job: Callable[..., R], *args: object, seconds: float) -> R:
-    """In a process of its own, so that a crash there, or running out of time, is only a ChildProcessError here."""
-    from concurrent.futures import BrokenExecutor
-
-    try:
-        return _helper(os.getpid()).submit(_within, seconds, job, *args).result()
-    except BrokenExecutor:
-        _helper.cache_clear()
-        raise ChildProcessError from None
+    end_with_parent()
 
 
 def _do(item: Any) -> Any:

@@ -3,6 +3,7 @@
 It stays out of WAL mode, so that a copy of the folder is whole.
 """
 
+import re
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -13,7 +14,7 @@ from msgspec import DecodeError, Struct, json
 
 from processor import files
 
-Values = Sequence[str | int | None]
+Values = Sequence[str | int | float | None]
 
 
 class Transaction(Struct, array_like=True):
@@ -40,7 +41,7 @@ class Database:
     def rows(self, query: str, *values: object) -> list[Any]:
         return self._db.execute(query, values).fetchall() if self.format else []
 
-    def write(self, statement: str, *values: str | int | None) -> None:
+    def write(self, statement: str, *values: str | float | None) -> None:
         self.write_each(statement, [values])
 
     def write_each(self, statement: str, rows: Iterable[Values]) -> None:
@@ -53,6 +54,7 @@ class Database:
         """Inside a transaction, so that a campaign has all of a format's tables or none."""
         for statement in (*statements, f"PRAGMA user_version = {format}"):
             self._db.execute(statement)
+            self._statements.append((statement, [()]))
         self.format = format
 
     def recall(self, key: str) -> str:
@@ -95,7 +97,9 @@ class Database:
                     self._db.execute("BEGIN")
                     with self._db:
                         for statement, rows in each.statements:
-                            self._db.executemany(statement, rows)
+                            for values in rows:
+                                self._db.execute(statement, values)
+        self.format = self._db.execute("PRAGMA user_version").fetchone()[0]
 
     def is_whole(self) -> bool:
         return bool(self.rows("PRAGMA integrity_check") == [("ok",)])
@@ -110,6 +114,12 @@ class Database:
 
 def journal(folder: Path, backup: str) -> Path:
     return folder / f"{backup}.jsonl"
+
+
+def last_serial(path: Path) -> int:
+    """Of the last transaction in a journal, or 0."""
+    serial = re.match(rb"\[(\d+),", path.read_bytes().rpartition(b"\n")[2])
+    return int(serial[1]) if serial else 0
 
 
 def _read_journal(path: Path) -> list[Transaction]:

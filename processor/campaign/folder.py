@@ -7,10 +7,11 @@ from pathlib import Path
 
 from processor import clock, console, files
 from processor.campaign.backups import backups_in, keep_backup
+from processor.campaign.database import last_serial
 from processor.campaign.store import FORMAT, Store
 from processor.campaign.this_computer import notes_folder
 from processor.forms.homes import path_of
-from processor.problems import Refusal
+from processor.problems import Refusal, Stop
 
 _LONGEST_WAIT = 900  # seconds
 
@@ -102,7 +103,7 @@ class Folder:
             if 0 < store.format < FORMAT:
                 with closing(Store(None)) as upgraded:
                     upgraded.load(store.as_bytes())
-                    _upgrade(upgraded)
+                    self._upgrade(upgraded)
                     yield upgraded
             else:
                 yield store
@@ -111,13 +112,34 @@ class Folder:
     def writing(self, secret: bytes | None = None) -> Iterator[Store]:
         """The database, under the lock. With a `secret`, it is made if the campaign has not started."""
         with self._opened(started=not secret, create=bool(secret)) as store:
+            self._must_be_the_latest(store)
             if secret and not store.format:
                 store.create(secret, clock.now().date().isoformat())
             elif store.format < FORMAT:
                 files.save(self.root / "archive" / f"campaign-format-{store.format}.db", store.as_bytes())
-                _upgrade(store)
+                self._upgrade(store)
             self.back_up(store)
             yield store
+
+    def _must_be_the_latest(self, store: Store) -> None:
+        """A transaction is in the journal before it commits, so one that is ahead may only have been cut short."""
+        ahead = max(map(last_serial, sorted(self.journals.glob("*.jsonl"))[-2:]), default=0) - store.serial
+        if ahead == 1:
+            store.catch_up(self.journals)
+        elif ahead > 1:
+            raise Stop(
+                "campaign.db is older than this folder's journal, so a sync or a backup may have put back an old one. "
+                f"Nothing was changed. If no other computer is playing this campaign, run: {self.command('restore')}"
+            )
+
+    def _upgrade(self, store: Store) -> None:
+        from processor.campaign.migrations import from_format_1, from_format_2
+
+        with store.transaction():
+            if store.format == 1:
+                from_format_1.upgrade(store, clock.now().timestamp())
+            from_format_2.upgrade(store, self.root)
+            store.call_for_backup()
 
     def back_up(self, store: Store) -> None:
         keep_backup(store, self.backups, self.journals)
@@ -179,9 +201,3 @@ def newer_format(path: Path, format: int) -> Refusal:
         f"{path.name} was saved by a newer Bourse (storage format {format}; this one reads up to {FORMAT}). "
         "Update Bourse. Nothing was changed."
     )
-
-
-def _upgrade(store: Store) -> None:
-    from processor.campaign.migrations import from_format_1
-
-    from_format_1(store, clock.now().timestamp())

@@ -1,15 +1,29 @@
 """What the database keeps. A change to these, or to anything in them, is a change of storage format."""
 
-from typing import Literal
+from enum import StrEnum, auto
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from processor.campaign.settings import Settings
+from processor.forms.roster import Roster
 from processor.orderbook.changes import Log
+from processor.problems import Problem
+from processor.reports.record import Record
+from processor.rules.inputs import Scene
 
-DISCORD = "Discord"
 
-# filed: there was no server to send it with. withdrawn: its reader left the faction before it could go.
-Status = Literal["waiting", "sent", "filed", "refused", "withdrawn"]
+class Setup(Struct, frozen=True):
+    """The GM's side of the open week. The last that could be read is kept, to answer players by."""
+
+    settings: Settings
+    roster: Roster
+    scenes: list[Scene]
+
+    @classmethod
+    def after(cls, record: Record, settings: Settings) -> "Setup":
+        return cls(settings, record.roster, record.next_scenes)
 
 
 class Delegate(Struct, frozen=True, omit_defaults=True):
@@ -19,6 +33,7 @@ class Delegate(Struct, frozen=True, omit_defaults=True):
     email: str
     left: bool = False
     workbook: str = ""  # the archived file that has their own tabs
+    other_addresses: tuple[str, ...] = ()  # those that they have confirmed. No mail goes to these
 
     @property
     def name(self) -> str:
@@ -28,41 +43,106 @@ class Delegate(Struct, frozen=True, omit_defaults=True):
 class FactionWeek(Struct):
     """One faction's order book for one week."""
 
-    voters: tuple[str, ...]  # as the week opened
+    voters: tuple[str, ...]  # as the week opened, and then any newcomers
     cutoff: int | None = None  # once the week is played, how many updates were in time
+    newcomers: int = 0
     log: Log = []
 
 
-class Issued(Struct, frozen=True, omit_defaults=True):
-    """Whom a workbook was issued to, and what it held."""
+class Shown(Struct, frozen=True, omit_defaults=True):
+    """Whom a mail or a workbook went to, and what it put before them. A code or a token stands for this."""
 
-    faction: str
-    weeks: dict[int, int]  # how many of each week's updates it showed
-    delegate: str | None = None  # None for the home workbook
-    delegates: tuple[str, ...] = ()  # of a home workbook: those who could have taken a copy
+    faction: str  # blank for the GM
+    delegate: str | None  # None for the home workbook
+    week: int
+    updates: dict[int, int] = {}  # how many of each week's it showed
+    holders: tuple[str, ...] = ()  # of a home workbook: the delegates who could have taken a copy
     scenes: bool = False  # it had a Scenes tab for its latest week
 
 
-class Shown(Struct, frozen=True, omit_defaults=True):
-    """Whom a mail went to, and what it put before them. The code in its subject stands for this."""
+class SetAside(Struct, frozen=True, omit_defaults=True):
+    """Something that was sent, and archived without being taken in."""
 
-    faction: str
-    delegate: str
-    week: int
-    lines: tuple[int, ...] = ()
-    offers: tuple[str, ...] = ()
-    held: tuple[str, ...] = ()
+    problem: Problem
+    kept_as: str
+    faction: str = ""  # these three are given only if it may hold a delegate's orders
+    delegate: str = ""
+    update: int = 0  # the one that tells them of it
+
+    @property
+    def as_told(self) -> Problem:
+        """To the GM."""
+        return replace(self.problem, text=f"{self.problem.text} It is kept as {self.kept_as}")
+
+
+class Found(Struct, frozen=True):
+    """A problem that passes have found for the GM, for as long as it lasts."""
+
+    problem: Problem
+    stops: bool  # it is more than a warning
+    since: float
+
+
+class ForNow(Struct, frozen=True):
+    """One of the GM's entries whose Week is now, for as long as its row is there."""
+
+    id: str  # a row that is deleted and written again gets another
+    week: int  # in which it was written
+    ran: int = 0  # the week whose reports had it, if it did not go by itself
+
+
+class Kind(StrEnum):
+    """What the outbox has items for. These are stored, so none may be renamed."""
+
+    WELCOME = auto()
+    REPORT = auto()
+    NEWSLETTER = auto()
+    POST = auto()  # on Discord
+    WORKBOOK = auto()
+    PREVIEW = auto()
+    ALERT = auto()
+    OUTAGE = auto()
+    NOTICE = auto()  # a mail to a delegate, made of the kinds below
+    RECEIPT = auto()
+    RETURNED = auto()  # a workbook has arrived
+    VOTE = auto()
+    IN_THEIR_NAME = auto()
+    PROBLEM = auto()
+    LETTER = auto()  # or an offer
+    SCENE = auto()
+    BID = auto()
+    UNDONE = auto()
+    MOVED = auto()
+    FROM_THE_GM = auto()
+    REMINDER = auto()
+    GRACE = auto()
+    WAITING = auto()
+
+
+class Key(NamedTuple):
+    """What an item is, in ids and never in words, so that it is the same item however it is worded."""
+
+    kind: Kind
+    week: int  # 0 if it belongs to none
+    faction: str  # whose secrets it holds, if anyone's
+    reader: str  # a delegate's id, the GM, or a reader's address. Blank for a file
+    subject: str = ""
+
+
+# filed: there was no server to send it with. written: it is a file, and goes no further.
+Status = Literal["waiting", "turned away", "sent", "filed", "refused", "written"]
+UNSENT = ("waiting", "turned away")
 
 
 class Envelope(Struct, frozen=True):
-    """One mail or post in the outbox."""
+    """What became of an item. Those that went in one mail have the same path."""
 
-    path: str
-    week: int  # 0: a welcome
-    address: str  # DISCORD for a post
+    key: Key
     status: Status
-    faction: str | None = None  # whose secrets it holds
+    at: float  # when it was sent or, until then, made
+    address: str = ""
+    path: str = ""
 
     @property
-    def is_post(self) -> bool:
-        return self.address == DISCORD
+    def is_unsent(self) -> bool:
+        return self.status in UNSENT

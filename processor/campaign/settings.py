@@ -50,7 +50,7 @@ def load_settings(folder: Path, overrides: tuple[str, ...] = ()) -> tuple[Settin
     `overrides` are house rules written as key=value.
     """
     path = folder / FILE
-    problems: list[str] = []
+    problems: list[Problem] = []
     try:
         if path.exists() and path.stat().st_size > 2**20:
             raise ValueError("it is over the limit of 1 MB")
@@ -65,7 +65,11 @@ def load_settings(folder: Path, overrides: tuple[str, ...] = ()) -> tuple[Settin
     settings = _overlay(Settings(), table, "", problems)
     for override in overrides:
         settings = replace(settings, rules=_overlay(settings.rules, _as_table(override), "rules.", problems))
-    return settings, [Problem(text, FILE) for text in (*problems, *_disagreements(settings))]
+    return settings, problems + [_mistake(key, text) for key, text in _disagreements(settings)]
+
+
+def _mistake(key: str, text: str) -> Problem:
+    return Problem(text, FILE, about=key)
 
 
 def _as_table(override: str) -> dict[str, Any]:
@@ -90,21 +94,23 @@ def is_table(value: object) -> bool:
     return isinstance(value, Struct | dict)
 
 
-def _overlay(defaults: Any, table: dict[str, Any], prefix: str, problems: list[str]) -> Any:
+def _overlay(defaults: Any, table: dict[str, Any], prefix: str, problems: list[Problem]) -> Any:
     known, changed = entries(defaults) if table else {}, {}
     for key, typed in table.items():
         if key not in known:
-            problems.append(f"{prefix}{shorten(tidy(key))} is not a setting.{_suggest(key, known)}")
+            text = f"{prefix}{shorten(tidy(key))} is not a setting.{_suggest(key, known)}"
+            problems.append(_mistake(prefix + key, text))
         elif not is_table(known[key][0]):
             try:
                 changed[key] = _value(typed, known[key][1])
             except Unclear as mistake:
-                problems.append(f"{prefix}{key} {mistake}")
+                problems.append(_mistake(prefix + key, f"{prefix}{key} {mistake}"))
         elif isinstance(typed, dict):
             changed[key] = _overlay(known[key][0], typed, f"{prefix}{key}.", problems)
         else:
             hint = did_you_mean(key, known.keys() - {key})
-            problems.append(f"{prefix}{key} is a heading: write [{prefix}{key}], and its settings under it.{hint}")
+            text = f"{prefix}{key} is a heading: write [{prefix}{key}], and its settings under it.{hint}"
+            problems.append(_mistake(prefix + key, text))
     return defaults | changed if isinstance(defaults, dict) else replace(defaults, **changed)
 
 
@@ -190,16 +196,17 @@ def mail_mistakes(mail: Mail) -> Iterator[str]:
             yield f'mail.{key} = "none" would send your password unprotected. Use "starttls" or "tls".'
 
 
-def _disagreements(settings: Settings) -> Iterator[str]:
-    yield from mail_mistakes(settings.mail)
-    yield from settings.schedule.mistakes()
+def _disagreements(settings: Settings) -> Iterator[tuple[str, str]]:
+    yield from (("mail", text) for text in mail_mistakes(settings.mail))
+    yield from (("schedule", text) for text in settings.schedule.mistakes())
     if "/" in settings.discord.keyring_name:
-        yield "discord.keyring_name is not for the webhook, which is a password. Remove it, and run: bourse setup"
+        text = "discord.keyring_name is not for the webhook, which is a password. Remove it, and run: bourse setup"
+        yield "discord.keyring_name", text
     if settings.google.gm_sheet:
         try:
             home_of(settings.google.gm_sheet)
         except Unclear as mistake:
-            yield f"google.gm_sheet: {mistake}"
+            yield "google.gm_sheet", f"google.gm_sheet: {mistake}"
 
 
 def _is_loopback(host: str) -> bool:

@@ -8,15 +8,29 @@ from email.utils import parsedate_to_datetime
 from functools import cache, reduce
 from itertools import count
 from operator import or_
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
 from msgspec import json
 from msgspec.structs import astuple
 
 from processor.campaign.database import Database
 from processor.campaign.deadlines import Deadline, deadline_for
-from processor.campaign.records import Delegate, Envelope, FactionWeek, Issued, Shown, Status
+from processor.campaign.records import (
+    UNSENT,
+    Delegate,
+    Envelope,
+    FactionWeek,
+    ForNow,
+    Found,
+    Key,
+    Kind,
+    SetAside,
+    Setup,
+    Shown,
+    Status,
+)
 from processor.campaign.schedule import Schedule
+from processor.campaign.team import Team, Teams
 from processor.forms.roster import Member
 from processor.orderbook.bidding import OpenBid
 from processor.orderbook.changes import Update
@@ -25,24 +39,23 @@ from processor.rules.events import Event, Fact
 
 T = TypeVar("T")
 
-FORMAT = 2
-WANTED = "wanted"  # in the meta table: by faction, what is still wanted from it
-ALERTS = "alerts"  # each thing that passes have found for the GM, and whether it was mailed to them
+FORMAT = 3
+WEEKS_KEPT = 4  # closed weeks whose tabs stay in a workbook
 _TABLES = (
     "meta (key TEXT PRIMARY KEY, value TEXT)",
     "members (id TEXT PRIMARY KEY, member TEXT)",
     "delegates (faction TEXT, id TEXT, delegate TEXT, PRIMARY KEY (faction, id))",
-    "books (week INTEGER, faction TEXT, voters TEXT, cutoff INTEGER, PRIMARY KEY (week, faction))",
+    "books (week INTEGER, faction TEXT, voters TEXT, cutoff INTEGER, newcomers INTEGER, PRIMARY KEY (week, faction))",
     "updates (week INTEGER, faction TEXT, position INTEGER, changes TEXT, PRIMARY KEY (week, faction, position))",
-    "issued (token TEXT PRIMARY KEY, issued TEXT)",
-    "codes (code TEXT PRIMARY KEY, shown TEXT)",
+    "sources (id TEXT PRIMARY KEY, week INTEGER, set_aside TEXT)",
+    "shown (name TEXT PRIMARY KEY, shown TEXT)",
     "weeks (week INTEGER PRIMARY KEY, marks TEXT, summary TEXT, record TEXT, facts TEXT)",
     "undone (week INTEGER, run INTEGER, record TEXT, PRIMARY KEY (week, run))",
     "homes (faction TEXT, home TEXT, PRIMARY KEY (faction, home))",
-    "notes (week INTEGER, faction TEXT, note TEXT, PRIMARY KEY (week, faction, note))",
-    "chores (chore TEXT PRIMARY KEY)",
-    "mail (path TEXT PRIMARY KEY, week INTEGER, address TEXT, status TEXT, faction TEXT)",
+    "outbox (kind TEXT, week INTEGER, faction TEXT, reader TEXT, subject TEXT, status TEXT, at REAL, address TEXT, "
+    "path TEXT, PRIMARY KEY (week, kind, faction, reader, subject))",
 )
+_INDEXES = ("CREATE INDEX mails ON outbox (path)",)
 
 
 def _text(value: object) -> str:
@@ -61,21 +74,31 @@ def _sign(secret: bytes, text: str) -> str:
     return hmac.digest(secret, text.encode(), "sha256").hex()[:16]
 
 
+def _letters(secret: bytes, text: str) -> str:
+    return b32encode(bytes.fromhex(_sign(secret, text))).decode()
+
+
 @dataclass(frozen=True)
-class OwnTokens:
-    """Tells whether this campaign made a token, even one that this copy of its database does not know."""
+class Signature:
+    """Tells whether this campaign made a token or a code, even one that this copy of its database does not know."""
 
     secret: bytes
     unsigned: frozenset[str]
 
-    def __call__(self, token: str) -> bool:
-        return token[16:] == _sign(self.secret, f"token {token[:16]}") or token in self.unsigned
+    def token(self, name: str) -> str:
+        return name + _sign(self.secret, f"token {name}")
+
+    def code(self, name: str) -> str:
+        return name + _letters(self.secret, f"code {name}")[:3]
+
+    def is_on(self, sign: str) -> bool:
+        return sign in (self.token(sign[:16]), self.code(sign[:5])) or sign in self.unsigned
 
 
 class Store(Database):
     def create(self, secret: bytes, today: str) -> None:
         with self.transaction():
-            self.define((f"CREATE TABLE {table}" for table in _TABLES), FORMAT)
+            self.define([*(f"CREATE TABLE {table}" for table in _TABLES), *_INDEXES], FORMAT)
             self.remember("secret", secret.hex())
             self.remember("started", today)
             self.call_for_backup()
@@ -98,7 +121,36 @@ class Store(Database):
         made = int(self.recall("backup").partition("-")[0] or 0)
         self.remember("backup", f"{made + 1:04}-week-{self.last_week():03}")
 
+    def setup(self) -> Setup | None:
+        return self.recall_as(Setup, "setup")
+
+    def keep_setup(self, setup: Setup) -> None:
+        self.remember_as("setup", setup)
+
+    def found(self) -> list[Found]:
+        return self.recall_as(list[Found], "found") or []
+
+    def keep_found(self, found: list[Found]) -> None:
+        self.remember_as("found", found)
+
+    def for_now(self) -> dict[str, ForNow]:
+        """By the marks of their rows."""
+        return self.recall_as(dict[str, ForNow], "entries for now") or {}
+
+    def keep_for_now(self, entries: dict[str, ForNow]) -> None:
+        self.remember_as("entries for now", entries)
+
     # Factions and people
+
+    def teams(self, ids: Iterable[str]) -> Teams:
+        books = self.books(self.last_week() + 1 - WEEKS_KEPT)
+        teams = {id: Team(id, books=books.get(id, {})) for id in ids}
+        for key, envelope in self.told().items():
+            if key.faction in teams:
+                teams[key.faction].told[key] = envelope
+        for delegate in (each for each in self.delegates() if each.faction in teams):
+            teams[delegate.faction].delegates[delegate.id] = delegate
+        return teams
 
     def members(self) -> dict[str, Member]:
         return {id: json.decode(text, type=Member) for id, text in self.rows("SELECT * FROM members ORDER BY id")}
@@ -124,8 +176,8 @@ class Store(Database):
         found: dict[str, dict[int, FactionWeek]] = {}
         where = "WHERE week >= ? AND faction = coalesce(?, faction) ORDER BY 1, 2, 3"
         decode = json.Decoder(Update).decode
-        for week, id, voters, cutoff in self.rows(f"SELECT * FROM books {where}", first, faction):
-            found.setdefault(id, {})[week] = FactionWeek(tuple(json.decode(voters)), cutoff)
+        for week, id, voters, cutoff, newcomers in self.rows(f"SELECT * FROM books {where}", first, faction):
+            found.setdefault(id, {})[week] = FactionWeek(tuple(json.decode(voters)), cutoff, newcomers)
         for week, id, _, text in self.rows(f"SELECT * FROM updates {where}", first, faction):
             found[id][week].log.append(decode(text))
         return found
@@ -141,28 +193,50 @@ class Store(Database):
 
     def keep_book(self, week: int, faction: str, book: FactionWeek) -> None:
         """Its voters and its cutoff. Its updates are added one by one."""
-        self.write("REPLACE INTO books VALUES (?, ?, ?, ?)", week, faction, _text(book.voters), book.cutoff)
+        row = (week, faction, _text(book.voters), book.cutoff, book.newcomers)
+        self.write("REPLACE INTO books VALUES (?, ?, ?, ?, ?)", *row)
 
     def add_update(self, week: int, faction: str, book: FactionWeek, update: Update) -> None:
         self.write("INSERT INTO updates VALUES (?, ?, ?, ?)", week, faction, len(book.log), _text(update))
         book.log.append(update)
 
+    # What came in
+
+    def has_source(self, id: str) -> bool:
+        return bool(self.rows("SELECT 1 FROM sources WHERE id = ?", id))
+
+    def add_source(self, id: str, set_aside: SetAside | None = None) -> None:
+        row = (id, self.last_week() + 1, _text(set_aside) if set_aside else None)
+        self.write("INSERT OR IGNORE INTO sources VALUES (?, ?, ?)", *row)
+
+    def set_aside(self) -> list[SetAside]:
+        """In the open week."""
+        query = "SELECT set_aside FROM sources WHERE week = ? AND set_aside NOT NULL ORDER BY rowid"
+        return [json.decode(text, type=SetAside) for (text,) in self.rows(query, self.last_week() + 1)]
+
+    # What people were shown
+
+    def signature(self) -> Signature:
+        return Signature(self.secret, frozenset(self.recall("unsigned tokens").split()))
+
+    def token_for(self, shown: Shown) -> str:
+        return self._name(shown, [self.signature().token(_sign(self.secret, f"workbook {_text(shown)}"))])
+
+    def code_for(self, shown: Shown) -> str:
+        """Codes are short, so one that is taken is passed over."""
+        names = (_letters(self.secret, f"code {attempt} {_text(shown)}")[:5] for attempt in count())
+        return self._name(shown, map(self.signature().code, names))
+
+    def _name(self, shown: Shown, names: Iterable[str]) -> str:
+        name = next(name for name in names if self.shown(name) in (None, shown))
+        if not self.shown(name):
+            self.write("INSERT INTO shown VALUES (?, ?)", name, _text(shown))
+        return name
+
+    def shown(self, name: str) -> Shown | None:
+        return self._one(Shown, "SELECT shown FROM shown WHERE name = ?", name)
+
     # Workbooks
-
-    def issue(self, issued: Issued) -> str:
-        """Keep what a workbook is about to hold, and return the token to stamp it with."""
-        secret = self.secret
-        name = _sign(secret, f"workbook {_text(issued)}")
-        token = name + _sign(secret, f"token {name}")
-        if not self.issued(token):
-            self.write("INSERT INTO issued VALUES (?, ?)", token, _text(issued))
-        return token
-
-    def issued(self, token: str) -> Issued | None:
-        return self._one(Issued, "SELECT issued FROM issued WHERE token = ?", token)
-
-    def own_tokens(self) -> OwnTokens:
-        return OwnTokens(self.secret, frozenset(self.recall("unsigned tokens").split()))
 
     def homes(self) -> dict[str, list[str]]:
         """Where each faction's workbook has been kept since the last run, the latest last."""
@@ -175,19 +249,6 @@ class Store(Database):
         if only:
             self.write("DELETE FROM homes WHERE faction = ? AND home != ?", id, home)
         self.write("REPLACE INTO homes VALUES (?, ?)", id, home)
-
-    def notes(self, week: int) -> set[tuple[str, str]]:
-        """What each faction has been shown or told in a week."""
-        return set(self.rows("SELECT faction, note FROM notes WHERE week = ?", week))
-
-    def note(self, week: int, id: str, notes: Iterable[str]) -> None:
-        self.write_each("INSERT OR IGNORE INTO notes VALUES (?, ?, ?)", [(week, id, note) for note in notes])
-
-    def forget_old_scenes(self, week: int, id: str, current: list[str]) -> None:
-        """Forget that scenes were posted or told on terms that they no longer have."""
-        query = "SELECT note FROM notes WHERE week = ? AND faction = ? AND note LIKE '%posted %'"
-        old = [(week, id, note) for (note,) in self.rows(query, week, id) if note.removeprefix("told ") not in current]
-        self.write_each("DELETE FROM notes WHERE week = ? AND faction = ? AND note = ?", old)
 
     # Weeks
 
@@ -223,12 +284,9 @@ class Store(Database):
         self.write("INSERT INTO weeks VALUES (?, ?, ?, ?, ?)", *row)
 
     def undo(self, record: Record) -> None:
-        """Set a week aside, and forget its mail and any that has not gone out for the week after."""
         self.write("INSERT INTO undone VALUES (?, ?, ?)", record.week, record.run, _text(record))
         self.write("DELETE FROM weeks WHERE week = ?", record.week)
         self.write("UPDATE books SET cutoff = NULL WHERE week = ?", record.week)
-        self.write("DELETE FROM mail WHERE week >= ?", record.week)
-        self.write("DELETE FROM notes WHERE week > ? AND note NOT LIKE 'posted %'", record.week)
 
     def undone(self, week: int) -> Record | None:
         """The latest run of a week that was undone."""
@@ -259,47 +317,30 @@ class Store(Database):
     def keep_bids(self, week: int, bids: list[OpenBid]) -> None:
         self.remember_as(f"bids {week}", bids)
 
-    # Delivery
+    # The outbox
 
-    def chores(self) -> set[str]:
-        """The factions whose files a run or an undo has yet to deliver, and the GM if theirs are among them."""
-        return {chore for (chore,) in self.rows("SELECT chore FROM chores")}
+    def _envelopes(self, where: str, *values: object) -> list[Envelope]:
+        rows = self.rows(f"SELECT * FROM outbox WHERE {where} ORDER BY rowid", *values)
+        return [Envelope(Key(Kind(row[0]), *row[1:5]), *row[5:]) for row in rows]
 
-    def unfinished(self) -> str:
-        """Whose chores are still to be done: "run", "undo", or blank if none are."""
-        return self.recall("job") if self.chores() else ""
+    def told(self) -> dict[Key, Envelope]:
+        """All that may still be wanted."""
+        return {each.key: each for each in self._envelopes("week = 0 OR week >= ?", self.last_week())}
 
-    def did(self, chores: Iterable[str]) -> None:
-        self.write_each("DELETE FROM chores WHERE chore = ?", [(chore,) for chore in chores])
+    def unsent(self) -> list[Envelope]:
+        return self._envelopes("status IN (?, ?)", *UNSENT)
 
-    def set_chores(self, job: Literal["run", "undo"], chores: Iterable[str]) -> None:
-        self.remember("job", job)
-        self.write("DELETE FROM chores")
-        self.write_each("INSERT INTO chores VALUES (?)", [(chore,) for chore in sorted(chores)])
+    def envelopes(self, first: int, last: int, faction: str | None = None) -> list[Envelope]:
+        return self._envelopes("week BETWEEN ? AND ? AND faction = coalesce(?, faction)", first, last, faction)
 
-    def code_for(self, shown: Shown) -> str:
-        """Keep what a mail is about to show. Codes are short, so one that is taken is passed over."""
-        digests = (bytes.fromhex(_sign(self.secret, f"code {attempt} {_text(shown)}")) for attempt in count())
-        codes = (b32encode(digest[:5]).decode() for digest in digests)
-        code = next(code for code in codes if self.shown(code) in (None, shown))
-        self.write("INSERT OR IGNORE INTO codes VALUES (?, ?)", code, _text(shown))
-        return code
+    def add_envelopes(self, envelopes: Iterable[Envelope]) -> None:
+        rows = [(*each.key, each.status, each.at, each.address, each.path) for each in envelopes]
+        self.write_each("REPLACE INTO outbox VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
 
-    def shown(self, code: str) -> Shown | None:
-        return self._one(Shown, "SELECT shown FROM codes WHERE code = ?", code)
+    def mark(self, path: str, status: Status, at: float | None = None) -> None:
+        self.write("UPDATE outbox SET status = ?, at = coalesce(?, at) WHERE path = ?", status, at, path)
 
-    def mailed_to(self, faction: str, first: int) -> list[str]:
-        """The paths of a faction's mail from a week on, and of its welcomes, the latest first."""
-        query = "SELECT path FROM mail WHERE faction = ? AND (week >= ? OR week = 0) ORDER BY rowid DESC"
-        return [path for (path,) in self.rows(query, faction, first)]
-
-    def mail(self, *, status: str = "%", week: int | None = None) -> list[Envelope]:
-        query = "SELECT * FROM mail WHERE status LIKE ? AND week = coalesce(?, week) ORDER BY week, path"
-        return [Envelope(*row) for row in self.rows(query, status, week)]
-
-    def add_mail(self, envelopes: Iterable[Envelope]) -> None:
-        """A mail that is already known keeps its status, so writing it again does not send it again."""
-        self.write_each("INSERT OR IGNORE INTO mail VALUES (?, ?, ?, ?, ?)", [astuple(each) for each in envelopes])
-
-    def mark(self, envelope: Envelope, status: Status) -> None:
-        self.write("UPDATE mail SET status = ? WHERE path = ?", status, envelope.path)
+    def forget(self, envelopes: Iterable[Envelope]) -> None:
+        """Any that are still wanted will be made again."""
+        where = "kind = ? AND week = ? AND faction = ? AND reader = ? AND subject = ?"
+        self.write_each(f"DELETE FROM outbox WHERE {where}", [tuple(each.key) for each in envelopes])

@@ -7,17 +7,19 @@ import click
 
 from processor.forms.grid.contents import digest
 
+LAST_PASS = "last-pass"
+
 
 def notes_folder(campaign: Path) -> Path:
     return Path(click.get_app_dir("bourse")) / digest([str(campaign.resolve())])
 
 
-def last_pass(campaign: Path) -> datetime | None:
+def noted_time(campaign: Path, name: str) -> datetime | None:
     try:
-        return datetime.fromisoformat((notes_folder(campaign) / "last-pass").read_text())
+        return datetime.fromisoformat((notes_folder(campaign) / name).read_text())
     except (OSError, ValueError):
         return None
 
 
-def note_pass(campaign: Path, now: datetime) -> None:
-    (notes_folder(campaign) / "last-pass").write_text(now.isoformat())
+def note_time(campaign: Path, name: str, now: datetime) -> None:
+    (notes_folder(campaign) / name).write_text(now.isoformat())

@@ -6,17 +6,17 @@ import subprocess
 import sys
 import time
 import traceback
-from contextlib import closing, redirect_stderr, redirect_stdout
+from contextlib import closing, redirect_stderr, redirect_stdout, suppress
 from logging.handlers import RotatingFileHandler
 
 from processor import clock, console
 from processor.campaign.folder import Folder
-from processor.campaign.store import Store
-from processor.campaign.this_computer import note_pass
+from processor.campaign.this_computer import LAST_PASS, note_time
 from processor.errors import EXPECTED, as_refusal
-from processor.outbox.alerts import alert, alert_without_a_database
-from processor.problems import Problem
-from processor.turn.auto import Pass, make_pass
+from processor.outbox.alerts import alert, alert_without_the_outbox, still_found
+from processor.problems import Problem, Stop
+from processor.turn.auto import Pass
+from processor.turn.clock_leaps import must_have_a_sound_clock
 
 LONGEST_LOG = 200_000  # bytes; one older log is kept beside it
 _LONGEST_PASS = 3600  # seconds
@@ -60,47 +60,55 @@ def once(folder: Folder) -> int:
             return console.DONE
         try:
             with folder.writing() as store:
-                code = _pass(folder, store)
+                must_have_a_sound_clock(folder, store, clock.now())
+                code = _pass(Pass(folder, store))
         except EXPECTED as error:
             _log(folder, str(as_refusal(error)))
-            alert_without_a_database(folder, str(as_refusal(error)))
+            alert_without_the_outbox(folder, str(as_refusal(error)))
             raise
-        alert_without_a_database(folder, None)
-        note_pass(folder.root, clock.now())
+        alert_without_the_outbox(folder, None)
+        note_time(folder.root, LAST_PASS, clock.now())
     return code
 
 
-def _pass(folder: Folder, store: Store) -> int:
-    found = Pass()
+def _pass(this: Pass) -> int:
+    folder, before, delivery = this.folder, this.store.found(), this.delivery
     with redirect_stdout(io.StringIO()) as said, redirect_stderr(io.StringIO()):  # a timer may give it neither
-        _try_pass(folder, store, found)
-        found.delivery.say_what_went(folder)
-    problems = list(dict.fromkeys(map(str, found.problems + found.delivery.problems)))
-    warnings = list(map(str, found.warnings + found.delivery.warnings))
-    with redirect_stderr(io.StringIO()):
-        new = alert(folder, store, problems, warnings, found.saw_everything)
-    for line in (*said.getvalue().splitlines(), *new):
+        _try_to_make(this)
+        delivery.say_what_went(folder)
+        problems, warnings = this.problems + delivery.problems, this.warnings + delivery.warnings
+        found = still_found(before, problems, warnings, this.saw_everything, clock.now().timestamp())
+        alert(folder, this.store, found)
+    new = [each for each in found if each not in before]
+    for line in (*said.getvalue().splitlines(), *(str(each.problem) for each in new)):
         _log(folder, line)
     if said.getvalue():
         console.say(said.getvalue().rstrip())
-    console.warnings(text for text in new if text not in problems)
-    console.bullets("Problems", problems, "red")
-    if found.problems:
+    console.warnings(each.problem for each in new if not each.stops)
+    console.bullets("Problems", dict.fromkeys(map(str, problems)), "red")
+    if this.problems:
         return console.REFUSED
     return console.UNDELIVERED if problems else console.DONE
 
 
-def _try_pass(folder: Folder, store: Store, found: Pass) -> None:
+def _try_to_make(this: Pass) -> None:
     try:
-        make_pass(folder, store, found)
+        this.make()
+    except Stop:
+        raise
     except EXPECTED as error:
         refusal = as_refusal(error)
-        found.problems += refusal.problems or [Problem(str(refusal))]
+        this.problems += refusal.problems or [Problem(str(refusal))]
     except Exception as error:  # nobody is watching, so even a bug must reach the GM
-        _log(folder, traceback.format_exc())
-        found.problems.append(Problem(f"Bourse has a fault ({type(error).__name__}). The details are in {folder.log}"))
+        _log(this.folder, traceback.format_exc())
+        this.problems.append(
+            Problem(f"Bourse has a fault ({type(error).__name__}). The details are in {this.folder.log}")
+        )
 
 
 def _log(folder: Folder, text: str) -> None:
-    with closing(RotatingFileHandler(folder.log, maxBytes=LONGEST_LOG, backupCount=1, encoding="utf-8")) as log:
+    with (
+        suppress(OSError),
+        closing(RotatingFileHandler(folder.log, maxBytes=LONGEST_LOG, backupCount=1, encoding="utf-8")) as log,
+    ):
         log.emit(logging.makeLogRecord({"msg": f"{clock.now():%Y-%m-%d %H:%M} {text[:10_000]}"}))

@@ -7,45 +7,49 @@ from processor import console
 from processor.campaign.folder import Folder
 from processor.campaign.store import Store
 from processor.intake.gm import GmSide
+from processor.intake.reading import PLAYED_HERE
 from processor.orderbook.copies import Answer
 from processor.orderbook.history import has_written
-from processor.outbox.delivery import Delivery, set_aside
-from processor.outbox.notices import line_remarks
+from processor.outbox.delivery import Delivery
+from processor.outbox.findings import Occasion, line_remarks
 from processor.problems import counted, shorten
 from processor.rules.names import tidy
 from processor.turn.check import check_week
-from processor.turn.collect import Collection, prepare
-from processor.turn.finish import finish
+from processor.turn.collect import Collection, fetch_mail
+from processor.turn.finish import after_finishing, is_unfinished
+from processor.turn.playable import dropped_tracks
 
 
-def check(folder: Folder, notify: bool, fetch: bool, answers: Mapping[str, Answer]) -> int:
+def check(folder: Folder, notify: bool, fetch: bool, answers: Mapping[str, Answer], play_here: bool = False) -> int:
     with folder.locked(), folder.writing() as store:
         delivery = Delivery()
-        set_aside(folder, store)
-        if store.unfinished() == "run":
-            console.say(f"Finishing the delivery of week {store.last_week()} first.")
-            delivery = finish(folder, store)
-            if store.chores():
-                return delivery.report(folder)
-        return check_and_tell(store, prepare(folder, store, fetch), delivery, answers, notify)
+        if play_here:
+            store.remember(PLAYED_HERE, str(store.last_week() + 1))
+        gm = after_finishing(folder, store, delivery)
+        if is_unfinished(store, gm.week):
+            return delivery.report(folder)
+        if not notify:  # a mistake of the GM's stops no answers, but there are none to give
+            gm.sound()
+        if fetch:
+            fetch_mail(store, gm)
+        return check_and_tell(store, gm, delivery, answers, notify)
 
 
 def check_and_tell(store: Store, gm: GmSide, delivery: Delivery, answers: Mapping[str, Answer], notify: bool) -> int:
     week = gm.week
-    collection, advice = check_week(store, gm, delivery, answers, notify)
+    collection, advice = check_week(store, gm, delivery, answers, Occasion("daily") if notify else None)
     new_scenes = len(collection.unposted())
-    collection.note_what_was_told(store)
+    collection.teams = store.teams(collection.teams)  # with what they have just been told
     console.heading(f"Week {week.number} of {week.masthead.name}")
     say_who_wrote(collection)
     remarks = [
         (bad, f"{week.names[id]}: {text}")
         for id, judged in collection.judged.items()
-        for bad, text in line_remarks(judged, advice[id].doubts)
+        for bad, text in line_remarks(judged, advice[id])
     ]
     mistakes = [text for bad, text in remarks if bad]
-    stoppers = [
-        each.problem for id in collection.judged for each in collection.stoppers(id)
-    ] + collection.intake.unknown
+    stoppers = [each for id in collection.judged for each in collection.stoppers(id)]
+    stoppers += gm.mistakes + collection.intake.unknown + dropped_tracks(gm)
     console.bullets("These would stop the run", stoppers, "red")
     console.bullets("Lines with mistakes; these would be skipped", mistakes, "red")
     console.warnings([*collection.warnings, *(text for bad, text in remarks if not bad)])
@@ -77,7 +81,7 @@ def say_who_wrote(collection: Collection, skipped: Among[str] = ()) -> None:
             title = "Skipped" if id in skipped else "Held up"
         elif [order.kind for order in judged.orders] == ["Pass"] and not judged.coins:
             title = "Passing"
-        elif has_written(week.books[id][week.number].log):
+        elif has_written(collection.teams[id].books[week.number].log):
             title = "Ready"
         else:
             title = "Standing orders only" if judged.lines else "Nothing yet"

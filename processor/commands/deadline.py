@@ -1,24 +1,21 @@
 """bourse deadline"""
 
-from msgspec.structs import replace
-
 from processor import console
 from processor.campaign.folder import Folder
 from processor.forms.cells import Unclear
-from processor.outbox.delivery import Delivery, set_aside
+from processor.outbox.delivery import Delivery
+from processor.outbox.findings import Occasion
 from processor.problems import Refusal
 from processor.turn.check import check_week
-from processor.turn.collect import prepare
-from processor.turn.finish import finish
+from processor.turn.finish import after_finishing
 
 _FURTHEST = 366 * 24 * 3600
 
 
 def deadline(folder: Folder, when: str) -> int:
     with folder.locked(), folder.writing() as store:
-        set_aside(folder, store)
-        delivery = finish(folder, store) if store.unfinished() == "run" else Delivery()
-        gm = prepare(folder, store)
+        delivery = Delivery()
+        gm = after_finishing(folder, store, delivery).sound()
         week, schedule, now = gm.week, gm.week.settings.schedule, gm.week.now.timestamp()
         try:
             due = schedule.moment_of(when, now)
@@ -29,8 +26,7 @@ def deadline(folder: Folder, when: str) -> int:
         if due > now + _FURTHEST:
             raise Refusal("That is more than a year away, so the deadline was not moved.")
         if due != week.deadline.due:
-            week.deadline = week.deadline.moved_to(due, schedule)
-            week.masthead = replace(week.masthead, deadline=week.deadline.shown)
-        check_week(store, gm, delivery, {}, notify=True, remind="never")
-        console.heading(f"Week {week.number}'s deadline is {week.deadline.shown}.")
+            gm.change_week(deadline=week.deadline.moved_to(due, schedule, now))
+        check_week(store, gm, delivery, {}, Occasion())
+        console.heading(f"Week {week.number}'s deadline is {gm.week.deadline.shown}.")
         return delivery.report(folder)

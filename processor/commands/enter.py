@@ -4,30 +4,31 @@ from processor import console
 from processor.campaign.folder import Folder
 from processor.campaign.open_week import OpenWeek
 from processor.campaign.records import Delegate
+from processor.campaign.team import Teams
 from processor.intake import replies
-from processor.outbox.delivery import Delivery, set_aside
+from processor.outbox.delivery import Delivery
 from processor.outbox.receipts import Receipt, receipt
 from processor.problems import Refusal, did_you_mean
 from processor.rules.names import fold
 from processor.turn.check import check_week
 from processor.turn.collect import prepare
+from processor.turn.finish import is_unfinished
 
 
 def enter(folder: Folder, name: str, text: str) -> int:
     with folder.locked(), folder.writing() as store:
-        set_aside(folder, store)
-        if store.unfinished() == "run":
+        gm, delivery, receipts = prepare(folder, store).sound(), Delivery(), list[Receipt]()
+        if is_unfinished(store, gm.week):
             raise Refusal(f"Week {store.last_week()} is not all delivered yet. First run: {folder.command('run')}")
-        gm, delivery, receipts = prepare(folder, store), Delivery(), list[Receipt]()
 
-        def take() -> None:
-            delegate = _delegate_named(gm.week, name)
-            replies.enter(store, gm.week, delegate, text)
-            log = gm.week.books[delegate.faction][gm.week.number].log
+        def take(teams: Teams) -> None:
+            delegate = _delegate_named(gm.week, teams, name)
+            replies.enter(store, gm.week, teams[delegate.faction], delegate, text)
+            log = teams[delegate.faction].books[gm.week.number].log
             receipts.append(receipt(log, len(log) - 1))
             console.heading(f"Week {gm.week.number}: {delegate.name}, of {gm.week.names[delegate.faction]}")
 
-        check_week(store, gm, delivery, {}, notify=False, then=take)
+        check_week(store, gm, delivery, {}, notify=None, then=take)
         (taken,) = receipts
         console.bullets("Entered", (f"Line {number}. {text}" if number else text for number, text in taken.understood))
         console.bullets("Not entered", taken.not_understood, "red")
@@ -37,9 +38,9 @@ def enter(folder: Folder, name: str, text: str) -> int:
         return console.REFUSED if taken.not_understood else undelivered
 
 
-def _delegate_named(week: OpenWeek, name: str) -> Delegate:
+def _delegate_named(week: OpenWeek, teams: Teams, name: str) -> Delegate:
     """By their name or address, with their faction's name before a slash if need be."""
-    playing = [each for charter in week.roster.active for each in week.present(charter.id)]
+    playing = [each for charter in week.roster.active for each in teams[charter.id].present]
     in_full = {each: f"{week.names[each.faction]}/{each.name}" for each in playing}
     meant = [each for each in playing if fold(name) in map(fold, filter(None, (each.name, each.email, in_full[each])))]
     if len(meant) > 1:

@@ -7,16 +7,18 @@ import click
 from processor import console
 from processor.campaign.folder import Folder
 from processor.campaign.open_week import OpenWeek
+from processor.campaign.records import Kind
 from processor.campaign.store import Store
 from processor.commands.check import check_and_tell, say_other_words, say_who_wrote
+from processor.intake.gm import GmSide
 from processor.orderbook.copies import Answer
 from processor.orderbook.history import has_written
-from processor.outbox.delivery import Delivery, set_aside
-from processor.outbox.notices import line_remarks
+from processor.outbox.delivery import Delivery
+from processor.outbox.findings import Advice, line_remarks
 from processor.problems import Refusal, counted, did_you_mean
-from processor.turn.collect import Collection, collect, prepare
-from processor.turn.finish import finish
-from processor.turn.guards import changes_since, must_be_playable
+from processor.turn.collect import Collection, collect, fetch_mail, prepare
+from processor.turn.finish import finish, is_unfinished
+from processor.turn.playable import changes_since, must_be_playable
 from processor.turn.run import Resolution
 
 
@@ -25,6 +27,7 @@ class Options:
     week: int | None = None
     dry_run: bool = False
     skip: tuple[str, ...] = ()
+    drop: tuple[str, ...] = ()
     accept_changes: bool = False
     fetch: bool = True
     answers: dict[str, Answer] = field(default_factory=dict)
@@ -35,52 +38,50 @@ def run(folder: Folder, options: Options) -> int:
         last = store.last_week()
         if options.week is not None and options.week > last + 1:
             raise Refusal(f"Week {options.week} is not open yet. The open week is {last + 1}.")
-        code = _finish_earlier_week(folder, store, options)
-        return _play(folder, store, options) if code is None else code
-
-
-def _finish_earlier_week(folder: Folder, store: Store, options: Options) -> int | None:
-    """An exit code, if this run is to go no further."""
-    last = store.last_week()
-    named = options.week is not None and options.week <= last
-    unwritten = store.unfinished() == "run"
-    unsent = bool(last) and any(envelope.path.startswith("outbox/week-") for envelope in store.mail(status="waiting"))
-    if options.dry_run:
-        if named or unwritten:
+        gm = prepare(folder, store, may_write=not options.dry_run)
+        named = options.week is not None and options.week <= last
+        unsent = any(each.key.kind in (Kind.REPORT, Kind.NEWSLETTER) for each in store.unsent())
+        if options.dry_run and (named or is_unfinished(store, gm.week)):
             raise Refusal(
                 f"Week {options.week if named else last} is already recorded, so there is nothing to preview yet."
             )
-        return None
-    set_aside(folder, store)
-    if not (named or unwritten or unsent):
-        return None
-    delivery = finish(folder, store)
+        if not options.dry_run and (named or unsent or is_unfinished(store, gm.week)):
+            code = _finish_earlier_week(store, gm, options, named)
+            if options.week != last + 1 or is_unfinished(store, gm.week):
+                return code
+            gm = prepare(folder, store)
+        return _play(store, gm.sound(), options)
+
+
+def _finish_earlier_week(store: Store, gm: GmSide, options: Options, named: bool) -> int:
+    folder, week, delivery = gm.week.folder, gm.week, Delivery()
+    finish(store, gm, delivery)
     state = "is recorded" if delivery.problems else "is recorded and delivered"
-    console.heading(f"Week {options.week if named else last} {state}.")
+    console.heading(f"Week {options.week if named else week.number - 1} {state}.")
     code = delivery.report(folder)
-    if options.week == last + 1 and not store.chores():
-        return None
-    if unsent and code and not store.chores():
-        console.say(f"To play on and leave this mail waiting: {folder.command('run')} --week {last + 1}")
-    if not code:
+    if options.week != week.number and not code:
         _mention_late_edits(folder, store)
+    elif options.week != week.number and not is_unfinished(store, week):
+        console.say(f"To play on and leave this mail waiting: {folder.command('run')} --week {week.number}")
     return code
 
 
 def _mention_late_edits(folder: Folder, store: Store) -> None:
     try:
         with store.transaction(keep=False):
-            console.warnings(collect(prepare(folder, store, may_write=False), store, {}).warnings)
+            console.warnings(collect(prepare(folder, store, may_write=False).sound(), store, {}).warnings)
     except Refusal:
         return  # whatever is wrong with the open week is for its own run to say
 
 
-def _play(folder: Folder, store: Store, options: Options) -> int:
-    gm = prepare(folder, store, fetch=options.fetch and not options.dry_run, may_write=not options.dry_run)
-    week, skipped = gm.week, {_faction_named(gm.week, name) for name in options.skip}
+def _play(store: Store, gm: GmSide, options: Options) -> int:
+    week, folder = gm.week, gm.week.folder
+    if options.fetch and not options.dry_run:
+        fetch_mail(store, gm)
+    skipped, delivery = {_faction_named(week, name) for name in options.skip}, Delivery()
     if store.highest_week() < week.number and not week.over and options.week is None and not options.dry_run:
         console.say(f"last_week has been raised, so week {week.number} is now opened.")
-        return check_and_tell(store, gm, Delivery(), options.answers, notify=True)
+        return check_and_tell(store, gm, delivery, options.answers, notify=True)
     if week.deadline.due and not (week.is_due or week.over or options.week or options.dry_run):
         now = f"{folder.command('run')} --week {week.number}"
         raise Refusal(f"Week {week.number}'s deadline is not until {week.deadline.shown}. To run it early: {now}")
@@ -90,7 +91,7 @@ def _play(folder: Folder, store: Store, options: Options) -> int:
         say_who_wrote(collection, skipped)
         console.warnings(collection.warnings)
         say_other_words(collection)
-        _guard(store, collection, options, skipped)
+        _guard(collection, options, skipped)
         resolution = Resolution.of(store, collection, skipped)
         console.bullets("Lines skipped for mistakes; their players are told why", _mistakes(collection), "yellow")
         if options.dry_run:
@@ -98,7 +99,8 @@ def _play(folder: Folder, store: Store, options: Options) -> int:
             console.say(f"\nNothing was changed or sent. The preview starts at {folder.preview / 'gm.html'}")
             return console.DONE
         resolution.commit(store)
-    return _sum_up(folder, resolution, resolution.deliver(store))
+    resolution.deliver(store, delivery)
+    return _sum_up(folder, resolution, delivery)
 
 
 def _faction_named(week: OpenWeek, name: str) -> str:
@@ -108,12 +110,11 @@ def _faction_named(week: OpenWeek, name: str) -> str:
     raise Refusal(f'--skip: "{name}" is not a faction.{did_you_mean(name, week.names.values())}')
 
 
-def _guard(store: Store, collection: Collection, options: Options, skipped: set[str]) -> None:
+def _guard(collection: Collection, options: Options, skipped: set[str]) -> None:
     """Everything that must hold before a week is played."""
     week = collection.week
-    must_be_playable(collection, skipped)
-    undone = store.undone(week.number)
-    if undone and (changes := changes_since(undone, collection)):
+    must_be_playable(collection, skipped, options.drop)
+    if week.undone and (changes := changes_since(week.undone, collection)):
         console.bullets(f"Changed since week {week.number} was first run", changes, "yellow")
         if not (options.accept_changes or options.dry_run):
             raise Refusal("Players have seen this week's dice. To run it with these changes, add --accept-changes.")
@@ -123,7 +124,7 @@ def _guard(store: Store, collection: Collection, options: Options, skipped: set[
 
 def _guard_against_accidents(collection: Collection) -> None:
     week, number = collection.week, collection.week.number
-    written = [has_written(week.books[id][number].log) for id in collection.judged]
+    written = [has_written(collection.teams[id].books[number].log) for id in collection.judged]
     if not any(written):
         again = f"{week.folder.command('run')} --week {number}"
         raise Refusal(
@@ -134,7 +135,7 @@ def _guard_against_accidents(collection: Collection) -> None:
 
 
 def _mistakes(collection: Collection) -> list[str]:
-    remarks = ((id, line_remarks(judged, {})) for id, judged in collection.judged.items())
+    remarks = ((id, line_remarks(judged, Advice())) for id, judged in collection.judged.items())
     return [f"{collection.week.names[id]}: {text}" for id, lines in remarks for mistake, text in lines if mistake]
 
 

@@ -16,7 +16,7 @@ MOST_FACTION_WEEKS = 5_000_000
 
 def simulate(folder: Folder, arcs: int, weeks: int | None, seed: int, overrides: tuple[str, ...]) -> int:
     with folder.reading(started=False) as store:
-        week = read_gm_side(folder, store, None).week
+        week = read_gm_side(folder, store).sound().week
     catalogue = week.roster.cast.catalogue
     cast = Cast(week.roster.active, catalogue=catalogue)
     weeks = weeks or max(2, min(week.masthead.last_week or 12, 104))

@@ -5,10 +5,11 @@ import secrets
 from processor import console
 from processor.campaign.folder import Folder
 from processor.campaign.store import Store
+from processor.outbox.delivery import Delivery
 from processor.problems import Refusal, counted
 from processor.turn.check import check_week
 from processor.turn.collect import prepare
-from processor.turn.finish import finish
+from processor.turn.finish import after_finishing, is_unfinished
 
 
 def start(folder: Folder, by_itself: bool = False) -> int:
@@ -16,19 +17,19 @@ def start(folder: Folder, by_itself: bool = False) -> int:
     with folder.locked():
         if not folder.database.exists():
             with folder.reading(started=False) as nothing:
-                prepare(folder, nothing)  # so that a mistake leaves no database behind
+                prepare(folder, nothing).sound()  # so that a mistake leaves no database behind
         with folder.writing(secrets.token_bytes(32)) as store:
             return _issue(folder, store, by_itself)
 
 
 def _issue(folder: Folder, store: Store, by_itself: bool) -> int:
-    first, delivery = not store.homes(), finish(folder, store)
-    if store.chores():
+    first, delivery = not store.homes(), Delivery()
+    gm = after_finishing(folder, store, delivery)
+    if is_unfinished(store, gm.week):
         return delivery.report(folder)
-    gm = prepare(folder, store)
     folder.inbox.mkdir(exist_ok=True)
-    collection, _ = check_week(store, gm, delivery, {}, notify=False, reissue=True)
-    delivery.problems += [each.problem for id in collection.judged for each in collection.stoppers(id)]
+    collection, _ = check_week(store, gm.sound(), delivery, {}, notify=None, reissue=True)
+    delivery.problems += [each for id in collection.judged for each in collection.stoppers(id)]
     if not (first or delivery.filed or delivery.workbooks or delivery.sent or delivery.problems):
         raise Refusal(f"This campaign has already started, and week {gm.week.number} is open. No workbook is missing.")
     console.heading(f"Week {gm.week.number} of {gm.week.masthead.name} is open.")

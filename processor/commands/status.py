@@ -2,10 +2,15 @@
 
 from processor import clock, console
 from processor.campaign.folder import Folder
+from processor.campaign.needs import needs_of, needs_of_faction
+from processor.campaign.open_week import OpenWeek
+from processor.campaign.records import Kind, Setup
 from processor.campaign.schedule import Schedule
 from processor.campaign.settings import Settings, load_settings
-from processor.campaign.store import ALERTS, WANTED, Store
-from processor.campaign.this_computer import last_pass
+from processor.campaign.store import Store
+from processor.campaign.team import Team
+from processor.campaign.this_computer import LAST_PASS, noted_time
+from processor.outbox.drain import unwritten
 from processor.problems import counted
 from processor.reports.record import Record
 from processor.rules.names import fold
@@ -16,16 +21,19 @@ def status(folder: Folder) -> int:
     """Reads only the database, so it is quick and safe beside another command."""
     with folder.reading() as store:
         settings, record = load_settings(folder.root)[0], store.record(store.last_week())
+        setup = store.setup() or (Setup.after(record, settings) if record else None)
+        week = OpenWeek.load(folder, store, setup, clock.now()) if setup else None
         if settings.masthead.ends_with(store.last_week()):
             console.heading(f"{settings.masthead.name} ended with week {store.last_week()}.")
         else:
             _open_week(folder, store, settings)
+            _still_wanted(store, week)
         if record:
             console.say()
             _standings(record)
         else:
             console.say(f"Factions: {console.some(member.names[-1] for member in store.members().values())}")
-        return _undelivered(folder, store)
+        return _undelivered(folder, store, week)
 
 
 def _open_week(folder: Folder, store: Store, settings: Settings) -> None:
@@ -38,18 +46,34 @@ def _open_week(folder: Folder, store: Store, settings: Settings) -> None:
         console.say(f"That {'was' if deadline.has_passed(now) else 'is'} {_from_now(deadline.due - now)}.")
         if grace := settings.schedule.grace_hours:
             console.say(f"A faction that has sent nothing by then gets {counted(grace, 'hour')} more.")
-    if passed := last_pass(folder.root):
+    if passed := noted_time(folder.root, LAST_PASS):
         console.say(f"The last pass was {_from_now(passed.timestamp() - now)}, at {passed:%Y-%m-%d %H:%M}.")
-        console.bullets("Passes have found this for you", store.recall_as(dict[str, bool], ALERTS) or (), "yellow")
+        console.bullets("Passes have found this for you", (each.problem for each in store.found()), "yellow")
     elif deadline.due:
         console.say(
             f"This computer has made no pass yet, so nothing runs by itself. To begin: {folder.command('auto')}"
         )
-    wanted = store.recall_as(dict[str, list[str]], WANTED) or {}
-    lines = [f"{faction}: {', '.join(things)}" for faction, things in wanted.items() if things]
+
+
+def _still_wanted(store: Store, week: OpenWeek | None) -> None:
+    teams = [team for team in store.teams(week.roster.members).values() if week.is_playing(team)] if week else []
+    lines = [f"{week.names[team.id]}: {', '.join(things)}" for team in teams if week and (things := _needs(week, team))]
     console.bullets("Still wanted, when Bourse last looked", lines)
-    if wanted and not lines:
+    if teams and not lines:
         console.say("Nothing more is wanted from anyone.")
+
+
+def _needs(week: OpenWeek, team: Team) -> list[str]:
+    judged = week.judge(team, {})
+    needs = needs_of_faction(week, team, judged)
+    things = ["orders"] if needs.orders else []
+    things += [f"a correction to line {line}" for line in needs.corrections]
+    things += [f"a coin for {title}" for title in needs.coins]
+    for delegate in team.present:
+        needs = needs_of(week, team, delegate, judged)
+        things += [f"{delegate.name}'s vote on line {line}" for line in needs.deciding_votes]
+        things += [f"{delegate.name}'s word on a held mail"] if needs.held else []
+    return things
 
 
 def _from_now(seconds: float) -> str:
@@ -84,19 +108,17 @@ def _standings(record: Record) -> None:
     )
 
 
-def _undelivered(folder: Folder, store: Store) -> int:
-    members = store.members()
-    names = [members[id].names[-1] if id in members else "the GM" for id in store.chores()]
+def _undelivered(folder: Folder, store: Store, week: OpenWeek | None) -> int:
+    names = {week.names.get(key.faction, "the GM"): None for key in unwritten(store, week)} if week else {}
     waiting = [f"Workbooks and reports for {console.some(names)}"] if names else []
-    waiting += [
-        f"{'A post' if envelope.is_post else 'Mail'} to {envelope.address} ({envelope.path})"
-        for envelope in store.mail(status="waiting")
-    ]
+    for path, each in {each.path: each for each in store.unsent()}.items():
+        waiting.append(f"{'A post' if each.key.kind is Kind.POST else 'Mail'} to {each.address} ({path})")
     console.bullets(f"Not yet delivered. To finish: {folder.command('check')}", waiting, "red")
-    refused = [each for each in store.mail(status="refused", week=store.last_week()) if not each.is_post]
-    console.warnings(f"Mail to {envelope.address} was refused for good. Check the address." for envelope in refused)
+    latest = [each for each in store.envelopes(store.last_week(), store.last_week()) if each.key.kind is not Kind.POST]
+    refused = {each.address: None for each in latest if each.status == "refused"}
+    console.warnings(f"Mail to {address} was refused for good. Check the address." for address in refused)
     if not waiting:
-        by_hand = store.mail(status="filed", week=store.last_week())
+        by_hand = any(each.status == "filed" for each in latest)
         console.say(
             f"\nThe latest mail is in {folder.outbox}, for you to send."
             if by_hand

@@ -5,8 +5,10 @@ import click
 from processor import console
 from processor.campaign.folder import Folder
 from processor.intake.gm import settings_of
-from processor.outbox.delivery import set_aside
+from processor.outbox.delivery import Delivery
+from processor.outbox.drain import unwritten
 from processor.problems import Refusal
+from processor.turn.collect import prepare
 from processor.turn.finish import finish
 from processor.turn.undo import reopen, week_to_undo
 
@@ -14,14 +16,15 @@ from processor.turn.undo import reopen, week_to_undo
 def undo(folder: Folder, week: int | None) -> int:
     with folder.locked(), folder.writing() as store:
         settings_of(folder)  # so that a mistake in them stops it before anything has changed
-        unfinished = week is None and store.unfinished() == "undo"
+        gm, delivery = prepare(folder, store), Delivery()
+        unfinished = week is None and gm.week.deadline.undone and unwritten(store, gm.week)
         if not (unfinished or (week is not None and week > store.last_week() and store.undone(week))):
-            set_aside(folder, store)
             record = week_to_undo(store, week)
             if week is None:
                 _confirm(record.week)
             reopen(store, record)
-        delivery = finish(folder, store)
+            gm = prepare(folder, store)
+        finish(store, gm, delivery)
         console.heading(f"Week {store.last_week() + 1} is open again.")
         console.say("Its order books are as the players left them, and what was typed for the week after is kept.")
         code = delivery.report(folder)

@@ -99,7 +99,7 @@ class RosterReader:
                     f"{member.names[-1]} is in the game, but not on this tab. To rename it, put its old name under "
                     "Formerly. To retire it, keep its row and set Active to No."
                 )
-                self.problems.append(Problem(text, tab="Factions"))
+                self.problems.append(Problem(text, tab="Factions", about=member.id))
                 charters[member.id] = Charter(
                     member.id, member.names[-1], dict.fromkeys(catalogue.stats, 0), active=False
                 )

@@ -38,16 +38,16 @@ class GmWeek(Struct):
     """All that the GM has decided for a week."""
 
     roster: Roster
-    entries: list[Entry]
-    at_once: dict[str, Entry]  # those whose Week is now, each by a mark of its own
-    scenes: list[Scene]
-    next_scenes: list[Scene]
-    rolls: list[SetRoll]
-    scene_rows: dict[str, Row]  # of this week's scenes, by title
-    marks: list[str]  # of this week's rows
-    problems: list[Problem]
-    left_out: list[Problem]  # the mistakes on Scenes, Entries and Rolls
-    warnings: list[Problem]
+    entries: list[Entry] = []
+    at_once: dict[str, Entry] = {}  # those whose Week is now, each by a mark of its own
+    scenes: list[Scene] = []
+    next_scenes: list[Scene] = []
+    rolls: list[SetRoll] = []
+    scene_rows: dict[str, Row] = {}  # of this week's scenes, by title
+    marks: list[str] = []  # of this week's rows
+    problems: list[Problem] = []
+    left_out: list[Problem] = []  # the mistakes on Scenes, Entries and Rolls
+    warnings: list[Problem] = []
 
 
 def read_gm_week(

@@ -32,7 +32,7 @@ _MORE_TERMS = re.compile(r"(?i)(?:(?:at|max|up to|@|for|over) ?[\d.,]+(?: each| 
 
 
 _QUESTIONS: dict[str, Asked] = {
-    each.word: each for each in (Asked("status"), Asked("help"), Asked("history"), Asked("confirm"))
+    each.word: each for each in (Asked("status"), Asked("help"), Asked("history"), Asked("confirm"), Asked("discard"))
 }
 _QUESTIONS |= dict.fromkeys(("confirmed", "yes, confirm", "yes confirm"), Asked("confirm"))
 
@@ -47,7 +47,8 @@ def read_sentences(text: str, reader: LineReader, briefs: list[Brief]) -> list[S
         line = lines.popleft()
         if not starts_like_an_order(line, phrasebook):
             if line:
-                found.append(_other_words(line, phrasebook))
+                found.append(_other_words(line, phrasebook) if tried < MOST_LINES else Words(line))
+                tried += isinstance(found[-1], Misread)
             above = line
             continue
         tried += 1
@@ -81,7 +82,7 @@ def _other_words(line: str, phrasebook: Phrasebook) -> Statement:
 
 def _read_line(line: str, following: deque[str], reader: LineReader, briefs: list[Brief]) -> list[Statement]:
     said = line.casefold().rstrip(".!? ")
-    if said in _QUESTIONS:
+    if said in _QUESTIONS and not reader.directory.phrasebook.starting(line):  # the GM may have an action of that name
         return [_QUESTIONS[said]]
     if votes := read_votes(line, said):
         return votes

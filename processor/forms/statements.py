@@ -19,7 +19,7 @@ class Voted(NamedTuple):
 
 
 class Asked(NamedTuple):
-    word: Literal["status", "help", "history", "confirm"]
+    word: Literal["status", "help", "history", "confirm", "discard"]
 
 
 class Misread(NamedTuple):

@@ -34,7 +34,7 @@ class Row:
     def problem(self, header: str, text: str) -> Problem:
         column = self.table.columns.get(header)
         cell = f"{self.index + 1}:{self.index + 1}" if column is None else reference(self.index, column)
-        return Problem(f"{header}: {text}", tab=self.table.name, cell=cell)
+        return Problem(f"{header}: {text}", tab=self.table.name, cell=cell, about=shown(self.values.get(header))[:60])
 
     def complain(self, header: str, text: str) -> None:
         self.problems.append(self.problem(header, text))

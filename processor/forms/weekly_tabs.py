@@ -12,6 +12,7 @@ from processor.forms.grid.contents import Cell, Contents, Formula, Tab, Unreadab
 from processor.forms.schema import MOST_LINES, ORDERS_TAB, SCENES_TAB, Column
 from processor.forms.table import Row, Table
 from processor.forms.typed import CHOICES, SCENE, TERMS, Place, Scene, Typed, TypedCell, plain, scene_of
+from processor.problems import MISSING_TAB
 from processor.rules.names import fold
 from processor.rules.votes import balloted
 
@@ -72,7 +73,8 @@ def read_tabs(contents: Contents, week: int, voters: tuple[str, ...]) -> WeeklyT
 
 
 def missing_tab(name: str) -> BookError:
-    return BookError(f'the tab "{name}" was renamed or deleted. Rename it back, or get a new one with: bourse start')
+    text = f'the tab "{name}" was renamed or deleted. Rename it back, or get a new one with: bourse start'
+    return BookError(text, kind=MISSING_TAB)
 
 
 def written_lines(table: Table) -> list[Written]:

@@ -6,6 +6,7 @@ that was changed gives the lines, and each vote and coin comes from the newest c
 
 import hashlib
 from collections import Counter
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from math import inf
@@ -13,17 +14,23 @@ from math import inf
 from msgspec import MsgspecError, Struct, json
 from msgspec.structs import asdict, replace
 
-from processor.campaign.migrations import UNFINISHED, old_token, only_in_an_older_copy
-from processor.campaign.open_week import OpenWeek, scene_note
+from processor.campaign.copies import copy_of
+from processor.campaign.migrations import UNFINISHED
+from processor.campaign.migrations.from_format_1 import old_token, only_in_an_older_copy
+from processor.campaign.open_week import OpenWeek
 from processor.campaign.records import FactionWeek
-from processor.campaign.store import Store
+from processor.campaign.scenes import scene_id
+from processor.campaign.store import WEEKS_KEPT, Store
+from processor.campaign.team import Team, Teams
 from processor.forms.grid.book import BookError
 from processor.forms.grid.contents import Contents, digest, shown
 from processor.forms.typed import PARTS, SCENE, TERMS, Scene, Typed, describe, plain, plain_vote
 from processor.forms.weekly_tabs import WeeklyTabs, Written, read_tabs
-from processor.intake.arrivals import Arrival
-from processor.intake.senders import Claim
-from processor.intake.workbooks import copy_of, sender_of
+from processor.intake.identify import identify
+from processor.intake.mails import read_mail
+from processor.intake.reading import CannotRead, Reading
+from processor.intake.taken import Intake
+from processor.intake.workbooks import Claim, sender_of
 from processor.orderbook.book import OrderBook
 from processor.orderbook.changes import Remark
 from processor.orderbook.copies import take_in
@@ -63,38 +70,52 @@ class _OldCopy:
         return (inf, self.saved) if filled_in or was_shown else None
 
 
-def take_old_workbooks(
-    store: Store, week: OpenWeek, claims: dict[str, list[Claim]], sources: dict[str, Arrival]
-) -> None:
+def take_old_workbooks(reading: Reading, intake: Intake, claims: dict[str, list[Claim]], mails: list[str]) -> None:
+    store, week = reading.store, reading.week
     dates: dict[tuple[int, str], dict[int, float]] = {}
     for number, id, round, dated in json.decode(store.recall(UNFINISHED)):
         dates.setdefault((number, id), {})[round] = dated / 1e9
     store.write("DELETE FROM meta WHERE key = ?", UNFINISHED)
-    _rename_scene_notes(store, week)
-    for id in week.roster.members:
-        if issued := store.issued(token := old_token(week.secret, id)):
-            holders = replace(issued, delegates=tuple(each.id for each in week.present(id)))
-            store.write("REPLACE INTO issued VALUES (?, ?)", token, json.encode(holders).decode())
-        old = [claim for claim in claims.get(id, ()) if claim.arrival.stamp.token == token]
-        for number in (number for number in week.books[id] if number >= week.number):  # more than one after an undo
-            copies = [copy for claim in old if (copy := _read(week, number, claim))]
+    _rename_scenes(store, week, reading.teams)
+    mailed = list(_mailed(reading, intake, mails))
+    for id, team in reading.teams.items():
+        if issued := store.shown(token := old_token(week.secret, id)):
+            holders = replace(issued, holders=tuple(each.id for each in team.present))
+            store.write("REPLACE INTO shown VALUES (?, ?)", token, json.encode(holders).decode())
+        old = [claim for claim in (*claims.get(id, ()), *mailed) if claim.arrival.stamp.token == token]
+        for number in (number for number in team.books if number >= week.number):  # more than one after an undo
+            copies = [copy for claim in old if (copy := _read(week, team, number, claim))]
             if any(copy.claim.arrival.loose for copy in copies):
-                _merge(store, week, number, copies, dates.get((number, id), {}))
-                sources |= {sender_of(week, copy.claim).source: copy.claim.arrival for copy in copies}
+                _merge(store, week, team, number, copies, dates.get((number, id), {}))
+                intake.sources |= {sender_of(week, team, copy.claim).source: copy.claim.arrival for copy in copies}
 
 
-def _read(week: OpenWeek, number: int, claim: Claim) -> _OldCopy | None:
+def _mailed(reading: Reading, intake: Intake, places: list[str]) -> Iterator[Claim]:
+    """That format kept mail in the inbox until the run."""
+    for mail in filter(None, (read_mail(reading, intake, place) for place in places)):
+        with suppress(CannotRead):
+            for arrival in mail.opened()[1]:
+                source = reading.by_stamp(arrival, mail.sender)
+                if source.sign and (who := identify(source)).role == "delegate":
+                    yield Claim(arrival, source.sign, who.delegates[0])
+
+
+def _read(week: OpenWeek, team: Team, number: int, claim: Claim) -> _OldCopy | None:
     arrival, stamp = claim.arrival, _OldStamp()
     contents = arrival.contents or Contents()
     try:
-        tabs = read_tabs(contents, number, week.books[claim.issued.faction][number].voters)
+        tabs = read_tabs(contents, number, team.books[number].voters)
     except BookError:
         return None
     for row in tab.rows.values() if (tab := contents.tab("Bourse")) else ():
         if shown(row.get(0)) == f"Week {number}":
             with suppress(MsgspecError):
                 stamp = json.decode("".join(shown(row[at]) for at in sorted(row) if at), type=_OldStamp)
-    saved = arrival.written or (inf if contents.file is None else week.folder.path(arrival.place).stat().st_mtime)
+    saved = (
+        arrival.arrived
+        or arrival.saved
+        or (inf if contents.file is None else week.folder.path(arrival.place).stat().st_mtime)
+    )
     return _OldCopy(claim, stamp, _numbered(tabs.lines), tabs.coins or {}, saved)
 
 
@@ -118,9 +139,10 @@ def _marks(lines: dict[Which, Written]) -> str:
     return digest(marks)
 
 
-def _merge(store: Store, week: OpenWeek, number: int, copies: list[_OldCopy], dates: dict[int, float]) -> None:
-    id = copies[0].claim.issued.faction
-    book, reader = week.books[id][number], week.reader(id)
+def _merge(
+    store: Store, week: OpenWeek, team: Team, number: int, copies: list[_OldCopy], dates: dict[int, float]
+) -> None:
+    id, book, reader = team.id, team.books[number], week.reader(team.id)
     standing = _numbered([Written(line.typed, line.votes) for line in OrderBook(book.log[:1]).lines])
 
     def rank(copy: _OldCopy) -> tuple[bool, float, float]:
@@ -136,12 +158,20 @@ def _merge(store: Store, week: OpenWeek, number: int, copies: list[_OldCopy], da
     }
     for copy in copies:  # so that the intake which follows finds nothing new in any of them
         tabs = WeeklyTabs(list(copy.lines.values()), copy.coins)
-        seen = copy_of(week, copy.claim, number, tabs, 1)
+        seen = copy_of(week, team, sender_of(week, team, copy.claim), copy.claim.issued, number, tabs, 1)
         update = replace(seen.update, series=None) if copy.claim.arrival.loose else take_in(book.log, seen, reader)
         if update:
             store.add_update(number, id, book, update)
     anyones = Claim(replace(best.claim.arrival, where="inbox"), best.claim.issued, None)
-    merged = copy_of(week, anyones, number, WeeklyTabs(lines, _coins(copies)), len(book.log))
+    merged = copy_of(
+        week,
+        team,
+        sender_of(week, team, anyones),
+        anyones.issued,
+        number,
+        WeeklyTabs(lines, _coins(copies)),
+        len(book.log),
+    )
     changes = edits(book.log, OrderBook(book.log), merged, reader)
     changes += [Remark(only_in_an_older_copy(describe(line.typed.cells))) for line in left_out.values()]
     series = merged.update.series or merged.update.source
@@ -181,19 +211,21 @@ def _coins(copies: list[_OldCopy]) -> dict[Scene, Typed]:
     return coins
 
 
-def _rename_scene_notes(store: Store, week: OpenWeek) -> None:
+def _rename_scenes(store: Store, week: OpenWeek, teams: Teams) -> None:
     """So that the scenes which were posted still count as posted, in the open week and any that an undo can reach."""
     found: list[Brief] = [brief for each in week.outlook.briefs.values() for brief in each]
-    for number in range(week.oldest, store.highest_week() + 1):
+    for number in range(week.number - WEEKS_KEPT, store.highest_week() + 1):
         if record := store.record(number) or store.undone(number):
             for scenes in (record.inputs.scenes, record.next_scenes):
                 by_faction = briefs(record.rules, record.state, record.roster.cast, scenes)
                 found += [brief for each in by_faction.values() for brief in each]
-    statement = "UPDATE OR IGNORE notes SET note = replace(note, ?1, ?2) WHERE week >= ?3 AND instr(note, ?1)"
-    store.write_each(statement, {(_old_note(brief), scene_note(brief), week.oldest) for brief in found})
+    statement = "UPDATE OR IGNORE outbox SET subject = ?2 WHERE kind = 'scene' AND subject = ?1"
+    store.write_each(statement, {(_old_id(brief), scene_id(brief)) for brief in found})
+    for id, team in store.teams(teams).items():
+        teams[id].told = team.told
 
 
-def _old_note(brief: Brief) -> str:
+def _old_id(brief: Brief) -> str:
     terms = asdict(brief.terms)
     text = f"[Terms({', '.join(f'{name}={terms[name]!a}' for name in _OLD_TERMS)})]"
-    return f"posted {hashlib.sha256(text.encode()).hexdigest()[:16]}"
+    return hashlib.sha256(text.encode()).hexdigest()[:16]

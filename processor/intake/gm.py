@@ -1,13 +1,18 @@
 """Reading the GM's side of the week: the settings, the templates and their workbook."""
 
+import dataclasses
+import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
 
 from msgspec.structs import replace
 
 from processor import clock
 from processor.campaign.folder import Folder
-from processor.campaign.open_week import OpenWeek, gm_home, workbook_at
+from processor.campaign.open_week import GM_MISSING, OpenWeek, gm_home, workbook_at
+from processor.campaign.records import Setup
 from processor.campaign.settings import FILE, Settings, load_settings
 from processor.campaign.store import Store
 from processor.channels.xlsx.recalculate import recalculate
@@ -22,22 +27,38 @@ from processor.problems import Problem, Refusal, did_you_mean, shorten
 from processor.reports.wording import Wording
 from processor.rules.catalogue import Catalogue
 from processor.rules.house_rules import HouseRules
+from processor.rules.inputs import Scene
 
 GM_MISTAKES = "Nothing was changed. Mend these, and try again."
-GM_MISSING = "it is missing. Put it back: the archive folder has a copy from each week."
+_NO_TEMPLATES = Path(os.devnull)
+
+FillBlank = Callable[[Folder, Settings, Book], None]  # makes the GM's workbook out of a blank Google Sheet
 
 
 @dataclass
 class GmSide:
     week: OpenWeek
     decided: GmWeek
-    contents: Contents
+    contents: Contents | None  # None if the cast in it cannot be read
     label: str
     warnings: list[Problem]
-    mistakes: list[Problem]  # in rows that were left out, so the week must not be run
+    mistakes: list[Problem]  # while there are any, the week must not be run
 
-    def about_scene(self, title: str, header: str, text: str) -> Problem:
-        return replace(self.decided.scene_rows[title].problem(header, text), text=text, file=self.label)
+    def about_scene(self, title: str, header: str, problem: Problem) -> Problem:
+        cell = self.decided.scene_rows[title].problem(header, "") if title in self.decided.scene_rows else problem
+        return replace(problem, file=self.label, tab=cell.tab, cell=cell.cell)
+
+    def sound(self) -> "GmSide":
+        """For a command that does not go on past a mistake."""
+        if self.mistakes:
+            raise Refusal(GM_MISTAKES, self.mistakes)
+        return self
+
+    def change_week(self, **changes: Any) -> None:
+        self.week = dataclasses.replace(self.week, **changes)
+
+    def use_built_in_templates(self) -> None:
+        self.change_week(wording=Wording(_NO_TEMPLATES))
 
 
 def settings_of(folder: Folder, overrides: tuple[str, ...] = ()) -> Settings:
@@ -47,21 +68,52 @@ def settings_of(folder: Folder, overrides: tuple[str, ...] = ()) -> Settings:
     return settings
 
 
-def read_gm_side(
-    folder: Folder,
-    store: Store,
-    fill_blank: Callable[[Folder, Settings, Book], None] | None,
-    despite_rulings: bool = False,
-) -> GmSide:
-    """Every mistake is listed at once. `fill_blank` makes the GM's workbook out of a blank Google Sheet.
+def read_gm_side(folder: Folder, store: Store, fill_blank: FillBlank | None = None) -> GmSide:
+    """What has a mistake is replaced by the last that had none, so that players can still be answered."""
+    kept = store.setup()
+    settings, mistakes = _settings(folder, kept)
+    broken = Wording(folder.templates).check()
+    book = workbook_at(folder, settings, gm_home(settings), "the GM")
+    contents, decided, in_the_cast = _read_workbook(folder, store, settings, book, fill_blank)
+    left_out = _in(book.label, decided.left_out) if decided else []
+    is_sound = not in_the_cast and (kept or not mistakes)
+    mistakes += broken + in_the_cast + left_out
+    in_doubt: set[tuple[str, str]] = set()
+    if decided and is_sound:
+        setup = Setup(
+            settings, decided.roster, decided.scenes + (_scenes_left_out(decided, kept) if kept and left_out else [])
+        )
+    elif kept:
+        listed = set(decided.roster.people if decided else kept.roster.people)
+        in_doubt = {(each.faction, each.name) for each in kept.roster.people if each not in listed}
+        setup = replace(kept, settings=replace(settings, rules=kept.settings.rules))
+        contents, decided = None, GmWeek(kept.roster)
+    else:
+        raise Refusal(GM_MISTAKES, mistakes)
+    warnings = _in(book.label, [*decided.warnings, *map(Problem, book.warnings)])
+    gm = GmSide(OpenWeek.load(folder, store, setup, clock.now()), decided, contents, book.label, warnings, mistakes)
+    gm.change_week(in_doubt=frozenset(in_doubt))
+    if broken:
+        gm.use_built_in_templates()
+    return gm
 
-    With `despite_rulings`, a mistake in a row of Scenes, Entries or Rolls only leaves that row out.
-    """
-    settings, problems = load_settings(folder.root)
-    if any("gm_sheet" in problem.text for problem in problems):
+
+def _settings(folder: Folder, kept: Setup | None) -> tuple[Settings, list[Problem]]:
+    try:
+        settings, problems = load_settings(folder.root)
+    except Refusal as refusal:
+        if not kept:
+            raise
+        return kept.settings, [Problem(str(refusal))]
+    if not kept and any(problem.about == "google.gm_sheet" for problem in problems):
         raise Refusal(GM_MISTAKES, problems)
-    problems += Wording(folder.templates).check()
-    book, last = workbook_at(folder, settings, gm_home(settings), "the GM"), store.record(store.last_week())
+    return kept.settings if kept and problems else settings, problems
+
+
+def _read_workbook(
+    folder: Folder, store: Store, settings: Settings, book: Book, fill_blank: FillBlank | None
+) -> tuple[Contents | None, GmWeek | None, list[Problem]]:
+    """As much as can be read, and the mistakes in its cast."""
     try:
         contents = book.read()
         if contents is None:
@@ -70,24 +122,28 @@ def read_gm_side(
             fill_blank(folder, settings, book)
             contents = book.read() or contents
     except BookError as error:
-        raise Refusal(GM_MISTAKES, [*problems, error.problem(book.label)]) from None
+        return None, None, [error.problem(book.label)]
+    last = store.record(store.last_week())
     recalculate(contents, [tab for name in GM_TABS if (tab := contents.tab(tab_name(contents, name)))])
     reader = RosterReader(settings.rules, store.members(), store.last_week() + 1, folder.root, gm_home(settings))
     bribed = [secret.champion for secret in last.state.secrets] if last else []
     before = last.roster.cast.catalogue if last else Catalogue()
     decided = read_gm_week(contents, reader, bribed, store.played_marks(), before)
     if isinstance(decided, list):  # only problems came back
-        raise Refusal(GM_MISTAKES, problems + _in(book.label, decided))
-    problems += _in(book.label, decided.problems)
+        return contents, None, _in(book.label, decided)
+    problems = _in(book.label, decided.problems)
     if not book.link:
         problems += _conflicted(folder, gm_home(settings), decided.roster.homes.values())
-    problems += score_mistakes(settings.rules, decided.roster.cast.catalogue)
-    mistakes = _in(book.label, decided.left_out)
-    if problems or (mistakes and not despite_rulings):
-        raise Refusal(GM_MISTAKES, problems + mistakes)
-    week = OpenWeek.load(folder, store, settings, clock.now(), last, settings, decided.roster, decided.scenes)
-    warnings = [*decided.warnings, *map(Problem, book.warnings)]
-    return GmSide(week, decided, contents, book.label, _in(book.label, warnings), mistakes)
+    return contents, decided, problems + score_mistakes(settings.rules, decided.roster.cast.catalogue)
+
+
+def _scenes_left_out(decided: GmWeek, kept: Setup) -> list[Scene]:
+    """A slip in a scene's row does not take the scene from players who are choosing their coins."""
+    titles, merchants = (
+        {each.title for each in decided.scenes},
+        {"", *(each.name for each in decided.roster.cast.merchants)},
+    )
+    return [each for each in kept.scenes if each.title not in titles and {each.merchant, each.rival} <= merchants]
 
 
 def score_mistakes(rules: HouseRules, catalogue: Catalogue) -> list[Problem]:

@@ -1,6 +1,8 @@
 """Which files, apart from the home workbooks, may hold orders."""
 
 import re
+from contextlib import suppress
+from datetime import UTC, datetime
 from pathlib import Path, PurePosixPath
 
 from processor.campaign.open_week import OpenWeek
@@ -14,6 +16,8 @@ _LITTER = re.compile(
 )
 # What is added to a file's name by Dropbox, Nextcloud and Syncthing; Google Drive; iCloud; and OneDrive.
 _CONFLICT = re.compile(r"\W.*(?i:[ck]onfli[ckt]).*| ?\(\d+\)| \d{1,2}|-[A-Z][^.]*")
+_FETCHED = re.compile(r"mail-(\d{8}-\d{6}-\d{6})-[0-9a-f]{8}\.eml$")
+_MOMENT = "%Y%m%d-%H%M%S-%f"
 
 
 def loose_files(week: OpenWeek) -> list[str]:
@@ -31,3 +35,15 @@ def loose_files(week: OpenWeek) -> list[str]:
 def conflicted_copies(path: Path) -> list[Path]:
     others = [each for each in path.parent.glob(f"*{path.suffix}") if each.stem.startswith(path.stem)]
     return sorted(each for each in others if _CONFLICT.fullmatch(each.stem.removeprefix(path.stem)) and each.is_file())
+
+
+def fetched_name(identity: str, arrived: float) -> str:
+    """A fetched mail's name says when it arrived, since a file's date does not survive copying."""
+    return f"mail-{datetime.fromtimestamp(arrived, UTC):{_MOMENT}}-{identity[:8]}.eml"
+
+
+def arrival_in_name(name: str) -> float | None:
+    with suppress(ValueError):
+        if found := _FETCHED.search(name):
+            return datetime.strptime(found[1], _MOMENT).replace(tzinfo=UTC).timestamp()
+    return None

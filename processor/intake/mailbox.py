@@ -1,46 +1,108 @@
-"""Copying the game's mail from the GM's mailbox into inbox/."""
+"""Copying the game's mail from the GM's mailbox into inbox/. All else there is left alone, and read no further."""
 
-import hashlib
-from datetime import date, timedelta
+import re
+from contextlib import closing, suppress
+from datetime import date, datetime, timedelta
+from functools import partial
 
 from processor import console
+from processor.campaign.logins import logging_in
 from processor.campaign.open_week import OpenWeek
+from processor.campaign.records import Delegate
 from processor.campaign.store import Store
-from processor.channels.mail.account import MailError
-from processor.channels.mail.fetch import mailbox
-from processor.channels.mail.unpack import file_name, read_headers
+from processor.campaign.team import Teams
+from processor.channels.mail.bounces import read_bounce
+from processor.channels.mail.headers import Headers
+from processor.channels.mail.quotes import text_of
+from processor.channels.mail.unpack import Parcel
 from processor.files import save
-from processor.intake.arrivals import in_mail
-from processor.intake.senders import Senders
-from processor.problems import Problem, Refusal, counted
+from processor.forms.sentences import starts_like_an_order
+from processor.forms.weekly_tabs import week_of
+from processor.intake.arrivals import Arrival, in_mail
+from processor.intake.loose_files import fetched_name
+from processor.intake.reading import CannotRead, Reading
+from processor.problems import Refusal, counted
+from processor.rules.names import fold
 
 
-def fetch(store: Store, week: OpenWeek) -> None:
-    senders, fetched = Senders(store, week, set()), []
+def fetch(store: Store, week: OpenWeek, teams: Teams) -> None:
+    from processor.channels.mail.account import MailError
+    from processor.channels.mail.fetch import mailbox
 
-    def is_promising(headers: bytes) -> bool:
-        parcel = read_headers(headers)
-        from_a_player = parcel.sender.casefold() in senders.by_address or any(map(store.shown, parcel.codes))
-        return parcel.bounce or (from_a_player and not parcel.ours and not parcel.automatic)
-
+    mail, fetched = week.settings.mail, 0
+    started, opened = date.fromisoformat(store.recall("started")), datetime.fromtimestamp(week.deadline.opened).date()
     try:
-        with mailbox(week.settings.mail) as box:
-            since = date.fromisoformat(store.recall("started")) - timedelta(days=1)
-            for raw, arrived in box.mails(since, int(store.recall(f"fetched {box.identity}") or 0), is_promising):
-                # The same in any folder, and after a server has renumbered its mail.
-                identity = f"fetched {hashlib.sha256(raw).hexdigest()[:24]} {int(arrived)}"
-                name = file_name(raw, arrived)
-                if not store.recall(identity) and any(
-                    map(senders.is_for_the_game, in_mail(name, raw, senders.is_ours))
-                ):
-                    fetched.append((identity, name, raw))
+        with (
+            closing(Reading(store, week, teams)) as reading,
+            logging_in(week.folder, mail, "imap", week.unattended),
+            mailbox(mail) as box,
+        ):
+            # The archive comes last, so that a mail which is moved there meanwhile is seen in one or the other.
+            for folder, since in ((mail.imap_folder, started), (box.archive(), opened)):
+                if folder:
+                    note = f"fetched {box.open(folder)}"
+                    after, is_promising = int(store.recall(note) or 0), partial(_is_promising, reading)
+                    for raw, arrived in box.mails(since - timedelta(days=1), after, is_promising):
+                        fetched += _keep(reading, raw, arrived)
+                    store.remember(note, str(box.last))
     except MailError as error:
         advice = "Orders may be waiting in the mailbox. To go on without looking, add --no-fetch."
-        raise Refusal(advice, [Problem(str(error))]) from None
-    with store.transaction():
-        for identity, name, raw in fetched:
-            save(week.folder.inbox / name, raw)
-            store.remember(identity, "yes")
-        store.remember(f"fetched {box.identity}", str(box.last))
+        raise Refusal(advice, [error.problem("imap")]) from None
     if fetched:
-        console.say(f"Fetched {counted(len(fetched), 'mail')}.")
+        console.say(f"Fetched {counted(fetched, 'mail')}.")
+
+
+def _is_promising(reading: Reading, head: bytes) -> bool:
+    headers = reading.headers(head)
+    source = reading.by_headers(headers)
+    return headers.machine == "bounce" or bool(not headers.machine and (source.sign or source.players))
+
+
+def _keep(reading: Reading, raw: bytes, arrived: float) -> bool:
+    """A mail is known by the same identity in any folder, and after a server has renumbered it."""
+    headers = reading.headers(raw)
+    note = f"fetched {headers.identity}"
+    if any(map(reading.store.has_source, (note, headers.identity))) or not _is_for_the_game(reading, headers, raw):
+        return False
+    save(reading.week.folder.inbox / fetched_name(headers.identity, arrived), raw)
+    reading.store.add_source(note)
+    return True
+
+
+def _is_for_the_game(reading: Reading, headers: Headers, raw: bytes) -> bool:
+    source, gm = reading.by_headers(headers), reading.people.gm
+    is_the_gms_own = headers.sender in gm and headers.recipients and not any(each in gm for each in headers.recipients)
+    if is_the_gms_own or headers.machine in ("ours", "automatic"):
+        return False
+    if not headers.machine and (source.sign or (source.players and _names_the_game(reading, headers))):
+        return True
+    with suppress(CannotRead):
+        if headers.machine:
+            bounce = reading.run(read_bounce, raw, headers)
+            return bool(bounce and (bounce.quotes_ours or reading.sign(*bounce.codes)))
+        mail = Arrival("", "inbox", "")
+        parcel, attached = reading.run(in_mail, mail, raw, reading.signature, sender=headers.sender)
+        sheets = [each for each in attached if each.looks_like_a_workbook]
+        return (
+            any(reading.sign(each.stamp.token) for each in sheets)
+            or any(is_meant_as_orders(reading, headers, each, player) for each in sheets for player in source.players)
+            or bool(source.players and reading.run_in_week(_has_orders, parcel, sender=headers.sender))
+        )
+    return False
+
+
+def _has_orders(week: OpenWeek, parcel: Parcel) -> bool:
+    return any(starts_like_an_order(line, week.directory.phrasebook) for line in text_of(parcel).splitlines()[:500])
+
+
+def is_meant_as_orders(reading: Reading, headers: Headers, sheet: Arrival, sender: Delegate) -> bool:
+    """For a spreadsheet that is no workbook that this campaign knows."""
+    if sheet.contents:
+        is_ours = not sheet.stamp.token or reading.signature.is_on(sheet.stamp.token)
+        return is_ours and any(week_of(tab) for tab in sheet.contents.tabs)
+    slug = reading.week.roster.members[sender.faction].slug
+    return f"-{slug}-" in re.sub(r"[\W_]+", "-", f" {sheet.name.lower()} ") or _names_the_game(reading, headers)
+
+
+def _names_the_game(reading: Reading, headers: Headers) -> bool:
+    return bool(reading.sign(*headers.codes)) or fold(reading.week.masthead.name) in fold(headers.subject)

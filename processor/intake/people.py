@@ -6,25 +6,42 @@ from itertools import count
 from msgspec.structs import replace
 
 from processor.campaign.open_week import OpenWeek
-from processor.campaign.records import Delegate
+from processor.campaign.records import Delegate, FactionWeek
 from processor.campaign.store import Store
+from processor.campaign.team import Team, Teams, vote_column
 from processor.forms.homes import GOOGLE
 from processor.forms.roster import Person
 from processor.problems import Problem
 from processor.rules.names import fold
+from processor.rules.votes import balloted
 
 
-def follow_people(store: Store, week: OpenWeek) -> list[Problem]:
+def follow_people(store: Store, week: OpenWeek) -> tuple[Teams, list[Problem]]:
     """Keep the factions and their delegates as the GM now has them. Returns what to tell the GM of those who left."""
     store.enrol(week.roster.members.values())
-    warnings = []
+    store.keep_setup(week.setup)
+    teams, warnings = store.teams(week.roster.members), []
     for id, people in week.people.items():
-        before = week.delegates[id]
-        week.delegates[id] = now = _as_listed(id, before, people)
-        changed = [delegate for delegate in now.values() if delegate != before.get(delegate.id)]
+        team, before = teams[id], teams[id].delegates
+        team.delegates = _as_listed(id, before, people)
+        changed = [delegate for delegate in team.delegates.values() if delegate != before.get(delegate.id)]
         store.keep_delegates(changed)
-        warnings += [_has_left(week, delegate) for delegate in changed if delegate.left]
-    return warnings
+        is_a_sheet = week.roster.homes.get(id, "").startswith(GOOGLE)
+        for delegate in (each for each in changed if each.left):
+            warnings.append(
+                week.wording.problem("left", delegate.name, is_a_sheet, file=week.names[id], about=delegate.id)
+            )
+        if book := team.books.get(week.number):
+            _let_newcomers_vote(store, week, team, book)
+    return teams, warnings
+
+
+def _let_newcomers_vote(store: Store, week: OpenWeek, team: Team, book: FactionWeek) -> None:
+    """A week keeps the voters that it opened with, unless none of them remain."""
+    newcomers = week.voters_now(team.id)
+    if newcomers and balloted(book.voters) and not any(vote_column(each, book.voters) for each in team.present):
+        book.voters, book.newcomers = book.voters + newcomers, len(newcomers)
+        store.keep_book(week.number, team.id, book)
 
 
 def _as_listed(faction: str, known: dict[str, Delegate], people: Iterable[Person]) -> dict[str, Delegate]:
@@ -49,14 +66,5 @@ def _as_listed(faction: str, known: dict[str, Delegate], people: Iterable[Person
 
 def _updated(delegate: Delegate, person: Person) -> Delegate:
     names = (*(name for name in delegate.names if name != person.name), person.name)
-    return replace(delegate, names=names, email=person.email, left=False)
-
-
-def _has_left(week: OpenWeek, delegate: Delegate) -> Problem:
-    text = (
-        f"{delegate.name} has left. Their workbooks give no more orders, and no waiting mail goes to them. "
-        "What they sent before now stands, unless it is deleted in the home workbook."
-    )
-    if week.roster.homes.get(delegate.faction, "").startswith(GOOGLE):
-        text += " They can still open its Google Sheet: click Share, and unshare it."
-    return Problem(text, week.names[delegate.faction])
+    others = delegate.other_addresses if delegate.email.casefold() == person.email.casefold() else ()
+    return replace(delegate, names=names, email=person.email, left=False, other_addresses=others)

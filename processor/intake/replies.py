@@ -1,120 +1,147 @@
-"""Taking what delegates wrote in plain words into their order books."""
+"""From a delegate's own words to the changes that they make in an order book."""
 
-from collections.abc import Callable
 from contextlib import suppress
-from functools import cache, partial
+from functools import lru_cache, partial
+from pathlib import Path
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from processor import files
-from processor.campaign.open_week import OpenWeek, vote_column
+from processor.campaign.copies import shown_now
+from processor.campaign.open_week import OpenWeek
 from processor.campaign.records import Delegate, Shown
 from processor.campaign.store import Store
+from processor.campaign.team import Team, vote_column
 from processor.channels.mail.quotes import split
 from processor.channels.mail.unpack import sent_text
 from processor.forms.sentences import read_sentences, starts_like_an_order
 from processor.forms.statements import Asked, Misread, Statement, Words
 from processor.intake.arrivals import fingerprint
-from processor.intake.senders import Reply
 from processor.orderbook.book import OrderBook
-from processor.orderbook.changes import Change, Confirmed, Held, Remark, Said, Update
-from processor.orderbook.copies import has_source
-from processor.orderbook.offers import open_offers
+from processor.orderbook.changes import Change, Confirmed, Discarded, Held, Remark, Update
+from processor.orderbook.history import still_held, to_ask_about
+from processor.orderbook.offers import unaccepted_offers
 from processor.orderbook.replies import InView, kept_whole, reply_changes
 from processor.orderbook.speaker import Sender
-from processor.problems import shorten
-from processor.rules.names import prose, tidy
+from processor.rules.names import prose
 
-_MAILS_COMPARED = 60
 _LONGEST_HELD = 20_000
 _DOUBTFUL = "It seems to be part of a quote or a signature, so it was not taken. If it is yours, send it by itself."
 
 
-def take_replies(store: Store, week: OpenWeek, replies: list[Reply]) -> None:
-    """One faction's, the oldest first."""
-    now, sent_since = week.now.timestamp(), cache(partial(_sent, store, week, replies[0].delegate.faction))
-    for reply in sorted(replies, key=lambda each: (each.arrival.written_by(now) or now, each.arrival.place)):
-        arrival, delegate = reply.arrival, reply.delegate
-        source = week.folder.relative(week.folder.returned(week.number, f"{arrival.fingerprint}.eml"))
-        update = Update("reply", now, [], delegate.id, arrival.written_by(now), file=arrival.label, source=source)
-        books = week.books[delegate.faction]
-        if any(
-            has_source([each for each in book.log if each.delegate == delegate.id], update) for book in books.values()
-        ):
-            continue
-        changes = _changes(week, delegate, update, *_own_words(store, week, reply, sent_since), reply.shown)
-        if reply.unread:
-            changes.append(Said(f"(attached {shorten(tidy(', '.join(reply.unread)), 200)}, which is in the archive)"))
-        if changes or not reply.has_workbook:
-            store.add_update(week.number, delegate.faction, books[week.number], replace(update, changes=changes))
+class Reply(Struct):
+    team: Team
+    delegate: Delegate
+    update: Update  # with no changes yet
+    shown: Shown | None  # None if only its address says that it is theirs
+    text: str
+    codes: set[str] = set()  # those in it that mark a quote
+    sent: list[str] = []  # the paths of the mail that it may quote
+    to_hold: Held | None = None  # if it came from another address
+    may_confirm: bool = False  # that address is nobody else's
 
 
-def enter(store: Store, week: OpenWeek, delegate: Delegate, text: str) -> None:
-    """Take in words that the GM typed for a delegate, as a reply to a mail that showed every line and offer."""
-    book, now = week.books[delegate.faction][week.number], week.now.timestamp()
-    lines, held = OrderBook(book.log).lines, week.held(delegate)
-    numbers, ids = tuple(line.number for line in lines), tuple(each.id for each in held)
-    shown = Shown(delegate.faction, delegate.id, week.number, numbers, tuple(open_offers(book.log)), ids)
-    source = week.folder.returned(week.number, f"entered-{fingerprint(prose(text).encode())}.txt")
-    update = Update("entered", now, [], delegate.id, now, source=week.folder.relative(source))
-    changes = _changes(week, delegate, update, text, [], shown)
-    store.add_update(week.number, delegate.faction, book, replace(update, changes=changes))
-    files.save(source, prose(text))
+Confirmation = tuple[Held, float | None]  # with when it was written
 
 
-def _own_words(store: Store, week: OpenWeek, reply: Reply, sent_since: Callable[[int], str]) -> tuple[str, list[str]]:
-    """A colleague's mail may have been passed on to them, so all that their faction was sent counts as quoted."""
-    faction = reply.delegate.faction
-
-    def is_code(code: str) -> bool:
-        shown = store.shown(code)
-        return bool(shown and (shown.faction == faction or not reply.shown))
-
-    first = min(reply.shown.week if reply.shown else week.number, week.number) - 1
-    sent = partial(sent_since, first)
+def understand(week: OpenWeek, reply: Reply) -> tuple[list[Change], list[Confirmation]]:
     is_an_order = partial(starts_like_an_order, phrasebook=week.directory.phrasebook)
-    return split(reply.arrival.mail.text if reply.arrival.mail else "", is_code, sent, is_an_order)
+    sent = partial(_sent, tuple(map(week.folder.path, reply.sent)))
+    return _Changes(week, reply).made_by(*split(reply.text, reply.codes.__contains__, sent, is_an_order))
 
 
-def _sent(store: Store, week: OpenWeek, faction: str, first: int) -> str:
+@lru_cache(maxsize=8)
+def _sent(paths: tuple[Path, ...]) -> str:
     texts = []
-    for path in store.mailed_to(faction, first)[:_MAILS_COMPARED]:
+    for path in paths:
         with suppress(OSError, ValueError):  # the GM may have emptied the outbox, or edited a mail
-            texts.append(sent_text((week.folder.root / path).read_bytes()))
+            texts.append(sent_text(path.read_bytes()))
     return "\n".join(texts)
 
 
-def _changes(
-    week: OpenWeek, delegate: Delegate, update: Update, text: str, doubtful: list[str], shown: Shown | None
-) -> list[Change]:
-    book, reader = week.books[delegate.faction][week.number], week.reader(delegate.faction)
-    column, changes = vote_column(delegate, book.voters), list[Change]()
+def enter(store: Store, week: OpenWeek, team: Team, delegate: Delegate, text: str) -> None:
+    """Take in words that the GM typed for a delegate, as a reply to a mail that showed every line and offer."""
+    source, now = (
+        week.folder.returned(week.number, f"entered-{fingerprint(prose(text).encode())}.txt"),
+        week.now.timestamp(),
+    )
+    update = Update("entered", now, [], delegate.id, now, source=week.folder.relative(source))
+    changes, _ = _Changes(week, Reply(team, delegate, update, shown_now(week, team, delegate), text)).made_by(text, [])
+    store.add_update(week.number, team.id, team.books[week.number], replace(update, changes=changes))
+    files.save(source, prose(text))
 
-    def read(text: str) -> list[Statement]:
-        return read_sentences(text, reader, week.briefs(delegate.faction))
 
-    def take(said: list[Statement], view: InView, written: float | None) -> None:
-        so_far = replace(update, changes=list(changes), written=None)
-        sender = Sender(replace(update, written=written), 0, book.voters, column, delegate.name)
-        changes.extend(reply_changes([*book.log, so_far], sender, said, view, reader))
+class _Changes:
+    def __init__(self, week: OpenWeek, reply: Reply) -> None:
+        self.week, self.reply, self.team, self.delegate = week, reply, reply.team, reply.delegate
+        self.book, self.reader = reply.team.books[week.number], week.reader(reply.team.id)
+        self.changes: list[Change] = []
+        shown = reply.shown
+        self.seen = shown.updates.get(week.number, 0) if shown and shown.week == week.number else None
+        self.held = still_held(self.team.logs(week.number - 1), self.delegate.id)
+        logs = [book.log[: shown.updates.get(number, 0)] for number, book in self.team.books.items()] if shown else []
+        self.asked_about = [each for each in to_ask_about(logs, self.delegate.id) if each in self.held]
 
-    said = read(text)
-    view = InView(shown.lines, shown.offers) if shown and shown.week == week.number else InView(None)
-    if view.lines is None and not all(isinstance(each, Asked | Words) for each in said):
-        name = update.source.rpartition("/")[2]
-        return [Held(name, kept_whole(prose(text), _LONGEST_HELD), "closed week" if shown else "no code")]
-    if Asked("confirm") in said:
-        confirmed = [held for held in week.held(delegate) if shown and held.id in shown.held]
-        for held in confirmed:
-            changes.append(Confirmed(held.id))
-            this_week = next((each for each in book.log if held in each.changes), None)
-            its_view = InView((), view.offers) if this_week and held.why == "no code" else InView(None)
-            take(read(held.text), its_view, this_week.written if this_week else None)
-        if not confirmed:
-            changes.append(Remark(f"{delegate.name} wrote “confirm”, but the mail that they answered held nothing."))
-    else:  # a held mail that they have sent again is not to count a second time
-        for held in week.held(delegate):
-            if all(each in said for each in read(held.text) if not isinstance(each, Words)):
-                changes.append(Confirmed(held.id))
-    take([*said, *(Misread(line.strip(), _DOUBTFUL) for line in doubtful[:10])], view, update.written)
-    return changes
+    def made_by(self, text: str, doubtful: list[str]) -> tuple[list[Change], list[Confirmation]]:
+        said, whole, confirmed = self._read(text), kept_whole(prose(text), _LONGEST_HELD), list[Confirmation]()
+        if (to_hold := self.reply.to_hold) and not self._confirms_its_own_address(said, to_hold):
+            return [replace(to_hold, text=whole, shown=self.seen)], []
+        if self.seen is None and not all(isinstance(each, Asked | Words) for each in said):
+            return [Held(self.reply.update.source, whole, "closed week" if self.reply.shown else "no code")], []
+        words = sorted({each.word for each in said if isinstance(each, Asked)} & {"confirm", "discard"})
+        if words and not self.asked_about:
+            self.changes.append(
+                Remark(f"{self.delegate.name} wrote “{words[0]}”, but the mail that they answered held nothing.")
+            )
+        elif words == ["confirm"]:
+            confirmed = [self._confirm(held) for held in self.asked_about]
+        elif words == ["discard"]:
+            self.changes += [Discarded(held.id) for held in self.asked_about]
+        elif words:
+            self.changes.append(
+                Remark(f"{self.delegate.name} wrote both “confirm” and “discard”, so it is still held.")
+            )
+        else:
+            self.changes += [Discarded(held.id) for held in self.held if self._is_sent_again(held, said)]
+        misread = (Misread(line.strip(), _DOUBTFUL) for line in doubtful[:10])
+        self._take([*said, *misread], self._view(self.seen), self.reply.update.written)
+        if to_hold and to_hold.workbooks:
+            confirmed.append((to_hold, self.reply.update.written))
+        return self.changes, confirmed
+
+    def _confirms_its_own_address(self, said: list[Statement], to_hold: Held) -> bool:
+        """The question went to their own address, so whoever has its code can read their mail."""
+        is_about_it = self.reply.may_confirm and any(each.sender == to_hold.sender for each in self.asked_about)
+        return is_about_it and any(isinstance(each, Asked) and each.word == "confirm" for each in said)
+
+    def _is_sent_again(self, held: Held, said: list[Statement]) -> bool:
+        orders = [each for each in self._read(held.text) if not isinstance(each, Words)]
+        return bool(orders) and not held.workbooks and all(each in said for each in orders)
+
+    def _confirm(self, held: Held) -> Confirmation:
+        self.changes.append(Confirmed(held.id))
+        update = next((each for each in self.book.log if held in each.changes), None)
+        view = self._view(held.shown if update else None)
+        if update and held.why == "no code":
+            view = InView((), self._view(self.seen).offers)
+        self._take(self._read(held.text), view, update.written if update else None)
+        return held, update.written if update else self.reply.update.written
+
+    def _view(self, seen: int | None) -> InView:
+        if seen is None:
+            return InView(None)
+        log = self.book.log[:seen]
+        offers = [offer.letter for offer in unaccepted_offers(log, self.reader)]
+        return InView([line.number for line in OrderBook(log).lines], offers)
+
+    def _read(self, text: str) -> list[Statement]:
+        return read_sentences(text, self.reader, self.week.briefs(self.team.id))
+
+    def _take(self, said: list[Statement], view: InView, written: float | None) -> None:
+        update, voters = self.reply.update, self.book.voters
+        so_far = replace(update, changes=list(self.changes), written=None)
+        sender = Sender(
+            replace(update, written=written), 0, voters, vote_column(self.delegate, voters), self.delegate.name
+        )
+        self.changes += reply_changes([*self.book.log, so_far], sender, said, view, self.reader)

@@ -2,29 +2,41 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from math import inf
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from processor.campaign.open_week import OpenWeek, vote_column
-from processor.campaign.records import Delegate, Issued
+from processor.campaign.copies import copy_of, own_tabs_changed, updates_shown
+from processor.campaign.open_week import OpenWeek
+from processor.campaign.records import Delegate, Shown
+from processor.campaign.store import Store
+from processor.campaign.team import Team
 from processor.channels.xlsx.package import Package
 from processor.forms.grid.book import BookError
-from processor.forms.grid.contents import Contents, Tab
-from processor.forms.grid.stamp import Stamp, read_stamp
-from processor.forms.lines import LineReader
-from processor.forms.typed import Place, Typed
-from processor.forms.weekly_tabs import WeeklyTabs, Written, missing_tab, read_tabs, scenes_tab, week_of
+from processor.forms.grid.contents import Contents
+from processor.forms.typed import Place
+from processor.forms.weekly_tabs import missing_tab, read_tabs, scenes_tab
 from processor.intake.arrivals import Arrival
-from processor.intake.senders import Claim, Trouble
+from processor.intake.taken import Intake, Trouble
 from processor.orderbook.book import OrderBook
-from processor.orderbook.changes import Channel, Log, Remark, Update
+from processor.orderbook.changes import Log, Remark, Update
 from processor.orderbook.copies import Answer, Unsure, has_source, take_in
 from processor.orderbook.edits import Copy
-from processor.orderbook.history import has_written
-from processor.orderbook.offers import accepted, open_offers
+from processor.orderbook.history import steps
 from processor.orderbook.pairing import same_lines
 from processor.orderbook.speaker import is_later
-from processor.problems import Problem
+from processor.problems import Problem, counted, shorten
+
+_MOST_LINES_SHOWN = 50
+
+
+class Claim(NamedTuple):
+    """A workbook that this campaign issued, and that may give orders."""
+
+    arrival: Arrival
+    issued: Shown
+    delegate: Delegate | None  # None if it speaks for the whole faction
 
 
 @dataclass
@@ -32,110 +44,92 @@ class Taken:
     """What came of one faction's workbooks."""
 
     logs: dict[int, Log]  # by week, with the new updates at the end
+    updates: list[tuple[int, Update]] = field(default_factory=list)  # each with its week
     sources: dict[str, Arrival] = field(default_factory=dict)  # by where each is to be archived
-    settled: list[Arrival] = field(default_factory=list)  # nothing more is wanted from these
+    settled: set[str] = field(default_factory=set)  # the labels of those from which nothing more is wanted
     troubles: list[Trouble] = field(default_factory=list)
     stale: list[Problem] = field(default_factory=list)
-    delegates: dict[str, Delegate] = field(default_factory=dict)  # those who now have tabs of their own
+    own_tabs: dict[str, str] = field(default_factory=dict)  # by delegate, the source that now has theirs
     places: dict[int, Place] = field(default_factory=dict)  # of the open week's lines, in the home workbook
 
 
-def own_tabs(contents: Contents, stamp: Stamp) -> list[Tab]:
-    return [tab for tab in contents.tabs if not (stamp.owns(tab) or week_of(tab) in stamp.weeks)]
+def keep(store: Store, team: Team, taken: Taken, intake: Intake) -> list[Trouble]:
+    """Returns what could not be taken."""
+    for number, update in taken.updates:
+        store.add_update(number, team.id, team.books[number], update)
+    for id, source in taken.own_tabs.items():
+        team.delegates[id] = replace(team.delegates[id], workbook=source)
+        store.keep_delegates([team.delegates[id]])
+    intake.sources |= taken.sources
+    intake.settled |= taken.settled
+    intake.stale += taken.stale
+    intake.places[team.id] |= taken.places
+    return taken.troubles
 
 
-def own_tabs_changed(contents: Contents, stamp: Stamp) -> bool:
-    """Whether people's own tabs differ from when Bourse last wrote the workbook."""
-    return sorted(tab.fingerprint() for tab in own_tabs(contents, stamp)) != stamp.own
-
-
-def updates_shown(stamp: Stamp, issued: Issued, number: int) -> int | None:
-    """How much of a week's order book a workbook showed, or None if it was not issued with that week."""
-    if number not in stamp.weeks or number not in issued.weeks:
-        return None
-    fewer = stamp.weeks[number]
-    return issued.weeks[number] if fewer is None else min(fewer, issued.weeks[number])
-
-
-def sender_of(week: OpenWeek, claim: Claim) -> Update:
+def sender_of(week: OpenWeek, team: Team, claim: Claim) -> Update:
     """Who is speaking, and when. It has no changes yet."""
-    arrival, faction, now = claim.arrival, claim.issued.faction, week.now.timestamp()
-    present = week.present(faction)
-    channel: Channel = "home"
-    series = None if arrival.loose else f"home {arrival.place}"
+    arrival, now = claim.arrival, week.now.timestamp()
     if claim.delegate:
-        channel, series = "workbook", f"delegate {claim.delegate.id}"
-    elif arrival.where == "inbox":
-        channel = "copy"
-        if len(present) < 2:  # with no colleague, a later copy can only be a correction
-            series = f"delegate {present[0].id}" if present else "copies"
-    name = f"{week.roster.members[faction].slug}-{arrival.fingerprint}.xlsx"
-    return Update(
-        channel,
-        now,
-        delegate=claim.delegate.id if claim.delegate else None,
+        update = Update("workbook", now, delegate=claim.delegate.id, series=f"delegate {claim.delegate.id}")
+    elif arrival.where == "inbox":  # with no colleague, a later copy can only be a correction
+        series = f"delegate {team.present[0].id}" if team.present else "copies"
+        update = Update("copy", now, series=series if len(team.present) < 2 else None)
+    else:
+        update = Update("home", now, series=None if arrival.loose else f"home {arrival.place}")
+    source = week.folder.returned(week.number, f"{week.roster.members[team.id].slug}-{arrival.fingerprint}.xlsx")
+    return replace(
+        update,
         written=arrival.written_by(now),
-        series=series,
+        saved=None if arrival.mail is None else arrival.saved,
+        mail=arrival.mail,
         file=arrival.label,
-        source=week.folder.relative(week.folder.returned(week.number, name)),
+        source=week.folder.relative(source),
     )
 
 
-def copy_of(week: OpenWeek, claim: Claim, number: int, tabs: WeeklyTabs, shown: int) -> Copy:
-    book, delegate = week.books[claim.issued.faction][number], claim.delegate
-    lines = [_accepting(line, book.log[:shown], week.reader(claim.issued.faction)) for line in tabs.lines]
-    return Copy(
-        update=sender_of(week, claim),
-        shown=shown,
-        voters=book.voters,
-        tabs=WeeklyTabs(lines, tabs.coins),
-        own_column=vote_column(delegate, book.voters) if delegate else None,
-        name=delegate.name if delegate else "",
-        closed=number < week.number,
-        of_home=not claim.issued.delegate,
-        alone=len(week.present(claim.issued.faction)) < 2,
-    )
+def lines_in(week: OpenWeek, team: Team, claim: Claim) -> list[str]:
+    """What a workbook would change in the open week, in words."""
+    log = take_workbooks(week, team, [claim], {claim.arrival.label: "correction"}).logs[week.number]
+    new = log[len(team.books[week.number].log) :]
+    texts = [shorten(step.text, 300) for step in steps(log) if step.update in new]
+    more = len(texts) - _MOST_LINES_SHOWN
+    return texts[:_MOST_LINES_SHOWN] + ([f"and {counted(more, 'more change')}"] if more > 0 else [])
 
 
-def _accepting(line: Written, shown: Log, reader: LineReader) -> Written:
-    """An Accept stands for the other half of an offer that the workbook showed."""
-    answer = accepted(line.typed, shown, open_offers(shown), reader) if line.typed.kind == "Accept" else None
-    return Written(answer, line.votes) if isinstance(answer, Typed) else line
+def take_workbooks(week: OpenWeek, team: Team, claims: list[Claim], answers: Mapping[str, Answer]) -> Taken:
+    """It changes nothing. Where Bourse cannot tell how two copies stand to each other, neither is taken."""
 
+    def reading_order(claim: Claim) -> tuple[bool, bool, float, float, str]:
+        """The home workbook first, then copies from the oldest, and last those that the GM has spoken for."""
+        arrival, written = claim.arrival, claim.arrival.written_by(week.now.timestamp())
+        return arrival.loose, arrival.label in answers, written or inf, arrival.saved or inf, arrival.fingerprint
 
-def has_news(week: OpenWeek, home: Contents, issued: Issued, number: int) -> bool:
-    """Whether a week's tabs in a home workbook hold something that has yet to be taken in."""
-    faction, book = issued.faction, week.books[issued.faction][number]
-    arrival = Arrival("", "home", week.roster.homes[faction], home, None, read_stamp(home), home.fingerprint())
-    claim = Claim(arrival, issued, week.delegates[faction][issued.delegate] if issued.delegate else None)
-    shown = updates_shown(arrival.stamp, issued, number) or 0
-    copy = copy_of(week, claim, number, read_tabs(home, number, book.voters), shown)
-    update = take_in(book.log, copy, week.reader(faction), "correction")
-    return bool(update and has_written([update]))
-
-
-def take_workbooks(week: OpenWeek, faction: str, claims: list[Claim], answers: Mapping[str, Answer]) -> Taken:
-    """Where the GM must say how two copies stand to each other, neither is taken in."""
-    waiting = sorted(claims, key=lambda claim: _reading_order(week, claim, answers))
+    waiting = sorted(claims, key=reading_order)
     doubts: list[tuple[Claim, Unsure, list[Claim]]] = []
     while True:
-        taken = Taken({number: list(book.log) for number, book in week.books[faction].items()})
+        taken = Taken({number: list(book.log) for number, book in team.books.items()})
         for claim in waiting:
             try:
-                _take_workbook(week, claim, taken, answers.get(claim.arrival.label))
+                _take_workbook(week, team, claim, taken, answers.get(claim.arrival.label))
             except Unsure as unsure:
                 others = (each for each in waiting if each.arrival.loose and each is not claim)
-                held = [claim, *(each for each in others if sender_of(week, each).source == unsure.earlier.source)]
+                held = [
+                    claim,
+                    *(each for each in others if sender_of(week, team, each).source == unsure.earlier.source),
+                ]
                 doubts.append((claim, unsure, held))
-                waiting = [each for each in waiting if each not in held]
+                waiting = [each for each in waiting if all(each is not one for one in held)]
                 break
         else:
             break
     for claim, doubt, held in doubts:
-        if _is_overtaken(sender_of(week, claim), doubt.earlier, taken.logs[week.number]):
-            taken.settled += [each.arrival for each in held]
+        if _is_overtaken(sender_of(week, team, claim), doubt.earlier, taken.logs[week.number]):
+            taken.settled |= {each.arrival.label for each in held}
         else:
-            taken.troubles.append(_question(claim, doubt))
+            label, kind = claim.arrival.label, "which_copy" if claim.arrival.mail is None else "which_mailed_copy"
+            problem = week.wording.problem(kind, label, doubt.earlier.file, doubt.why, file=label)
+            taken.troubles.append(Trouble(claim.arrival, problem, claim.delegate, question=True))
     return taken
 
 
@@ -145,37 +139,21 @@ def _is_overtaken(one: Update, other: Update, log: Log) -> bool:
     return any(update.series and update.series == one.series == other.series for update in later)
 
 
-def _reading_order(week: OpenWeek, claim: Claim, answers: Mapping[str, Answer]) -> tuple[bool, bool, float, str]:
-    """The home workbook first, then copies from the oldest, and last those that the GM has spoken for."""
-    arrival = claim.arrival
-    return arrival.loose, arrival.label in answers, sender_of(week, claim).written or float("inf"), arrival.fingerprint
-
-
-def _question(claim: Claim, unsure: Unsure) -> Trouble:
-    label = claim.arrival.label
-    text = (
-        f"Bourse cannot tell whether this replaces {unsure.earlier.file}. {unsure.why} "
-        f'If it does, add --correction "{label}". If both count, add --as-well "{label}". '
-        "If it is out of date, delete it."
-    )
-    return Trouble(claim.arrival, Problem(text, label), question=True)
-
-
-def _take_workbook(week: OpenWeek, claim: Claim, taken: Taken, answer: Answer | None) -> None:
+def _take_workbook(week: OpenWeek, team: Team, claim: Claim, taken: Taken, answer: Answer | None) -> None:
     arrival, faction = claim.arrival, claim.issued.faction
     try:
-        copies = _copies(week, claim)
+        copies = _copies(week, team, claim)
     except BookError as error:
         taken.troubles.append(Trouble(arrival, error.problem(arrival.label), claim.delegate if arrival.loose else None))
         return
-    sender, reader = sender_of(week, claim), week.reader(faction)
+    sender, reader = sender_of(week, team, claim), week.reader(faction)
     updates = {number: take_in(taken.logs[number], copy, reader, answer) for number, copy in copies.items()}
     latest = max(taken.logs, default=0) if week.over else week.number
     if not has_source(taken.logs.get(latest, []), sender):
         if arrival.loose and week.number not in copies and not week.over:
             updates[latest] = replace(sender, series=None, changes=[Remark(f"{arrival.label}: {_stale(week, claim)}")])
         if _has_more_than_orders(claim) and claim.delegate:
-            taken.delegates[claim.delegate.id] = replace(claim.delegate, workbook=sender.source)
+            taken.own_tabs[claim.delegate.id] = sender.source
             taken.sources[sender.source] = arrival
         elif _has_more_than_orders(claim) and latest in taken.logs:
             updates[latest] = replace(updates.get(latest) or replace(sender, series=None), for_home=True)
@@ -184,35 +162,36 @@ def _take_workbook(week: OpenWeek, claim: Claim, taken: Taken, answer: Answer | 
     for number, update in updates.items():
         if update:
             taken.logs[number].append(update)
+            taken.updates.append((number, update))
             taken.sources[sender.source] = arrival
     if arrival.where == "home" and week.number in copies:
         tabs = copies[week.number].tabs
         lines = same_lines(OrderBook(taken.logs[week.number]).lines, tabs.lines, reader, closed=False)
         taken.places |= {line.number: place for at, line in lines.items() if (place := tabs.lines[at].typed.place)}
-    taken.settled.append(arrival)
+    taken.settled.add(arrival.label)
 
 
-def _copies(week: OpenWeek, claim: Claim) -> dict[int, Copy]:
+def _copies(week: OpenWeek, team: Team, claim: Claim) -> dict[int, Copy]:
     """The weeks that it was issued with. Only the open week's tabs must be there, and readable."""
     copies, contents = {}, claim.arrival.contents or Contents()
-    for number, book in week.books[claim.issued.faction].items():
+    for number, book in team.books.items():
         shown = updates_shown(claim.arrival.stamp, claim.issued, number)
         if shown is None:
             continue
         try:
             tabs = read_tabs(contents, number, book.voters)
-            if tabs.coins is None and claim.issued.scenes and number == week.number == max(claim.issued.weeks):
+            if tabs.coins is None and claim.issued.scenes and number == week.number == claim.issued.week:
                 raise missing_tab(scenes_tab(number))
         except BookError:
             if number == week.number:
                 raise
         else:
-            copies[number] = copy_of(week, claim, number, tabs, shown)
+            copies[number] = copy_of(week, team, sender_of(week, team, claim), claim.issued, number, tabs, shown)
     return copies
 
 
 def _stale(week: OpenWeek, claim: Claim) -> str:
-    issued_in = max(claim.arrival.stamp.weeks.keys() & claim.issued.weeks.keys(), default=0)
+    issued_in = max(claim.arrival.stamp.weeks.keys() & claim.issued.updates.keys(), default=0)
     return f"this is a stale copy, from week {issued_in}. It has no orders for week {week.number}."
 
 

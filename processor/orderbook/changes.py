@@ -77,14 +77,22 @@ class Request(_Change, frozen=True):
 
 
 class Held(_Change, frozen=True):
-    """A mail that counts only once its sender confirms it."""
+    """What counts only once its delegate confirms it."""
 
     id: str
     text: str
-    why: Literal["no code", "closed week"]
+    why: Literal["no code", "closed week", "other address"]
+    sender: str = ""  # the other address
+    shown: int | None = None  # how many of the week's updates were in the mail that it answered, if of this week
+    workbooks: tuple[str, ...] = ()  # where those that came with it are archived
+    lines: tuple[str, ...] = ()  # what they say
 
 
 class Confirmed(_Change, frozen=True):
+    id: str
+
+
+class Discarded(_Change, frozen=True):
     id: str
 
 
@@ -98,7 +106,7 @@ class Offered(_Change, frozen=True):
 
 
 Edit = Add | Mend | Withdraw | Move | Vote | Coin
-Change = Edit | Remark | Said | Request | Held | Confirmed | Offered
+Change = Edit | Remark | Said | Request | Held | Confirmed | Discarded | Offered
 
 
 class Update(Struct, frozen=True, omit_defaults=True):
@@ -113,6 +121,8 @@ class Update(Struct, frozen=True, omit_defaults=True):
     file: str = ""  # what it was called
     source: str = ""  # where it is archived
     for_home: bool = False  # it is a copy of the home workbook, to which people's own work in it belongs
+    saved: float | None = None  # when a mailed workbook says that it was saved
+    mail: str | None = None  # the Message-ID of the mail that it came in; blank if that had none
 
 
 Log = list[Update]

@@ -12,6 +12,7 @@ from processor.orderbook.changes import (
     Change,
     Coin,
     Confirmed,
+    Discarded,
     Edit,
     Held,
     Log,
@@ -99,22 +100,31 @@ def remarks(updates: Log) -> list[str]:
 def words_for_the_gm(log: Log, names: Mapping[str, str]) -> list[str]:
     """`names` has the delegates' names, by id."""
     found = []
-    confirmed = {each.id for update in log for each in update.changes if isinstance(each, Confirmed)}
     for update in log:
         for change in update.changes:
             if isinstance(change, Said):
                 found.append(f"{names[update.delegate]} wrote: {change.text}" if update.delegate else change.text)
-            elif isinstance(change, Held) and update.delegate and change.id not in confirmed:
-                why = "has no code" if change.why == "no code" else "answers a week that is closed"
-                found.append(
-                    f"A mail from {names[update.delegate]} {why}, and is held until they confirm it: {change.text}"
-                )
+            elif isinstance(change, Held) and update.delegate and change in still_held([log], update.delegate):
+                why = {
+                    "no code": "has no code",
+                    "closed week": "answers a week that is closed",
+                    "other address": f"came from {change.sender}",
+                }[change.why]
+                text = "\n".join([*change.lines, change.text])
+                found.append(f"A mail for {names[update.delegate]} {why}, and is held until they confirm it: {text}")
     return found
 
 
 def still_held(logs: list[Log], delegate: str) -> list[Held]:
     changes = [change for log in logs for update in log if update.delegate == delegate for change in update.changes]
-    return [each for each in changes if isinstance(each, Held) and Confirmed(each.id) not in changes]
+    settled = {each.id for each in changes if isinstance(each, Confirmed | Discarded)}
+    return [each for each in changes if isinstance(each, Held) and each.id not in settled]
+
+
+def to_ask_about(logs: list[Log], delegate: str) -> list[Held]:
+    """One sender's at a time, the latest first, so that to confirm their own is never to confirm a friend's too."""
+    held = still_held(logs, delegate)
+    return [each for each in held if each.sender == held[-1].sender]
 
 
 def has_written(log: Log) -> bool:

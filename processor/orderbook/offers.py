@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from processor.forms.grid.contents import letters, shown
 from processor.forms.lines import LineReader
 from processor.forms.typed import Typed, TypedCell
+from processor.orderbook.book import OrderBook
 from processor.orderbook.changes import Change, Log, Offered
 from processor.rules.offers import Offer
 
@@ -62,3 +63,10 @@ def accepted(accept: Typed, log: Log, in_view: Collection[str], reader: LineRead
             f"There are several offers from them. Name one by its letter: {', '.join(each.letter for each in meant)}."
         )
     return "You have been shown no such offer this week. Name the faction that made one, or its letter."
+
+
+def unaccepted_offers(log: Log, reader: LineReader) -> list[Offered]:
+    """One that has been accepted is a line now."""
+    offers = open_offers(log).values()
+    written = [reader.meaning(line.typed) for line in OrderBook(log).lines] if offers else []
+    return [offer for offer in offers if reader.meaning(offer.answer) not in written]

@@ -62,7 +62,7 @@ class _Reply(Speaker):
                         self.choose(scene_of(typed.cells), part, chosen)
                 case Voted():
                     self._votes(statement)
-                case Asked(word) if word != "confirm":
+                case Asked("status" | "help" | "history" as word):
                     self.make(Request(word))
                 case Misread(line, why):
                     self.make(Remark(f"{self.sender.name} wrote {as_quoted(line)}. {why}"))

@@ -67,4 +67,7 @@ class Speaker:
 
 
 def is_later(one: Update, other: Update) -> bool:
+    """Of two workbooks that arrived together, it is the one that was saved later."""
+    if one.written == other.written and one.saved is not None and other.saved is not None:
+        return one.saved > other.saved
     return one.written is not None and other.written is not None and one.written > other.written

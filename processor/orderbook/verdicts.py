@@ -22,6 +22,7 @@ HIDDEN = "Its row is hidden, but it counts all the same."
 class Voters(NamedTuple):
     names: tuple[str, ...]  # as the week opened
     left: frozenset[str] = frozenset()  # those who have left since
+    newcomers: int = 0  # how many of the names, at the end, were added when none of the others remained
 
 
 class Verdict(Struct, omit_defaults=True):
@@ -55,7 +56,13 @@ def tally(line: Line, voters: Voters, rules: HouseRules) -> Tally:
     """Someone who has left is not waited for, but a vote that they cast before leaving stands."""
     if not balloted(voters.names):
         return Tally(True, [], False, "")
-    counted = [voter for voter in voters.names if voter in line.votes or voter not in voters.left]
+    if voters.newcomers:  # a line that had passed stands until one of them says No
+        earlier, newcomers = voters.names[: -voters.newcomers], voters.names[-voters.newcomers :]
+        before = tally(line, Voters(earlier, voters.left), rules)
+        if before.passed and all(plain_vote(line.votes.get(voter)) != "no" for voter in newcomers):
+            return before
+    names = voters.names[-voters.newcomers :] if voters.newcomers else voters.names
+    counted = [voter for voter in names if voter in line.votes or voter not in voters.left]
     votes = [plain_vote(line.votes.get(voter)) for voter in counted]
     unclear = [voter for voter, vote in zip(counted, votes, strict=True) if vote not in ("yes", "no", "")]
     yes, no = votes.count("yes"), votes.count("no")

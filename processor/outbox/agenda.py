@@ -1,25 +1,23 @@
 """What each mail puts before its reader: the order book, and all that waits for their answer."""
 
-from collections.abc import Mapping
 from urllib.parse import quote
 
 from msgspec import Struct
 
-from processor.campaign.open_week import OpenWeek, vote_column
-from processor.campaign.records import Delegate, Shown
+from processor.campaign.copies import shown_now
+from processor.campaign.needs import Needs, needs_of
+from processor.campaign.open_week import OpenWeek
 from processor.campaign.store import Store
+from processor.campaign.team import Team
 from processor.forms.scene_sentences import coin_sentence, words_sentence
 from processor.forms.sentences import sentence
-from processor.forms.typed import Typed, describe, plain_vote
-from processor.orderbook.book import OrderBook
+from processor.forms.typed import describe
 from processor.orderbook.changes import Held, Offered
-from processor.orderbook.history import has_written
-from processor.orderbook.offers import open_offers
+from processor.orderbook.offers import unaccepted_offers
 from processor.orderbook.verdicts import Judged, Verdict
-from processor.outbox.outbox import with_addresses
+from processor.outbox.findings import Advice, Findings
 from processor.problems import shorten
 from processor.rules.merchants.briefs import Brief
-from processor.rules.votes import balloted
 
 _LONGEST_LINK = 1500
 
@@ -49,22 +47,26 @@ class Agenda(Struct):
     lines: list[AgendaLine]
     offers: list[tuple[Offered, str]]  # each with the line that accepting it writes
     scenes: list[Choice]
-    held: list[Held]
     bids: list[str]  # rivals', under open bidding
-    wants_orders: bool  # the faction has written nothing
+    needs: Needs
+
+    @property
+    def held(self) -> list[Held]:
+        return self.needs.held
 
     @property
     def votes_wanted(self) -> list[int]:
-        return [line.number for line in self.lines if line.wants_vote]
+        return self.needs.votes
 
     def wanted(self, faults: bool) -> list[str]:
         """With `faults`, the mail tells of something that is to be put right."""
+        needs = self.needs
         wants = {
-            "confirm": self.held,
-            "votes": self.votes_wanted,
-            "look": faults or any(line.verdict == "mistake" for line in self.lines),
-            "coin": any(not scene.chosen for scene in self.scenes),
-            "orders": self.wants_orders,
+            "confirm": needs.held,
+            "votes": needs.votes,
+            "look": faults or needs.corrections,
+            "coin": needs.coins,
+            "orders": needs.orders,
         }
         return [what for what, is_wanted in wants.items() if is_wanted]
 
@@ -73,47 +75,26 @@ class Agenda(Struct):
         return link if len(link) < _LONGEST_LINK else self.reply_to
 
 
-def wants_vote(week: OpenWeek, delegate: Delegate, line: Verdict) -> bool:
-    """Whether the delegate has yet to vote on a line. One that has passed counts too: a No may yet turn it."""
-    voters = week.books[delegate.faction][week.number].voters
-    column = vote_column(delegate, voters) if balloted(voters) else None
-    is_open = line.verdict != "mistake" and Typed(dict(line.cells)).needs_vote
-    return bool(column and is_open and plain_vote(line.votes.get(column)) not in ("yes", "no"))
-
-
-def agendas(store: Store, week: OpenWeek, id: str, doubts: Mapping[int, list[str]]) -> dict[str, Agenda]:
+def agendas(store: Store, week: OpenWeek, team: Team, found: Findings | None) -> dict[str, Agenda]:
     """Inside a transaction, since each one's code is kept. They go by the delegates' ids."""
-    is_open = week.number in week.books[id] and not week.over
-    judged = week.judge(id, {}) if is_open else Judged()
-    offers = _offers(week, id) if is_open else []
-    scenes = _scenes(week.briefs(id), judged)
-    wants_orders = is_open and not has_written(week.books[id][week.number].log)
-    bids = [told.text for told in week.rivals_bids(id)] if is_open else []
-    found = {}
-    for delegate in with_addresses(week, id):
-        lines = [
-            _agenda_line(line, doubts.get(line.number, []), wants_vote(week, delegate, line)) for line in judged.lines
-        ]
-        held = week.held(delegate) if is_open else []
-        numbers, letters = tuple(line.number for line in lines), tuple(offer.letter for offer, _ in offers)
-        code = store.code_for(Shown(id, delegate.id, week.number, numbers, letters, tuple(each.id for each in held)))
+    judged, advice = (found.judged, found.advice) if found else (Judged(), Advice())
+    offers = unaccepted_offers(team.books[week.number].log, week.reader(team.id)) if found else []
+    to_accept = [(offer, sentence(offer.answer.cells)) for offer in offers]
+    scenes, bids = _scenes(week.briefs(team.id), judged), [told.text for told in advice.bids.values()]
+    result = {}
+    for delegate in week.with_addresses(team):
+        needs = needs_of(week, team, delegate, judged) if found else Needs(False, [], [])
+        lines = [_agenda_line(line, advice.about(line.number), line.number in needs.votes) for line in judged.lines]
+        code = store.code_for(shown_now(week, team, delegate))
         subject = f"Re: {shorten(week.masthead.name, 40)}, week {week.number} [{code}]"
         reply_to = f"mailto:{quote(week.settings.mail.address, safe='@')}?subject={quote(subject, safe='')}"
-        found[delegate.id] = Agenda(code, reply_to, lines, offers, scenes, held, bids, wants_orders)
-    return found
+        result[delegate.id] = Agenda(code, reply_to, lines, to_accept, scenes, bids, needs)
+    return result
 
 
 def _agenda_line(line: Verdict, doubts: list[str], wants_vote: bool) -> AgendaLine:
     text = describe(line.cells) if line.verdict == "mistake" else sentence(line.cells)
     return AgendaLine(line.number, shorten(text, 300), line.verdict, line.remarks + doubts, line.votes, wants_vote)
-
-
-def _offers(week: OpenWeek, id: str) -> list[tuple[Offered, str]]:
-    """The open offers to a faction, less those that it has accepted, which are lines now."""
-    log, meaning = week.books[id][week.number].log, week.reader(id).meaning
-    offers = open_offers(log).values()
-    written = [meaning(line.typed) for line in OrderBook(log).lines] if offers else []
-    return [(offer, sentence(offer.answer.cells)) for offer in offers if meaning(offer.answer) not in written]
 
 
 def _scenes(briefs: list[Brief], judged: Judged) -> list[Choice]:

@@ -1,81 +1,107 @@
 """Telling the GM what an unattended pass could not see to: each thing once, for as long as it lasts."""
 
+from collections.abc import Collection
 from contextlib import suppress
 from email.utils import format_datetime
 from html import escape
 
 from processor import clock, files
 from processor.campaign.folder import Folder
-from processor.campaign.records import Envelope
+from processor.campaign.records import Envelope, Found, Key, Kind, Shown
+from processor.campaign.schedule import HOUR
 from processor.campaign.settings import Settings, load_settings
-from processor.campaign.store import ALERTS, Store
+from processor.campaign.store import Store
 from processor.campaign.this_computer import notes_folder
 from processor.channels.mail.compose import Letter
-from processor.channels.settings import Mail
 from processor.forms.grid.contents import digest
-from processor.outbox.delivery import Delivery, send_mail
-from processor.outbox.outbox import mail_path
-from processor.problems import Refusal
+from processor.outbox.delivery import Delivery
+from processor.outbox.format_2 import was_alerted
+from processor.outbox.paths import mail_path
+from processor.outbox.sending import send_mail, withdraw
+from processor.problems import OUTAGE, Problem, Refusal
 from processor.rules.names import GM
 
-_SETTINGS = "last sound mail settings"
+LASTING = 6 * HOUR  # an outage is no news before this, unless the week is due
 _STOPS = (
-    "Until that is put right, players may get no answers, and the week may not run at its deadline. Bourse keeps "
-    "trying, and will not tell you of it again while it lasts."
+    "Until that is put right, the week may not run at its deadline. Bourse keeps trying, and will not tell you of it "
+    "again while it lasts."
 )
-_FOLDER = "outbox/gm/alert-"
 
 
-def alert(folder: Folder, store: Store, problems: list[str], warnings: list[str], is_all: bool) -> list[str]:
-    """Returns those that are new. With `is_all`, any others are over, and are news again if they come back."""
-    week = store.last_week() + 1
-    deadline, notes = store.deadline(week), store.notes(week) if warnings else set()
-    is_held_up = bool(problems and deadline and deadline.has_passed(clock.now().timestamp()))
-    texts = problems + [text for text in warnings if (GM, f"warned {digest([text])}") not in notes]
-    known, (name, mail) = store.recall_as(dict[str, bool], ALERTS) or {}, _name_and_mail(folder, store)
-    alerts = ({} if is_all else known) | {text: known.get(text, False) for text in texts}
-    untold = [text for text in dict.fromkeys(texts) if not alerts[text]]
-    # A laptop is often offline for a while. That is no news afterwards, unless a week had to wait for it.
-    is_to_mail = untold and mail.gm_address and not _waiting(store) and (is_held_up or _can_send(mail))
+def still_found(
+    before: list[Found], problems: list[Problem], warnings: list[Problem], is_all: bool, now: float
+) -> list[Found]:
+    """With `is_all`, any others are over, and are news again if they come back."""
+    known = {each.problem.id: each for each in before}
+    found = {} if is_all else dict(known)
+    for problem in warnings + problems:
+        found[problem.id] = known.get(problem.id) or Found(problem, problem in problems, now)
+    return list(found.values())
+
+
+def wanted_alerts(found: list[Found], is_due: bool, sent: Collection[Key], now: float) -> dict[Key, Found]:
+    """Word of an outage is withdrawn if it passes before the mail can go, unless the week had to wait for it."""
+    wanted = {}
+    for each in found:
+        alert, outage = (Key(kind, 0, "", GM, digest([each.problem.id])) for kind in (Kind.ALERT, Kind.OUTAGE))
+        if each.problem.kind != OUTAGE or alert in sent or (is_due and outage not in sent):
+            wanted[alert] = each
+        elif now - each.since >= LASTING or outage in sent:
+            wanted[outage] = each
+    return wanted
+
+
+def alert(folder: Folder, store: Store, found: list[Found]) -> None:
+    week, now, settings = store.last_week() + 1, clock.now(), _settings(folder, store)
+    deadline, address = store.deadline(week), settings.mail.gm_address
+    is_due = bool(deadline and deadline.has_passed(now.timestamp()))
+    earlier = [each for each in store.envelopes(0, 0, "") if each.key.reader == GM]
+    sent = {each.key for each in earlier if not each.is_unsent or each.key.kind is Kind.ALERT}
+    wanted = wanted_alerts(found, is_due, sent, now.timestamp())
     with store.transaction():
-        if is_to_mail:
-            sequel = _STOPS if set(untold) & set(problems) else "None of this stops the game."
-            subject = f"{name}: week {week} {'is held up' if is_held_up else 'needs a look from you'}"
-            _file(folder, store, mail, _letter(subject, untold, sequel))
-            store.note(week, GM, [f"warned {digest([text])}" for text in warnings])
-            alerts |= dict.fromkeys(untold, True)
-        store.remember_as(ALERTS, alerts)
-    send_mail(folder, store, mail, _waiting(store), Delivery())
-    return [text for text in alerts if text not in known]
+        store.keep_found(found)
+        over = [each for each in earlier if each.key not in wanted and not (each.is_unsent and each.key in sent)]
+        withdraw(
+            folder, store, [each for each in earlier if each.is_unsent and each.path in {one.path for one in over}]
+        )
+        store.forget(over)
+        told = store.told()
+        due = {key: each for key, each in wanted.items() if key not in told and not was_alerted(store, each.problem)}
+        if due and address and not _waiting(store):
+            stops = any(each.stops for each in due.values())
+            subject = (
+                f"{settings.masthead.name}: week {week} {'is held up' if stops and is_due else 'needs a look from you'}"
+            )
+            letter = _letter(
+                subject,
+                [str(each.problem) for each in due.values()],
+                _STOPS if stops else "None of this stops the game.",
+            )
+            letter.token, path = (
+                store.token_for(Shown("", None, week)),
+                mail_path("gm", f"alert-{store.serial:06}", address),
+            )
+            files.save(
+                folder.path(path),
+                letter.to(settings.mail.sender, "", address, format_datetime(now), path, store.secret),
+            )
+            store.add_envelopes(Envelope(key, "waiting", now.timestamp(), address, path) for key in due)
+    send_mail(folder, store, settings.mail, _waiting(store), Delivery(), patient=True)
 
 
 def _waiting(store: Store) -> list[Envelope]:
     """One at a time is enough, for a GM who cannot be reached."""
-    return [each for each in store.mail(status="waiting") if each.path.startswith(_FOLDER)]
+    return [each for each in store.unsent() if each.key.kind in (Kind.ALERT, Kind.OUTAGE)]
 
 
-def _name_and_mail(folder: Folder, store: Store) -> tuple[str, Mail]:
+def _settings(folder: Folder, store: Store | None) -> Settings:
     """The mistake that the GM is to be told of may be in campaign.toml itself."""
+    kept = store.setup() if store else None
     with suppress(Refusal, OSError):
         settings, problems = load_settings(folder.root)
-        if not problems:
-            store.remember_as(_SETTINGS, (settings.masthead.name, settings.mail))
-        elif not store.recall(_SETTINGS) and not any("mail" in problem.text for problem in problems):
-            return settings.masthead.name, settings.mail
-    return store.recall_as(tuple[str, Mail], _SETTINGS) or (Settings().name, Mail())
-
-
-def _can_send(mail: Mail) -> bool:
-    from processor.channels.mail.account import MailError
-    from processor.channels.mail.send import courier
-
-    if not mail.smtp_host:
-        return True
-    try:
-        with courier(mail):
-            return True
-    except MailError:
-        return False
+        if not (problems and kept) and all(each.about.partition(".")[0] != "mail" for each in problems):
+            return settings
+    return kept.settings if kept else Settings()
 
 
 def _letter(subject: str, texts: list[str], sequel: str) -> Letter:
@@ -84,26 +110,18 @@ def _letter(subject: str, texts: list[str], sequel: str) -> Letter:
     return Letter(subject, "".join(f"<p>{escape(line)}</p>" for line in lines), "\n\n".join(lines))
 
 
-def _file(folder: Folder, store: Store, mail: Mail, letter: Letter) -> None:
-    path, date = mail_path("gm", f"alert-{store.serial:06}", mail.gm_address), format_datetime(clock.now())
-    files.save(folder.root / path, letter.to(mail.sender, "", mail.gm_address, date, path, store.secret))
-    store.add_mail([Envelope(path, store.last_week() + 1, mail.gm_address, "waiting")])
-
-
-def alert_without_a_database(folder: Folder, text: str | None) -> None:
-    """There is then no outbox, so it goes at once, and this computer notes that it did. None is the all clear."""
+def alert_without_the_outbox(folder: Folder, text: str | None) -> None:
+    """For when the database cannot or must not be written. This computer notes that it did. None is the all clear."""
     told = notes_folder(folder.root) / "told"
     if text is None:
         told.unlink(missing_ok=True)
-    elif not told.exists():
+    elif not told.exists() and (settings := _settings(folder, None)).mail.smtp_host:
+        from processor.campaign.logins import logging_in
         from processor.channels.mail.account import MailError
         from processor.channels.mail.send import Bounced, courier
 
-        with suppress(Refusal, OSError, MailError, Bounced):
-            settings, problems = load_settings(folder.root)
-            mail, date = settings.mail, format_datetime(clock.now())
-            if mail.smtp_host and not problems:
-                letter = _letter(f"{settings.masthead.name} has stopped", [text], _STOPS)
-                with courier(mail) as server:
-                    server.send(mail.gm_address, letter.to(mail.sender, "", mail.gm_address, date, date, b""))
-                told.touch()
+        mail, date = settings.mail, format_datetime(clock.now())
+        letter = _letter(f"{settings.masthead.name} has stopped", [text], f"Players get no answers. {_STOPS}")
+        with suppress(OSError, MailError, Bounced), logging_in(folder, mail, "smtp", True), courier(mail) as server:
+            server.send(mail.gm_address, letter.to(mail.sender, "", mail.gm_address, date, date, b""))
+            told.touch()

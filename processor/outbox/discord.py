@@ -6,16 +6,17 @@ from pathlib import PurePosixPath
 from processor import clock
 from processor.campaign.folder import Folder, week_name
 from processor.campaign.open_week import OpenWeek
-from processor.campaign.records import DISCORD, Envelope
+from processor.campaign.records import Envelope, Key, Kind
 from processor.campaign.settings import Settings
 from processor.campaign.store import Store
 from processor.channels.discord.pieces import pieces
 from processor.channels.discord.webhook import DiscordError, Gone, Rejected, Webhook, is_wanted, kept_address
 from processor.files import save
-from processor.outbox.outbox import Sent
-from processor.problems import Problem
+from processor.outbox.delivery import Delivery
+from processor.problems import OUTAGE, Problem
 from processor.reports.documents import CHART, Newsletter
 
+DISCORD = "Discord"
 _GONE, _PAUSED, _THREAD = "discord webhook that is gone", "discord paused until", "discord thread"
 
 
@@ -29,55 +30,56 @@ def file_posts(week: OpenWeek, newsletter: Newsletter) -> list[Envelope]:
     for number, (suffix, content) in enumerate(posts, 1):
         path = f"outbox/discord/{week_name(played)}/{number:04}.{suffix}"
         save(week.folder.root / path, content)
-        envelopes.append(Envelope(path, played, DISCORD, "waiting"))
+        key = Key(Kind.POST, played, "", DISCORD, str(number))
+        envelopes.append(Envelope(key, "waiting", week.now.timestamp(), DISCORD, path))
     return envelopes
 
 
-def post(folder: Folder, store: Store, settings: Settings, waiting: list[Envelope]) -> Sent:
+def post(folder: Folder, store: Store, settings: Settings, waiting: list[Envelope], delivery: Delivery) -> None:
     """In order, so a post that has to wait holds up those after it."""
-    sent, address = Sent(), kept_address(settings.discord)
+    address = kept_address(settings.discord)
     fingerprint = hashlib.sha256(store.secret + address.encode()).hexdigest()[:16]
     try:
         if not is_wanted(settings.discord) or store.recall(_GONE) == fingerprint:
-            _give_up(store, waiting)
+            _give_up(store)
         elif clock.now().timestamp() < float(store.recall(_PAUSED) or 0):
             raise DiscordError("it has asked Bourse to wait.")
         else:
-            _post_each(folder, store, settings, Webhook(address), waiting, sent)
+            webhook = Webhook(address)
+            for envelope in waiting:
+                _post_one(folder, store, settings, webhook, envelope, delivery)
     except Gone as error:
         with store.transaction():
             store.remember(_GONE, fingerprint)
-            _give_up(store, [each for each in store.mail(status="waiting") if each.is_post])
-        sent.warnings.append(Problem(str(error), DISCORD))
+            _give_up(store)
+        delivery.warnings.append(Problem(str(error), DISCORD))
     except DiscordError as error:
         if error.pause:
             store.remember(_PAUSED, str(clock.now().timestamp() + error.pause))
-        sent.problems.append(Problem(str(error), DISCORD))
-    return sent
+        delivery.problems.append(Problem(str(error), DISCORD, kind=OUTAGE))
 
 
-def _post_each(
-    folder: Folder, store: Store, settings: Settings, webhook: Webhook, waiting: list[Envelope], sent: Sent
+def _post_one(
+    folder: Folder, store: Store, settings: Settings, webhook: Webhook, envelope: Envelope, delivery: Delivery
 ) -> None:
-    for envelope in waiting:
-        title, thread = f"Week {envelope.week}: {settings.masthead.name}", f"{_THREAD} {envelope.week}"
-        try:
-            content = (folder.root / envelope.path).read_bytes()
-            is_chart = PurePosixPath(envelope.path).suffix == ".png"
-            text, picture = ("", (CHART, content)) if is_chart else (content.decode(errors="replace"), None)
-            posted_in = webhook.post(text, picture, title, store.recall(thread))
-        except FileNotFoundError:
-            store.mark(envelope, "withdrawn")
-        except Rejected as error:
-            store.mark(envelope, "refused")
-            sent.warnings.append(Problem(f"{error} It is kept as {envelope.path}", DISCORD))
-        else:
-            with store.transaction():
-                store.mark(envelope, "sent")
-                store.remember(thread, posted_in)
-            sent.count += 1
+    title, thread = f"Week {envelope.key.week}: {settings.masthead.name}", f"{_THREAD} {envelope.key.week}"
+    try:
+        content = folder.path(envelope.path).read_bytes()
+        is_chart = PurePosixPath(envelope.path).suffix == ".png"
+        text, picture = ("", (CHART, content)) if is_chart else (content.decode(errors="replace"), None)
+        posted_in = webhook.post(text, picture, title, store.recall(thread))
+    except FileNotFoundError:
+        store.mark(envelope.path, "refused")
+    except Rejected as error:
+        store.mark(envelope.path, "refused")
+        delivery.warnings.append(Problem(f"{error} It is kept as {envelope.path}", DISCORD))
+    else:
+        with store.transaction():
+            store.mark(envelope.path, "sent")
+            store.remember(thread, posted_in)
+        delivery.posted += 1
 
 
-def _give_up(store: Store, envelopes: list[Envelope]) -> None:
-    for envelope in envelopes:
-        store.mark(envelope, "withdrawn")
+def _give_up(store: Store) -> None:
+    for envelope in (each for each in store.unsent() if each.key.kind is Kind.POST):
+        store.mark(envelope.path, "refused")

@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from processor import files
-from processor.campaign.open_week import OpenWeek, gm_home, workbook_at
-from processor.campaign.records import Delegate, Envelope
+from processor.campaign.copies import refresh_formulas
+from processor.campaign.open_week import GM_MISSING, OpenWeek, gm_home, workbook_at
+from processor.campaign.records import Delegate, Envelope, Key, Kind
 from processor.campaign.store import Store
+from processor.campaign.team import Teams
 from processor.channels.xlsx.book import as_file
 from processor.channels.xlsx.package import with_text_replaced
 from processor.channels.xlsx.read import read_file
@@ -18,17 +20,15 @@ from processor.forms.grid.book import BookError, edit
 from processor.forms.grid.contents import Contents
 from processor.forms.grid.plan import Plan
 from processor.forms.grid.stamp import read_stamp
-from processor.intake.arrivals import refresh_formulas
-from processor.intake.gm import GM_MISSING
 from processor.outbox.agenda import Agenda
-from processor.outbox.notices import Notice
-from processor.outbox.outbox import needs_welcome
-from processor.outbox.workbooks.faction_workbook import Advice, FactionWorkbook, HeldWorkbook
+from processor.outbox.findings import Advice, Findings
+from processor.outbox.wanted import Wanted
+from processor.outbox.workbooks.faction_workbook import FactionWorkbook, HeldWorkbook
 from processor.outbox.workbooks.gm_workbook import gm_plan
 from processor.outbox.workbooks.own_tabs import can_replace, has_more_than_cells
-from processor.problems import Problem, Refusal
+from processor.problems import Problem
+from processor.reports.shapes import Account, GMView
 from processor.reports.views import WeekViews
-from processor.rules.names import GM
 
 if TYPE_CHECKING:
     from processor.outbox.mails import News
@@ -38,18 +38,48 @@ _SKIPPED = "it was skipped, and is left as it was. Mend it, or delete it and run
 
 
 @dataclass
+class Home:
+    """What a command knows of a faction's home workbook, or of the GM's."""
+
+    as_read: Contents | None = None
+    taken_in: str = ""  # its fingerprint, as it was last taken in
+    is_outdated: bool = False
+    is_unreadable: bool = False  # so it is left alone
+
+
+@dataclass
 class Job:
-    """For a faction, or for the GM, whose job also covers the newsletter and its readers."""
+    """For a faction or, with a blank id, for the GM and the newsletter's readers."""
 
     id: str
-    advice: Advice = field(default_factory=Advice)
-    notice: Notice | None = None
-    leave_home: bool = False  # its home workbook cannot be read
-    taken_in: str = ""  # the fingerprint of its home workbook, as last taken in
-    as_read: Contents | None = None  # its workbook, if this command has read it
+    home: Home
+    due: Wanted
+    found: Findings | None = None  # None if it is not playing in the open week
+    notify: set[str] = field(default_factory=set)  # the readers who are to get a notice
     home_token: str = ""
     tokens: dict[str, str] = field(default_factory=dict)  # for the delegates' own workbooks, by id
     agendas: dict[str, Agenda] = field(default_factory=dict)  # for their mails, by id
+    past: list[tuple[int, Account]] | None = None  # if one of them has asked for it
+
+    def files(self, *kinds: Kind) -> list[Key]:
+        return [key for key in self.due if key.kind in kinds and not key.reader]
+
+    @property
+    def has_mail(self) -> bool:
+        return bool(self.notify) or any(key.kind in (Kind.WELCOME, Kind.REPORT, Kind.NEWSLETTER) for key in self.due)
+
+    @property
+    def writes_home(self) -> bool:
+        is_wanted = self.home.is_outdated or self.files(Kind.WORKBOOK, Kind.SCENE)
+        return bool(is_wanted or (self.id and self.has_mail)) and not self.home.is_unreadable
+
+    @property
+    def has_work(self) -> bool:
+        return self.writes_home or self.has_mail
+
+    @property
+    def advice(self) -> Advice:
+        return self.found.advice if self.found else Advice()
 
 
 class Outcome(Struct):
@@ -57,7 +87,7 @@ class Outcome(Struct):
     problems: list[Problem] = []
     warnings: list[Problem] = []
     envelopes: list[Envelope] = []
-    mailed: bool = False
+    to_publish: list[Envelope] = []  # these count only once the site is written too
     up_to_date: bool = False  # its home workbook is now as it should be
     written: bool = False  # and it was not before
 
@@ -65,80 +95,94 @@ class Outcome(Struct):
 @dataclass
 class Worker:
     week: OpenWeek
+    teams: Teams
     views: WeekViews | None
-    date: str
-    welcomed: set[str]  # the paths of the welcomes that have been written
     newsletter: "Newsletter | None" = None  # given only when a run is being delivered
     news: "News | None" = None
 
     def __call__(self, job: Job) -> Outcome:
         outcome = Outcome(job.id)
         with noting_faults(outcome):
-            if job.id == GM:
-                self._gm(job, outcome)
-            else:
+            if job.id:
                 self._faction(job, outcome)
+            else:
+                self._gm(job, outcome)
         return outcome
 
+    def _written(self, keys: list[Key]) -> list[Envelope]:
+        return [Envelope(key, "written", self.week.now.timestamp()) for key in keys]
+
     def _gm(self, job: Job, outcome: Outcome) -> None:
-        week, view = self.week, None
-        if self.views and self.newsletter and self.news:
+        week, posts = self.week, []
+        view = self.views.gm() if self.views and not week.deadline.undone and job.due else None
+        if view and self.newsletter and job.files(Kind.NEWSLETTER):
             from processor.outbox.discord import file_posts
-            from processor.outbox.mails import Mails
             from processor.reports.documents import save_gm_report
 
-            view, reports = self.views.gm(), week.folder.reports(week.number - 1)
-            self.newsletter.save(reports)
-            save_gm_report(view, self.newsletter.paper, self.newsletter.printer, reports)
-            mails = Mails(week, self.date)
-            mails.to_readers(self.news)
-            if week.last and week.last.had_deadline:
-                mails.to_gm(view, self.newsletter.paper, self.news)
-            outcome.envelopes = mails.save() + file_posts(week, self.newsletter)
+            self.newsletter.save(week.folder.reports(week.number - 1))
+            save_gm_report(view, self.newsletter.paper, self.newsletter.printer, week.folder.reports(week.number - 1))
+            posts = file_posts(week, self.newsletter)
+        outcome.to_publish = self._written(job.files(Kind.NEWSLETTER)) + posts
+        if job.has_mail:
+            from processor.outbox.mails import Mails
+
+            mails = Mails(week)
+            for key, content in job.due.items():
+                if key.kind is Kind.FROM_THE_GM and key.reader in job.notify:
+                    mails.announce(key, content)
+                elif key.kind is Kind.NEWSLETTER and key.reader and self.news:
+                    mails.to_reader(key, self.news)
+                elif key.kind is Kind.REPORT and view and self.news:
+                    mails.to_gm(key, view, self.news, job.home_token)
+            outcome.envelopes = mails.save()
+        if job.writes_home:
+            self._write_gms_workbook(job, view if job.files(Kind.WORKBOOK) else None, outcome)
+
+    def _write_gms_workbook(self, job: Job, just_played: GMView | None, outcome: Outcome) -> None:
+        week = self.week
         book = workbook_at(week.folder, week.settings, gm_home(week.settings), "the GM")
 
         def planner(contents: Contents) -> Plan | None:
             if not contents.tabs:
                 raise BookError(GM_MISSING)
-            return gm_plan(contents, week, self.views, view)
+            return gm_plan(contents, week, self.views, just_played)
 
         try:
-            edit(book, planner, job.as_read)
+            edit(book, planner, job.home.as_read)
+            outcome.envelopes += self._written(job.files(Kind.WORKBOOK))
         except BookError as error:
             outcome.problems.append(error.problem(book.label))
         outcome.warnings += [Problem(text, book.label) for text in book.warnings]
 
     def _faction(self, job: Job, outcome: Outcome) -> None:
-        week, id, report = self.week, job.id, None
-        book, played = week.workbook(id), week.submitted(id) if self.news else None
-        if played and self.views:
+        week, id, report, home = self.week, job.id, None, None
+        book, played = week.workbook(id), week.submitted(id)
+        if self.views and any(key.kind is Kind.REPORT for key in job.due):
             from processor.reports.documents import FactionReport, Printer
 
             report = FactionReport(self.views.faction(id), Printer(week.wording))
-            report.save(week.folder.reports(week.number - 1), week.roster.members[id].slug)
+            if job.files(Kind.REPORT):
+                report.save(week.folder.reports(week.number - 1), week.roster.members[id].slug)
+                outcome.envelopes += self._written(job.files(Kind.REPORT))
         try:
-            home = None if job.leave_home else self._write_home(job, outcome)
+            if job.writes_home:
+                home = self._write_home(job, outcome)
+                outcome.envelopes += self._written(job.files(Kind.WORKBOOK, Kind.SCENE))
         except BookError as error:
-            home = None
-            if played and played.skipped:
+            if played and played.skipped and job.files(Kind.WORKBOOK):
                 outcome.warnings.append(Problem(_SKIPPED, book.label))
+                outcome.envelopes += self._written(job.files(Kind.WORKBOOK))
             else:
                 outcome.problems.append(error.problem(book.label))
                 if book.link and report:  # the week's mail would lead them to a Sheet that is not ready
                     return
-        welcome = outcome.up_to_date and needs_welcome(week, id, self.welcomed)
-        if report or welcome or job.notice:
-            from processor.outbox.mails import FactionMails
+        if job.has_mail:
+            from processor.outbox.faction_mails import FactionMails
 
             workbooks = {} if book.link or week.over else self._delegates_workbooks(job, home)
-            mails = FactionMails(week, self.date, id, workbooks, job.agendas, book.link)
-            if self.news and report:
-                mails.weekly(self.news, report)
-            if welcome:
-                mails.welcome(self.welcomed)
-            if job.notice:
-                mails.notice(job.notice)
-            outcome.envelopes, outcome.mailed = mails.save(), True
+            mails = FactionMails(week, self.teams[id], job, workbooks, book.link)
+            mails.write_all(self.news, report, may_welcome=outcome.up_to_date)
+            outcome.envelopes += mails.save()
 
     def _write_home(self, job: Job, outcome: Outcome) -> bytes | None:
         """Returns the file, if a delegate's own can be made from it."""
@@ -147,13 +191,13 @@ class Worker:
         def planner(contents: Contents) -> Plan | None:
             held = self._held(job, contents)
             instead = None if held.contents is contents else held.contents
-            planned.append(FactionWorkbook(self.week, self.views, job.id, held, job.home_token, job.advice))
+            planned.append(FactionWorkbook(self.week, self.views, self.teams[job.id], held, job.home_token, job.advice))
             if plan := planned[-1].plan():
                 plan.instead, outcome.written = instead, True
             return plan
 
         try:
-            file = edit(book, planner, job.as_read)
+            file = edit(book, planner, job.home.as_read)
         finally:
             outcome.warnings += [Problem(text, book.label) for text in book.warnings]
         held = planned[-1].held
@@ -168,20 +212,22 @@ class Worker:
         """The home workbook or, if one can take its place, the latest copy of it."""
         week, stamp = self.week, read_stamp(contents)
         with closing(Store(week.folder.database)) as store:
-            issued = store.issued(stamp.token)
+            issued = store.shown(stamp.token)
         if not (contents.blank or (issued and issued.faction == job.id)):
             raise BookError(f"this is not {week.names[job.id]}'s workbook. Move it away, and theirs will be put back.")
-        taken_in = contents.fingerprint() == job.taken_in
-        if contents is not job.as_read:
+        played, fingerprint = week.submitted(job.id), contents.fingerprint()
+        is_a_run = any(key.week < week.number for key in job.files(Kind.WORKBOOK))
+        archived = bool(is_a_run and played and played.home == fingerprint)
+        if contents is not job.home.as_read:
             refresh_formulas(contents)
-        held = HeldWorkbook(contents, issued, taken_in, archived=taken_in and bool(self.news))
-        for number, book in sorted(week.books[job.id].items()):
+        held = HeldWorkbook(contents, issued, archived or fingerprint == job.home.taken_in, archived)
+        for number, book in sorted(self.teams[job.id].books.items()):
             sources = (update.source for update in book.log[held.shown(stamp, number) :] if update.for_home)
             held.copies |= {source: copy for source in sources if (copy := self._archived(source))}
         for source, copy in reversed(held.copies.items()):
             if can_replace(copy, contents):
                 with closing(Store(week.folder.database)) as store:
-                    issued = store.issued(read_stamp(copy).token)
+                    issued = store.shown(read_stamp(copy).token)
                 if issued and issued.faction == job.id and not issued.delegate:
                     del held.copies[source]
                     return HeldWorkbook(copy, issued, True, held.archived, held.copies)
@@ -196,7 +242,7 @@ class Worker:
 
     def _delegates_workbooks(self, job: Job, home: bytes | None) -> dict[str, bytes]:
         """Each is the home workbook with their token, unless they have one with tabs of their own."""
-        delegates = [each for each in self.week.present(job.id) if each.email]
+        delegates = self.week.with_addresses(self.teams[job.id])
         workbooks = {each.id: own for each in delegates if (own := self._with_own_tabs(job, each))}
         if others := [each.id for each in delegates if each.id not in workbooks]:
             home = home or self._brought_up_to_date(job, Contents(), job.home_token)
@@ -213,8 +259,8 @@ class Worker:
         return None
 
     def _brought_up_to_date(self, job: Job, contents: Contents, token: str) -> bytes:
-        held = HeldWorkbook(contents, archived=True)
-        return as_file(contents, FactionWorkbook(self.week, self.views, job.id, held, token, job.advice, False).plan())
+        held, team = HeldWorkbook(contents, archived=True), self.teams[job.id]
+        return as_file(contents, FactionWorkbook(self.week, self.views, team, held, token, job.advice, False).plan())
 
 
 @contextmanager
@@ -222,7 +268,5 @@ def noting_faults(outcome: Outcome) -> Iterator[None]:
     """One faction's fault holds up nobody else's delivery."""
     try:
         yield
-    except Refusal as refusal:
-        outcome.problems += refusal.problems
     except OSError as error:
         outcome.problems.append(Problem(f"it cannot be saved: {files.why(error)}.", str(error.filename or "")))

@@ -1,55 +1,32 @@
-"""What `check --notify` has to tell a faction that it has not been told yet."""
+"""A delegate's notice: which items make one, when it can wait, and what its templates are given."""
 
-from collections.abc import Callable, Mapping
-from typing import NamedTuple
+from typing import Any
 
-from msgspec import Struct, json
+from msgspec import Struct
 
-from processor.campaign.open_week import OpenWeek, scene_note
-from processor.campaign.records import Delegate
-from processor.campaign.store import Store
-from processor.forms.grid.contents import digest
+from processor.campaign.open_week import OpenWeek
+from processor.campaign.records import Key, Kind
+from processor.campaign.schedule import DAY, HOUR
+from processor.campaign.team import Team
 from processor.forms.typed import describe
-from processor.intake.senders import Trouble
-from processor.orderbook.changes import IN_WORDS
-from processor.orderbook.history import remarks
-from processor.orderbook.verdicts import Judged, Verdict
-from processor.outbox.agenda import wants_vote
-from processor.outbox.receipts import Receipt, past_of, receipt, sentences_for
-from processor.outbox.reminders import Remind, reminder_occasion, wanted_from, wants_orders
-from processor.outbox.workbooks.faction_workbook import Advice
-from processor.outbox.workbooks.history import done_in_their_name
+from processor.orderbook.changes import Log, Request, Said
+from processor.orderbook.verdicts import Judged
+from processor.outbox.receipts import Receipt, receipt
+from processor.outbox.wanted import Wanted
 from processor.reports.shapes import Account, Told
-from processor.rules.inputs import Entry
 from processor.rules.merchants.briefs import Brief
 
-MOST_A_DAY = 20  # notices to one delegate, so that two robots cannot answer each other for ever
-
-
-class Findings(NamedTuple):
-    """What a check has for one faction, whether or not it has been told before."""
-
-    judged: Judged
-    advice: Advice
-    notes: list[str]  # on what was sent and had no effect
-    troubles: list[Trouble]
-    entries: Mapping[str, Entry]  # the GM's for now, by their marks
-
-
-class Personal(Struct):
-    """What one delegate alone has to be told."""
-
-    in_their_name: list[str] = []
-    votes_wanted: list[int] = []
-    reminder: bool = False
-    receipts: list[Receipt] = []
-    sentences: list[tuple[str, str]] = []  # if they asked for help
-    past: list[tuple[int, Account]] | None = None  # if they asked for the history
+# So many mails in so long, to one delegate. Two robots cannot then answer each other for ever, nor a rival flood them.
+LIMITS = {Kind.RECEIPT: (20, DAY), Kind.LETTER: (5, HOUR)}
 
 
 class Notice(Struct):
-    notes: list[str] = []  # by which each part is remembered as told
-    received: list[str] = []
+    receipts: list[Receipt] = []
+    sentences: list[tuple[str, str]] = []  # if they asked for help
+    past: list[tuple[int, Account]] | None = None  # if they asked for the history
+    in_their_name: list[str] = []
+    votes_wanted: list[int] = []
+    received: list[str] = []  # the order book, if a workbook has arrived
     problems: list[str] = []
     post: list[Told] = []
     scenes: list[Brief] = []
@@ -57,110 +34,60 @@ class Notice(Struct):
     moved: bool = False  # the deadline
     bids: bool = False  # a rival has a new one
     from_the_gm: list[str] = []
+    reminded: bool = False
     reminder: bool = False  # that the faction has sent nothing
     standing: list[str] = []
-    readers: dict[str, Personal] = {}  # the delegates who are to get it, by id
-
-    @property
-    def has_bulletin(self) -> bool:
-        return bool(self.undone or self.moved or self.from_the_gm)
-
-    @property
-    def cannot_wait(self) -> bool:
-        return self.has_bulletin or self.bids
-
-    @property
-    def for_everyone(self) -> bool:
-        return bool(self.received or self.problems or self.post or self.scenes or self.reminder)
+    others: list[tuple[Kind, Any]] = []  # each is worded by its own macro in notices.txt.j2
+    answers: list[str] | None = None  # the Message-IDs of the mails that it answers
 
 
-def line_remarks(judged: Judged, doubts: Mapping[int, list[str]]) -> list[tuple[bool, str]]:
-    """Each line that has something to be said about it, and whether that is a mistake."""
-    said = [(line, line.remarks + doubts.get(line.number, [])) for line in judged.lines + judged.coins]
-    return [(line.verdict == "mistake", f"{describe(line.cells)}. {' '.join(texts)}") for line, texts in said if texts]
+def notice_of(team: Team, judged: Judged, items: Wanted) -> Notice:
+    notice = Notice(standing=[describe(line.cells) for line in judged.lines if line.carried])
+    for key, content in items.items():
+        match key.kind:
+            case Kind.RECEIPT:
+                notice.receipts.append(receipt(team.books[key.week].log, int(key.subject)))
+            case Kind.RETURNED:
+                notice.received = [describe(line.cells) for line in judged.lines + judged.coins] or ["No lines."]
+            case Kind.VOTE:
+                notice.votes_wanted.append(content.number)
+            case Kind.IN_THEIR_NAME:
+                notice.in_their_name.append(content)
+            case Kind.PROBLEM:
+                notice.problems.append(content)
+            case Kind.LETTER:
+                notice.post.append(content)
+            case Kind.SCENE:
+                notice.scenes.append(content)
+            case Kind.BID:
+                notice.bids = True
+            case Kind.UNDONE:
+                notice.undone = True
+            case Kind.MOVED:
+                notice.moved = True
+            case Kind.FROM_THE_GM:
+                notice.from_the_gm.append(content)
+            case Kind.REMINDER:
+                notice.reminded, notice.reminder = True, content.orders
+            case _:
+                notice.others.append((key.kind, content))
+    for key, update in items.items():
+        if key.kind in (Kind.RECEIPT, Kind.RETURNED) and update.delegate == key.reader and update.mail is not None:
+            notice.answers = list(dict.fromkeys(filter(None, [*(notice.answers or ()), update.mail])))
+    return notice
 
 
-def trouble_note(trouble: Trouble) -> str:
-    return f"told {digest([trouble.arrival.fingerprint, trouble.problem.text])}"
+def can_wait(week: OpenWeek, team: Team, key: Key) -> bool:
+    """Whether an item is past its limit. It still goes in any notice that is sent for another's sake."""
+    if key.kind not in LIMITS or (key.kind is Kind.RECEIPT and _is_new(team.books[key.week].log, int(key.subject))):
+        return False
+    most, seconds = LIMITS[key.kind]
+    alike = (each for each in team.told.values() if (each.key.kind, each.key.reader) == (key.kind, key.reader))
+    return len({each.path for each in alike if each.at > week.now.timestamp() - seconds}) >= most
 
 
-def spoken_note(mark: str) -> str:
-    return f"told entry {mark}"
-
-
-def bids_note(bids: list[Told]) -> str:
-    return f"told bids {digest(told.text for told in bids)}"
-
-
-def notice_for(store: Store, week: OpenWeek, id: str, found: Findings, told: set[str], remind: Remind) -> Notice | None:
-    notice, log = Notice(), week.books[id][week.number].log
-    judged, advice, notes, troubles, entries = found
-
-    def new(note: str) -> bool:
-        """Whether this is yet to be told. If so it joins the notice's notes, so no call may be skipped."""
-        if note in told:
-            return False
-        notice.notes.append(note)
-        return True
-
-    in_receipts = remarks([update for update in log if update.channel in IN_WORDS])
-    settled = Judged([line for line in judged.lines if not _awaits_votes(week, id, line)], judged.coins)
-    said = [text for _, text in line_remarks(settled, advice.doubts)]
-    said += [each for each in notes if each not in in_receipts]
-    new_troubles = [each for each in troubles if new(trouble_note(each))]
-    newly_said = [each for each in said if new(f"told {digest([each])}")]
-    notice.post = [each for each in advice.post if new(f"told {digest([json.encode(each.event)])}")]
-    notice.scenes = [brief for brief in week.briefs(id) if new(f"told {scene_note(brief)}")]
-    returned = [update for update in log if update.channel in ("workbook", "copy") and update.series]
-    newly_returned = [update for update in returned if new(f"told {update.source}")]
-    if newly_returned:
-        notice.received = [f"Line {line.number}: {describe(line.cells)}" for line in judged.lines]
-        notice.received += [describe(coin.cells) for coin in judged.coins]
-        notice.received = notice.received or ["No lines."]
-    deadline, bids = week.deadline, week.rivals_bids(id)
-    notice.undone = bool(deadline.undone and new(f"told undone {deadline.undone}"))
-    notice.moved = bool(deadline.moves and deadline.shown and new(f"told deadline {deadline.moves}"))
-    notice.bids = bool(bids and new(bids_note(bids)))
-    notice.from_the_gm = [
-        f"{entry.note} {entry.reason}".strip()
-        for mark, entry in entries.items()
-        if entry.faction in ("", id) and new(spoken_note(mark))
-    ]
-    occasion = None if troubles else reminder_occasion(week, id, judged, remind)
-    notice.standing = [describe(line.cells) for line in judged.lines if line.carried]
-    if new_troubles or newly_said or notice.received:
-        notice.problems = [trouble.as_told() for trouble in troubles] + said
-    for delegate in week.present(id):
-        today = f"mailed {digest([delegate.id])} {week.now.date()}"
-        count = sum(note.startswith(today) for note in told)
-        own = _personal(store, week, delegate, judged, new) if count < MOST_A_DAY else Personal()
-        if occasion and wanted_from(week, delegate, judged):
-            own.reminder = new(f"told reminder {digest([delegate.id])} {occasion}")
-        if own != Personal() or notice.cannot_wait or (notice.for_everyone and count < MOST_A_DAY):
-            notice.readers[delegate.id] = own
-            new(f"{today} {count}")
-    notice.reminder = wants_orders(week, id, judged) and any(own.reminder for own in notice.readers.values())
-    return notice if notice.notes else None
-
-
-def _awaits_votes(week: OpenWeek, id: str, line: Verdict) -> bool:
-    return line.verdict == "outvoted" and any(wants_vote(week, each, line) for each in week.present(id))
-
-
-def _personal(store: Store, week: OpenWeek, delegate: Delegate, judged: Judged, new: Callable[[str], bool]) -> Personal:
-    def is_new(*what: object) -> bool:
-        return new(f"told {digest([delegate.id, *what])}")
-
-    done = enumerate(done_in_their_name(week, delegate, week.number))
-    unvoted = (line for line in judged.lines if wants_vote(week, delegate, line) and not line.carried)
-    log = week.books[delegate.faction][week.number].log
-    replies = [at for at, update in enumerate(log) if update.delegate == delegate.id and update.channel in IN_WORDS]
-    own = Personal(
-        in_their_name=[text for at, text in done if is_new(at, text)],
-        votes_wanted=[line.number for line in unvoted if is_new(line.number, describe(line.cells))],
-        receipts=[receipt(log, at) for at in replies if is_new("receipt", at)],
-    )
-    asked = {word for each in own.receipts for word in each.asked}
-    own.sentences = sentences_for(week, delegate.faction) if "help" in asked else []
-    own.past = past_of(store, week, delegate.faction) if "history" in asked else None
-    return own
+def _is_new(log: Log, at: int) -> bool:
+    """Whether a reply is more than talk, and does not just repeat its writer's last."""
+    theirs = [update for update in log[: at + 1] if update.delegate == log[at].delegate]
+    orders = [[each for each in update.changes if not isinstance(each, Said | Request)] for update in theirs[-2:]]
+    return bool(orders[-1]) and orders[:-1] != orders[-1:]

@@ -5,7 +5,7 @@ from msgspec import Struct
 from processor.campaign.open_week import OpenWeek
 from processor.campaign.store import Store
 from processor.forms.sentences import example
-from processor.orderbook.changes import Held, Log, Request, Said
+from processor.orderbook.changes import Confirmed, Discarded, Held, Log, Request, Said
 from processor.orderbook.history import remarks, steps
 from processor.reports.shapes import Account
 from processor.reports.views import WeekViews
@@ -17,6 +17,8 @@ class Receipt(Struct):
     for_the_gm: list[str]
     asked: list[str]
     held: bool
+    confirmed: bool
+    discarded: bool
     entered: bool  # the GM typed it for them
 
 
@@ -31,6 +33,8 @@ def receipt(log: Log, at: int) -> Receipt:
         for_the_gm=[change.text for change in update.changes if isinstance(change, Said)],
         asked=[change.word for change in update.changes if isinstance(change, Request)],
         held=any(isinstance(change, Held) for change in update.changes),
+        confirmed=any(isinstance(change, Confirmed) for change in update.changes),
+        discarded=any(isinstance(change, Discarded) for change in update.changes),
         entered=update.channel == "entered",
     )
 

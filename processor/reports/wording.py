@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from processor.problems import Problem, Refusal, did_you_mean
+from processor.problems import BrokenTemplate, Problem, Refusal, did_you_mean
 from processor.reports.filters import FILTERS
 from processor.rules.events import Event, Posting
 
@@ -22,7 +22,8 @@ if TYPE_CHECKING:
 BUILT_IN = Path(str(files("processor.templates")))
 # Each of these stands for all the macros in the folder of its name.
 RESULTS, STORIES = "results.txt.j2", "stories.txt.j2"
-_MACRO_FILES = ("mail.txt.j2", "primer.txt.j2", "parts.html.j2", "scene.html.j2", "tables.html.j2")
+PROBLEMS, NOTICES = "problems.txt.j2", "notices.txt.j2"
+_MACRO_FILES = (PROBLEMS, NOTICES, "mail.txt.j2", "primer.txt.j2", "parts.html.j2", "scene.html.j2", "tables.html.j2")
 _BUILT_IN_PREFIX = "built-in/"
 
 
@@ -166,6 +167,9 @@ class Wording:
         self.say(macro, item, *args, template=template)
         return pairs
 
+    def problem(self, kind: str, *args: object, file: str = "", about: str = "") -> Problem:
+        return Problem(self.say(kind, *args, template=PROBLEMS), file, kind=kind, about=about)
+
     def result(self, event: Event, you: str) -> str:
         return with_reason(event, self.say(event.kind, event, you))
 
@@ -193,4 +197,5 @@ class Wording:
             if not own:
                 raise
             problem = Problem(str(error) or type(error).__name__, f"templates/{own[-1]}")
-            raise Refusal("A template is broken. Mend it, or delete it to get the built-in one.", [problem]) from error
+            advice = "A template is broken. Mend it, or delete it to get the built-in one."
+            raise BrokenTemplate(advice, [problem]) from error

@@ -1,57 +1,45 @@
 """The GM's entries for now. Each goes out once: in a notice or, if a run comes first, with the week."""
 
-from collections.abc import Iterable, Mapping
-from email.utils import format_datetime
+from msgspec.structs import replace
 
 from processor.campaign.open_week import OpenWeek
+from processor.campaign.records import ForNow
 from processor.campaign.store import Store
-from processor.outbox.delivery import Delivery
-from processor.outbox.notices import spoken_note
-from processor.outbox.outbox import with_addresses
-from processor.rules.inputs import Entry
+from processor.campaign.team import Teams
+from processor.intake.gm import GmSide
+from processor.outbox.wanted import Spoken, audience
 
-_SPOKEN = "entries that went out"
-
-
-def unspoken(store: Store, entries: Mapping[str, Entry]) -> dict[str, Entry]:
-    spoken = store.recall(_SPOKEN).split()
-    return {mark: entry for mark, entry in entries.items() if mark not in spoken}
+_COUNT = "entries for now so far"
 
 
-def for_the_run(store: Store, week: int, entries: Mapping[str, Entry]) -> dict[str, Entry]:
-    """A re-run's reports replace the first, so they have whatever went out with those."""
-    left, before = unspoken(store, entries), store.recall(f"{_SPOKEN} with week {week}").split()
-    return {mark: entry for mark, entry in entries.items() if mark in left or mark in before}
+def follow_entries(store: Store, gm: GmSide) -> Spoken:
+    """A row that is deleted is forgotten, so that it can be written again another day."""
+    known, rows = store.for_now(), gm.decided.at_once
+    for mark in (mark for mark in rows if mark not in known):
+        store.remember(_COUNT, str(int(store.recall(_COUNT) or 0) + 1))
+        known[mark] = ForNow(f"{mark} {store.recall(_COUNT)}", gm.week.number)
+    store.keep_for_now({mark: each for mark, each in known.items() if mark in rows or gm.mistakes})
+    return {known[mark]: entry for mark, entry in rows.items()}
 
 
-def note_run(store: Store, week: int, entries: Mapping[str, Entry]) -> None:
-    store.remember(f"{_SPOKEN} with week {week}", " ".join(for_the_run(store, week, entries)))
-    _note_spoken(store, entries)
+def for_the_run(week: OpenWeek, teams: Teams, spoken: Spoken) -> Spoken:
+    """Those that some faction has not been mailed. A re-run's reports have what the first ones had."""
+
+    def is_left(mark: ForNow) -> bool:
+        entry = spoken[mark]
+        mailed = {
+            key.faction for key in audience(week, teams, mark, entry) if key.faction and key in teams[key.faction].told
+        }
+        return any(entry.faction in ("", each.id) and each.id not in mailed for each in week.roster.active)
+
+    return {
+        mark: entry
+        for mark, entry in spoken.items()
+        if mark.ran == week.number or (not mark.ran and mark.week >= week.number and is_left(mark))
+    }
 
 
-def _note_spoken(store: Store, marks: Iterable[str]) -> None:
-    """Any others are forgotten, so that a row which is deleted can be written again another day."""
-    store.remember(_SPOKEN, " ".join(marks))
-
-
-def mark_spoken(store: Store, week: OpenWeek, entries: Mapping[str, Entry], delivery: Delivery) -> None:
-    """After the notices are written. One that some faction could not be mailed is left for the run."""
-    left = unspoken(store, entries)
-    told = store.notes(week.number) if left else set()
-    with store.transaction():
-        for mark, entry in list(left.items()):
-            readers = [entry.faction] if entry.faction else [charter.id for charter in week.roster.active]
-            if all((id, spoken_note(mark)) in told and with_addresses(week, id) for id in readers):
-                del left[mark]
-                if entry.kind == "Announce":
-                    _to_readers(store, week, mark, entry, delivery)
-        _note_spoken(store, (mark for mark in entries if mark not in left))
-
-
-def _to_readers(store: Store, week: OpenWeek, mark: str, entry: Entry, delivery: Delivery) -> None:
-    from processor.outbox.mails import Mails
-
-    mails = Mails(week, format_datetime(week.now))
-    mails.announce_to_readers(mark, f"{entry.note} {entry.reason}".strip())
-    store.add_mail(mails.save())
-    delivery.filed += [envelope for envelope in mails.envelopes if envelope.status == "filed"]
+def note_run(store: Store, week: int, in_it: Spoken) -> None:
+    store.keep_for_now(
+        {mark: replace(each, ran=week) if each in in_it else each for mark, each in store.for_now().items()}
+    )

@@ -1,174 +1,189 @@
 """One unattended pass: fetch, run the week if it is due, and then answer, post and remind."""
 
-from contextlib import suppress
 from dataclasses import dataclass, field
-from email.utils import format_datetime
 from typing import TYPE_CHECKING
 
-from processor import clock, console
+from msgspec.structs import replace
+
+from processor import console
 from processor.campaign.deadlines import SHORTEST_WEEK
 from processor.campaign.folder import Folder
-from processor.campaign.open_week import OpenWeek, scene_note
+from processor.campaign.needs import last_moment, needs_of_faction
+from processor.campaign.records import Key, Kind, Shown
+from processor.campaign.scenes import not_posted
+from processor.campaign.schedule import HOUR
 from processor.campaign.store import Store
-from processor.forms.grid.contents import digest
-from processor.intake.gm import GmSide, settings_of
-from processor.intake.lateness import last_moment
-from processor.outbox.delivery import Delivery, set_aside
-from processor.outbox.reminders import Remind, wants_orders
-from processor.problems import Problem, Refusal
+from processor.intake.gm import GmSide
+from processor.outbox.delivery import Delivery
+from processor.outbox.drain import unwritten
+from processor.outbox.findings import Occasion
+from processor.problems import OUTAGE, BrokenTemplate, Problem, Refusal, Stop
 from processor.rules.names import GM
 from processor.turn.check import check_week
 from processor.turn.claims import claims_to_grant
-from processor.turn.collect import Collection, collect, fetch_mail, prepare, unposted_briefs
+from processor.turn.collect import Collection, collect, fetch_mail, prepare
 from processor.turn.finish import finish
-from processor.turn.guards import changes_since, must_be_playable
+from processor.turn.playable import changes_since, dropped_tracks, must_be_playable
 
 if TYPE_CHECKING:
     from processor.turn.run import Resolution
 
 
+class _Waiting(Exception):
+    """A faction still has time, and is using it."""
+
+
 @dataclass
 class Pass:
+    """What it finds is kept as it goes, so that an error loses none of it."""
+
+    folder: Folder
+    store: Store
     delivery: Delivery = field(default_factory=Delivery)
     problems: list[Problem] = field(default_factory=list)  # which stop it from doing all that it should
     warnings: list[Problem] = field(default_factory=list)
     saw_everything: bool = False  # so whatever it did not find is no longer there
 
+    def make(self) -> None:
+        self.folder.inbox.mkdir(exist_ok=True)
+        gm = self._gm_side()
+        fetched = self._fetch(gm)  # before anything is sent, since the mailbox may show that this is an old copy
+        is_unheard_of = _wait_for_the_mail(self.store, gm)
+        if is_unheard_of or gm.week.over or unwritten(self.store, gm.week):
+            finish(self.store, gm, self.delivery)
+            self.warnings += gm.warnings
+            if is_unheard_of and self.delivery.mail_is_down:
+                return  # any notice would be out of date by the time it went
+            gm = self._gm_side()
+        if gm.week.is_due and fetched and not (gm.mistakes or unwritten(self.store, gm.week)):
+            self._run(gm)
+            self.warnings += gm.warnings
+            gm = self._gm_side()
+        if not gm.week.over:
+            occasion = Occasion("before the deadline" if fetched else "never", self._is_held_up(gm))
+            try:
+                self._answer(gm, occasion)
+            except BrokenTemplate as broken:
+                self.problems += broken.problems
+                gm.use_built_in_templates()
+                self._answer(gm, occasion)
+        self.saw_everything = fetched
 
-class _InGrace(Exception):
-    """A faction that had sent nothing by the deadline is still being waited for."""
+    def _gm_side(self) -> GmSide:
+        gm = prepare(self.folder, self.store)
+        gm.change_week(unattended=True)
+        self.problems += gm.mistakes
+        return gm
+
+    def _fetch(self, gm: GmSide) -> bool:
+        try:
+            fetch_mail(self.store, gm)
+        except Stop:
+            raise
+        except Refusal as refusal:
+            self.problems += refusal.problems
+            return False
+        return True
+
+    def _is_held_up(self, gm: GmSide) -> bool:
+        """Whether the players are to be told that the week waits. If so, it will wait for their votes too."""
+        week, deadline = gm.week, gm.week.deadline
+        if not week.is_due or deadline.undone:
+            return False
+        causes = self.problems + (self.delivery.problems if unwritten(self.store, week) else [])
+        has_lasted = deadline.has_passed(week.now.timestamp() - HOUR)
+        if not any(has_lasted or each.kind != OUTAGE for each in causes):
+            return False
+        gm.change_week(deadline=replace(deadline, waited=True))
+        return True
+
+    def _answer(self, gm: GmSide, occasion: Occasion) -> None:
+        collection, _ = check_week(self.store, gm, self.delivery, {}, occasion)
+        self.warnings += gm.warnings + collection.about_what_came + claims_to_grant(gm, collection.judged)
+        self.problems += collection.intake.unknown + dropped_tracks(gm)
+        for trouble in (each for troubles in collection.intake.troubles.values() for each in troubles):
+            (self.warnings if trouble.is_the_players else self.problems).append(trouble.problem)
+
+    def _run(self, gm: GmSide) -> None:
+        store, week = self.store, gm.week
+        try:
+            if week.settings.schedule.approve:
+                self._mail_preview(gm)
+                return
+            with store.transaction():
+                resolution = _resolved(store, gm)
+                resolution.commit(store)
+        except _Waiting:
+            return
+        except Stop:
+            raise
+        except Refusal as refusal:
+            self.problems += refusal.problems or [Problem(str(refusal))]
+            return
+        resolution.deliver(store, self.delivery)
+        console.say(
+            f"Week {week.number} is played" + (f": {self.delivery.headline}" if self.delivery.headline else ".")
+        )
+
+    def _mail_preview(self, gm: GmSide) -> None:
+        from processor.outbox.mails import Mails, News
+
+        store, week = self.store, gm.week
+        if (key := Key(Kind.PREVIEW, week.number, "", GM, str(week.deadline.due))) in store.told():
+            return
+        with store.transaction(keep=False):
+            view, newsletter = _resolved(store, gm).preview(store)
+        mails = Mails(week)
+        mails.to_gm(key, view, News.of(newsletter), store.token_for(Shown("", None, week.number)))
+        store.add_envelopes(mails.save())
+        self.delivery.filed |= {each.path for each in mails.envelopes if each.status == "filed"}
+        console.say(f"Week {week.number} waits for you. Its preview starts at {week.folder.preview / 'gm.html'}")
 
 
-def make_pass(folder: Folder, store: Store, found: Pass) -> None:
-    """What it finds is put in `found` as it goes, so that an error loses none of it."""
-    is_unheard_of = _wait_for_the_mail(folder, store)
-    set_aside(folder, store)
-    folder.inbox.mkdir(exist_ok=True)
-    if is_unheard_of or store.unfinished() == "run" or settings_of(folder).masthead.ends_with(store.last_week()):
-        found.delivery.add(finish(folder, store))
-    if is_unheard_of and found.delivery.mail_is_down:
-        return  # any notice would be out of date by the time it went
-    gm = prepare(folder, store, despite_rulings=True)
-    found.problems += gm.mistakes
-    if gm.week.over:
-        found.saw_everything = True
-        return
-    fetched = _fetch(store, gm, found)
-    if fetched and gm.week.is_due and not (gm.mistakes or store.unfinished()):
-        with suppress(_InGrace):
-            _run(store, gm, found)
-        found.warnings += gm.warnings
-        gm = prepare(folder, store, despite_rulings=True)
-        found.problems += gm.mistakes
-    if not gm.week.over:
-        remind: Remind = "before the deadline" if fetched else "never"
-        collection, _ = check_week(store, gm, found.delivery, {}, notify=True, remind=remind)
-        found.warnings += gm.warnings + collection.intake.warnings + claims_to_grant(gm, collection.judged)
-        found.problems += collection.intake.unknown
-        for id in collection.judged:
-            found.problems += [trouble.problem for trouble in collection.stoppers(id) if not trouble.delegate]
-    found.saw_everything = fetched
-
-
-def _wait_for_the_mail(folder: Folder, store: Store) -> bool:
+def _wait_for_the_mail(store: Store, gm: GmSide) -> bool:
     """Whether most of the mail that opens this week is still unsent.
 
     If so the week has not really opened, so this also keeps its deadline at least a day away.
     """
-    mails = [each for each in store.mail(week=store.last_week()) if each.faction and "/notices/" not in each.path]
-    waiting = sum(each.status == "waiting" for each in mails)
-    is_unheard_of = 2 * waiting > len(mails) if mails else store.unfinished() == "run"
-    if is_unheard_of:
-        schedule, now = settings_of(folder).schedule, clock.now().timestamp()
-        deadline = store.open_deadline(schedule, now)
-        if schedule.deadline and deadline.has_passed(now + SHORTEST_WEEK):
-            store.keep_deadline(store.last_week() + 1, deadline.started_again(schedule, now))
+    week, now = gm.week, gm.week.now.timestamp()
+    before = (each for each in store.envelopes(week.number - 1, week.number - 1) if each.key.faction and each.path)
+    mails = [each for each in before if each.key.kind in (Kind.REPORT, Kind.WELCOME)]
+    unrendered = any(key.kind is Kind.REPORT for key in unwritten(store, week)) if not mails else False
+    is_unheard_of = unrendered or 2 * sum(each.status == "waiting" for each in mails) > len(mails)
+    if is_unheard_of and week.settings.schedule.deadline and week.deadline.has_passed(now + SHORTEST_WEEK):
+        gm.change_week(deadline=week.deadline.started_again(week.settings.schedule, now))
+        store.keep_deadline(week.number, gm.week.deadline)
     return is_unheard_of
-
-
-def _fetch(store: Store, gm: GmSide, found: Pass) -> bool:
-    try:
-        fetch_mail(store, gm)
-    except Refusal as refusal:
-        found.problems += refusal.problems
-        return False
-    return True
-
-
-def _run(store: Store, gm: GmSide, found: Pass) -> None:
-    week = gm.week
-    try:
-        _must_not_wait_for_the_gm(store, gm)
-        if week.settings.schedule.approve:
-            _mail_preview(store, gm, found.delivery)
-            return
-        with store.transaction():
-            resolution = _resolved(store, gm)
-            resolution.commit(store)
-    except Refusal as refusal:
-        found.problems += refusal.problems or [Problem(str(refusal))]
-        return
-    delivery = resolution.deliver(store)
-    console.say(f"Week {week.number} is played" + (f": {delivery.headline}" if delivery.headline else "."))
-    found.delivery.add(delivery)
 
 
 def _resolved(store: Store, gm: GmSide) -> "Resolution":
     from processor.turn.run import Resolution  # most passes run no week, and it brings in all the reports
 
     collection, week = collect(gm, store, {}), gm.week
+    _must_not_wait_for_the_gm(collection)
     if any(_is_waited_for(collection, id) for id in collection.judged):
-        raise _InGrace
+        raise _Waiting
     must_be_playable(collection, ())
-    if (undone := store.undone(week.number)) and changes_since(undone, collection):
+    if week.undone and changes_since(week.undone, collection):
         again = f"{week.folder.command('run')} --accept-changes"
         raise Refusal(f"Players have changed week {week.number} since they saw its dice. To allow that: {again}")
-    return Resolution.of(store, collection, ())
+    return Resolution.of(store, collection, skipped=[id for id in collection.judged if collection.intake.troubles[id]])
 
 
 def _is_waited_for(collection: Collection, id: str) -> bool:
-    """Whether a faction is still in its grace, and has sent nothing or has a new line that would not run."""
-    week, judged = collection.week, collection.judged[id]
+    """Whether a faction still has time, and has sent nothing or has a new line that would not run."""
+    week, team, judged = collection.week, collection.teams[id], collection.judged[id]
     is_unsettled = any(line.verdict != "ready" and not line.carried for line in judged.lines)
-    return week.now.timestamp() < last_moment(week, id) and (wants_orders(week, id, judged) or is_unsettled)
+    return week.now.timestamp() < last_moment(week, team) and (
+        is_unsettled or needs_of_faction(week, team, judged).orders
+    )
 
 
-def _must_not_wait_for_the_gm(store: Store, gm: GmSide) -> None:
-    week, deadline = gm.week, gm.week.deadline
-    ways_on = f"Play it with {week.folder.command('run')}, or give it more time with {week.folder.command('deadline')}"
+def _must_not_wait_for_the_gm(collection: Collection) -> None:
+    week, deadline, gm = collection.week, collection.week.deadline, collection.gm
+    ways_on = week.folder.command("run"), week.folder.command("deadline")
     if deadline.undone and deadline.has_passed(deadline.undone):
-        raise Refusal(f"Week {week.number} was undone after its deadline, so it waits for you. {ways_on}")
-    if titles := _late_scenes(store, week):
-        text = (
-            f"reached its players only after the deadline. Move it to a later week, or else the week waits. {ways_on}"
-        )
-        raise Refusal("", [gm.about_scene(title, "Scene", f"{title} {text}") for title in titles])
-
-
-def _late_scenes(store: Store, week: OpenWeek) -> list[str]:
-    """The titles of scenes not posted by the deadline. Each is noted, or the next pass would find it posted."""
-
-    def mark(note: str) -> str:
-        return f"late scene {digest([week.deadline.due, note])}"
-
-    unposted = unposted_briefs(week, store.notes(week.number))
-    store.note(week.number, GM, [mark(scene_note(brief)) for brief in unposted])
-    notes, briefs = store.notes(week.number), (each for briefs in week.outlook.briefs.values() for each in briefs)
-    return sorted({brief.terms.title for brief in briefs if (GM, mark(scene_note(brief))) in notes})
-
-
-def _mail_preview(store: Store, gm: GmSide, delivery: Delivery) -> None:
-    from processor.outbox.mails import Mails, News
-
-    week, note = gm.week, f"previewed {gm.week.deadline.due}"
-    if (GM, note) in store.notes(week.number):
-        return
-    with store.transaction(keep=False):
-        view, newsletter = _resolved(store, gm).preview(store)
-    mails = Mails(week, format_datetime(week.now))
-    mails.to_gm(view, newsletter.paper, News.of(newsletter))
-    with store.transaction():
-        store.add_mail(mails.save())
-        store.note(week.number, GM, [note])
-    delivery.filed += [envelope for envelope in mails.envelopes if envelope.status == "filed"]
-    console.say(f"Week {week.number} waits for you. Its preview starts at {week.folder.preview / 'gm.html'}")
+        raise Refusal("", [week.wording.problem("undone_after_the_deadline", week.number, *ways_on)])
+    if titles := not_posted(week, collection.teams, by=deadline.due or 0):
+        late = ((title, week.wording.problem("late_scene", title, *ways_on)) for title in titles)
+        raise Refusal("", [gm.about_scene(title, "Scene", problem) for title, problem in late])

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from processor.intake.gm import GmSide
 from processor.orderbook.verdicts import Judged
-from processor.problems import Problem, shorten
+from processor.problems import Problem
 from processor.rules.inputs import Pick, Scene
 
 
@@ -18,11 +18,13 @@ def _ungranted(gm: GmSide, scene: Scene, pick: Pick) -> list[Problem]:
     merchant = next(each for each in gm.week.roster.cast.merchants if each.name == pick.merchant)
     traits = [each for each in pick.leans_on if each in merchant.traits]
     ways = [text for name, text in (("Persona", merchant.persona), ("Quirk", merchant.quirk)) if name in pick.leans_on]
-    does, claims = f" (“{shorten(pick.does, 200)}”)" if pick.does else "", []
+    claims = []
 
     def claim(what: list[str], header: str, cure: str) -> None:
-        text = f"in {scene.title}, {merchant.name} leans on {' and '.join(what)}{does}. To grant that, {cure}."
-        claims.append(gm.about_scene(scene.title, header, text))
+        problem = gm.week.wording.problem(
+            "claim", scene.title, merchant.name, what, pick.does, cure, about=" ".join([merchant.name, *what])
+        )
+        claims.append(gm.about_scene(scene.title, header, problem))
 
     if traits and not set(scene.traits) & set(merchant.traits):
         claim(traits, "Traits", f"add {traits[0]} under Traits")

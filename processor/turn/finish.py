@@ -1,28 +1,53 @@
-"""Finishing the delivery that an earlier command left undone."""
+"""Delivering what a run or an undo has left to deliver, and whatever mail is waiting."""
 
+from collections.abc import Mapping
+
+from processor import console
 from processor.campaign.folder import Folder
+from processor.campaign.open_week import OpenWeek
 from processor.campaign.store import Store
-from processor.intake.gm import read_gm_side, settings_of
-from processor.intake.intake import clear_away
-from processor.intake.people import follow_people
-from processor.outbox.delivery import Delivery, do_chores, send_waiting
-from processor.problems import Refusal
+from processor.campaign.team import Teams
+from processor.intake.gm import GmSide
+from processor.outbox.delivery import Delivery
+from processor.outbox.drain import drain, unwritten
+from processor.outbox.findings import Findings, Occasion, with_rivals_bids
+from processor.outbox.jobs import Home
+from processor.outbox.sending import send_waiting, withdraw_from_leavers
+from processor.outbox.wanted import files_of_the_last_command, mail_of_the_last_run, wanted
+from processor.turn.collect import prepare, teams_now
 
 
-def finish(folder: Folder, store: Store) -> Delivery:
-    """People may have left since, so no mail is written or sent until the People tab has been read again."""
-    settings, left = settings_of(folder), []
-    clear_away(folder, store)
-    if store.unfinished() == "run" or store.mail(status="waiting"):
-        try:
-            week = read_gm_side(folder, store, None).week
-        except Refusal as refusal:
-            delivery = do_chores(folder, store, settings, {}) if store.unfinished() == "undo" else Delivery()
-            delivery.problems += refusal.problems
-            return delivery
-        with store.transaction():
-            left = follow_people(store, week)
-    delivery = do_chores(folder, store, settings, {})
-    delivery.warnings += left
-    send_waiting(folder, store, settings, delivery)
-    return delivery
+def after_finishing(folder: Folder, store: Store, delivery: Delivery) -> GmSide:
+    """The GM's side, once the last run has written all that it can."""
+    gm = prepare(folder, store)
+    if not is_unfinished(store, gm.week):
+        return gm
+    console.say(f"Finishing the delivery of week {gm.week.number - 1} first.")
+    finish(store, gm, delivery)
+    return prepare(folder, store)
+
+
+def is_unfinished(store: Store, week: OpenWeek) -> bool:
+    """Whether the last run has files left to write."""
+    return not week.deadline.undone and bool(unwritten(store, week))
+
+
+def finish(store: Store, gm: GmSide, delivery: Delivery) -> None:
+    """People may have left since, so the People tab is followed first."""
+    known = len(gm.warnings)
+    deliver(store, gm.week, teams_now(store, gm), {"": Home(gm.contents, is_unreadable=gm.contents is None)}, delivery)
+    delivery.warnings += gm.warnings[known:]
+    if gm.mistakes and (unwritten(store, gm.week) or store.unsent()):
+        delivery.problems += gm.mistakes
+
+
+def deliver(store: Store, week: OpenWeek, teams: Teams, homes: Mapping[str, Home], delivery: Delivery) -> None:
+    """Nothing has been taken in, so only the factions that are owed something are touched."""
+    withdraw_from_leavers(week.folder, store, teams)
+    told, keys = store.told(), [*files_of_the_last_command(week), *mail_of_the_last_run(week, teams)]
+    owed = {key.faction for key in keys if key not in told}
+    playing = [id for id, team in teams.items() if id in owed and week.is_playing(team)]
+    advice = with_rivals_bids(week, playing, store.bids(week.number))
+    findings = {id: Findings(week.judge(teams[id], {}), advice[id]) for id in playing}
+    drain(store, week, teams, wanted(week, teams, findings, {}, Occasion()), findings, homes, delivery, notify=False)
+    send_waiting(store, week, teams, delivery)

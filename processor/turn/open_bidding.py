@@ -5,7 +5,8 @@ from collections.abc import Mapping
 
 from processor.campaign.open_week import OpenWeek
 from processor.campaign.store import Store
-from processor.orderbook.bidding import answers_to, next_bids, put_off
+from processor.campaign.team import Teams
+from processor.orderbook.bidding import OpenBid, answers_to, next_bids, put_off
 from processor.orderbook.book import OrderBook
 from processor.orderbook.verdicts import Judged, judge
 from processor.rules.events import Fact, Refused
@@ -16,12 +17,12 @@ def _told_by(week: OpenWeek) -> float:
     return week.bids_told_by(played=week.now.timestamp())
 
 
-def hires_put_off(week: OpenWeek, orders: list[Order]) -> set[Order]:
-    return set(put_off(orders, week.bids, _told_by(week))) if week.rules.open_bidding else set()
+def hires_put_off(week: OpenWeek, bids: list[OpenBid], orders: list[Order]) -> set[Order]:
+    return set(put_off(orders, bids, _told_by(week))) if week.rules.open_bidding else set()
 
 
 def mark_put_off(
-    week: OpenWeek, books: Mapping[str, Judged], hires: set[Order], facts: list[Fact]
+    week: OpenWeek, bids: list[OpenBid], books: Mapping[str, Judged], hires: set[Order], facts: list[Fact]
 ) -> dict[str, list[int]]:
     """Say so on each line that waits. Returns their numbers, by faction."""
     numbers, is_finale = defaultdict[str, list[int]](list), week.masthead.ends_with(week.number)
@@ -30,7 +31,7 @@ def mark_put_off(
     sequel = "There is no later week to play it in." if is_finale else "It stays in your order book for next week."
     refused = {(*fact.factions, fact.line) for fact in facts if isinstance(fact.event, Refused)}
     for id, judged in books.items():
-        answers = answers_to(judged.orders, week.bids, _told_by(week))
+        answers = answers_to(judged.orders, bids, _told_by(week))
         for order in judged.orders:
             line = judged.lines[order.line]
             if order in hires:
@@ -43,11 +44,11 @@ def mark_put_off(
     return numbers
 
 
-def carry_bids(store: Store, week: OpenWeek) -> None:
+def carry_bids(store: Store, week: OpenWeek, teams: Teams, bids: list[OpenBid]) -> None:
     """The week's mail tells rivals of the hires that the next week opens with."""
     orders: list[Order] = []
     for charter in week.roster.active:
-        if week.rules.open_bidding and (book := week.books[charter.id].get(week.number + 1)):
-            voters = week.voters(charter.id, book)
+        if week.rules.open_bidding and (book := teams[charter.id].books.get(week.number + 1)):
+            voters = teams[charter.id].voters(book)
             orders += judge(OrderBook(book.log), voters, week.reader(charter.id), [], {}).orders
-    store.keep_bids(week.number + 1, next_bids(orders, week.bids, _told_by(week), week.now.timestamp()))
+    store.keep_bids(week.number + 1, next_bids(orders, bids, _told_by(week), week.now.timestamp()))

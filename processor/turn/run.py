@@ -1,5 +1,6 @@
 """Resolving the collected week, and recording it."""
 
+import dataclasses
 import shutil
 import sqlite3
 from collections import defaultdict
@@ -12,29 +13,29 @@ from msgspec.structs import replace
 from processor import files
 from processor.campaign.deadlines import Deadline, deadline_for
 from processor.campaign.open_week import OpenWeek
+from processor.campaign.records import Setup
 from processor.campaign.store import Store
 from processor.channels.xlsx.book import as_file
-from processor.intake.intake import archive, clear_away
+from processor.forms.grid.contents import Contents
 from processor.intake.opening import open_book, record_offers
+from processor.intake.taken import archive, clear_away
 from processor.orderbook.changes import Remark, Update
 from processor.orderbook.history import has_written
-from processor.outbox.agenda import agendas
 from processor.outbox.chronicle import newsletter_of
-from processor.outbox.delivery import Delivery, do_chores, send_waiting
-from processor.outbox.mails import FactionMails, Mails, News
-from processor.outbox.workbooks.faction_workbook import Advice, FactionWorkbook, HeldWorkbook
+from processor.outbox.delivery import Delivery
+from processor.outbox.rehearsal import rehearse
+from processor.outbox.wanted import Spoken
 from processor.problems import Problem, Refusal
-from processor.reports import site
 from processor.reports.documents import FactionReport, Newsletter, Printer, save_gm_report
 from processor.reports.record import Record, Submission
 from processor.reports.shapes import GMView
 from processor.reports.views import CHARTED_WEEKS, WeekViews, summarise
 from processor.rules.events import Fact
-from processor.rules.names import GM
 from processor.rules.offers import Offer
 from processor.rules.week import resolve
 from processor.turn.at_once import for_the_run, note_run
 from processor.turn.collect import Collection
+from processor.turn.finish import deliver
 from processor.turn.open_bidding import carry_bids, hires_put_off, mark_put_off
 
 
@@ -44,23 +45,23 @@ class Resolution:
     record: Record
     facts: list[Fact]
     next_deadline: Deadline
+    spoken: Spoken  # the entries for now that go out with it
 
     @classmethod
     def of(cls, store: Store, collection: Collection, skipped: Among[str]) -> "Resolution":
         week, decided, inputs = collection.week, collection.gm.decided, collection.inputs()
-        entries = [*inputs.entries, *for_the_run(store, week.number, decided.at_once).values()]
-        waiting = hires_put_off(week, inputs.orders)
+        spoken, bids = for_the_run(week, collection.teams, collection.spoken), collection.bids
+        entries, waiting = [*inputs.entries, *spoken.values()], hires_put_off(week, bids, inputs.orders)
         inputs = replace(inputs, entries=entries, orders=[order for order in inputs.orders if order not in waiting])
         state, facts = resolve(week.rules, week.state, inputs, week.secret)
-        put_off = mark_put_off(week, collection.judged, waiting, facts)
-        next_deadline = deadline_for(week.now.timestamp(), week.settings.schedule)
+        put_off = mark_put_off(week, bids, collection.judged, waiting, facts)
+        next_deadline = deadline_for(week.now.timestamp(), week.settings.schedule, _run_early_before(week))
         moved = store.deadline(week.number + 1)
         if moved and moved.is_by_hand and not moved.has_passed(week.now.timestamp()):
             next_deadline = Deadline(next_deadline.opened, moved.due, moved.shown)  # from before an undo
-        undone = store.undone(week.number)
         record = Record(
             week=week.number,
-            run=undone.run + 1 if undone else 1,
+            run=week.undone.run + 1 if week.undone else 1,
             recorded=format_datetime(week.now),
             masthead=replace(week.masthead, deadline=next_deadline.shown or week.settings.deadline),
             rules=week.rules,
@@ -68,11 +69,11 @@ class Resolution:
             inputs=inputs,
             next_scenes=decided.next_scenes,
             submissions={id: _close(store, collection, id, id in skipped, put_off[id]) for id in collection.judged},
-            warnings=decided.warnings + collection.intake.warnings + collection.intake.stale,
+            warnings=decided.warnings + collection.about_what_came + collection.intake.stale,
             state=state,
             had_deadline=week.deadline.due is not None,
         )
-        return cls(collection, record, facts, next_deadline)
+        return cls(collection, record, facts, next_deadline, spoken)
 
     def views(self, store: Store, preview: bool = False) -> WeekViews:
         record, week = self.record, self.collection.week
@@ -93,37 +94,41 @@ class Resolution:
 
     def commit(self, store: Store) -> None:
         """Inside the transaction that collected the week."""
-        record, week, intake = self.record, self.collection.week, self.collection.intake
+        record, week, teams = self.record, self.collection.week, self.collection.teams
         store.add_week(record, self.facts, summarise(record.rules, record.state), self.collection.gm.decided.marks)
-        for id, books in week.books.items():
-            opened_before_an_undo = week.number + 1 in books and week.number in books
+        for id, team in teams.items():
+            opened_before_an_undo = week.number + 1 in team.books and week.number in team.books
             if opened_before_an_undo or (id in record.submissions and not record.finale):
-                open_book(store, week, id, week.number + 1, record.submissions.get(id, Submission()).put_off)
+                open_book(store, week, team, week.number + 1, record.submissions.get(id, Submission()).put_off)
         store.keep_deadline(week.number + 1, self.next_deadline)
-        carry_bids(store, week)
-        note_run(store, week.number, self.collection.gm.decided.at_once)
+        store.keep_setup(Setup.after(record, week.settings))
+        carry_bids(store, week, teams, self.collection.bids)
+        note_run(store, week.number, self.spoken)
         self._show_unanswered_offers(store)
-        store.set_chores("run", [GM, *record.submissions])
         store.call_for_backup()
         if any(week.folder.templates.glob("*")):
-            self._rehearse(store)
+            rehearse(store, self._next_week(store), store.teams(teams), self.views(store))
         self._archive_homes()
-        unread = [each.arrival for troubles in intake.troubles.values() for each in troubles if not each.question]
-        archive(store, week, intake, also=[*unread, *intake.ignored])
+        archive(store, week, self.collection.intake, is_a_run=True)
 
-    def deliver(self, store: Store) -> Delivery:
-        """Once it is committed, so nothing that goes wrong here is a reason to refuse."""
+    def _next_week(self, store: Store) -> OpenWeek:
         week = self.collection.week
+        opened = OpenWeek.load(week.folder, store, Setup.after(self.record, week.settings), week.now)
+        return dataclasses.replace(opened, unattended=week.unattended)
+
+    def deliver(self, store: Store, delivery: Delivery) -> None:
+        """Once it is committed, so nothing that goes wrong here is a reason to refuse."""
+        folder, homes = self.collection.week.folder, self.collection.homes()
+        for home in homes.values():
+            home.taken_in = ""  # the record now says which were taken in whole
         try:
-            clear_away(week.folder, store)
-            delivery = do_chores(week.folder, store, week.settings, self.collection.as_read)
-            send_waiting(week.folder, store, week.settings, delivery)
-            week.folder.back_up(store)
+            clear_away(folder, store)
+            deliver(store, self._next_week(store), store.teams(self.collection.teams), homes, delivery)
+            folder.back_up(store)
         except Refusal as refusal:
-            return Delivery(problems=refusal.problems)
+            delivery.problems += refusal.problems
         except (OSError, sqlite3.Error) as error:
-            return Delivery(problems=[Problem(f"Bourse could not save its work: {error}")])
-        return delivery
+            delivery.problems.append(Problem(f"Bourse could not save its work: {error}"))
 
     def _show_unanswered_offers(self, store: Store) -> None:
         """The reports tell of them, so they can be accepted in the week that now opens."""
@@ -131,48 +136,29 @@ class Resolution:
         for fact in self.facts:
             if isinstance(fact.event, Offer):
                 offers[fact.factions[0]].append(fact.event)
-        for id in (id for id, books in week.books.items() if week.number + 1 in books):
-            record_offers(store, week, id, week.number + 1, offers[id])
+        for team in (team for team in self.collection.teams.values() if week.number + 1 in team.books):
+            record_offers(store, week, team, week.number + 1, offers[team.id])
 
     def _archive_homes(self) -> None:
         """Nothing may be removed from a workbook until it is here."""
         week = self.collection.week
         folder = week.folder.archive(week.number)
-        files.save(folder / "gm.xlsx", as_file(self.collection.gm.contents))
+        files.save(folder / "gm.xlsx", as_file(self.collection.gm.contents or Contents()))
         for id, home in self.collection.intake.homes.items():
             if home.contents:
                 files.save(folder / f"{week.roster.members[id].slug}.xlsx", as_file(home.contents))
 
-    def _rehearse(self, store: Store) -> None:
-        """Render all that delivery will, and keep none of it, so that a broken template stops the run in time."""
-        record, before = self.record, self.collection.week
-        week = OpenWeek.load(
-            before.folder, store, before.settings, before.now, record, record, record.roster, record.next_scenes
-        )
-        views, printer = self.views(store), Printer(week.wording)
-        newsletter = newsletter_of(store, views, week.wording)
-        site.paper_pages(newsletter)
-        site.standing_pages(
-            printer,
-            newsletter.paper,
-            [site.issue_of(newsletter.paper)],
-            {record.week: site.mentions_in(newsletter.paper)},
-        )
-        news = News.of(newsletter)
-        save_gm_report(views.gm(), newsletter.paper, printer, None)
-        Mails(week, record.recorded).to_gm(views.gm(), newsletter.paper, news)
-        for id in record.submissions:
-            FactionWorkbook(week, views, id, HeldWorkbook(), "", Advice()).plan()
-            mails = FactionMails(week, record.recorded, id, {}, agendas(store, week, id, {}))
-            mails.weekly(news, FactionReport(views.faction(id), printer))
-            mails.welcome(set())
+
+def _run_early_before(week: OpenWeek) -> float:
+    """The week's own deadline, if that is yet to come. The next week is then no shorter for the early run."""
+    return week.deadline.due if week.deadline.due and not week.is_due else 0
 
 
 def _close(store: Store, collection: Collection, id: str, skipped: bool, put_off: list[int]) -> Submission:
     """Set a faction's cutoff. Whatever is added to its week after this is a late edit."""
     week, judged, intake = collection.week, collection.judged[id], collection.intake
-    book, home = week.books[id][week.number], intake.homes.get(id)
-    if unread := [Remark(trouble.as_told()) for trouble in intake.troubles[id]]:
+    book, home = collection.teams[id].books[week.number], intake.homes.get(id)
+    if unread := [Remark(collection.as_told(trouble)) for trouble in intake.troubles[id]]:
         store.add_update(week.number, id, book, Update("bourse", week.now.timestamp(), list(unread)))
     book.cutoff = len(book.log)
     store.keep_book(week.number, id, book)
@@ -184,7 +170,9 @@ def _close(store: Store, collection: Collection, id: str, skipped: bool, put_off
         remarks=list(dict.fromkeys(collection.remarks(id))),
         words=collection.words(id),
         late_edits=collection.late_edits(id),
-        reported={number: len(each.log) for number, each in week.books[id].items() if each.cutoff is not None},
+        reported={
+            number: len(each.log) for number, each in collection.teams[id].books.items() if each.cutoff is not None
+        },
         put_off=put_off,
         home=home.fingerprint if home and not intake.home_unreadable(id) else "",
     )

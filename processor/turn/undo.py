@@ -4,12 +4,13 @@ from msgspec.structs import replace
 
 from processor import clock
 from processor.campaign.deadlines import Deadline
+from processor.campaign.records import Kind
 from processor.campaign.store import Store
 from processor.problems import Refusal
 from processor.reports.record import Record
-from processor.rules.names import GM
 
 MOST_WEEKS = 3
+_OF_A_RUN = (Kind.REPORT, Kind.NEWSLETTER, Kind.POST, Kind.WORKBOOK)
 
 
 def week_to_undo(store: Store, named: int | None) -> Record:
@@ -24,8 +25,16 @@ def week_to_undo(store: Store, named: int | None) -> Record:
 
 
 def reopen(store: Store, record: Record) -> None:
+    """What went out stays told. The week's reports will be made again, and what has not gone is withdrawn."""
+    week, now = record.week, clock.now().timestamp()
+    envelopes = store.envelopes(week, week + 1)
+    of_the_run = [each for each in envelopes if each.key.week == week and each.key.kind in _OF_A_RUN]
+    paths = {each.path for each in of_the_run} | {each.path for each in store.unsent() if each.key.week > week}
+    in_those = [each for each in envelopes if each.path and each.path in paths]
     with store.transaction():
         store.undo(record)
-        now = clock.now().timestamp()
-        store.keep_deadline(record.week, replace(store.deadline(record.week) or Deadline(now), undone=now))
-        store.set_chores("undo", [GM, *record.submissions])
+        store.keep_deadline(week, replace(store.deadline(week) or Deadline(now), undone=now))
+        store.add_envelopes(replace(each, path="") for each in in_those)  # their files are put away
+        store.forget([*of_the_run, *(each for each in in_those if each.is_unsent)])
+        if setup := store.setup():
+            store.keep_setup(replace(setup, scenes=record.inputs.scenes))

@@ -38,7 +38,8 @@ def test_a_mistake_in_the_gms_workbook_holds_the_week_until_it_is_mended(unatten
     assert table.passes(code=1) == ["gm"]
     assert "cell C4" in table.last("gm") and "Did you mean Ash?" in table.game.do("status")
     assert table.says("Cy", "give 1 to Ash").passes(code=1) == ["cy", "di"]
-    assert table.at("03-05 18:00").passes(code=1) == []
+    assert (table.at("03-05 18:00").passes(code=1), table.passes(code=1)) == (["ann", "bo", "cy", "di"], [])
+    assert "the results will be late" in table.last("Ann")
     table.game.retype("GM", "Entries", {"Faction": "Ahs"}, Faction="Ash")
     assert table.passes() == EVERYONE
     assert (table.game.root / "auto.log").read_text().count("Ahs") == 1
@@ -126,7 +127,7 @@ def test_an_undone_week_is_news_to_the_players_and_waits_for_the_gm(unattended):
 def test_a_scene_that_nobody_saw_in_time_holds_the_week_until_it_is_moved(unattended):
     table = unattended()
     table.game.gm(Scenes=[{"Week": 1, "Scene": "Ford", "Merchant": "Mara", "GM coin": 2}])
-    assert (table.at("03-06 09:00").passes(code=1), table.passes(code=1)) == (["ann", "gm"], [])
+    assert (table.at("03-06 09:00").passes(code=1), table.passes(code=1)) == (["ann", "bo", "cy", "di", "gm"], [])
     table.game.retype("GM", "Scenes", {"Scene": "Ford"}, Week=2)
     assert table.passes() == EVERYONE
 
@@ -134,7 +135,7 @@ def test_a_scene_that_nobody_saw_in_time_holds_the_week_until_it_is_moved(unatte
 def test_a_bug_reaches_the_gm_and_the_log_stays_bounded(unattended, monkeypatch):
     table = unattended()
     monkeypatch.setattr(auto, "LONGEST_LOG", 3000)
-    monkeypatch.setattr(auto, "make_pass", lambda *_: 1 / 0)
+    monkeypatch.setattr(auto.Pass, "make", lambda *_: 1 / 0)
     assert [table.passes(code=1) for _ in range(20)] == [["gm"], *[[]] * 19]
     assert sum(path.stat().st_size for path in table.game.root.glob("auto.log*")) <= 6000
 

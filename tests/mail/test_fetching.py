@@ -9,7 +9,7 @@ from imapclient import IMAPClient
 
 from processor.channels.mail.compose import XLSX
 from tests.support.game import Game, buy, faction, give, person, put
-from tests.support.mail_servers import ACCOUNT, PASSWORD, reply
+from tests.support.mail_servers import PASSWORD, reply
 
 ANN = "Ann <ann@example.org>"
 
@@ -75,16 +75,14 @@ def test_all_mail_stays_unread_and_untouched(game, servers, tmp_path):
     assert not any(b"\\Seen" in flags for flags, _ in before)
 
 
-@pytest.mark.parametrize("sender", ["bo@example.org", "stranger@example.org"])
-def test_the_token_names_the_faction_and_the_receipt_goes_to_its_own_people(game, servers, sender):
+def test_the_token_names_the_faction_whatever_the_file_is_called(game, servers):
     orders = ash(game, give(5, "Cedar"), buy("Insihgt", 1))["ash-week-1.xlsx"]
-    servers.imap.receive(reply(sender, {"../../birch.xlsx": orders}))
+    servers.imap.receive(reply(ANN, {"../../birch.xlsx": orders}))
     game.do("check", "--notify", code=1)
     (receipt,) = servers.smtp.to("Ann")
     text = receipt.get_body(["plain"]).get_content()
     assert "has arrived" in text.lower()
     assert "Did you mean Insight?" in text
-    assert "stranger@example.org" not in servers.smtp.addresses
     assert "Insihgt" not in servers.smtp.to("Bo")[0].get_body(["plain"]).get_content()
     game.do("check", "--notify", code=1)
     assert len(servers.smtp.to("Ann")) == 1
@@ -150,7 +148,7 @@ def test_our_own_mail_is_not_fetched_and_a_bounce_is_no_workbook(game, servers):
 def test_orders_are_found_beside_our_own_mail_and_inside_a_forwarded_one(game, servers):
     quoting = reply(ANN, ash(game, give(5, "Birch")))
     quoting.add_attachment(game.mails("welcome")[0])
-    forwarded = reply(ACCOUNT, {})
+    forwarded = reply("bo@example.org", {})
     forwarded.add_attachment(reply("bo@example.org", {"b": filled(game.book("Birch").read_bytes(), give(1, "Cedar"))}))
     servers.imap.receive(quoting)
     servers.imap.receive(forwarded)

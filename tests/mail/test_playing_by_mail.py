@@ -59,5 +59,5 @@ def test_a_bounce_is_shown_to_the_gm_and_never_answered(game, servers):
     bounce.set_content("Final-Recipient: rfc822; bo@example.org\nDiagnostic-Code: smtp; 550 5.1.1 No such user")
     bounce.add_attachment(servers.smtp.to("Bo")[-1])
     servers.imap.receive(bounce)
-    assert "mail to bo@example.org came back (550 5.1.1 No such user)" in game.do("check", "--notify")
+    assert "mail to Bo (bo@example.org) came back (550 5.1.1 No such user)" in game.do("check", "--notify")
     assert not any("daemon" in address.lower() for address in servers.smtp.addresses)

@@ -193,12 +193,12 @@ def test_waiting_mail_does_not_go_to_a_former_delegate(game, servers, command):
     ]
 
 
-def test_no_factions_mail_goes_while_the_people_tab_cannot_be_read(game, servers):
+def test_no_mail_goes_to_someone_whose_row_on_the_people_tab_cannot_be_read(game, servers):
     with servers.outage():
         game.run("--no-fetch", code=3)
     game.retype("GM", "People", {"Name": "Di"}, Faction="Brich")
     assert "Did you mean Birch?" in game.do("run", code=3)
-    assert servers.smtp.addresses == []
+    assert sorted(servers.smtp.addresses) == [f"{name}@example.org" for name in ("ann", "bo", "cy", "ed", "rex")]
 
 
 def test_restore_sends_no_mail_again(game, servers):

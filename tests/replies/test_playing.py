@@ -2,7 +2,8 @@
 
 import pytest
 
-from processor.outbox.notices import MOST_A_DAY
+from processor.campaign.records import Kind
+from processor.outbox.notices import LIMITS
 from tests.support.game import give
 from tests.support.replies import answer, last_mail, links, mails_to, post, tapped, text_of, written
 
@@ -123,12 +124,12 @@ def test_an_answer_to_a_closed_week_is_held_and_its_votes_never_cross(game):
 
 
 def test_the_code_says_whose_reply_it_is_but_a_rival_cannot_use_it(game):
-    answer(game, "Ann", "give 1 to Birch", sender="AnnAtWork")
+    answer(game, "Ann", "give 1 to Birch")
     answer(game, "Ann", "give 30 to Cedar", sender="Bo")
-    assert "answers a mail to Ann, of Ash, but came from Bo, of Birch" in notify(game)
+    assert "this is Ann's, of Ash, but came from Bo, of Birch" in notify(game)
     game.run()
     assert game.played("Ash") == [("Give 1 to Birch", "done")] and "came from Bo" in game.text("gm.html")
-    assert not mails_to(game, "AnnAtWork")
+    assert "Bo answered a mail that was sent to someone else" in game.told("Bo")
 
 
 def test_a_delegate_who_has_left_gives_no_orders(game):
@@ -152,10 +153,10 @@ def test_a_machine_or_a_stranger_gives_no_order_and_gets_no_answer(game, headers
 
 
 def test_a_robot_that_does_not_say_so_is_soon_not_answered(game):
-    for _ in range(MOST_A_DAY + 2):
+    for _ in range(LIMITS[Kind.RECEIPT][0] + 2):
         answer(game, "Ann", "I am away until Monday.")
         notify(game)
-    assert len(mails_to(game, "Ann")) == 1 + MOST_A_DAY
+    assert len(mails_to(game, "Ann")) == 1 + LIMITS[Kind.RECEIPT][0]
 
 
 def test_status_help_and_history(game):

@@ -21,7 +21,8 @@ _sent = count(1)
 def mails_to(game, who):
     """In the order that they were written."""
     with closing(sqlite3.connect(game.root / "campaign.db")) as database:
-        paths = database.execute("SELECT path FROM mail WHERE address = ? ORDER BY rowid", [address(who)]).fetchall()
+        query = "SELECT path FROM outbox WHERE address = ? AND path != '' GROUP BY path ORDER BY min(rowid)"
+        paths = database.execute(query, [address(who)]).fetchall()
     return [email.message_from_bytes((game.root / path).read_bytes(), policy=email.policy.default) for (path,) in paths]
 
 

@@ -6,7 +6,7 @@ from email.message import EmailMessage
 import pytest
 from openpyxl.styles import Font
 
-from tests.support.game import Game, editing, faction, give, person, reply
+from tests.support.game import Game, editing, faction, give, person, reply, saved
 
 
 def mail_in(game, sender, files, minute=0, subject="Re: The Bourse, week 1"):
@@ -93,8 +93,9 @@ def test_a_delegate_is_told_of_what_was_done_in_their_name(game):
     game.do("check", "--notify")
     assert "Withdrew: Give 3 to Ash" in game.told("Cy")
     assert ["Di’s vote is Yes on: Give 1 to Birch" in game.told(name) for name in ("Cy", "Di")] == [False, True]
+    game.orders("Cedar", give(2, "Birch", Ed="No"))
     game.do("run")
-    assert "Ed’s vote is Yes" in game.told("Ed", "week-001")
+    assert [f"Ed’s vote is {vote}" in game.told("Ed", "week-001") for vote in ("Yes", "No")] == [False, True]
     history = game.cells("Cedar", "History")
     assert "Cy\nTheir workbook\n1\nAdded: Give 3 to Ash" in history
 
@@ -256,7 +257,7 @@ def test_a_strangers_mail_stops_no_run_even_with_a_real_workbook(game):
     with editing(path := game.sends("Ann")) as workbook:
         del workbook["Orders week 1"]
     mail_in(game, "Mallory", {"ash.xlsx": taken_out(path)})
-    assert "was renamed or deleted" in game.run()
+    assert "came from mallory@example.org, and is held" in game.run()
 
 
 @pytest.mark.parametrize("has_left", [False, True])
@@ -268,14 +269,16 @@ def test_a_colleagues_workbook_speaks_for_nobody_who_mails_it(game, has_left):
         moves_to_birch(game, "Di")
     mail_in(game, "Di", {"cedar.xlsx": taken_out(game.sends("Cy", give(9, "Birch", Cy="Yes"), content=blank))})
     game.do("check", "--notify")
-    assert ("it is Cy's workbook" in game.told("Di")) != has_left
+    assert ("counts only if Cy confirms it" in game.told("Di")) != has_left
     game.run()
     assert game.played("Cedar") == [("Give 3 to Ash", "done")]
 
 
-def test_a_later_workbook_settles_a_doubt_between_two_before_it_and_skip_does_not(game):
-    mail_in(game, "Ann", {f"{amount}.xlsx": taken_out(game.sends("Ann", give(amount, "Birch"))) for amount in (1, 2)})
-    assert "--skip" not in game.run("--skip", "Ash", code=1)
-    mail_in(game, "Ann", {"3.xlsx": taken_out(game.sends("Ann", give(3, "Birch")))}, minute=1)
+def test_two_mailed_workbooks_that_do_not_say_which_is_later_are_both_set_aside(game):
+    files = {f"{amount}.xlsx": taken_out(saved(game.sends("Ann", give(amount, "Birch")), 5)) for amount in (1, 2)}
+    mail_in(game, "Ann", files)
+    assert "check" in game.run(code=1)
+    game.do("check", "--notify")
+    assert "cannot tell whether this replaces another copy" in game.told("Ann")
     game.run()
-    assert (game.played("Ash"), list((game.root / "inbox").iterdir())) == ([("Give 3 to Birch", "done")], [])
+    assert (game.played("Ash"), list((game.root / "inbox").iterdir())) == ([], [])

@@ -61,9 +61,11 @@ def test_a_command_stopped_at_any_write_is_finished_by_repeating_it(busy, tmp_pa
         game.do(*command, code=None)
         actual = snapshot(game)
         differing = [name for name in actual.keys() | expected.keys() if actual.get(name) != expected.get(name)]
-        if (command[0], kind) == ("check", "locked"):  # a notice does not wait: its workbook is made afresh
-            assert game.told("Ann") == undisturbed.told("Ann")
-            differing = [name for name in differing if not name.startswith("outbox/notices/")]
+        if kind == "locked":  # mail does not wait for a workbook: the one that it carries is made afresh
+            assert [game.told("Ann", each) for each in ("notices", "week-002")] == [
+                undisturbed.told("Ann", each) for each in ("notices", "week-002")
+            ]
+            differing = [name for name in differing if not name.endswith(".eml")]
         assert differing == [], nth
         if kind == "killed":  # and the journal has kept up
             (game.root / "campaign.db").unlink()
@@ -97,7 +99,7 @@ def timeless(game):
     """Another process has a clock of its own."""
     files = snapshot(game)
     return files | {
-        "campaign.db": [re.sub('"recorded":"[^"]*"|"opened":[0-9.]*', "", row) for row in files["campaign.db"]]
+        "campaign.db": [re.sub('"recorded":"[^"]*"|"opened":[0-9.]*|,[0-9]{10}[.][0-9e+]*,', "", row) for row in files["campaign.db"]]
     }
 
 

@@ -2,21 +2,21 @@
 
 import pytest
 
-from processor.outbox import delivery
+from processor.turn import run
 from tests.support.game import editing, give, rewrite
 
 
 @pytest.mark.parametrize("from_inbox", [False, True])
 def test_a_line_typed_while_the_week_is_running_is_kept_and_reported(game, monkeypatch, from_inbox):
     game.orders(game.returned("Ash", "reply.xlsx") if from_inbox else "Ash", give(5, "Birch"))
-    serve = delivery.deliver
+    serve = run.deliver
 
     def typing_meanwhile(*args, **options):
         game.orders("Ash", give(6, "Cedar"), week=1)
         serve(*args, **options)
 
     with monkeypatch.context() as patch:
-        patch.setattr(delivery, "deliver", typing_meanwhile)
+        patch.setattr(run, "deliver", typing_meanwhile)
         game.do("run")
     assert game.wealth()["Ash"] == "47.00"
     for command in (["check"], ["run", "--week", 1], ["run", "--week", 2]):

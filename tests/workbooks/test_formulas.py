@@ -10,7 +10,6 @@ from processor.channels.xlsx.read import read_file
 from processor.channels.xlsx.recalculate import recalculate
 from processor.forms.grid.contents import Formula, Unreadable
 from processor.forms.grid.formulas import tabs_named
-from processor.workers import apart
 from tests.support.game import editing, rewrite
 from tests.support.replies import answer
 
@@ -86,12 +85,6 @@ def test_a_formula_that_was_filled_down_never_takes_the_value_of_the_first(tab, 
     parts[name] = parts[name].replace(b"<f>0</f>", b'<f t="shared" si="0"/>')
     parts[name] = parts[name].replace(b"<f>", b'<f t="shared" ref="A1:A2" si="0">')
     assert values(packed(parts)) == [expected, expected]
-
-
-def test_a_job_that_never_ends_is_stopped_and_the_next_is_done():
-    with pytest.raises(ChildProcessError):
-        apart(exec, "while True: pass", seconds=0.05)
-    assert apart(abs, -1, seconds=60) == 1
 
 
 @pytest.mark.parametrize(

@@ -22,6 +22,7 @@ from requests.adapters import HTTPAdapter
 from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_exponential
 
 from processor.forms.grid.book import BookError, Unsettled
+from processor.problems import MISTAKE, OUTAGE
 from processor.workers import THREADS
 
 T = TypeVar("T")
@@ -124,11 +125,12 @@ class Api:
         try:
             return Retrying(sleep=time.sleep, retry=worth_repeating, wait=pause, stop=_give_up, reraise=True)(attempt)
         except (APIError, RequestException, RefreshError, TransportError, DecodeError) as error:
+            kind = OUTAGE if _is_temporary(error) or _status(error) == 429 else MISTAKE
             # A 400 is what a write gets if a tab that it names has gone since the read.
             if writing and (_is_temporary(error) or _status(error) == 400) and not _protected(error):
                 time.sleep(PATIENCE)
-                raise Unsettled(self._explain(error, writing)) from error
-            raise BookError(self._explain(error, writing)) from error
+                raise Unsettled(self._explain(error, writing), kind=kind) from error
+            raise BookError(self._explain(error, writing), kind=kind) from error
 
     def _sign_in(self) -> None:
         with self._signing_in:  # once, not once for each thread

@@ -8,6 +8,8 @@ import sys
 
 from processor import passwords
 from processor.channels.settings import Mail
+from processor.problems import MISTAKE, OUTAGE, Problem, shorten
+from processor.rules.names import tidy
 
 TIMEOUT = 30
 VARIABLE = "BOURSE_MAIL_PASSWORD"
@@ -16,14 +18,26 @@ VARIABLE = "BOURSE_MAIL_PASSWORD"
 class MailError(Exception):
     """The mail server cannot be used. The message says how to mend that, and never holds the password."""
 
+    kind = OUTAGE
+
+    def problem(self, server: str) -> Problem:
+        return Problem(str(self), kind=self.kind, about=server)
+
+
+class LoginBusy(MailError):
+    """The server turned a login away for a reason of its own, such as too many connections."""
+
 
 class LoginRefused(MailError):
-    def __init__(self, mail: Mail, host: str, given: bool = True) -> None:
+    kind = MISTAKE
+
+    def __init__(self, mail: Mail, host: str, said: str | None) -> None:
+        """`said` has the server's own words, or is None if there was no password to try."""
         self.cause = (
-            f"{host} did not accept the password for {mail.account}. Gmail and most others need an app password, not "
-            "your usual one."
-            if given
-            else f"{host} wants a login, and Bourse has no password for {mail.account}."
+            f"{host} wants a login, and Bourse has no password for {mail.account}."
+            if said is None
+            else f"{host} did not accept the password for {mail.account} ({said}). Gmail and most others need an app "
+            "password, not your usual one."
         )
         cure = f"Correct {VARIABLE}." if os.environ.get(VARIABLE) else f"Run bourse setup, or set {VARIABLE}."
         super().__init__(f"{self.cause} {cure}")
@@ -31,6 +45,11 @@ class LoginRefused(MailError):
 
 def password(mail: Mail) -> str:
     return passwords.find(VARIABLE, mail.account)
+
+
+def servers_words(said: bytes | str, password: str) -> str:
+    text = said if isinstance(said, str) else said.decode(errors="replace")
+    return shorten(tidy(text.replace(password, "…") if password else text), 120)
 
 
 def insecure(host: str, port: int) -> MailError:

@@ -2,22 +2,34 @@
 
 import email
 import re
+from typing import NamedTuple
 
-from processor.channels.mail.compose import OURS
+from processor.channels.mail.headers import OURS, Headers, codes_in
 from processor.problems import shorten
 
+_STILL_TRYING = re.compile(r"(?i)\W*(warning|delayed|(mail |message )?delivery (is |has been )?delay)|.*\(delay\)")
 
-def read_bounce(raw: bytes) -> tuple[str, str] | None:
-    """The address and the reason, if the mail that came back is one of Bourse's."""
+
+class Bounce(NamedTuple):
+    addresses: list[str]
+    reason: str
+    codes: list[str]  # any that it quotes
+    quotes_ours: bool
+
+
+def read_bounce(raw: bytes, headers: Headers) -> Bounce | None:
+    """None if it only tells of a delay."""
+    from flufl.bounce import all_failures
+
     start = raw[:200_000]
-    if OURS.lower().encode() not in start.lower() and not re.search(rb"Subject:.*\[[A-Z0-9]{8}\]", start):
+    delayed, failed = all_failures(email.message_from_bytes(start))
+    if (delayed and not failed) or _STILL_TRYING.match(headers.subject):
         return None
     text = start.decode(errors="replace")
-    failed = email.message_from_bytes(start[:5000]).get("X-Failed-Recipients", "")
-    address = re.search(r"(?im)^Final-Recipient:[^;\n]*;\s*<?([^\s>]+)", text) or re.search(
-        r"([\w.+-]+@[\w.-]+)", str(failed)
-    )
     reason = re.search(r"(?im)^Diagnostic-Code:(?:[^;\n]*;)?(.*(?:\n[ \t].*)*)", text) or re.search(
         r"\b([45]\d\d[ -].*)", text
     )
-    return address[1] if address else "", shorten(reason[1], 200) if reason else "no reason was given"
+    addresses = sorted(each.decode(errors="replace").casefold() for each in failed)
+    return Bounce(
+        addresses, shorten(reason[1], 200) if reason else "", codes_in(text)[:20], OURS.lower() in text.lower()
+    )

@@ -12,8 +12,9 @@ from email.utils import formataddr, parseaddr
 
 from msgspec import Struct
 
+from processor.channels.mail.headers import OURS
+
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
-OURS = "X-Bourse"  # marks mail that Bourse wrote, so that it is never fetched as a reply
 _TYPES = {
     "xlsx": XLSX,
     "xlsm": "application/vnd.ms-excel.sheet.macroEnabled.12",
@@ -33,6 +34,8 @@ class Letter(Struct):
     text: str
     attachments: dict[str, bytes] = {}
     images: dict[str, bytes] = {}  # shown in the HTML by their names
+    answers: list[str] | None = None  # if it is an answer, the Message-IDs that it threads under
+    token: str = "1"
 
     def to(self, sender: str, name: str, address: str, date: str, identity: str, secret: bytes) -> bytes:
         """The same `identity` always gives the same Message-ID."""
@@ -43,8 +46,10 @@ class Letter(Struct):
         message["From"], message["To"] = _mailbox(*origin), _mailbox(name, address)
         message["Subject"], message["Date"] = _header_text(self.subject), date
         message["Message-ID"] = f"<{token}@{origin[1].rpartition('@')[2]}>"
-        message["Auto-Submitted"], message["X-Auto-Response-Suppress"] = "auto-generated", "OOF, AutoReply"
-        message[OURS] = "1"
+        message["Auto-Submitted"] = "auto-generated" if self.answers is None else "auto-replied"
+        if self.answers:
+            message["In-Reply-To"] = message["References"] = "\n ".join(self.answers)
+        message["X-Auto-Response-Suppress"], message[OURS] = "OOF, AutoReply", self.token
         # The library writes a part a line at a time, which takes longer than all else in a mail.
         # So each part holds only a placeholder, such as @0@, and its content is put in here.
         return re.sub(

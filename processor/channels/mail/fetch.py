@@ -12,11 +12,13 @@ from imapclient import IMAPClient
 from imapclient.exceptions import CapabilityError, IMAPClientAbortError, IMAPClientError, LoginError, ProtocolError
 
 from processor.channels.mail import account
-from processor.channels.mail.account import LoginRefused, MailError
-from processor.channels.mail.unpack import LARGEST_MAIL, TOO_BIG
+from processor.channels.mail.account import LoginBusy, LoginRefused, MailError
+from processor.channels.mail.headers import TOO_BIG
+from processor.channels.mail.unpack import LARGEST_MAIL
 from processor.channels.settings import Mail
 
 _MAY_HOLD_ONE = re.compile(r"(?i)xls|sheet|excel|csv|\.ods|numbers|octet-stream|zip|rfc822|tnef|pkcs7")
+_BUSY = re.compile(r"(?i)\[(UNAVAILABLE|INUSE|LIMIT)\]|too many|rate limit")
 _BATCH = 200
 
 
@@ -41,22 +43,35 @@ def mailbox(mail: Mail, password: str | None = None) -> Iterator["Mailbox"]:
 
 def _log_in(client: Any, mail: Mail, secret: str) -> None:
     if not secret:
-        raise LoginRefused(mail, mail.imap_host, given=False)
+        raise LoginRefused(mail, mail.imap_host, None)
     try:
         login = mail.imap_username or mail.account
         (client.login if (login + secret).isascii() else client.plain_login)(login, secret)
     except (LoginError, UnicodeError) as error:
-        if isinstance(error.__context__, IMAPClientAbortError) or "[UNAVAILABLE]" in str(error):
-            raise  # the library reports a lost connection or a busy server as a failed login
-        raise LoginRefused(mail, mail.imap_host) from None
+        if isinstance(error.__context__, IMAPClientAbortError):
+            raise  # the library reports a lost connection as a failed login
+        said = account.servers_words(str(error).removeprefix("b").strip("'\""), secret)
+        if _BUSY.search(said):
+            raise LoginBusy(f"{mail.imap_host} is taking no login just now ({said}). Try again later.") from None
+        raise LoginRefused(mail, mail.imap_host, said) from None
 
 
 class Mailbox:
     def __init__(self, client: Any, mail: Mail) -> None:
-        self._client = client
-        validity = client.select_folder(mail.imap_folder, readonly=True).get(b"UIDVALIDITY")
-        self.identity = f"{mail.imap_host} {mail.account} {mail.imap_folder} {validity}"  # what its numbers belong to
+        self._client, self._mail = client, mail
         self.last = 0
+
+    def archive(self) -> str | None:
+        """The folder that archived mail goes to. Gmail has none, but has one of all the mail."""
+        folders = [(flags, name) for flags, _, name in self._client.list_folders() if rb"\Noselect" not in flags]
+        flagged = [name for use in (rb"\Archive", rb"\All") for flags, name in folders if use in flags]
+        named = [name for _, name in folders if re.fullmatch(r"(?i)(inbox.)?archives?", name)]
+        return next((name for name in flagged + named if name != self._mail.imap_folder), None)
+
+    def open(self, folder: str) -> str:
+        """Returns what its mails' numbers belong to."""
+        validity = self._client.select_folder(folder, readonly=True).get(b"UIDVALIDITY")
+        return f"{self._mail.imap_host} {self._mail.account} {folder} {validity}"
 
     def mails(self, since: date, after: int, is_wanted: Callable[[bytes], bool]) -> Iterator[tuple[bytes, float]]:
         """Those numbered above `after`, and when each arrived.

@@ -36,6 +36,10 @@ def edge(word: Literal["top", "end"], code: str) -> str:
     return f"[{word} of {code}]"
 
 
+def codes_at_edges(text: str) -> set[str]:
+    return set(re.findall(r"of[\s>]+([A-Z0-9]{8})\]", text))
+
+
 def text_of(parcel: Parcel) -> str:
     return "\n\n".join(parcel.plain or map(html_as_text, parcel.html))
 

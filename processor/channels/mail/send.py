@@ -9,11 +9,9 @@ from contextlib import closing, contextmanager, suppress
 from typing import TYPE_CHECKING
 
 from processor.channels.mail import account
-from processor.channels.mail.account import LoginRefused, MailError
+from processor.channels.mail.account import LoginBusy, LoginRefused, MailError
 from processor.channels.mail.compose import sent_by
 from processor.channels.settings import Mail
-from processor.problems import shorten
-from processor.rules.names import tidy
 
 if TYPE_CHECKING:
     from _typeshed import ReadableBuffer
@@ -76,10 +74,10 @@ class Courier:
                 if code != 235:
                     raise smtplib.SMTPAuthenticationError(code, said)
         except smtplib.SMTPAuthenticationError as error:
+            reply = self._reply(error.smtp_code, error.smtp_error)
             if error.smtp_code < 500:
-                reply = self._reply(error.smtp_code, error.smtp_error)
-                raise MailError(f"{mail.smtp_host} is taking no login just now ({reply}). Try again later.") from None
-            raise LoginRefused(mail, mail.smtp_host) from None
+                raise LoginBusy(f"{mail.smtp_host} is taking no login just now ({reply}). Try again later.") from None
+            raise LoginRefused(mail, mail.smtp_host, reply) from None
 
     def send(self, address: str, message: bytes) -> None:
         mail = self._mail
@@ -102,7 +100,7 @@ class Courier:
         if code == 421:
             return Dismissed(f"{host} is taking no more mail just now ({reply}). Try again later.")
         if code == 530:
-            return LoginRefused(self._mail, host, given=bool(self._secret))
+            return LoginRefused(self._mail, host, reply if self._secret else None)
         words = re.sub(r"\S+@\S+", "", _text(said))
         if _LIMIT.search(words):
             return MailError(f"{host} has paused your account's mail ({reply}). The rest waits: try again later.")
@@ -110,8 +108,7 @@ class Courier:
         return Bounced(reply, may_be_final and code >= 500 and bool(is_bad_address))
 
     def _reply(self, code: int, said: bytes | str) -> str:
-        text = _text(said).replace(self._secret, "…") if self._secret else _text(said)
-        return f"{code} {shorten(tidy(text), 120)}"
+        return f"{code} {account.servers_words(said, self._secret)}"
 
 
 def _text(said: bytes | str) -> str:

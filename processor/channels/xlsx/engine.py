@@ -1,12 +1,14 @@
 """Opening a file with excelize, which is imported only when it is needed."""
 
+import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from threading import RLock
 from typing import Any, TypeVar
 
 from processor.forms.grid.book import BookError
-from processor.workers import apart
+from processor.guard import Guard, TooMuch
 
 R = TypeVar("R")
 
@@ -36,6 +38,13 @@ def opened(file: bytes | None) -> Iterator[Any]:
 def safely(job: Callable[..., R], *args: object, seconds: float = 60) -> R:
     """For a file with someone's own tabs. On some that are odd, excelize brings down the process, or never ends."""
     try:
-        return apart(job, *args, seconds=seconds)
-    except ChildProcessError:
+        with _one_at_a_time:
+            return _guard(os.getpid()).run(job, *args, seconds=seconds)
+    except TooMuch:
         raise Uneditable("something in it cannot be edited.") from None
+
+
+@cache
+def _guard(pid: int) -> Guard:
+    """One for each process. excelize hangs in a fork."""
+    return Guard(afresh=True)

@@ -9,6 +9,7 @@ from typing import Any
 
 from processor.campaign.folder import Folder
 from processor.campaign.open_week import OpenWeek
+from processor.campaign.team import Team
 from processor.commands.demo.typist import as_row, type_into
 from processor.files import save
 from processor.forms.sentences import sentence
@@ -24,8 +25,9 @@ def play_week(folder: Folder, players: dict[str, str], script: dict[str, Any], l
     They are typed into its workbook or, if the script lists it under `by_reply`, sent by each of its delegates.
     """
     with folder.reading() as store:
-        week = read_gm_side(folder, store, None).week
-        latest = {each.address: each.path for each in store.mail()}
+        week = read_gm_side(folder, store).week
+        teams = store.teams(players)
+        latest = {each.address: each.path for each in store.envelopes(0, week.number)}
     rows: dict[str, list[dict[str, Any]]] = {id: [] for id in players}
     for order in Players(week.rules, week.directory.catalogue).write_orders(week.opening_state, players, luck):
         rows[order.faction].append(as_row(order, week.directory.orders[order.kind]))
@@ -34,24 +36,24 @@ def play_week(folder: Folder, players: dict[str, str], script: dict[str, Any], l
         lines = [row for row in rows[id] if not (scripted and row["Order"] == "Pass")] + scripted
         lines = lines or [{"Order": "Pass"}]
         if id in script.get("by_reply", ()):
-            _send(week, id, lines, latest)
+            _send(week, teams[id], lines, latest)
         else:
-            _type(week, id, lines, script.get("coins", {}).get(id, []))
+            _type(week, teams[id], lines, script.get("coins", {}).get(id, []))
     for name, text in script.get("replies", {}).items():
         reply(folder, latest[f"{name.lower()}@example.org"], text)
 
 
-def _type(week: OpenWeek, id: str, lines: list[dict[str, Any]], coins: list[dict[str, Any]]) -> None:
-    voters = week.books[id][week.number].voters
+def _type(week: OpenWeek, team: Team, lines: list[dict[str, Any]], coins: list[dict[str, Any]]) -> None:
+    voters = team.books[week.number].voters
     votes = dict.fromkeys(balloted(voters)[: len(voters) // 2 + 1], "Yes")
     tabs = {orders_tab(week.number): [row | votes for row in lines], scenes_tab(week.number): coins}
-    type_into(week.folder.root / week.roster.homes[id], tabs)
+    type_into(week.folder.root / week.roster.homes[team.id], tabs)
 
 
-def _send(week: OpenWeek, id: str, lines: list[dict[str, Any]], latest: dict[str, str]) -> None:
+def _send(week: OpenWeek, team: Team, lines: list[dict[str, Any]], latest: dict[str, str]) -> None:
     """To send the same line as a colleague is to vote for it."""
     text = "\n\n".join(sentence({header: cell for header, cell in row.items() if cell}) for row in lines)
-    for delegate in week.present(id):
+    for delegate in team.present:
         reply(week.folder, latest[delegate.email], text)
 
 

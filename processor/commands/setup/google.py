@@ -56,7 +56,7 @@ def _try_sheets(folder: Folder, settings: Settings) -> list[str]:
 
     try:
         with folder.reading(started=False) as store:
-            roster = read_gm_side(folder, store, fill_blank_sheet).week.roster
+            roster = read_gm_side(folder, store, fill_blank_sheet).sound().week.roster
     except Refusal as refusal:
         return [str(problem) for problem in refusal.problems]
     homes = {"the GM": gm_home(settings)} | {each.name: roster.homes[each.id] for each in roster.active}

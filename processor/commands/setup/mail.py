@@ -10,6 +10,7 @@ from msgspec.structs import asdict, replace
 
 from processor import console, passwords
 from processor.campaign.folder import Folder
+from processor.campaign.records import Kind
 from processor.campaign.settings import FILE, Settings, mail_mistakes
 from processor.campaign.settings_file import save_settings
 from processor.channels.mail import account
@@ -22,6 +23,7 @@ from processor.commands.setup.providers import domain_of, with_known_servers
 from processor.outbox.delivery import Delivery
 from processor.problems import counted
 from processor.rules.names import tidy
+from processor.turn.collect import prepare
 from processor.turn.finish import finish
 
 _USUAL: dict[int, Security] = {465: "tls", 993: "tls", 25: "starttls", 587: "starttls", 143: "starttls"}
@@ -55,16 +57,17 @@ def _send_filed(folder: Folder) -> list[str]:
     if folder.database.exists():
         with folder.writing() as store:
             week = store.last_week()
-            filed = [
+            weekly = (
                 each
-                for each in store.mail(status="filed", week=week)
-                if each.path.startswith(("outbox/week-", "outbox/welcome"))
-            ]
+                for each in store.envelopes(week, week)
+                if each.key.kind in (Kind.WELCOME, Kind.REPORT, Kind.NEWSLETTER)
+            )
+            filed = {each.path for each in weekly if each.status == "filed"}
             what = f"week {week}'s mail" if week else "the welcome"
             if filed and click.confirm(f"The outbox holds {what}. Send {counted(len(filed), 'mail')} now?"):
-                for envelope in filed:
-                    store.mark(envelope, "waiting")
-                delivery = finish(folder, store)
+                for path in filed:
+                    store.mark(path, "waiting")
+                finish(store, prepare(folder, store), delivery)
                 console.say(f"Sent {counted(delivery.sent, 'mail')}.")
     console.warnings(delivery.warnings)
     return [str(problem) for problem in delivery.problems]

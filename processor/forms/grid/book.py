@@ -5,7 +5,7 @@ from typing import Protocol
 
 from processor.forms.grid.contents import Contents
 from processor.forms.grid.plan import Plan
-from processor.problems import Problem
+from processor.problems import MISTAKE, Problem
 
 Planner = Callable[[Contents], Plan | None]  # None: nothing needs changing
 
@@ -13,12 +13,12 @@ Planner = Callable[[Contents], Plan | None]  # None: nothing needs changing
 class BookError(Exception):
     """A workbook cannot be read or written. The message says how to mend that."""
 
-    def __init__(self, text: str, tab: str = "", cell: str = "") -> None:
-        super().__init__(text, tab, cell)
-        self.text, self.tab, self.cell = text, tab, cell
+    def __init__(self, text: str, tab: str = "", cell: str = "", kind: str = MISTAKE) -> None:
+        super().__init__(text, tab, cell, kind)
+        self.text, self.tab, self.cell, self.kind = text, tab, cell, kind
 
     def problem(self, file: str) -> Problem:
-        return Problem(self.text, file, self.tab, self.cell)
+        return Problem(self.text, file, self.tab, self.cell, self.kind)
 
 
 class Unsettled(BookError):

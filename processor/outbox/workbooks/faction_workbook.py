@@ -6,8 +6,11 @@ from functools import cached_property
 from msgspec import json
 from msgspec.structs import replace
 
+from processor.campaign.copies import has_news, own_tabs, updates_shown
 from processor.campaign.open_week import OpenWeek
-from processor.campaign.records import Issued
+from processor.campaign.records import Shown
+from processor.campaign.store import WEEKS_KEPT
+from processor.campaign.team import Team
 from processor.forms.grid import pages
 from processor.forms.grid.binding import bind, page_name
 from processor.forms.grid.book import BookError
@@ -16,26 +19,18 @@ from processor.forms.grid.plan import CLOSED, OPEN, Plan
 from processor.forms.grid.stamp import Stamp, read_stamp
 from processor.forms.schema import ORDERS_TAB, SCENES_TAB
 from processor.forms.weekly_tabs import order_columns, orders_tab, scenes_tab, week_of, written_lines
-from processor.intake.workbooks import has_news, own_tabs, updates_shown
 from processor.orderbook.book import OrderBook
+from processor.outbox.findings import Advice
 from processor.outbox.workbooks.editor import Editor
 from processor.outbox.workbooks.help_tabs import faction_help, fixed_lists
 from processor.outbox.workbooks.history import history_tab
 from processor.outbox.workbooks.own_tabs import borrow, has_new_work
 from processor.outbox.workbooks.weekly_tabs import WeekTabs
 from processor.reports.filters import money
-from processor.reports.shapes import Account, Told
+from processor.reports.shapes import Account
 from processor.reports.tabs import faction_tabs
 from processor.reports.views import WeekViews
 from processor.rules.names import fold
-
-
-@dataclass
-class Advice:
-    """What `check` found for one faction by looking at everyone's lines."""
-
-    doubts: dict[int, list[str]] = field(default_factory=dict)  # by the lines' numbers
-    post: list[Told] = field(default_factory=list)
 
 
 @dataclass
@@ -43,7 +38,7 @@ class HeldWorkbook:
     """A workbook that is to be brought up to date, and what is known of it."""
 
     contents: Contents = field(default_factory=Contents)
-    issued: Issued | None = None
+    issued: Shown | None = None
     taken_in: bool = False  # nothing in it is news to the order book
     archived: bool = False  # just as it is, so that old tabs may go
     copies: dict[str, Contents] = field(default_factory=dict)  # taken in since it was written, by their archive paths
@@ -52,12 +47,12 @@ class HeldWorkbook:
         return (updates_shown(stamp, self.issued, number) if self.issued else None) or 0
 
 
-def to_issue(week: OpenWeek, id: str, delegate: str | None) -> Issued:
+def to_issue(week: OpenWeek, team: Team, delegate: str | None) -> Shown:
     """What a workbook that is written now will hold."""
-    weeks = {number: len(book.log) for number, book in sorted(week.books[id].items())}
-    holders = () if delegate else tuple(each.id for each in week.present(id))
-    scenes = id in week.directory.merchants and not week.over and max(weeks, default=0) == week.number
-    return Issued(id, weeks, delegate, holders, scenes)
+    updates = {number: len(book.log) for number, book in sorted(team.books.items())}
+    holders, latest = () if delegate else tuple(each.id for each in team.present), max(updates, default=0)
+    scenes = team.id in week.directory.merchants and not week.over and latest == week.number
+    return Shown(team.id, delegate, latest, updates, holders, scenes)
 
 
 class FactionWorkbook:
@@ -65,28 +60,29 @@ class FactionWorkbook:
         self,
         week: OpenWeek,
         views: WeekViews | None,
-        id: str,
+        team: Team,
         held: HeldWorkbook,
         token: str,
         advice: Advice,
         is_home: bool = True,
     ) -> None:
-        self.week, self.views, self.id, self.held, self.advice, self.is_home = week, views, id, held, advice, is_home
+        self.week, self.views, self.held, self.advice, self.is_home = week, views, held, advice, is_home
+        self.team, self.id = team, team.id
         self.contents, self.before = held.contents, read_stamp(held.contents)
-        self.merchants = week.directory.merchants.get(id, [])
-        position = week.outlook.position(id, quotes=False)
+        self.merchants = week.directory.merchants.get(team.id, [])
+        position = week.outlook.position(team.id, quotes=False)
         self.treasury = position.wealth
-        self.post = advice.post + week.rivals_bids(id)
+        self.post = [*advice.post.values(), *advice.bids.values()]
         private = json.encode([position.next_week, position.tracks, position.merchants, position.scenes, self.post])
         version, work = digest([week.public_version, private]), self.before.work if is_home else ""
         self.stamp = Stamp(token, version, self.before.pages, self.before.own, work=work)
-        self.old = [number for number in self.before.weeks if number < week.oldest]
+        self.old = [number for number in self.before.weeks if number < week.number - WEEKS_KEPT]
         if not held.archived:
             self.stamp.weeks, self.old = dict.fromkeys(self.old), []
         self.has_formulas = False
         self.open: list[Editor] = []
         self.closed: list[Editor] = []
-        for number in sorted(week.books[id], reverse=True):
+        for number in sorted(team.books, reverse=True):
             self._plan_week(number)
 
     @property
@@ -110,7 +106,7 @@ class FactionWorkbook:
         tabs = [
             *(editor.finish(rules, ranges, OPEN, unhide) for editor in self.open),
             *faction_tabs(week.wording, week.number, position, self.account, self.post, rules.commerce),
-            history_tab(week, self.id),
+            history_tab(week.number, self.team),
             faction_help(rules, week.directory.orders, bool(self.merchants)),
             *(editor.finish(rules, None, CLOSED) for editor in self.closed),
             lists,
@@ -155,7 +151,7 @@ class FactionWorkbook:
         if number >= week.number:
             self.has_formulas |= any(line.formulas for line in written_lines(tabs.orders.table))
         if is_open:
-            tabs.give_feedback(self.advice.doubts)
+            tabs.give_feedback(self.advice)
             self.open = tabs.editors if week.rules.commerce else tabs.editors[::-1]
             return
         if number >= week.number:
@@ -173,11 +169,11 @@ class FactionWorkbook:
             return True
         if not issued or updates_shown(self.before, issued, number) is None:
             return False
-        return self.held.taken_in or not has_news(self.week, self.contents, issued, number)
+        return self.held.taken_in or not has_news(self.week, self.team, self.contents, issued, number)
 
     def _week_tabs(self, number: int, is_open: bool) -> WeekTabs | None:
         """A week that is not open gets new tabs only in a new workbook, and only if it has something to show."""
-        stored, orders, scenes = self.week.books[self.id][number], orders_tab(number), scenes_tab(number)
+        stored, orders, scenes = self.team.books[number], orders_tab(number), scenes_tab(number)
         book = OrderBook(stored.log) if self.contents.blank else OrderBook()
         if not (is_open or self.contents.tab(orders) or book.lines or book.coins):
             return None
@@ -185,7 +181,7 @@ class FactionWorkbook:
         lines = Editor(orders, self.contents.tab(orders), order_columns(stored.voters), banner)
         if self.contents.tab(scenes) or book.coins or (is_open and self.merchants):
             coins = Editor(scenes, self.contents.tab(scenes), SCENES_TAB.columns, self._banner(number, SCENES_TAB.help))
-        return WeekTabs(self.week, self.id, number, lines, coins)
+        return WeekTabs(self.week, self.team, number, lines, coins)
 
     def _banner(self, number: int, help: str) -> list[str]:
         week = self.week

@@ -2,8 +2,8 @@
 
 from datetime import datetime
 
-from processor.campaign.open_week import OpenWeek, vote_column
-from processor.campaign.records import Delegate
+from processor.campaign.records import Delegate, FactionWeek
+from processor.campaign.team import Team, vote_column
 from processor.forms.grid.pages import Given, Page
 from processor.forms.grid.plan import TabPlan
 from processor.orderbook.changes import Update
@@ -22,14 +22,14 @@ _CHANNELS = {
 _SHARED = ("home", "copy")  # the channels through which one can act for another
 
 
-def history_tab(week: OpenWeek, id: str) -> TabPlan:
+def history_tab(week: int, team: Team) -> TabPlan:
     page = Page("History", "Who changed what in your order book", 7, 23, 16, 26, 7, 64)
     rows: list[list[Given]] = []
-    for number, book in sorted(week.books[id].items(), reverse=True):
-        if number >= week.number - 1:
+    for number, book in sorted(team.books.items(), reverse=True):
+        if number >= week - 1:
             for step in steps(book.log):
                 update, line = step.update, (step.number, "left") if step.number else None
-                who = week.delegates[id][update.delegate].name if update.delegate else ""
+                who = team.delegates[update.delegate].name if update.delegate else ""
                 rows.append([(number, "left"), _when(update), who, _CHANNELS[update.channel], line, step.text])
     page.table(["Week", "When", "Who", "How", "Line", "What"], rows, "Nothing has been written yet.", freeze=True)
     return page.plan
@@ -41,10 +41,9 @@ def _when(update: Update) -> str:
     return f"{datetime.fromtimestamp(update.written or update.taken).astimezone():%Y-%m-%d %H:%M %Z}"
 
 
-def done_in_their_name(week: OpenWeek, delegate: Delegate, number: int) -> list[str]:
+def done_in_their_name(book: FactionWeek, delegate: Delegate) -> list[str]:
     """Votes and withdrawals that were made for a delegate in the home workbook."""
-    book = week.books[delegate.faction].get(number)
-    if not book or all(update.channel not in _SHARED for update in book.log):
+    if all(update.channel not in _SHARED for update in book.log):
         return []
     column = vote_column(delegate, book.voters)
     return [

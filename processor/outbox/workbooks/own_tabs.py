@@ -4,12 +4,12 @@ from itertools import count
 
 from msgspec.structs import replace
 
+from processor.campaign.copies import own_tabs, own_tabs_changed
 from processor.channels.xlsx.details import with_details
 from processor.channels.xlsx.package import MOST_LAID_OUT, Package
 from processor.forms.grid.contents import Contents, Tab
 from processor.forms.grid.stamp import read_stamp
 from processor.forms.weekly_tabs import week_of
-from processor.intake.workbooks import own_tabs, own_tabs_changed
 from processor.rules.names import fold
 
 _OBJECTS = ("xl/charts/chart", "xl/media/", "xl/drawings/drawing", "xl/vbaProject")

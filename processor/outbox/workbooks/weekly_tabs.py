@@ -3,11 +3,13 @@
 from collections.abc import Mapping
 
 from processor.campaign.open_week import OpenWeek
+from processor.campaign.team import Team
 from processor.forms.grid.contents import Cell
 from processor.forms.table import Row
 from processor.forms.typed import CHOICES, Place, Scene, scene_of
 from processor.forms.weekly_tabs import chosen_coins, is_struck, order_rows
 from processor.orderbook.book import OrderBook
+from processor.outbox.findings import Advice
 from processor.outbox.workbooks import results_column, rows
 from processor.outbox.workbooks.editor import Editor
 from processor.reports.record import Submission
@@ -19,11 +21,11 @@ _STRUCK = "Withdrawn: this line is struck through."
 
 
 class WeekTabs:
-    def __init__(self, week: OpenWeek, id: str, number: int, orders: Editor, scenes: Editor | None) -> None:
-        self.week, self.id, self.number, self.orders, self.scenes = week, id, number, orders, scenes
-        self.stored = week.books[id][number]
+    def __init__(self, week: OpenWeek, team: Team, number: int, orders: Editor, scenes: Editor | None) -> None:
+        self.week, self.team, self.number, self.orders, self.scenes = week, team, number, orders, scenes
+        self.stored = team.books[number]
         self.book = OrderBook(self.stored.log)
-        self.rows = rows.find_lines(orders, self.book.lines, week.reader(id), closed=number < week.number)
+        self.rows = rows.find_lines(orders, self.book.lines, week.reader(team.id), closed=number < week.number)
         self.earlier_results = {line: results_column.split(orders, row)[0] for line, row in self.rows.items()}
 
     @property
@@ -35,10 +37,10 @@ class WeekTabs:
         if not (editor := self.scenes):
             return
         editor.add_new_columns()
-        can_use = {header for brief in self.week.briefs(self.id) for header in brief.choices}
+        can_use = {header for brief in self.week.briefs(self.team.id) for header in brief.choices}
         editor.offered = {header: header in can_use or not can_use for header in CHOICES}
         by_scene = {scene_of(row.values): row for row in reversed(editor.rows)}
-        for brief in self.week.briefs(self.id):
+        for brief in self.week.briefs(self.team.id):
             names: dict[str, Cell] = {"Scene": brief.terms.title, "Merchant": brief.terms.merchant}
             row = by_scene.get(scene_of(names)) or editor.append(names)
             terms = ("" if reword else editor.get(row.index, "Terms")) or self.week.wording.say("terms", brief)
@@ -56,18 +58,18 @@ class WeekTabs:
             rows.show_coins(self.scenes, self.book.coins)
             self.scenes.unmerge_if_changed()
 
-    def give_feedback(self, doubts: Mapping[int, list[str]]) -> None:
-        """For the open week. `doubts` go by the lines' numbers."""
+    def give_feedback(self, advice: Advice) -> None:
+        """For the open week."""
         places: dict[int | Scene, Place] = {line: _place(self.orders, row) for line, row in self.rows.items()}
         coin_rows = self._coin_rows()
         if self.scenes:
             places |= {scene: _place(self.scenes, row.index) for scene, row in coin_rows.items()}
-        judged = self.week.judge(self.id, places)
+        judged = self.week.judge(self.team, places)
         self._write_orders(
-            {line.number: results_column.feedback(line, doubts.get(line.number, ())) for line in judged.lines}
+            {line.number: results_column.feedback(line, advice.about(line.number)) for line in judged.lines}
         )
         if self.scenes:
-            in_play = {(fold(each.terms.title), fold(each.terms.merchant)) for each in self.week.briefs(self.id)}
+            in_play = {(fold(each.terms.title), fold(each.terms.merchant)) for each in self.week.briefs(self.team.id)}
             results = {}
             for row in self.scenes.rows:
                 if scene_of(row.values) not in in_play:

@@ -1,4 +1,4 @@
-"""Bringing a database in storage format 1 up to date. intake/format_1.py then sees to its workbooks."""
+"""Bringing a database in storage format 1 to format 2. intake/format_1.py then sees to its workbooks."""
 
 import hmac
 import re
@@ -8,7 +8,8 @@ from typing import Any
 
 from msgspec import json
 
-from processor.campaign.records import FactionWeek, Issued
+from processor.campaign.migrations import UNFINISHED
+from processor.campaign.records import FactionWeek
 from processor.campaign.store import Store
 from processor.forms.grid.contents import Unreadable
 from processor.forms.schema import NUMBERS
@@ -16,7 +17,6 @@ from processor.forms.typed import TERMS, Typed, TypedCell, scene_of
 from processor.orderbook.changes import Add, Change, Coin, Move, Update, Vote, Withdraw
 from processor.rules.names import GM
 
-UNFINISHED = "format 1 workbooks"  # in the meta table, until they have been taken in
 _TABLES = (
     "CREATE TABLE delegates (faction TEXT, id TEXT, delegate TEXT, PRIMARY KEY (faction, id))",
     "CREATE TABLE books (week INTEGER, faction TEXT, voters TEXT, cutoff INTEGER, PRIMARY KEY (week, faction))",
@@ -30,24 +30,22 @@ _TABLES = (
 )
 
 
-def from_format_1(store: Store, now: float) -> None:
-    with store.transaction():
-        seats = store.rows("SELECT * FROM seats ORDER BY week")
-        rounds = store.rows("SELECT * FROM rounds WHERE week > ?", store.last_week())
-        store.define(_TABLES, 2)
-        store.write("UPDATE chores SET chore = ? WHERE chore = ''", GM)
-        records = {week: json.decode(text) for week, text in store.rows("SELECT week, record FROM weeks")}
-        counts = _fill_order_books(store, seats, records, now)
-        for week, record in records.items():
-            store.write("UPDATE weeks SET record = ? WHERE week = ?", _converted(record, counts), week)
-        for week, run, text in store.rows("SELECT * FROM undone"):
-            store.write(
-                "UPDATE undone SET record = ? WHERE week = ? AND run = ?", _converted(json.decode(text), {}), week, run
-            )
-        for member in sorted(store.members().values(), key=lambda member: len(member.slug)):  # the longest fits best
-            store.write("UPDATE mail SET faction = ? WHERE path GLOB ?", member.id, f"*/{member.slug}-*.eml")
-        store.remember(UNFINISHED, json.encode(rounds).decode())
-        store.call_for_backup()
+def upgrade(store: Store, now: float) -> None:
+    seats = store.rows("SELECT * FROM seats ORDER BY week")
+    rounds = store.rows("SELECT * FROM rounds WHERE week > ?", store.last_week())
+    store.define(_TABLES, 2)
+    store.write("UPDATE chores SET chore = ? WHERE chore = ''", GM)
+    records = {week: json.decode(text) for week, text in store.rows("SELECT week, record FROM weeks")}
+    counts = _fill_order_books(store, seats, records, now)
+    for week, record in records.items():
+        store.write("UPDATE weeks SET record = ? WHERE week = ?", _converted(record, counts), week)
+    for week, run, text in store.rows("SELECT * FROM undone"):
+        store.write(
+            "UPDATE undone SET record = ? WHERE week = ? AND run = ?", _converted(json.decode(text), {}), week, run
+        )
+    for member in sorted(store.members().values(), key=lambda member: len(member.slug)):  # the longest fits best
+        store.write("UPDATE mail SET faction = ? WHERE path GLOB ?", member.id, f"*/{member.slug}-*.eml")
+    store.remember(UNFINISHED, json.encode(rounds).decode())
 
 
 def old_token(secret: bytes, faction: str) -> str:
@@ -57,13 +55,15 @@ def old_token(secret: bytes, faction: str) -> str:
 def _fill_order_books(store: Store, seats: list[Any], records: dict[int, Any], now: float) -> dict[str, dict[int, int]]:
     """Each week gets its standing orders and, if it was played, its lines. Returns how many updates each has."""
     counts: dict[str, dict[int, int]] = {}
-    homes, unwritten = store.homes(), store.chores() if store.unfinished() == "run" else set()
+    homes, unwritten = store.homes(), set[str]()
+    if store.recall("job") == "run":
+        unwritten = {id for (id,) in store.rows("SELECT chore FROM chores")}
     for week, id, text in seats:
         seat, record = json.decode(text), records.get(week)
         played = record["submissions"].get(id) if record else None
         when = parsedate_to_datetime(record["recorded"]).timestamp() if record else now
         book = FactionWeek(tuple(seat["voters"]), 2 if played is not None else None)
-        store.keep_book(week, id, book)
+        store.write("INSERT INTO books VALUES (?, ?, ?, ?)", week, id, json.encode(book.voters).decode(), book.cutoff)
         standing = [_split(line) for line in seat["carried"]]
         store.add_update(week, id, book, Update("standing", when, _added(standing)))
         if played is not None:
@@ -73,7 +73,7 @@ def _fill_order_books(store: Store, seats: list[Any], records: dict[int, Any], n
             store.add_update(week, id, book, Update("home", when, _as_played(played, standing), series=series))
         counts.setdefault(id, {})[week] = len(book.log)
     for id, weeks in counts.items():  # every workbook that is in people's hands started from its standing orders
-        issued = json.encode(Issued(id, dict.fromkeys(weeks, 1))).decode()
+        issued = json.encode({"faction": id, "weeks": dict.fromkeys(weeks, 1)}).decode()
         store.write("INSERT INTO issued VALUES (?, ?)", old_token(store.secret, id), issued)
     store.remember("unsigned tokens", " ".join(old_token(store.secret, id) for id in counts))
     return counts

@@ -1,0 +1,87 @@
+"""What is still wanted from a faction, and by when. Mail, reminders, status and the run all go by this."""
+
+from collections.abc import Iterator
+from math import inf
+from typing import NamedTuple
+
+from processor.campaign.open_week import OpenWeek
+from processor.campaign.records import Delegate, FactionWeek, Key, Kind
+from processor.campaign.schedule import DAY, HOUR
+from processor.campaign.team import Team, vote_column
+from processor.forms.typed import Typed, plain_vote
+from processor.orderbook.changes import Held
+from processor.orderbook.history import has_written, to_ask_about
+from processor.orderbook.verdicts import Judged, Verdict
+from processor.rules.votes import balloted
+
+
+class Needs(NamedTuple):
+    """From one delegate. The first three are the same for all of a faction."""
+
+    orders: bool
+    corrections: list[int]
+    coins: list[str]  # by the scenes' titles
+    votes: list[int] = []  # one that has passed counts too, since a No may yet turn it
+    deciding_votes: list[int] = []
+    held: list[Held] = []
+
+    @property
+    def is_pressing(self) -> bool:
+        return bool(self.orders or self.corrections or self.coins or self.deciding_votes or self.held)
+
+
+def needs_of_faction(week: OpenWeek, team: Team, judged: Judged) -> Needs:
+    chosen = {(pick.scene, pick.merchant) for pick in judged.picks if pick.coin}
+    terms = [brief.terms for brief in week.briefs(team.id)]
+    return Needs(
+        orders=not has_written(team.books[week.number].log) and all(order.kind != "Pass" for order in judged.orders),
+        corrections=[line.number for line in judged.lines if line.verdict == "mistake"],
+        coins=[each.title for each in terms if (each.title, each.merchant) not in chosen],
+    )
+
+
+def needs_of(week: OpenWeek, team: Team, delegate: Delegate, judged: Judged) -> Needs:
+    unvoted = [line for line in judged.lines if _wants_vote(team.books[week.number], delegate, line)]
+    return needs_of_faction(week, team, judged)._replace(
+        votes=[line.number for line in unvoted],
+        deciding_votes=[line.number for line in unvoted if line.verdict == "outvoted"],
+        held=to_ask_about(team.logs(week.number - 1), delegate.id),
+    )
+
+
+def _wants_vote(book: FactionWeek, delegate: Delegate, line: Verdict) -> bool:
+    column = vote_column(delegate, balloted(book.voters))
+    is_open = bool(column) and line.verdict != "mistake" and Typed(dict(line.cells)).needs_vote
+    return is_open and plain_vote(line.votes.get(column or "")) not in ("yes", "no")
+
+
+def vote_key(week: OpenWeek, delegate: Delegate, line: int) -> Key:
+    return Key(Kind.VOTE, week.number, delegate.faction, delegate.id, str(line))
+
+
+def last_moment(week: OpenWeek, team: Team) -> float:
+    """A faction's deadline. It goes by when mail arrived, so it is the same however long this computer slept.
+
+    One that had sent nothing has the grace. In a week that has had to wait, its voters have a day from being asked.
+    """
+    due, book = week.deadline.due, team.books[week.number]
+    if due is None:
+        return inf
+    in_time = [update for update in book.log if int(update.written or update.taken) <= due]
+    if not has_written(in_time):
+        return due + week.settings.schedule.grace_hours * HOUR
+    if not week.deadline.waited:
+        return due
+    # Only what stood at the deadline counts here, or a faction could put the week off for ever.
+    then = Team(team.id, team.delegates, {week.number: FactionWeek(book.voters, None, book.newcomers, in_time)})
+    return max([due, *(asked + DAY for asked in _when_asked(week, then, team))])
+
+
+def _when_asked(week: OpenWeek, then: Team, team: Team) -> Iterator[float]:
+    """For each vote that would have decided a new line. One that is yet to be asked for counts as asked for now."""
+    judged = week.judge(then, {})
+    carried = {line.number for line in judged.lines if line.carried}
+    for delegate in (each for each in team.present if each.email):
+        for line in set(needs_of(week, then, delegate, judged).deciding_votes) - carried:
+            request = team.told.get(vote_key(week, delegate, line))
+            yield request.at if request and request.status != "waiting" else week.now.timestamp()

@@ -1,0 +1,144 @@
+"""Draining the outbox: writing what is wanted and has not gone out, and recording that it has."""
+
+from collections.abc import Mapping
+
+from processor.campaign.open_week import OpenWeek, gm_home
+from processor.campaign.records import Key, Kind, Shown
+from processor.campaign.scenes import ids_that_count
+from processor.campaign.store import Store
+from processor.campaign.team import Teams
+from processor.forms.homes import GOOGLE
+from processor.orderbook.changes import Request
+from processor.outbox.agenda import agendas
+from processor.outbox.delivery import Delivery
+from processor.outbox.findings import Findings
+from processor.outbox.format_2 import adopt_old_notes
+from processor.outbox.jobs import Home, Job, Outcome, Worker, noting_faults
+from processor.outbox.notices import can_wait
+from processor.outbox.paths import clear_old_mail
+from processor.outbox.receipts import past_of
+from processor.outbox.sending import withdraw
+from processor.outbox.wanted import Wanted, by_faction, files_of_the_last_command
+from processor.outbox.workbooks.faction_workbook import to_issue
+from processor.reports.views import CHARTED_WEEKS, WeekViews
+from processor.workers import on_cores_or_threads
+
+_NOT_NOTICES = (Kind.WELCOME, Kind.REPORT, Kind.NEWSLETTER, Kind.WORKBOOK)
+_LAPSING = (Kind.REMINDER, Kind.GRACE, Kind.WAITING, Kind.MOVED, Kind.VOTE)  # these are no use once the moment is past
+
+
+def unwritten(store: Store, week: OpenWeek) -> list[Key]:
+    """The files that the last run or undo has yet to write."""
+    told = store.told()
+    return [key for key in files_of_the_last_command(week) if key not in told]
+
+
+def drain(
+    store: Store,
+    week: OpenWeek,
+    teams: Teams,
+    wanted: Wanted,
+    findings: Mapping[str, Findings],
+    homes: Mapping[str, Home],
+    delivery: Delivery,
+    notify: bool,
+) -> None:
+    """`homes` has what is known of the workbooks, the GM's under a blank. Without `notify`, notices are left."""
+    adopt_old_notes(store, week, teams, wanted)
+    _withdraw_lapsed(store, week, wanted, notify)
+    told = store.told()
+    due = by_faction({key: content for key, content in wanted.items() if key not in told})
+    jobs = [Job(id, homes.get(id, Home()), due[id], findings.get(id)) for id in sorted({*due, *homes})]
+    for job in jobs:
+        urgent = (key for key in job.due if key.reader and key.kind not in _NOT_NOTICES)
+        job.notify = {key.reader for key in urgent if notify and not (job.id and can_wait(week, teams[job.id], key))}
+    if jobs := [job for job in jobs if job.has_work]:
+        _do(store, week, teams, jobs, delivery)
+
+
+def _withdraw_lapsed(store: Store, week: OpenWeek, wanted: Wanted, notify: bool) -> None:
+    """An unsent notice with nothing left to say. Only a command that notifies knows all that the open week wants."""
+
+    def has_lapsed(key: Key) -> bool:
+        return key.kind is Kind.NOTICE or (
+            key.kind in _LAPSING and key not in wanted and (notify or key.week < week.number)
+        )
+
+    unsent = store.unsent()
+    still_wanted = {each.path for each in unsent if not has_lapsed(each.key)}
+    withdraw(week.folder, store, [each for each in unsent if each.path not in still_wanted])
+
+
+def last_views(store: Store, week: OpenWeek) -> WeekViews | None:
+    if not (last := week.last):
+        return None
+    history = store.history(last.week - CHARTED_WEEKS + 1, last.week)
+    views = WeekViews(last, store.facts(last.week), history, week.secret, week.wording)
+    if (week.rules, week.roster, week.setup.scenes, week.over) == (
+        last.rules,
+        last.roster,
+        last.next_scenes,
+        last.finale,
+    ):
+        views.outlook = week.outlook  # so that its quotes are not worked out twice
+    return views
+
+
+def _worker_for(store: Store, week: OpenWeek, teams: Teams, jobs: list[Job]) -> Worker:
+    """Inside a transaction, since it keeps what each workbook and mail is to show. A worker has no database."""
+    worker = Worker(week, teams, last_views(store, week))
+    for job in jobs:
+        if job.id:
+            team = teams[job.id]
+            job.home_token = store.token_for(to_issue(week, team, None))
+            job.tokens = {each.id: store.token_for(to_issue(week, team, each.id)) for each in team.present}
+            job.agendas = agendas(store, week, team, job.found) if job.has_mail else {}
+            replies = (update for key, update in job.due.items() if key.kind is Kind.RECEIPT)
+            if any(Request("history") in update.changes for update in replies):
+                job.past = past_of(store, week, job.id)
+        else:
+            job.home_token = store.token_for(Shown("", None, week.number))
+    is_a_run = any(key.kind in (Kind.REPORT, Kind.NEWSLETTER) for job in jobs for key in job.due)
+    if is_a_run and worker.views and not week.deadline.undone:
+        from processor.outbox.chronicle import newsletter_of
+        from processor.outbox.mails import News
+
+        worker.newsletter = newsletter_of(store, worker.views, week.wording)
+        worker.news = News.of(worker.newsletter)
+    return worker
+
+
+def _do(store: Store, week: OpenWeek, teams: Teams, jobs: list[Job], delivery: Delivery) -> None:
+    with store.transaction():
+        worker = _worker_for(store, week, teams, jobs)
+    places = week.roster.homes | {"": gm_home(week.settings)}
+    outcomes = on_cores_or_threads("Writing", worker, jobs, lambda job: places[job.id].startswith(GOOGLE))
+    if worker.newsletter:
+        delivery.headline = worker.newsletter.paper.headline
+    for outcome in (each for each in outcomes if each.to_publish):
+        from processor.outbox.chronicle import publish
+
+        with noting_faults(outcome):
+            publish(week.folder, store, week.wording, worker.newsletter)
+            clear_old_mail(week.folder, store)
+            outcome.envelopes += outcome.to_publish
+    with store.transaction():
+        for outcome in outcomes:
+            _record(store, week, teams, outcome, delivery)
+
+
+def _record(store: Store, week: OpenWeek, teams: Teams, outcome: Outcome, delivery: Delivery) -> None:
+    id, envelopes = outcome.id, outcome.envelopes
+    if outcome.up_to_date:
+        home, last = week.roster.homes[id], week.last
+        is_a_run = any(each.key.kind is Kind.WORKBOOK and each.key.week < week.number for each in envelopes)
+        store.keep_home(id, home, only=bool(is_a_run and last and last.roster.homes[id] == home))
+        # If a scene goes back to terms that it once had, it is posted again.
+        current = {each for brief in week.briefs(id) for each in ids_that_count(brief)}
+        scenes = (each for key, each in teams[id].told.items() if (key.kind, key.week) == (Kind.SCENE, week.number))
+        store.forget(each for each in scenes if each.key.subject not in current)
+    store.add_envelopes(envelopes)
+    delivery.problems += outcome.problems
+    delivery.warnings += outcome.warnings
+    delivery.workbooks += outcome.up_to_date and outcome.written
+    delivery.filed |= {each.path for each in envelopes if each.status == "filed"}

@@ -1,0 +1,52 @@
+"""What each mail's file in the outbox is called, and how long it is kept."""
+
+import re
+from contextlib import suppress
+
+from processor import files
+from processor.campaign.folder import Folder, week_name
+from processor.campaign.open_week import OpenWeek
+from processor.campaign.records import Delegate
+from processor.campaign.store import WEEKS_KEPT, Store
+from processor.campaign.team import Team
+from processor.forms.grid.contents import digest
+
+WEEKS_OF_MAIL = 3
+
+
+def mail_path(folder: str, stem: str, address: str) -> str:
+    mailbox = re.sub(r"[^a-z0-9]+", "-", address.casefold().partition("@")[0])[:24]
+    return f"outbox/{folder}/{stem}-{mailbox}-{digest([address.casefold()])[:6]}.eml"
+
+
+def delegates_path(week: OpenWeek, team: Team, delegate: Delegate, folder: str, mark: str = "") -> str:
+    """Colleagues who share an address get a file each, since each has its own code."""
+    sharing = [each for each in team.present if each.email.casefold() == delegate.email.casefold()]
+    whose = digest([delegate.id])[:4] if delegate != sharing[0] else ""
+    return mail_path(folder, "-".join(filter(None, [week.roster.members[team.id].slug, mark, whose])), delegate.email)
+
+
+def clear_old_mail(folder: Folder, store: Store) -> None:
+    """Delete the files of old mail that Bourse sent, and forget what no undo can reach. Unsent mail stays."""
+    last = store.last_week()
+    welcomes = {envelope.path for envelope in store.envelopes(0, 0)}
+    old = [each for each in store.envelopes(1, last - WEEKS_OF_MAIL) if not each.is_unsent]
+    for path in {each.path for each in old if each.status == "sent" and each.path} - welcomes:
+        with suppress(OSError):  # the file is open, or something else is in its folder
+            folder.path(path).unlink(missing_ok=True)
+            folder.path(path).parent.rmdir()
+    store.forget(each for each in old if each.key.week <= last - WEEKS_KEPT)
+
+
+def put_undone_files_away(folder: Folder, store: Store) -> None:
+    """Move an undone week's files into the archive, so that the re-run starts from none."""
+    if not (undone := store.undone(store.last_week() + 1)):
+        return
+    week, aside = undone.week, folder.undone(undone.week, undone.run)
+    moves = {f"workbooks/{path.name}": path for path in folder.archive(week).glob("*.xlsx")}
+    moves["reports"] = folder.reports(week)
+    moves["outbox"] = folder.outbox / week_name(week)
+    moves["discord"] = folder.outbox / "discord" / week_name(week)
+    for name, path in moves.items():
+        if path.exists() and not (aside / name).exists():
+            files.move(path, aside / name)

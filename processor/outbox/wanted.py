@@ -1,0 +1,168 @@
+"""All that should have gone out by now. It is pure, and knows nothing of what has."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from msgspec import Struct
+
+from processor.campaign.needs import last_moment, needs_of
+from processor.campaign.open_week import OpenWeek
+from processor.campaign.records import Delegate, ForNow, Key, Kind
+from processor.campaign.scenes import scene_id
+from processor.campaign.schedule import HOUR
+from processor.campaign.team import Team, Teams
+from processor.forms.grid.contents import digest
+from processor.forms.typed import describe
+from processor.orderbook.changes import IN_WORDS
+from processor.outbox.findings import Findings, Occasion
+from processor.outbox.workbooks.history import done_in_their_name
+from processor.rules.inputs import Entry
+from processor.rules.names import GM
+
+Wanted = dict[Key, Any]  # each with whatever it is written from
+Spoken = Mapping[ForNow, Entry]
+
+
+class _Reader(Struct):
+    """One delegate in the open week."""
+
+    week: OpenWeek
+    team: Team
+    delegate: Delegate
+    found: Findings
+    occasion: Occasion
+
+    def key(self, kind: Kind, subject: object) -> Key:
+        return Key(kind, self.week.number, self.team.id, self.delegate.id, str(subject))
+
+
+Items = Iterator[tuple[Key, Any]]
+
+
+def wanted(
+    week: OpenWeek, teams: Teams, findings: Mapping[str, Findings], spoken: Spoken, occasion: Occasion
+) -> Wanted:
+    """`findings` has the factions that are playing, and `spoken` the GM's entries for now."""
+    items: Wanted = dict.fromkeys([*files_of_the_last_command(week), *mail_of_the_last_run(week, teams)])
+    for id, found in findings.items():
+        items[Key(Kind.WELCOME, 0, id, "")] = None
+        items |= {Key(Kind.SCENE, week.number, id, "", scene_id(brief)): brief for brief in week.briefs(id)}
+        for delegate in week.with_addresses(teams[id]):
+            items[Key(Kind.WELCOME, 0, id, delegate.id, delegate.email.casefold())] = None
+            reader = _Reader(week, teams[id], delegate, found, occasion)
+            for notices in (_votes, _problems, _news, _bulletins, _reminders):
+                items.update(notices(reader))
+    for team in teams.values():
+        for delegate in week.with_addresses(team) if team.id in findings or week.submitted(team.id) else ():
+            items.update(_answers(week, team, delegate))
+    for mark, entry in spoken.items():
+        if mark.week >= week.number and not mark.ran:
+            items |= dict.fromkeys(audience(week, teams, mark, entry), f"{entry.note} {entry.reason}".strip())
+    return items
+
+
+def by_faction(items: Wanted) -> dict[str, Wanted]:
+    found = defaultdict[str, Wanted](dict)
+    for key, content in items.items():
+        found[key.faction][key] = content
+    return found
+
+
+def files_of_the_last_command(week: OpenWeek) -> list[Key]:
+    """Until these are written, a run or an undo is unfinished."""
+    if week.deadline.undone and week.undone:
+        record, subject, kinds = week.undone, f"undo {week.undone.run}", [Kind.WORKBOOK]
+    elif week.last:
+        record, subject, kinds = week.last, str(week.last.run), [Kind.WORKBOOK, Kind.REPORT]
+    else:
+        return []
+    keys = [Key(kind, record.week, "", "", subject) for kind in (Kind.NEWSLETTER, Kind.WORKBOOK)]
+    return keys + [Key(kind, record.week, id, "", subject) for id in record.submissions for kind in kinds]
+
+
+def mail_of_the_last_run(week: OpenWeek, teams: Teams) -> Iterator[Key]:
+    """For those who were in the game then, and still are."""
+    if not (last := week.last) or week.deadline.undone:
+        return
+    run, people = str(last.run), last.roster.people_by_faction()
+    if last.had_deadline and week.settings.mail.gm_address:
+        yield Key(Kind.REPORT, last.week, "", GM, run)
+    then, now = ({each.email.casefold() for each in roster.readers()} for roster in (last.roster, week.roster))
+    yield from (Key(Kind.NEWSLETTER, last.week, "", reader, run) for reader in sorted(then & now))
+    for id in last.submissions:
+        for delegate in week.with_addresses(teams[id]):
+            if any(person.email and person.name in delegate.names for person in people[id]):
+                yield Key(Kind.REPORT, last.week, id, delegate.id, run)
+
+
+def audience(week: OpenWeek, teams: Teams, mark: ForNow, entry: Entry) -> list[Key]:
+    """For an entry for now. Readers get an Announce only if no faction has to wait for the newsletter to have it."""
+    ids = [each.id for each in week.roster.active if entry.faction in ("", each.id)]
+    readers = [(id, each.id) for id in ids for each in week.with_addresses(teams[id])]
+    if entry.kind == "Announce" and all(week.with_addresses(teams[id]) for id in ids):
+        readers += [("", each.email.casefold()) for each in week.roster.readers()]
+    return [Key(Kind.FROM_THE_GM, mark.week, id, reader, mark.id) for id, reader in readers]
+
+
+def _answers(week: OpenWeek, team: Team, delegate: Delegate) -> Items:
+    """The week before counts too, since what a run takes in has had no answer."""
+    for number in (number for number in (week.number - 1, week.number) if number in team.books):
+        for at, update in enumerate(team.books[number].log):
+            is_theirs, is_a_workbook = update.delegate == delegate.id, update.channel in ("workbook", "copy")
+            if update.channel in IN_WORDS and is_theirs:
+                yield Key(Kind.RECEIPT, number, team.id, delegate.id, str(at)), update
+            elif is_a_workbook and number == week.number and (update.series or (is_theirs and update.mail is not None)):
+                yield Key(Kind.RETURNED, number, team.id, delegate.id, str(at)), update
+        for at, text in enumerate(done_in_their_name(team.books[number], delegate)):
+            yield Key(Kind.IN_THEIR_NAME, number, team.id, delegate.id, str(at)), text
+
+
+def _votes(to: _Reader) -> Items:
+    votes = needs_of(to.week, to.team, to.delegate, to.found.judged).votes
+    for line in to.found.judged.lines:
+        if line.number in votes and not line.carried:
+            yield to.key(Kind.VOTE, line.number), line
+
+
+def _problems(to: _Reader) -> Items:
+    judged, advice = to.found.judged, to.found.advice
+    for problem in to.found.problems:
+        yield to.key(Kind.PROBLEM, digest([problem.id])), problem.text
+    undecided = {line for each in to.team.present for line in needs_of(to.week, to.team, each, judged).deciding_votes}
+    for line in judged.lines + judged.coins:
+        if line.number not in undecided and (texts := line.remarks + advice.about(line.number)):
+            doubts = [doubt.id for doubt in advice.doubts.get(line.number, ())]
+            what = digest([line.verdict, len(line.remarks), *line.cells.items(), *doubts])
+            yield to.key(Kind.PROBLEM, f"line {line.number} {what}"), f"{describe(line.cells)}. {' '.join(texts)}"
+
+
+def _news(to: _Reader) -> Items:
+    yield from ((to.key(Kind.LETTER, id), told) for id, told in to.found.advice.post.items())
+    yield from ((to.key(Kind.BID, id), told) for id, told in to.found.advice.bids.items())
+    yield from ((to.key(Kind.SCENE, scene_id(brief)), brief) for brief in to.week.briefs(to.team.id))
+
+
+def _bulletins(to: _Reader) -> Items:
+    deadline = to.week.deadline
+    if deadline.undone:
+        yield to.key(Kind.UNDONE, deadline.undone), None
+    if deadline.moves and deadline.shown:
+        yield to.key(Kind.MOVED, f"{deadline.moves} {deadline.due}"), None
+    if to.occasion.is_held_up:
+        yield to.key(Kind.WAITING, deadline.due), None
+
+
+def _reminders(to: _Reader) -> Items:
+    week, deadline, now = to.week, to.week.deadline, to.week.now.timestamp()
+    if to.occasion.remind == "never" or to.found.is_unreadable:
+        return
+    needs, hours = needs_of(week, to.team, to.delegate, to.found.judged), week.settings.schedule.remind_hours
+    if deadline.due is None:
+        if needs.orders and to.occasion.remind == "daily":
+            yield to.key(Kind.REMINDER, week.now.date()), needs
+    elif now < deadline.due:
+        if needs.is_pressing and max(deadline.opened, deadline.moved) < deadline.due - hours * HOUR <= now:
+            yield to.key(Kind.REMINDER, deadline.due), needs
+    elif now < (end := last_moment(week, to.team)) and needs.orders:
+        yield to.key(Kind.GRACE, deadline.due), week.settings.schedule.shown(end)
