@@ -68,6 +68,8 @@ class Mail:
         """False if it is to stay in the inbox."""
         source = self.reading.by_headers(self.headers)
         who = identify(source)
+        if self.headers.machine == "automatic":
+            self.intake.away.add(self.sender)
         if self.headers.machine == "bounce":
             self._bounced()
         elif who.rule == "machine" or (source.sign and who.role == "nobody"):

@@ -159,7 +159,7 @@ def _reminders(to: _Reader) -> Items:
         return
     needs, hours = needs_of(week, to.team, to.delegate, to.found.judged), week.settings.schedule.remind_hours
     if deadline.due is None:
-        if needs.orders and to.occasion.remind == "daily":
+        if needs.orders and to.occasion.remind == "daily" and to.delegate.email.casefold() not in to.found.away:
             yield to.key(Kind.REMINDER, week.now.date()), needs
     elif now < deadline.due:
         if needs.is_pressing and max(deadline.opened, deadline.moved) < deadline.due - hours * HOUR <= now:

@@ -45,7 +45,7 @@ def check_week(
     for id, judged in collection.judged.items():
         homes[id].is_outdated = id not in up_to_date or week.roster.homes[id] not in kept_at.get(id, ())
         homes[id].is_unreadable = intake.home_unreadable(id)
-        findings[id] = Findings(judged, advice[id], collection.to_tell(id), bool(intake.troubles[id]))
+        findings[id] = Findings(judged, advice[id], collection.to_tell(id), bool(intake.troubles[id]), intake.away)
     withdraw_from_leavers(week.folder, store, teams)
     items = wanted(week, teams, findings, collection.spoken, notify or Occasion())
     drain(store, week, teams, items, findings, homes, delivery, bool(notify))
