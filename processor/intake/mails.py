@@ -12,6 +12,7 @@ from processor.channels.mail.bounces import Bounce, read_bounce
 from processor.channels.mail.headers import Headers
 from processor.channels.mail.quotes import codes_at_edges, text_of
 from processor.channels.mail.unpack import Parcel
+from processor.errors import EXPECTED
 from processor.intake.answering import Answering
 from processor.intake.arrivals import Arrival, fingerprint, in_file, in_mail, read_loose
 from processor.intake.identify import Source, Who, identify
@@ -70,14 +71,27 @@ class Mail:
         who = identify(source)
         if self.headers.machine == "automatic":
             self.intake.away.add(self.sender)
-        if self.headers.machine == "bounce":
-            self._bounced()
-        elif who.rule == "machine" or (source.sign and who.role == "nobody"):
-            self._refuse(source, who, self.file)
-        elif not self._open(source, who):
-            return False
-        self.answering.record()
+        try:
+            if self.headers.machine == "bounce":
+                self._bounced()
+            elif who.rule == "machine" or (source.sign and who.role == "nobody"):
+                self._refuse(source, who, self.file)
+            elif not self._open(source, who):
+                return False
+            self.answering.record()
+        except EXPECTED:
+            raise
+        except Exception:  # what came out of the guard may still be such that it cannot be stored
+            self._give_up(who)
         return True
+
+    def _give_up(self, who: Who) -> None:
+        answering, problem = Answering(self.reading, self.file, self.id), self.week.wording.problem("damaged")
+        for delegate in who.delegates:
+            answering.cannot_read(delegate, self.file, problem)
+        if not who.delegates:
+            answering.tell_the_gm(replace(problem, file=self.file.label))
+        answering.record()
 
     def _bounced(self) -> None:
         bounce: Bounce | None = Bounce([], "", [], False)
@@ -115,7 +129,10 @@ class Mail:
         elif not books:
             self._refuse(source, who, self.file)
         answered, held = self._take_workbooks(books, who)
-        for delegate in who.delegates:
+        asked = [*held, *(who.delegates if who.role == "held" else ())]
+        for sender in source.players[:1] if asked else ():
+            self.answering.remark(sender, "held_for_a_colleague", sender.name, asked[0].name)
+        for delegate in () if self.week.over else who.delegates:
             if not answered:
                 self.answering.add(delegate)
             try:
@@ -126,8 +143,6 @@ class Mail:
                 self.answering.cannot_read(delegate, self.file, fault, may_hold_orders=who.role == "delegate")
         for owner, claims in held.items():
             self.answering.add(owner, self._held(claims))
-            for sender in source.players[:1]:
-                self.answering.remark(sender, "held_for_a_colleague", sender.name, owner.name)
         self._other_files([arrival for arrival, its in stamped if not its.sign], who, bool(books))
         return True
 

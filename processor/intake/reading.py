@@ -12,6 +12,7 @@ from processor.guard import Guard, TooMuch
 from processor.intake.arrivals import Arrival
 from processor.intake.identify import People, Source, Who
 from processor.problems import PastALimit, Problem, Stop
+from processor.rules.names import fold
 
 if TYPE_CHECKING:
     from processor.channels.mail.headers import Headers
@@ -78,8 +79,10 @@ class Reading:
     def by_headers(self, headers: "Headers") -> Source:
         """It stops the command if the mail shows that the campaign has been played further somewhere else."""
         source = Source(self.people, headers.sender, self.sign(*headers.codes), is_from_a_machine=bool(headers.machine))
-        is_trusted = source.at_address or headers.machine == "ours"
-        if is_trusted and any(map(self.is_later, [*headers.codes, headers.token])):
+        # A code's signature is short, so one in thousands of another campaign's would pass for this one's.
+        is_this_game = fold(self.week.masthead.name)[:30] in fold(headers.subject)
+        names = [headers.token, *(headers.codes if is_this_game else ())]
+        if (source.at_address or headers.machine == "ours") and any(map(self.is_later, names)):
             overruled = self.store.recall(PLAYED_HERE)
             if not (overruled and self.week.number <= int(overruled) + 1):
                 raise Stop(self.week.wording.problem("played_elsewhere", self.week.folder.command("check")).text)

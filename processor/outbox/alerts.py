@@ -22,6 +22,7 @@ from processor.problems import OUTAGE, Problem, Refusal
 from processor.rules.names import GM
 
 LASTING = 6 * HOUR  # an outage is no news before this, unless the week is due
+_STOPS_NOTHING = "None of this stops the game."
 _STOPS = (
     "Until that is put right, the week may not run at its deadline. Bourse keeps trying, and will not tell you of it "
     "again while it lasts."
@@ -52,41 +53,35 @@ def wanted_alerts(found: list[Found], is_due: bool, sent: Collection[Key], now: 
 
 
 def alert(folder: Folder, store: Store, found: list[Found]) -> None:
-    week, now, settings = store.last_week() + 1, clock.now(), _settings(folder, store)
-    deadline, address = store.deadline(week), settings.mail.gm_address
-    is_due = bool(deadline and deadline.has_passed(now.timestamp()))
+    now, settings, deadline = clock.now().timestamp(), _settings(folder, store), store.deadline(store.last_week() + 1)
+    is_due = bool(deadline and deadline.has_passed(now))
     earlier = [each for each in store.envelopes(0, 0, "") if each.key.reader == GM]
-    sent = {each.key for each in earlier if not each.is_unsent or each.key.kind is Kind.ALERT}
-    wanted = wanted_alerts(found, is_due, sent, now.timestamp())
+    beyond_recall = {each.key for each in earlier if not each.is_unsent or each.key.kind is Kind.ALERT}
+    wanted = wanted_alerts(found, is_due, beyond_recall, now)
+    over = [each for each in earlier if each.key not in wanted]
+    lapsed = {each.path for each in over if each.key not in beyond_recall}
     with store.transaction():
         store.keep_found(found)
-        over = [each for each in earlier if each.key not in wanted and not (each.is_unsent and each.key in sent)]
-        withdraw(
-            folder, store, [each for each in earlier if each.is_unsent and each.path in {one.path for one in over}]
-        )
-        store.forget(over)
+        withdraw(folder, store, [each for each in earlier if each.path in lapsed])
+        store.forget(each for each in over if not each.is_unsent)  # so that it is news again if it comes back
         told = store.told()
         due = {key: each for key, each in wanted.items() if key not in told and not was_alerted(store, each.problem)}
-        if due and address and not _waiting(store):
-            stops = any(each.stops for each in due.values())
-            subject = (
-                f"{settings.masthead.name}: week {week} {'is held up' if stops and is_due else 'needs a look from you'}"
-            )
-            letter = _letter(
-                subject,
-                [str(each.problem) for each in due.values()],
-                _STOPS if stops else "None of this stops the game.",
-            )
-            letter.token, path = (
-                store.token_for(Shown("", None, week)),
-                mail_path("gm", f"alert-{store.serial:06}", address),
-            )
-            files.save(
-                folder.path(path),
-                letter.to(settings.mail.sender, "", address, format_datetime(now), path, store.secret),
-            )
-            store.add_envelopes(Envelope(key, "waiting", now.timestamp(), address, path) for key in due)
+        if due and settings.mail.gm_address and not _waiting(store):
+            _write(folder, store, settings, due, is_due)
     send_mail(folder, store, settings.mail, _waiting(store), Delivery(), patient=True)
+
+
+def _write(folder: Folder, store: Store, settings: Settings, due: dict[Key, Found], is_due: bool) -> None:
+    week, now, address = store.last_week() + 1, clock.now(), settings.mail.gm_address
+    stops = any(each.stops for each in due.values())
+    subject = f"{settings.masthead.name}: week {week} {'is held up' if stops and is_due else 'needs a look from you'}"
+    letter = _letter(subject, [str(each.problem) for each in due.values()], _STOPS if stops else _STOPS_NOTHING)
+    letter.token = store.token_for(Shown("", None, week))
+    path = mail_path("gm", f"alert-{store.serial:06}", address)
+    files.save(
+        folder.path(path), letter.to(settings.mail.sender, "", address, format_datetime(now), path, store.secret)
+    )
+    store.add_envelopes(Envelope(key, "waiting", now.timestamp(), address, path) for key in due)
 
 
 def _waiting(store: Store) -> list[Envelope]:

@@ -120,6 +120,7 @@ class FactionMails(Mails):
         first_that_fits = {
             "undone_subject": notice.undone,
             "moved_subject": notice.moved,
+            "held_subject": any(receipt.sender for receipt in notice.receipts),
             "receipt_subject": notice.receipts,
             "vote_subject": notice.votes_wanted,
             "from_the_gm_subject": notice.from_the_gm,

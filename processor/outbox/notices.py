@@ -9,7 +9,7 @@ from processor.campaign.records import Key, Kind
 from processor.campaign.schedule import DAY, HOUR
 from processor.campaign.team import Team
 from processor.forms.typed import describe
-from processor.orderbook.changes import Log, Request, Said
+from processor.orderbook.changes import Held, Log, Request, Said, Update
 from processor.orderbook.verdicts import Judged
 from processor.outbox.receipts import Receipt, receipt
 from processor.outbox.wanted import Wanted
@@ -87,7 +87,11 @@ def can_wait(week: OpenWeek, team: Team, key: Key) -> bool:
 
 
 def _is_new(log: Log, at: int) -> bool:
-    """Whether a reply is more than talk, and does not just repeat its writer's last."""
-    theirs = [update for update in log[: at + 1] if update.delegate == log[at].delegate]
-    orders = [[each for each in update.changes if not isinstance(each, Said | Request)] for update in theirs[-2:]]
-    return bool(orders[-1]) and orders[:-1] != orders[-1:]
+    """Whether a reply is the delegate's own, is more than talk, and does not just repeat their last."""
+    theirs = [_orders(update) for update in log[: at + 1] if update.delegate == log[at].delegate]
+    return bool(theirs[-1]) and theirs[-2:-1] != theirs[-1:]
+
+
+def _orders(update: Update) -> list[object]:
+    held = [each.text for each in update.changes if isinstance(each, Held) and each.why != "other address"]
+    return [*held, *(each for each in update.changes if not isinstance(each, Said | Request | Held))]

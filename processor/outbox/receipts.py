@@ -17,6 +17,7 @@ class Receipt(Struct):
     for_the_gm: list[str]
     asked: list[str]
     held: bool
+    sender: str  # the other address that it came from, if it is held for that
     confirmed: bool
     discarded: bool
     entered: bool  # the GM typed it for them
@@ -33,6 +34,7 @@ def receipt(log: Log, at: int) -> Receipt:
         for_the_gm=[change.text for change in update.changes if isinstance(change, Said)],
         asked=[change.word for change in update.changes if isinstance(change, Request)],
         held=any(isinstance(change, Held) for change in update.changes),
+        sender=next((change.sender for change in update.changes if isinstance(change, Held)), ""),
         confirmed=any(isinstance(change, Confirmed) for change in update.changes),
         discarded=any(isinstance(change, Discarded) for change in update.changes),
         entered=update.channel == "entered",

@@ -99,7 +99,10 @@ def timeless(game):
     """Another process has a clock of its own."""
     files = snapshot(game)
     return files | {
-        "campaign.db": [re.sub('"recorded":"[^"]*"|"opened":[0-9.]*|,[0-9]{10}[.][0-9e+]*,', "", row) for row in files["campaign.db"]]
+        "campaign.db": [
+            re.sub('"recorded":"[^"]*"|"opened":[0-9.]*|,[0-9]{10}[.][0-9e+]*,', "", row)
+            for row in files["campaign.db"]
+        ]
     }
 
 
