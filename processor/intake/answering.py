@@ -1,5 +1,7 @@
 """What one source leaves on record, apart from its workbooks: one update for each delegate, which gets one receipt."""
 
+from itertools import count
+
 from msgspec.structs import replace
 
 from processor.campaign.records import Delegate, SetAside
@@ -21,6 +23,7 @@ class Answering:
         )
         self._changes: dict[tuple[str, str], list[Change]] = {}
         self._set_aside: list[SetAside] = []
+        self._numbers = count()
 
     def add(self, delegate: Delegate, *changes: Change) -> None:
         self._changes.setdefault((delegate.faction, delegate.id), []).extend(changes)
@@ -46,6 +49,7 @@ class Answering:
                 self.store.add_update(
                     week.number, faction, book, replace(self.update, delegate=delegate, changes=changes)
                 )
-        for number, aside in enumerate(self._set_aside):
+        for aside in self._set_aside:
             update = positions.get((aside.faction, aside.delegate), 0)
-            self.store.add_source(f"{self.id} {week.number} {number}", replace(aside, update=update))
+            self.store.add_source(f"{self.id} {week.number} {next(self._numbers)}", replace(aside, update=update))
+        self._changes, self._set_aside = {}, []

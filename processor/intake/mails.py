@@ -200,7 +200,7 @@ class Mail:
             lines.append(f"The workbook {shorten(tidy(claim.arrival.name))}")
             with suppress(CannotRead):
                 lines += self.reading.run_in_week(lines_in, team, claim, sender=self.sender)
-        return Held(self.id, "", "other address", self.sender, None, tuple(paths), tuple(lines))
+        return Held(self.id, "", "other address", self.sender or "no address", None, tuple(paths), tuple(lines))
 
     def _take_words(self, delegate: Delegate, parcel: Parcel, shown: Shown | None, who: Who, held: list[Claim]) -> None:
         reading, team = self.reading, self.teams[delegate.faction]
@@ -229,7 +229,7 @@ class Mail:
     def _redeem(self, delegate: Delegate, held: Held, written: float | None) -> None:
         """The address of a mail that is confirmed is now theirs too, and its workbooks are taken in."""
         team, reading = self.teams[delegate.faction], self.reading
-        if held.sender and not reading.people.is_anyones(held.sender):
+        if "@" in held.sender and not reading.people.is_anyones(held.sender):
             known = team.delegates[delegate.id]
             team.delegates[known.id] = replace(known, other_addresses=(*known.other_addresses, held.sender))
             self.store.keep_delegates([team.delegates[known.id]])
@@ -248,6 +248,7 @@ class Mail:
                 if sign := reading.sign(arrival.stamp.token):
                     claims.append(Claim(arrival, sign, delegate))
         if claims:
+            self.answering.record()  # the lines in its words have their numbers already
             self._take_claims(delegate, claims)
 
     def _other_files(self, attached: list[Arrival], who: Who, has_workbook: bool) -> None:

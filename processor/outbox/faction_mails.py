@@ -132,7 +132,8 @@ class FactionMails(Mails):
         return week.wording.say(macro, week.masthead, week.number, week.names[self.team.id], notice, template=SUBJECTS)
 
     def _answers(self, notice: Notice, number: int) -> list[Part]:
-        parts = [self.printer.part("receipt", own=notice, **self.about)] if notice.receipts else []
+        played = number if number < self.week.number else 0
+        parts = [self.printer.part("receipt", own=notice, **self.about, played=played)] if notice.receipts else []
         if notice.in_their_name:
             parts.append(self.printer.part("in_your_name", told=notice.in_their_name, week=number))
         return parts
