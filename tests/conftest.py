@@ -74,6 +74,17 @@ def soffice():
     return _program("soffice")
 
 
+@pytest.fixture
+def dovecot():
+    from tests.support.dovecot import Dovecot  # most tests need none of the mail libraries
+
+    program = _program("dovecot")
+    if os.geteuid() and not os.environ.get("CI"):
+        pytest.skip("dovecot must be started as root")
+    with Dovecot(program) as server:
+        yield server
+
+
 def pytest_collection_modifyitems(items):
     """Nearly all of the suite's time goes on campaigns in folders."""
     for item in items:
