@@ -95,7 +95,7 @@ class FactionMails(Mails):
             parts.append(self.printer.part("bulletin", notice=notice, **self.about))
         parts += self._answers(notice, week.number)
         parts += self._agenda(delegate, always=bool(notice.receipts or notice.received or notice.reminded))
-        if notice.received or notice.problems or notice.post or notice.scenes or notice.reminder:
+        if notice.received or notice.problems or notice.post or notice.scenes or notice.reminded:
             # One that played last week has its seal already.
             sealed = "" if week.submitted(id) else seal(dice_key(week.secret, week.number, id))
             parts.append(self.printer.part("notice", notice=notice, **self.about, seal=sealed))
