@@ -1,18 +1,20 @@
 """Part of the migration from storage format 2, which knew what had been told by hashes of its wording.
 
 Those can be matched only against the items themselves, so they are kept until their weeks have passed.
-What the migration put in the outbox has a time of 0.
+Of what the migration put in the outbox, a file has a time of 0, and a mail has its path as its subject.
 """
 
+from contextlib import suppress
 from typing import Any
 
 from msgspec import json
 
 from processor.campaign.migrations import ANYONE, OLD_ALERTS, OLD_NOTES, OldNotes
 from processor.campaign.open_week import OpenWeek
-from processor.campaign.records import Envelope, Key, Kind
+from processor.campaign.records import Envelope, Key, Kind, SetAside
 from processor.campaign.store import Store
 from processor.campaign.team import Teams
+from processor.forms.grid.book import BookError
 from processor.forms.grid.contents import digest
 from processor.forms.typed import describe
 from processor.outbox.wanted import Wanted
@@ -21,7 +23,17 @@ from processor.rules.names import GM
 
 
 def was_alerted(store: Store, problem: Problem) -> bool:
-    return digest([str(problem)]) in store.recall(OLD_ALERTS).split()
+    if not (alerted := store.recall(OLD_ALERTS).split()):
+        return False
+    # Format 2 left in the inbox what is now set aside, and so did not say where it is kept.
+    as_it_was = next((each.problem for each in store.set_aside() if each.as_told == problem), problem)
+    return digest([str(as_it_was)]) in alerted
+
+
+def was_told_of(store: Store, aside: SetAside) -> bool:
+    """Whether its sender had been told that it cannot be read."""
+    old, note = store.recall_as(OldNotes, OLD_NOTES), f"told {digest([aside.problem.about, aside.problem.text])}"
+    return bool(old and (old.week, aside.faction, note) in old.notes)
 
 
 def adopt_old_notes(store: Store, week: OpenWeek, teams: Teams, wanted: Wanted) -> None:
@@ -33,13 +45,15 @@ def adopt_old_notes(store: Store, week: OpenWeek, teams: Teams, wanted: Wanted) 
         store.remember(OLD_NOTES, "")
         return
     told, notes = store.told(), set(old.notes)
+    # A run may have closed that week since.
+    rows = store.rows("SELECT set_aside FROM sources WHERE week = ? AND set_aside NOT NULL", old.week)
     unreadable = {
-        Key(Kind.RECEIPT, week.number, each.faction, each.delegate, str(each.update))
-        for each in store.set_aside()
-        if (week.number, each.faction, f"told {digest([each.problem.about, each.problem.text])}") in notes
+        Key(Kind.RECEIPT, old.week, each.faction, each.delegate, str(each.update))
+        for each in (json.decode(text, type=SetAside) for (text,) in rows)
+        if was_told_of(store, each)
     }
-
-    mailed = {(key.kind, key.week, key.faction, each.address.casefold()) for key, each in told.items() if not each.at}
+    old_mail = (each for key, each in told.items() if each.path and key.subject == each.path)
+    mailed = {(*each.key[:3], each.address.casefold()) for each in old_mail}
 
     def was_told(key: Key) -> bool:
         if key.kind in (Kind.WELCOME, Kind.REPORT, Kind.NEWSLETTER):
@@ -49,12 +63,26 @@ def adopt_old_notes(store: Store, week: OpenWeek, teams: Teams, wanted: Wanted) 
             return bool(files and not files.at) or (key.kind, key.week, key.faction, address.casefold()) in mailed
         if key.kind is Kind.SCENE:
             return key._replace(reader=ANYONE) in told
+        if key.kind is Kind.PROBLEM and key.week == old.week and _is_an_old_trouble(week, key, wanted[key], notes):
+            return True
         is_closed = 0 < key.week < min(old.week, week.number) and key.kind in (Kind.RECEIPT, Kind.IN_THEIR_NAME)
         return is_closed or key in unreadable or (key.week, key.faction, f"told {_note(week, key, wanted)}") in notes
 
     store.add_envelopes(
         Envelope(key, "written", 1) for key in wanted if key.reader and key not in told and was_told(key)
     )
+
+
+def _is_an_old_trouble(week: OpenWeek, key: Key, text: str, notes: set[tuple[int, str, str]]) -> bool:
+    """One with a home workbook went by its fingerprint, if it had one, and by the cause that ends the text."""
+    if key.subject.startswith("line "):
+        return False
+    fingerprint, parts = "", text.split(": ")
+    with suppress(BookError):
+        contents = week.workbook(key.faction).read()
+        fingerprint = contents.fingerprint() if contents is not None else ""
+    causes = (": ".join(parts[at:]) for at in range(1, len(parts)))
+    return any((key.week, key.faction, f"told {digest([fingerprint, cause])}") in notes for cause in causes)
 
 
 def _note(week: OpenWeek, key: Key, wanted: Wanted) -> str:

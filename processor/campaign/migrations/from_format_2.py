@@ -1,5 +1,6 @@
 """Bringing a database in storage format 2 to format 3. outbox/format_2.py then sees to what had been told."""
 
+import hashlib
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
@@ -9,7 +10,7 @@ from typing import Any
 from msgspec import json
 
 from processor.campaign.migrations import ANYONE, OLD_ALERTS, OLD_NOTES, OldNotes
-from processor.campaign.records import Delegate, Envelope, ForNow, Key, Kind, Shown
+from processor.campaign.records import UNSENT, Delegate, Envelope, ForNow, Key, Kind, Shown
 from processor.campaign.store import Store
 from processor.channels.mail.headers import read_headers
 from processor.forms.grid.contents import digest
@@ -36,7 +37,7 @@ def upgrade(store: Store, root: Path) -> None:
     notes = store.rows("SELECT * FROM notes WHERE week >= ? ORDER BY rowid", week - 4)
     shown = [*_workbooks(store), *_codes(store)]
     store.write_each("INSERT INTO shown VALUES (?, ?)", [(name, json.encode(each).decode()) for name, each in shown])
-    store.add_envelopes([*_mail(store, delegates), *_files(store, root), *_from_notes(notes, delegates)])
+    store.add_envelopes([*_mail(store, delegates), *_files(store, root), *_from_notes(store, notes, delegates)])
     store.remember_as(OLD_NOTES, OldNotes(week, [note for note in notes if note[2].startswith("told ")]))
     alerted = [digest([text]) for text, told in json.decode(store.recall("alerts") or "{}").items() if told]
     warned = [
@@ -44,7 +45,7 @@ def upgrade(store: Store, root: Path) -> None:
     ]
     store.remember(OLD_ALERTS, " ".join(alerted + warned))
     store.keep_for_now(_entries_for_now(store))
-    _know_the_mail(store, root)
+    _know_the_mail(store, root, _answered(store, notes))
     store.write_each("DELETE FROM meta WHERE key GLOB ?", [(key,) for key in _GONE_FROM_META])
     store.write("DELETE FROM meta WHERE key GLOB 'fetched *' AND value = 'yes'")
     store.define([f"DROP TABLE {table}" for table in _GONE], 3)
@@ -90,21 +91,29 @@ def _shows(log: Log, old: Any) -> bool:
 
 def _mail(store: Store, delegates: list[Delegate]) -> Iterator[Envelope]:
     """Format 2 told the kinds of mail apart by their paths."""
-    notices = Counter[Key]()
+    notices, delegates = Counter[Key](), delegates or _delegates_to_be(store)
     for path, week, address, status, faction in store.rows(
         "SELECT * FROM mail WHERE status != 'withdrawn' ORDER BY rowid"
     ):
         _, folder, *_, name = path.split("/")
         kinds = {"welcome": Kind.WELCOME, "notices": Kind.NOTICE, "discord": Kind.POST, "gm": Kind.PREVIEW}
         kind = kinds.get(folder, Kind.REPORT if faction or name.startswith("gm-") else Kind.NEWSLETTER)
-        at_address = [
-            each.id for each in delegates if (each.faction, each.email) == (faction, address) and not each.left
-        ]
+        present = (each for each in delegates if each.faction == faction and not each.left)
+        at_address = [each.id for each in present if each.email.casefold() == address.casefold()]
         reader = next((id for id in at_address if f"-{digest([id])[:4]}-" in name), next(iter(at_address), address))
         key = Key(kind, week, faction or "", reader)
         notices[key] += 1
         subject = str(notices[key]) if kind is Kind.NOTICE else path
         yield Envelope(key._replace(subject=subject), status, 0, address, path)
+        if kind is Kind.NOTICE and status in UNSENT:  # one with no items would be withdrawn
+            yield Envelope(key._replace(kind=Kind.PROBLEM, subject=path), status, 0, address, path)
+
+
+def _delegates_to_be(store: Store) -> list[Delegate]:
+    """Format 1 kept none, and mail that is waiting goes only to a delegate."""
+    record = store.record(store.last_week())
+    people = record.roster.people_by_faction() if record else {}
+    return [Delegate(each.name, id, (each.name,), each.email) for id, its in people.items() for each in its]
 
 
 def _files(store: Store, root: Path) -> Iterator[Envelope]:
@@ -121,20 +130,28 @@ def _files(store: Store, root: Path) -> Iterator[Envelope]:
             if record and not (job == command and id in chores):
                 kinds = (Kind.WORKBOOK, Kind.REPORT if id else Kind.NEWSLETTER)
                 keys += [Key(kind, record.week, id, "", f"{prefix}{record.run}") for kind in kinds]
+    # The GM's chore may have been left for the workbook alone, and Discord is not to get the newsletter twice.
+    posts = store.rows("SELECT 1 FROM mail WHERE week = ? AND path GLOB 'outbox/discord/*'", week - 1)
+    if posts and (record := store.record(week - 1)):
+        keys.append(Key(Kind.NEWSLETTER, record.week, "", "", str(record.run)))
     return (Envelope(key, "written", 0) for key in keys)
 
 
-def _from_notes(notes: list[Any], delegates: list[Delegate]) -> Iterator[Envelope]:
+def _from_notes(store: Store, notes: list[Any], delegates: list[Delegate]) -> Iterator[Envelope]:
+    deadline, all_notes = store.deadline(store.last_week() + 1), {note for *_, note in notes}
+    due = deadline.due if deadline else None
     for week, faction, note in notes:
         what, _, subject = note.rpartition(" ")
+        # A scene that was posted after the deadline goes on holding up the week.
+        at = due + 1 if due and f"late scene {digest([due, f'posted {subject}'])}" in all_notes else 0
         if what == "posted":
-            yield Envelope(Key(Kind.SCENE, week, faction, "", subject), "written", 0)
+            yield Envelope(Key(Kind.SCENE, week, faction, "", subject), "written", at)
         elif what == "previewed":
             yield Envelope(Key(Kind.PREVIEW, week, "", GM, subject), "written", 0)
         elif what == "told posted":
             # Format 1 kept no delegates, so there the faction as a whole is all that is known to have been told.
             for reader in [each.id for each in delegates if each.faction == faction] or [ANYONE]:
-                yield Envelope(Key(Kind.SCENE, week, faction, reader, subject), "written", 0)
+                yield Envelope(Key(Kind.SCENE, week, faction, reader, subject), "written", at)
 
 
 def _entries_for_now(store: Store) -> dict[str, ForNow]:
@@ -143,9 +160,25 @@ def _entries_for_now(store: Store) -> dict[str, ForNow]:
     return {mark: ForNow(mark, 0, ran.get(mark, 0)) for mark in store.recall("entries that went out").split()}
 
 
-def _know_the_mail(store: Store, root: Path) -> None:
-    """So that what was taken in is not taken again from the mailbox's archive folder."""
+def _answered(store: Store, notes: list[Any]) -> set[str]:
+    """The fingerprints of the replies that have had a receipt."""
+    told = set(notes)
+    return {
+        Path(update.source).stem
+        for faction, books in store.books(store.last_week()).items()
+        for week, book in books.items()
+        for at, update in enumerate(book.log)
+        if (week, faction, f"told {digest([update.delegate, 'receipt', at])}") in told
+    }
+
+
+def _know_the_mail(store: Store, root: Path, answered: set[str]) -> None:
+    """So that nothing is taken twice. A reply stayed in the inbox if a file in it could not be read."""
     for pattern, prefix in (("archive/week-*/returned/*.eml", ""), ("inbox/*.eml", "fetched ")):
         for path in sorted(root.glob(pattern)):
             with suppress(OSError):
-                store.add_source(prefix + read_headers(path.read_bytes()).identity)
+                raw = path.read_bytes()
+                identity = read_headers(raw).identity
+                store.add_source(prefix + identity)
+                if hashlib.sha256(raw).hexdigest()[:16] in answered:
+                    store.add_source(identity)
