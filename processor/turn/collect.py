@@ -23,6 +23,7 @@ from processor.orderbook.changes import IN_WORDS
 from processor.orderbook.copies import Answer
 from processor.orderbook.history import LateEdit, has_written, late_edits, remarks, words_for_the_gm
 from processor.orderbook.verdicts import Judged
+from processor.outbox.format_2 import was_told_of
 from processor.outbox.jobs import Home
 from processor.outbox.paths import put_undone_files_away
 from processor.outbox.wanted import Spoken
@@ -196,7 +197,8 @@ def collect(
         store, week, teams, answers, reissue or week.over, quiet.unchanged(teams) if quiet else {}
     )
     bids = store.bids(week.number) if week.rules.open_bidding else []
-    collection = Collection(gm, teams, intake, store.set_aside(), follow_entries(store, gm), bids)
+    set_aside = [replace(each, faction="") if was_told_of(store, each) else each for each in store.set_aside()]
+    collection = Collection(gm, teams, intake, set_aside, follow_entries(store, gm), bids)
     if week.over:
         ended = f"The game is over: last_week is {week.masthead.last_week}, and week {week.number - 1} is played."
         raise Refusal(f"{ended} To play on, raise last_week in campaign.toml.", collection.warnings)

@@ -80,7 +80,7 @@ def test_only_the_new_reply_is_answered(game, first):
     assert text_of(alert).count("•") == 1 and "damaged or truncated" in text_of(alert)
 
 
-@pytest.mark.parametrize("command", [("run", "--skip", "Cedar"), ("auto", "--once")])
+@pytest.mark.parametrize("command", [("run",), ("auto", "--once")])
 def test_a_run_that_comes_first_repeats_no_receipt(game, at, command):
     at("03-13 12:05")
     game.do(*command)
