@@ -21,6 +21,7 @@ from processor.forms.gm_tabs import tab_name
 from processor.forms.gm_week import GmWeek, read_gm_week
 from processor.forms.grid.book import Book, BookError
 from processor.forms.grid.contents import Contents
+from processor.forms.roster import Person
 from processor.forms.schema import GM_TABS
 from processor.intake.loose_files import conflicted_copies
 from processor.problems import Problem, Refusal, did_you_mean, shorten
@@ -84,10 +85,11 @@ def read_gm_side(folder: Folder, store: Store, fill_blank: FillBlank | None = No
             settings, decided.roster, decided.scenes + (_scenes_left_out(decided, kept) if kept and left_out else [])
         )
     elif kept:
-        listed = set(decided.roster.people if decided else kept.roster.people)
-        in_doubt = {(each.faction, each.name) for each in kept.roster.people if each not in listed}
-        setup = replace(kept, settings=replace(settings, rules=kept.settings.rules))
-        contents, decided = None, GmWeek(kept.roster)
+        people, in_doubt = _people_meanwhile(
+            kept.roster.people, decided.roster.people if decided else kept.roster.people
+        )
+        setup = Setup(replace(settings, rules=kept.settings.rules), replace(kept.roster, people=people), kept.scenes)
+        contents, decided = None, GmWeek(setup.roster)
     else:
         raise Refusal(GM_MISTAKES, mistakes)
     warnings = _in(book.label, [*decided.warnings, *map(Problem, book.warnings)])
@@ -135,6 +137,15 @@ def _read_workbook(
     if not book.link:
         problems += _conflicted(folder, gm_home(settings), decided.roster.homes.values())
     return contents, decided, problems + score_mistakes(settings.rules, decided.roster.cast.catalogue)
+
+
+def _people_meanwhile(kept: list[Person], listed: list[Person]) -> tuple[list[Person], set[tuple[str, str]]]:
+    """A new address counts at once. Anyone whom the GM may be moving or removing is in doubt, by faction and name."""
+    addresses = {(each.faction, each.name): each.email for each in listed}
+    people = [replace(each, email=addresses.get((each.faction, each.name)) or each.email) for each in kept]
+    return people, {
+        (each.faction, each.name) for each in people if addresses.get((each.faction, each.name)) != each.email
+    }
 
 
 def _scenes_left_out(decided: GmWeek, kept: Setup) -> list[Scene]:

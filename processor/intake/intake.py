@@ -127,7 +127,7 @@ def _returned(
         if source.sign and who.role != "nobody":
             claims.append(Claim(arrival, source.sign, who.delegates[0] if who.delegates else None))
         elif source.sign:
-            intake.warnings.append(reading.refusal(source, who, arrival.label))
+            intake.warnings.append(reading.refusal(source, who, arrival))
             if who.rule != "inactive":  # that one waits, in case its faction comes back
                 intake.ignored.add(arrival.label)
         elif not arrival.contents and any(each.sign for each in sources):

@@ -74,6 +74,8 @@ class Mail:
         try:
             if self.headers.machine == "bounce":
                 self._bounced()
+            elif who.rule == "nobody_to_ask":
+                return self._wait_for_an_address(source, who)
             elif who.rule == "machine" or (source.sign and who.role == "nobody"):
                 self._refuse(source, who, self.file)
             elif not self._open(source, who):
@@ -93,6 +95,12 @@ class Mail:
             answering.tell_the_gm(replace(problem, file=self.file.label))
         answering.record()
 
+    def _wait_for_an_address(self, source: Source, who: Who) -> bool:
+        """It stays until the run, and counts if the GM lists its sender meanwhile."""
+        self.intake.warnings.append(self.reading.refusal(source, who, self.file))
+        self.intake.ignored.add(self.file.label)
+        return False
+
     def _bounced(self) -> None:
         bounce: Bounce | None = Bounce([], "", [], False)
         with suppress(CannotRead):
@@ -104,7 +112,7 @@ class Mail:
             self.answering.tell_the_gm(self.week.wording.problem("bounce", whose, bounce.reason, file=self.file.label))
 
     def _refuse(self, source: Source, who: Who, what: Arrival) -> None:
-        self.answering.tell_the_gm(self.reading.refusal(source, who, what.label))
+        self.answering.tell_the_gm(self.reading.refusal(source, who, what))
         if who.rule != "machine":
             for player in source.players[:1]:
                 self.store.add_source(self.id)
@@ -122,6 +130,9 @@ class Mail:
         for _, its, theirs in books:  # with no code, the words go with the first workbook that may be the sender's
             if its.sign and not shown and (theirs.role == "delegate" or (theirs.role == "held" and not who.delegates)):
                 who, shown = theirs, replace(its.sign, updates={})
+        for _, its, theirs in books:
+            if theirs.rule == "nobody_to_ask" and not who.delegates:
+                return self._wait_for_an_address(its, theirs)
         if not self._is_in_time([*who.delegates, *(each for _, _, theirs in books for each in theirs.delegates)]):
             return False
         if who.delegates:
@@ -131,7 +142,7 @@ class Mail:
         answered, held = self._take_workbooks(books, who)
         asked = [*held, *(who.delegates if who.role == "held" else ())]
         for sender in source.players[:1] if asked else ():
-            self.answering.remark(sender, "held_for_a_colleague", sender.name, asked[0].name)
+            self.answering.remark(sender, "held_for_a_colleague", sender.name, asked[0].name, who.role == "held")
         for delegate in () if self.week.over else who.delegates:
             if not answered:
                 self.answering.add(delegate)

@@ -6,7 +6,7 @@ from itertools import count
 from msgspec.structs import replace
 
 from processor.campaign.open_week import OpenWeek
-from processor.campaign.records import Delegate, FactionWeek
+from processor.campaign.records import Delegate, FactionWeek, Kind
 from processor.campaign.store import Store
 from processor.campaign.team import Team, Teams, vote_column
 from processor.forms.homes import GOOGLE
@@ -28,6 +28,10 @@ def follow_people(store: Store, week: OpenWeek) -> tuple[Teams, list[Problem]]:
         store.keep_delegates(changed)
         is_a_sheet = week.roster.homes.get(id, "").startswith(GOOGLE)
         for delegate in (each for each in changed if each.left):
+            welcomes = (
+                each for key, each in team.told.items() if (key.kind, key.reader) == (Kind.WELCOME, delegate.id)
+            )
+            store.forget(each for each in welcomes if not each.is_unsent)  # in case they come back
             warnings.append(
                 week.wording.problem("left", delegate.name, is_a_sheet, file=week.names[id], about=delegate.id)
             )

@@ -11,8 +11,8 @@ from processor.campaign.team import Teams
 from processor.guard import Guard, TooMuch
 from processor.intake.arrivals import Arrival
 from processor.intake.identify import People, Source, Who
-from processor.problems import PastALimit, Problem, Stop
-from processor.rules.names import fold
+from processor.problems import PastALimit, Problem, Stop, shorten
+from processor.rules.names import fold, tidy
 
 if TYPE_CHECKING:
     from processor.channels.mail.headers import Headers
@@ -92,7 +92,7 @@ class Reading:
         token = arrival.stamp.token
         return Source(self.people, sender, self.sign(token), self.is_later(token))
 
-    def refusal(self, source: Source, who: Who, label: str) -> Problem:
+    def refusal(self, source: Source, who: Who, what: Arrival) -> Problem:
         """Why a source gives no orders, for the GM."""
         names = self.week.names
         sender = min(source.at_address, key=lambda each: each.left, default=None)
@@ -102,9 +102,10 @@ class Reading:
             "is_personal": source.is_personal,
             "sender": sender,
             "senders_faction": names[sender.faction] if sender else "",
-            "label": label,
+            "label": what.label,
+            "attachment": shorten(tidy(what.name)),
         }
-        return self.week.wording.problem(who.rule, about, file=label)
+        return self.week.wording.problem(who.rule, about, file=what.label)
 
     def why_unknown(self, arrival: Arrival) -> Problem:
         """For a file that is no workbook that this campaign knows."""

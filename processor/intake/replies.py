@@ -88,7 +88,10 @@ class _Changes:
         if (to_hold := self.reply.to_hold) and not self._confirms_its_own_address(said, to_hold):
             return [replace(to_hold, text=whole, shown=self.seen)], []
         if self.seen is None and not all(isinstance(each, Asked | Words) for each in said):
-            return [Held(self.reply.update.source, whole, "closed week" if self.reply.shown else "no code")], []
+            held, shown = Held(self.reply.update.source, whole, "no code"), self.reply.shown
+            if shown:
+                held = replace(held, why="later week" if shown.week > self.week.number else "closed week")
+            return [held], []
         words = sorted({each.word for each in said if isinstance(each, Asked)} & {"confirm", "discard"})
         if words and not self.asked_about:
             self.changes.append(
@@ -97,7 +100,7 @@ class _Changes:
         elif words == ["confirm"]:
             confirmed = [self._confirm(held) for held in self.asked_about]
         elif words == ["discard"]:
-            self.changes += [Discarded(held.id) for held in self.asked_about]
+            self.changes += [Discarded(each.id) for each in self.asked_about]
         elif words:
             self.changes.append(
                 Remark(f"{self.delegate.name} wrote both “confirm” and “discard”, so it is still held.")

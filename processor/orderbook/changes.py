@@ -81,7 +81,7 @@ class Held(_Change, frozen=True):
 
     id: str
     text: str
-    why: Literal["no code", "closed week", "other address"]
+    why: Literal["no code", "closed week", "later week", "other address"]
     sender: str = ""  # the other address
     shown: int | None = None  # how many of the week's updates were in the mail that it answered, if of this week
     workbooks: tuple[str, ...] = ()  # where those that came with it are archived

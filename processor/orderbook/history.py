@@ -108,6 +108,7 @@ def words_for_the_gm(log: Log, names: Mapping[str, str]) -> list[str]:
                 why = {
                     "no code": "has no code",
                     "closed week": "answers a week that is closed",
+                    "later week": "answers a week that an undo has closed",
                     "other address": f"came from {change.sender}",
                 }[change.why]
                 text = "\n".join([*change.lines, change.text])

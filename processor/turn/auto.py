@@ -88,7 +88,7 @@ class Pass:
     def _is_held_up(self, gm: GmSide) -> bool:
         """Whether the players are to be told that the week waits. If so, it will wait for their votes too."""
         week, deadline = gm.week, gm.week.deadline
-        if not week.is_due or deadline.undone:
+        if not week.is_due or deadline.has_passed(deadline.undone or 0):  # they were told of the undo
             return False
         causes = self.problems + (self.delivery.problems if unwritten(self.store, week) else [])
         has_lasted = deadline.has_passed(week.now.timestamp() - HOUR)

@@ -43,3 +43,36 @@ def test_a_robot_at_another_address_is_soon_not_asked_about(game):
         answer(game, "Ann", f"give {number + 1} to Birch", sender="tickets")
         game.do("check", "--notify")
     assert sum("did you send this?" in mail["Subject"] for mail in game.mails("notices")) == 20
+
+
+def test_a_new_address_counts_though_the_gm_has_a_typo_elsewhere(game):
+    game.gm(Factions=[{"Faction": "Birch", "Insight": "1o"}])
+    game.retype("GM", "People", {"Name": "Ann"}, Email="anew@example.org")
+    answer(game, "Ann", "give 1 to Birch", sender="anew")
+    game.do("check", "--notify", code=1)
+    assert "Added: Give 1 to Birch" in text_of(last_mail(game, "anew"))
+
+
+def test_a_reply_that_nobody_can_be_asked_about_counts_once_its_sender_is_listed(game):
+    answer(game, "Bo", "give 2 to Cedar")
+    game.retype("GM", "People", {"Name": "Bo"}, Email=None)
+    assert "add their address" in game.do("check")
+    game.retype("GM", "People", {"Name": "Bo"}, Email="bo@example.org")
+    game.run()
+    assert game.played("Birch") == [("Give 2 to Cedar", "done")]
+
+
+def test_a_reply_for_a_week_that_an_undo_has_closed_is_not_called_old(game):
+    game.run()
+    report = last_mail(game, "Ann")
+    game.do("undo", "--week", 1)
+    answer(game, "Ann", "give 1 to Birch", to=report)
+    game.do("check", "--notify")
+    assert "was for a later week" in text_of(last_mail(game, "Ann"))
+
+
+def test_a_delegate_who_is_moved_back_is_welcomed_back(game):
+    for faction in ("Birch", "Ash"):
+        game.retype("GM", "People", {"Name": "Ann"}, Faction=faction)
+        game.do("check")
+    assert "welcome, Ash" in last_mail(game, "Ann")["Subject"]
