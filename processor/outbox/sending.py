@@ -41,7 +41,9 @@ def send_waiting(store: Store, week: OpenWeek, teams: Teams, delivery: Delivery)
     waiting = [
         each for each in store.unsent() if not each.key.faction or (each.key.faction, each.key.reader) in cleared
     ]
-    mails = [each for each in waiting if each.key.kind is not Kind.POST]
+    # A pass sends word of an outage last of all, once it knows that the outage is not over.
+    left = (Kind.POST, Kind.OUTAGE) if week.unattended else (Kind.POST,)
+    mails = [each for each in waiting if each.key.kind not in left]
     send_mail(week.folder, store, week.settings.mail, mails, delivery, week.unattended)
     if posts := [each for each in waiting if each.key.kind is Kind.POST]:
         from processor.outbox.discord import post

@@ -108,13 +108,15 @@ def audience(week: OpenWeek, teams: Teams, mark: ForNow, entry: Entry) -> list[K
 def _answers(week: OpenWeek, team: Team, delegate: Delegate) -> Items:
     """The week before counts too, since what a run takes in has had no answer."""
     for number in (number for number in (week.number - 1, week.number) if number in team.books):
-        for at, update in enumerate(team.books[number].log):
+        book = team.books[number]
+        for at, update in enumerate(book.log[: book.cutoff]):
             is_theirs, is_a_workbook = update.delegate == delegate.id, update.channel in ("workbook", "copy")
+            is_news_to_all = update.series and number == week.number
             if update.channel in IN_WORDS and is_theirs:
                 yield Key(Kind.RECEIPT, number, team.id, delegate.id, str(at)), update
-            elif is_a_workbook and number == week.number and (update.series or (is_theirs and update.mail is not None)):
+            elif is_a_workbook and (is_news_to_all or (is_theirs and update.mail is not None)):
                 yield Key(Kind.RETURNED, number, team.id, delegate.id, str(at)), update
-        for at, text in enumerate(done_in_their_name(team.books[number], delegate)):
+        for at, text in enumerate(done_in_their_name(book, delegate)):
             yield Key(Kind.IN_THEIR_NAME, number, team.id, delegate.id, str(at)), text
 
 

@@ -41,14 +41,20 @@ def run_payroll(week: Week) -> None:
             faction.workers = _pay(week, faction, "Production", faction.workers)
 
 
-def _pay(week: Week, faction: Faction, item: str, hires: tuple[Hire, ...]) -> tuple[Hire, ...]:
-    credit, bill, staying = faction.credit, ZERO, []
+def payable(hires: tuple[Hire, ...], credit: Decimal, week: int) -> tuple[Decimal, list[Hire]]:
+    """The wage bill that can be met, and the hires who therefore stay."""
+    bill, staying = ZERO, []
     for hire in sorted(hires, key=lambda hire: hire.wage):
-        if hire.covered >= week.number:
+        if hire.covered >= week:
             staying.append(hire)
         elif bill + hire.wage <= credit:
             bill += hire.wage
             staying.append(hire)
+    return bill, staying
+
+
+def _pay(week: Week, faction: Faction, item: str, hires: tuple[Hire, ...]) -> tuple[Hire, ...]:
+    bill, staying = payable(hires, faction.credit, week.number)
     week.pay(faction, bill, "wages", item)
     if len(staying) < len(hires):
         week.tell(Unpaid(item, len(hires) - len(staying)), faction.id)

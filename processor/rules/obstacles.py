@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from processor.rules.catalogue import Catalogue
 from processor.rules.champions import HIRES, employers
-from processor.rules.hires import wages_due
+from processor.rules.hires import payable
 from processor.rules.house_rules import HouseRules
 from processor.rules.inputs import Order
 from processor.rules.money import ZERO, money
@@ -57,14 +57,15 @@ class _OwnView:
         self._gain(sum((loan.owed for loan in due if loan.lender == faction.id), ZERO))
         self._gain(-min(faction.exposure, sum((loan.owed for loan in due if loan.borrower == faction.id), ZERO)))
         self._pay_from_cash("Give")
-        self._gain(-min(faction.credit, wages_due(faction, number)))
+        for hires in (faction.mercenaries, faction.workers):
+            self._gain(-payable(hires, faction.credit, number)[0])
 
     def _gain(self, amount: Decimal) -> None:
         self.faction.balance += amount
         self.faction.test_debt_limit()
 
     def _pay_from_cash(self, kind: str) -> None:
-        for order in self._of(kind):
+        for order in (each for each in self._of(kind) if not self.state.at_war(each.faction, each.other)):
             if order.amount > self.faction.cash:
                 self.short_of_cash[order] = self.faction.cash
             else:

@@ -158,7 +158,10 @@ def _close(store: Store, collection: Collection, id: str, skipped: bool, put_off
     """Set a faction's cutoff. Whatever is added to its week after this is a late edit."""
     week, judged, intake = collection.week, collection.judged[id], collection.intake
     book, home = collection.teams[id].books[week.number], intake.homes.get(id)
-    if unread := [Remark(collection.as_told(trouble)) for trouble in intake.troubles[id]]:
+    unread = [Remark(collection.as_told(trouble)) for trouble in intake.troubles[id]]
+    if week.masthead.ends_with(week.number):  # no later week will ask about mail that came too late
+        unread += [Remark(each.text) for each in intake.late[id]]
+    if unread:
         store.add_update(week.number, id, book, Update("bourse", week.now.timestamp(), list(unread)))
     book.cutoff = len(book.log)
     store.keep_book(week.number, id, book)

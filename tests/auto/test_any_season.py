@@ -11,7 +11,7 @@ from tests.support.season import FACTIONS, Season, is_a_report, marks_in
 WEEKS = 6
 
 
-@pytest.mark.parametrize("seed", [int(seed) for seed in os.environ.get("SEASONS", "4 9").split()])
+@pytest.mark.parametrize("seed", [int(seed) for seed in os.environ.get("SEASONS", "2 9").split()])
 def test_a_season_keeps_going_and_tells_everything_once(unattended, monkeypatch, seed):
     monkeypatch.setattr("processor.intake.reading.SECONDS", 1)
     season = Season(unattended({"grace_hours": 3}, last_week=WEEKS), seed)

@@ -158,3 +158,9 @@ def test_playing_on_after_the_finale_is_news_to_the_players(unattended):
     table.game.settings(last_week=2)
     assert table.at("03-20 09:00").passes() == ["ann", "bo", "cy", "di"]
     assert "week 2 are now due by Friday 26 March" in table.last("Ann")
+
+
+def test_mail_that_is_late_for_the_finale_is_told_of_in_the_last_report(unattended):
+    table = unattended(last_week=1)
+    table.at("03-05 18:01").says("Ann", "give 1 to Birch").at("03-05 18:05").passes()
+    assert "came after the deadline" in table.last("Ann")

@@ -171,3 +171,10 @@ def test_left_going_it_opens_the_game_and_answers_until_it_is_stopped(tmp_path):
         finally:
             going.terminate()
     assert "Understood: Line 1" in game.told("Ann") and going.returncode == -signal.SIGTERM
+
+
+def test_a_long_outage_that_held_nothing_up_is_no_news_once_it_is_over(unattended):
+    table = unattended()
+    with table.servers.outage():
+        assert [table.at(when).passes(code=1) for when in ("03-02 01:00", "03-02 08:00")] == [[], []]
+    assert table.at("03-02 09:00").passes() == []
