@@ -2,7 +2,7 @@
 
 import math
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from msgspec import Struct
 
@@ -47,6 +47,7 @@ def week_of(tab: Tab) -> int | None:
     return int(weekly[2]) if weekly else None
 
 
+@cache
 def vote_header(name: str) -> str:
     taken = any(fold(name) == fold(column.header) for column in ORDERS_TAB.columns + SCENES_TAB.columns)
     return f"{name} (vote)" if taken else name

@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from processor.campaign.needs import last_moment, needs_of
+from processor.campaign.needs import Needs, last_moment, needs_of
 from processor.campaign.open_week import OpenWeek
 from processor.campaign.records import Delegate, ForNow, Key, Kind
 from processor.campaign.scenes import scene_id
@@ -32,6 +32,7 @@ class _Reader(Struct):
     delegate: Delegate
     found: Findings
     occasion: Occasion
+    needs: dict[str, Needs]  # theirs and their colleagues', by id
 
     def key(self, kind: Kind, subject: object) -> Key:
         return Key(kind, self.week.number, self.team.id, self.delegate.id, str(subject))
@@ -48,9 +49,10 @@ def wanted(
     for id, found in findings.items():
         items[Key(Kind.WELCOME, 0, id, "")] = None
         items |= {Key(Kind.SCENE, week.number, id, "", scene_id(brief)): brief for brief in week.briefs(id)}
+        needs = {each.id: needs_of(week, teams[id], each, found.judged) for each in teams[id].present}
         for delegate in week.with_addresses(teams[id]):
             items[Key(Kind.WELCOME, 0, id, delegate.id, delegate.email.casefold())] = None
-            reader = _Reader(week, teams[id], delegate, found, occasion)
+            reader = _Reader(week, teams[id], delegate, found, occasion, needs)
             for notices in (_votes, _problems, _news, _bulletins, _reminders):
                 items.update(notices(reader))
     for team in teams.values():
@@ -121,9 +123,8 @@ def _answers(week: OpenWeek, team: Team, delegate: Delegate) -> Items:
 
 
 def _votes(to: _Reader) -> Items:
-    votes = needs_of(to.week, to.team, to.delegate, to.found.judged).votes
     for line in to.found.judged.lines:
-        if line.number in votes and not line.carried:
+        if line.number in to.needs[to.delegate.id].votes and not line.carried:
             yield to.key(Kind.VOTE, line.number), line
 
 
@@ -131,7 +132,7 @@ def _problems(to: _Reader) -> Items:
     judged, advice = to.found.judged, to.found.advice
     for problem in to.found.problems:
         yield to.key(Kind.PROBLEM, digest([problem.id])), problem.text
-    undecided = {line for each in to.team.present for line in needs_of(to.week, to.team, each, judged).deciding_votes}
+    undecided = {line for needs in to.needs.values() for line in needs.deciding_votes}
     for line in judged.lines + judged.coins:
         if line.number not in undecided and (texts := line.remarks + advice.about(line.number)):
             doubts = [doubt.id for doubt in advice.doubts.get(line.number, ())]
@@ -159,7 +160,7 @@ def _reminders(to: _Reader) -> Items:
     week, deadline, now = to.week, to.week.deadline, to.week.now.timestamp()
     if to.occasion.remind == "never" or to.found.is_unreadable:
         return
-    needs, hours = needs_of(week, to.team, to.delegate, to.found.judged), week.settings.schedule.remind_hours
+    needs, hours = to.needs[to.delegate.id], week.settings.schedule.remind_hours
     if deadline.due is None:
         if needs.orders and to.occasion.remind == "daily" and to.delegate.email.casefold() not in to.found.away:
             yield to.key(Kind.REMINDER, week.now.date()), needs
