@@ -122,7 +122,6 @@ class Worker:
             self.newsletter.save(week.folder.reports(week.number - 1))
             save_gm_report(view, self.newsletter.paper, self.newsletter.printer, week.folder.reports(week.number - 1))
             posts = file_posts(week, self.newsletter)
-        outcome.to_publish = self._written(job.files(Kind.NEWSLETTER)) + posts
         if job.has_mail:
             from processor.outbox.mails import Mails
 
@@ -135,6 +134,7 @@ class Worker:
                 elif key.kind is Kind.REPORT and view and self.news:
                     mails.to_gm(key, view, self.news, job.home_token)
             outcome.envelopes = mails.save()
+        outcome.to_publish = self._written(job.files(Kind.NEWSLETTER)) + posts
         if job.writes_home:
             self._write_gms_workbook(job, view if job.files(Kind.WORKBOOK) else None, outcome)
 
@@ -163,7 +163,6 @@ class Worker:
             report = FactionReport(self.views.faction(id), Printer(week.wording))
             if job.files(Kind.REPORT):
                 report.save(week.folder.reports(week.number - 1), week.roster.members[id].slug)
-                outcome.envelopes += self._written(job.files(Kind.REPORT))
         try:
             if job.writes_home:
                 home = self._write_home(job, outcome)
@@ -183,6 +182,8 @@ class Worker:
             mails = FactionMails(week, self.teams[id], job, workbooks, book.link)
             mails.write_all(self.news, report, may_welcome=outcome.up_to_date)
             outcome.envelopes += mails.save()
+        # Last, so that the run is unfinished until its mail is written too.
+        outcome.envelopes += self._written(job.files(Kind.REPORT))
 
     def _write_home(self, job: Job, outcome: Outcome) -> bytes | None:
         """Returns the file, if a delegate's own can be made from it."""

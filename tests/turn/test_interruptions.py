@@ -100,8 +100,7 @@ def timeless(game):
     files = snapshot(game)
     return files | {
         "campaign.db": [
-            re.sub('"recorded":"[^"]*"|"opened":[0-9.]*|,[0-9]{10}[.][0-9e+]*,', "", row)
-            for row in files["campaign.db"]
+            re.sub('"recorded":"[^"]*"|"opened":[0-9.]*|,[0-9]+[.][0-9e+]*,', "", row) for row in files["campaign.db"]
         ]
     }
 

@@ -4,7 +4,7 @@ import email
 import re
 from typing import NamedTuple
 
-from processor.channels.mail.headers import OURS, Headers, codes_in
+from processor.channels.mail.headers import OURS, Headers, codes_in, decoded
 from processor.problems import shorten
 
 _STILL_TRYING = re.compile(r"(?i)\W*(warning|delayed|(mail |message )?delivery (is |has been )?delay)|.*\(delay\)")
@@ -29,7 +29,11 @@ def read_bounce(raw: bytes, headers: Headers) -> Bounce | None:
     reason = re.search(r"(?im)^Diagnostic-Code:(?:[^;\n]*;)?(.*(?:\n[ \t].*)*)", text) or re.search(
         r"\b([45]\d\d[ -].*)", text
     )
+    subjects = " ".join(map(decoded, re.findall(r"(?im)^Subject:(.*(?:\n[ \t].*)*)", text)[:5]))
     addresses = sorted(each.decode(errors="replace").casefold() for each in failed)
     return Bounce(
-        addresses, shorten(reason[1], 200) if reason else "", codes_in(text)[:20], OURS.lower() in text.lower()
+        addresses,
+        shorten(reason[1], 200) if reason else "",
+        codes_in(subjects + text)[:20],
+        OURS.lower() in text.lower(),
     )
