@@ -190,4 +190,27 @@ def _people(rows: list[Row], factions: Names) -> list[Person]:
             unique_name(row, "Name", delegates.setdefault(faction, {})) if faction else row.read("Name", table.name, "")
         )
         people.append(Person(name, row.read("Email", email, ""), faction, row.yes("Votes", blank=True)))
-    return people
+    shared = _shared_with_a_rival(rows, people)
+    # Either row may be the slip, so the address counts for neither until it is mended.
+    return [replace(person, email="") if person.email.casefold() in shared else person for person in people]
+
+
+def _shared_with_a_rival(rows: list[Row], people: list[Person]) -> set[str]:
+    """The addresses that would get two factions' secrets. One person may play two factions under one name."""
+    above: dict[str, list[tuple[Row, Person]]] = {}
+    shared = set()
+    for row, person in zip(rows, people, strict=True):
+        if not (person.email and person.faction):
+            continue
+        address = person.email.casefold()
+        for other_row, other in above.setdefault(address, []):
+            if other.faction != person.faction and fold(other.name) != fold(person.name):
+                row.complain(
+                    "Email",
+                    f"{person.email} is also on row {other_row.index + 1}, in another faction, so it would get the "
+                    "secrets of both. Correct one. If one person plays both, give the two rows the same Name.",
+                )
+                shared.add(address)
+                break
+        above[address].append((row, person))
+    return shared

@@ -202,6 +202,33 @@ def test_delegates_who_share_an_address_each_get_their_own_workbook(tmp_path):
     assert game.played("Ash") == [("Give 1 to Birch", "done")]
 
 
+@pytest.mark.parametrize(("slipped", "pasted"), [("Bo", "ann@example.org"), ("Ann", "Bo@Example.org")])
+def test_a_rivals_address_is_a_mistake_and_gets_no_secrets_meanwhile(game, slipped, pasted):
+    game.orders("Ash", give(1, "Cedar"))
+    game.orders("Birch", give(2, "Cedar"))
+    game.retype("GM", "People", {"Name": slipped}, Email=pasted)
+    said = " ".join(game.do("check", "--notify", code=1).split())
+    assert "tab People, cell B8: Email:" in said
+    assert "is also on row 4, in another faction" in said
+    assert not game.told("Ann") and not game.told("Bo")
+    game.run(code=1)
+    game.retype("GM", "People", {"Name": slipped}, Email=f"{slipped.lower()}@example.org")
+    game.run()
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        person("ann", "Birch"),
+        person("Al", "Birch", Email="ann+birch@example.org"),
+        person("Al", Email="ann@example.org"),
+    ],
+)
+def test_one_person_may_play_two_factions_or_also_be_a_reader(game, row):
+    game.gm(People=[row])
+    game.run()
+
+
 @pytest.mark.parametrize("own", [False, True])
 def test_a_struck_line_is_withdrawn_and_a_hidden_one_counts_and_says_so(game, own):
     path = game.sends("Ann") if own else game.book("Ash")
