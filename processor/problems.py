@@ -1,7 +1,6 @@
 """What can go wrong in a way that a person can mend."""
 
-from collections.abc import Iterable
-from difflib import get_close_matches
+from collections.abc import Collection, Iterable
 
 from msgspec import Struct
 
@@ -53,11 +52,18 @@ class PastALimit(Exception):
     """Its argument names the limit."""
 
 
+def nearest(typed: str, known: Collection[str], cutoff: float) -> str | None:
+    from rapidfuzz import fuzz, process
+
+    found = process.extractOne(typed[:100], known, scorer=fuzz.ratio, score_cutoff=100 * cutoff)
+    return found[0] if found else None
+
+
 def did_you_mean(typed: str, known: Iterable[str], cutoff: float = 0.6) -> str:
     """A sentence to add to a message, or nothing if no known name is close."""
     names = {name.casefold(): name for name in known}
-    close = get_close_matches(typed.casefold()[:100], names, n=1, cutoff=cutoff)
-    return f" Did you mean {names[close[0]]}?" if close else ""
+    close = nearest(typed.casefold(), list(names), cutoff)
+    return f" Did you mean {names[close]}?" if close else ""
 
 
 def counted(number: int, one: str, many: str = "") -> str:

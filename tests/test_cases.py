@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from processor.forms.patterns import pattern, printed
-from processor.forms.schema import COIN_SENTENCES
+from processor.forms.schema import ENGLISH
 from processor.forms.sentences import sentence
 from processor.forms.typed import TERMS
 from tests.support.game import Game, person
@@ -36,7 +36,7 @@ def by_reply(game, people, name, orders, coins):
     """
     voters = [each["Name"] for each in people if each.get("Faction") == name]
     texts = ({header: str(cell) for header, cell in row.items() if cell != "No"} for row in coins)
-    answer(game, voters[0], "\n".join(printed(pattern(COIN_SENTENCES[0]), each) for each in texts))
+    answer(game, voters[0], "\n".join(printed(pattern(ENGLISH.answers["coin"].says[0]), each) for each in texts))
     by_author, balloted = {}, any(voter in row for row in orders for voter in voters)
     for row in (row for row in orders if not balloted or "Yes" in map(row.get, voters)):
         by_author.setdefault(max(voters, key=lambda voter: row.get(voter) == "Yes"), []).append(row)

@@ -9,7 +9,7 @@ from processor.campaign.records import Delegate, FactionWeek, Key, Kind
 from processor.campaign.schedule import DAY, HOUR
 from processor.campaign.team import Team, vote_column
 from processor.forms.typed import Typed, plain_vote
-from processor.orderbook.changes import Held
+from processor.orderbook.changes import Add, Coin, Held, Mend
 from processor.orderbook.history import has_written, to_ask_about
 from processor.orderbook.verdicts import Judged, Verdict
 from processor.rules.votes import balloted
@@ -33,8 +33,11 @@ class Needs(NamedTuple):
 def needs_of_faction(week: OpenWeek, team: Team, judged: Judged) -> Needs:
     chosen = {(pick.scene, pick.merchant) for pick in judged.picks if pick.coin}
     terms = [brief.terms for brief in week.briefs(team.id)]
+    log = team.books[week.number].log
+    has_lines = bool(judged.lines) and has_written(log, Add | Mend)
+    has_played = not week.rules.commerce and has_written(log, Coin)  # coins are all that merchants need give
     return Needs(
-        orders=not has_written(team.books[week.number].log) and all(order.kind != "Pass" for order in judged.orders),
+        orders=not (has_lines or has_played) and all(order.kind != "Pass" for order in judged.orders),
         corrections=[line.number for line in judged.lines if line.verdict == "mistake"],
         coins=[each.title for each in terms if (each.title, each.merchant) not in chosen],
     )
@@ -45,7 +48,7 @@ def needs_of(week: OpenWeek, team: Team, delegate: Delegate, judged: Judged) -> 
     return needs_of_faction(week, team, judged)._replace(
         votes=[line.number for line in unvoted],
         deciding_votes=[line.number for line in unvoted if line.verdict == "outvoted"],
-        held=to_ask_about(team.logs(week.number - 1), delegate.id),
+        held=to_ask_about(team.logs(week.number - 1), delegate.id, week.number),
     )
 
 

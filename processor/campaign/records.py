@@ -108,6 +108,7 @@ class Kind(StrEnum):
     VOTE = auto()
     IN_THEIR_NAME = auto()
     PROBLEM = auto()
+    REMARK = auto()  # on how a line or a coin stands, with nothing to put right
     LETTER = auto()  # or an offer
     SCENE = auto()
     BID = auto()

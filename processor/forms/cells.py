@@ -100,12 +100,12 @@ class Names:
     def __init__(self, what: str, names: Iterable[str], aliases: Mapping[str, str] | None = None) -> None:
         self.what = what
         self.names = list(names)
-        self._meaning = {fold(name): name for name in self.names}
-        self._meaning.update((fold(alias), meaning) for alias, meaning in (aliases or {}).items())
+        self.meanings = {fold(name): name for name in self.names}
+        self.meanings.update((fold(alias), meaning) for alias, meaning in (aliases or {}).items())
 
     def find(self, typed: str) -> str | None:
         """Phones add a full stop after two spaces."""
-        return self._meaning.get(fold(typed)) or self._meaning.get(fold(typed).removesuffix("."))
+        return self.meanings.get(fold(typed)) or self.meanings.get(fold(typed).removesuffix("."))
 
     def read(self, cell: Cell | None) -> str:
         typed = text(cell)

@@ -10,10 +10,11 @@ from processor.forms import cells, table
 from processor.forms.cells import Names, Unclear
 from processor.forms.gm_roster import unique_name
 from processor.forms.grid.contents import Cell, shown
-from processor.forms.phrasebook import BUILT_IN, KEYWORDS, name_in_words
+from processor.forms.phrasebook import BUILT_IN, KEYWORDS
 from processor.forms.schema import EFFECTS, GM_TABS, LISTS, MOST_MONEY, MOST_POINTS
 from processor.forms.table import Row
 from processor.forms.terms import own_names, wealth
+from processor.forms.words import spelt
 from processor.rules.catalogue import Action, Catalogue, Effect, Stat, Track
 from processor.rules.house_rules import Item
 from processor.rules.money import ZERO
@@ -85,7 +86,7 @@ def with_actions(catalogue: Catalogue, tabs: Mapping[str, list[Row]]) -> Catalog
 
 
 def _action(row: Row, name: str, catalogue: Catalogue) -> Action:
-    words, rolled = name_in_words(name), own_names("a stat or Strength", catalogue.rolled, catalogue)
+    words, rolled = spelt(name), own_names("a stat or Strength", catalogue.rolled, catalogue)
     if BUILT_IN.names.find(name):
         row.complain("Action", f"{name} is already an order. Choose another name.")
     elif name and (not name[0].isalpha() or words[0] in KEYWORDS):

@@ -1,22 +1,15 @@
 """The sentences of sheets_schema/, as patterns that both read a line and print one."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from processor.forms.schema import NUMBERS
-from processor.rules.names import fold
+from processor.forms.schema import ENGLISH
+from processor.forms.words import Phrases, inflected, listed, spelt
 
-FLAGS = ("Repeat", "Big spend")  # these are said by their words alone
-_WORD = re.compile(r"[:@,]|(?:[^\s:@,]|(?<=\d),(?=\d))+")
-_PIECE = re.compile(r"\[[^\]]*\]|\([^)]*\)|\{[^}]*\}|:|[^\s\[({:]+")
-
-
-class Word(NamedTuple):
-    text: str  # folded
-    start: int
-    end: int
+FLAGS = ("Repeat", "Big spend", "All")  # these are said by their words alone
+_PIECE = re.compile(r"\[[^\]]*\]|\([^)]*\)|\{[^}]*\}|<[^>]*>|:|[^\s\[({<:]+")
 
 
 class Slot(NamedTuple):
@@ -24,7 +17,8 @@ class Slot(NamedTuple):
 
 
 class Choice(NamedTuple):
-    phrases: tuple[tuple[str, ...], ...]  # the first is printed
+    printed: str
+    phrases: Phrases[None]
 
 
 class Option(NamedTuple):
@@ -34,53 +28,31 @@ class Option(NamedTuple):
 Piece = Slot | Choice | Option
 
 
-def words_of(line: str, most: int) -> list[Word]:
-    found = zip(range(most), _WORD.finditer(line), strict=False)
-    return [Word(fold(word[0][:200]), word.start(), word.end()) for _, word in found]
-
-
 @cache
-def pattern(sentence: str) -> tuple[Piece, ...]:
+def pattern(sentence: str, action: str = "", starts_with_a_verb: bool = False) -> tuple[Piece, ...]:
+    """`action` is what <name> stands for. It is the GM's text, and so is never read as a pattern."""
     pieces: list[Piece] = []
     for text in _PIECE.findall(sentence):
+        is_a_verb = starts_with_a_verb and not pieces
         if text.startswith("["):
-            pieces.append(Option(pattern(text[1:-1])))
+            pieces.append(Option(pattern(text[1:-1], action)))
         elif text.startswith("{"):
             pieces.append(Slot(text[1:-1]))
+        elif text == "<name>":
+            pieces.append(_choice((action,), is_a_verb=True))
+        elif text.startswith("<"):
+            pieces.append(_choice(listed(ENGLISH.lists[text[1:-1]]), is_a_verb))
         else:
-            pieces.append(Choice(tuple(tuple(phrase.split()) for phrase in text.strip("()").split("|"))))
+            pieces.append(_choice(tuple(text.strip("()").split("|")), is_a_verb))
     return tuple(pieces)
 
 
-def first_words(pieces: Sequence[Piece]) -> list[str]:
-    return [fold(phrase[0]) for phrase in pieces[0].phrases] if isinstance(pieces[0], Choice) else []
-
-
-def readings(pieces: Sequence[Piece], line: str, words: Sequence[Word], at: int = 0) -> Iterator[dict[str, str]]:
-    """Every way in which the whole line fits. A name may have any words in it, so there can be several."""
-    while at < len(words) and words[at].text == ",":
-        at += 1
-    if not pieces:
-        if at == len(words):
-            yield {}
-        return
-    piece, rest = pieces[0], pieces[1:]
-    if isinstance(piece, Option):
-        yield from readings((*piece.pieces, *rest), line, words, at)
-        yield from readings(rest, line, words, at)
-    elif isinstance(piece, Choice):
-        for phrase in piece.phrases:
-            if [word.text for word in words[at : at + len(phrase)]] == [fold(each) for each in phrase]:
-                yield from readings(rest, line, words, at + len(phrase))
-    elif piece.header in FLAGS:
-        yield from ({piece.header: "Yes"} | cells for cells in readings(rest, line, words, at))
-    elif piece.header == "Note":
-        yield {"Note": line[words[at - 1].end :].strip()}
-    else:
-        last = min(at + 1, len(words)) if piece.header in NUMBERS else len(words)
-        for end in range(at + 1, last + 1):
-            text = line[words[at].start : words[end - 1].end]
-            yield from ({piece.header: text} | cells for cells in readings(rest, line, words, end))
+@cache
+def _choice(phrases: tuple[str, ...], is_a_verb: bool) -> Choice:
+    ways = [spelt(phrase) for phrase in phrases]
+    if is_a_verb:
+        ways += [(verb, *rest) for first, *rest in ways for verb in inflected(first)]
+    return Choice(phrases[0], Phrases((words, None) for words in ways))
 
 
 def printed(pieces: Sequence[Piece], cells: Mapping[str, str]) -> str:
@@ -90,7 +62,7 @@ def printed(pieces: Sequence[Piece], cells: Mapping[str, str]) -> str:
             slots = [each.header for each in piece.pieces if isinstance(each, Slot)]
             more = printed(piece.pieces, cells) if slots and all(cells.get(slot) for slot in slots) else ""
         elif isinstance(piece, Choice):
-            more = " ".join(piece.phrases[0])
+            more = piece.printed
         else:
             more = "" if piece.header in FLAGS else cells.get(piece.header, piece.header.upper())
         is_colon = more.startswith(":") and not isinstance(piece, Slot)

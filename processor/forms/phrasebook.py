@@ -1,13 +1,13 @@
 """A campaign's orders, the GM's own actions among them, and the sentences in which each is written."""
 
-from collections import defaultdict
-from typing import NamedTuple
+import re
 
 from processor.forms import patterns
 from processor.forms.cells import Names
-from processor.forms.schema import ORDERS, Form
+from processor.forms.schema import ENGLISH, ORDERS, Form
 from processor.rules.catalogue import Action, Catalogue
 
+# No action's name may start with one of these.
 KEYWORDS = (
     "yes",
     "no",
@@ -22,63 +22,28 @@ KEYWORDS = (
     "please",
     "lean",
 )
-_MOST_WORDS = 40
-
-
-class Sentence(NamedTuple):
-    kind: str
-    form: Form
-    opening: tuple[str, ...]  # a line that starts so is meant as an order
-    pieces: tuple[patterns.Piece, ...]
-
-    @property
-    def has_note(self) -> bool:
-        return "Note" in self.form.cells
 
 
 class Phrasebook:
     def __init__(self, catalogue: Catalogue) -> None:
         self.forms = ORDERS | {action.name: form_of(action) for action in catalogue.actions}
         self.names = Names("an order", self.forms, {"Rumor": "Rumour"})
-        self._by_verb: dict[str, list[Sentence]] = defaultdict(list)
-        for kind, form in self.forms.items():
-            for pieces in patterns_of(kind, form):
-                # An action's name may start with any word, so it takes all of it to make a line an order.
-                openings = (
-                    [(word,) for word in patterns.first_words(pieces)] if kind in ORDERS else [name_in_words(kind)]
-                )
-                for opening in openings:
-                    self._by_verb[opening[0]].append(Sentence(kind, form, opening, pieces))
-        self.verbs = list(self._by_verb)
-
-    def starting(self, line: str) -> list[Sentence]:
-        """The sentences that a line starts like."""
-        first = [word.text.rstrip(".!?") for word in patterns.words_of(line, 1)]
-        if not (first and first[0] in self._by_verb):
-            return []
-        words = name_in_words(line)
-        return [each for each in self._by_verb[first[0]] if words[: len(each.opening)] == each.opening]
 
 
-def name_in_words(text: str) -> tuple[str, ...]:
-    return tuple(word.text.rstrip(".!?") for word in patterns.words_of(text, _MOST_WORDS))
-
-
-def patterns_of(kind: str, form: Form) -> list[tuple[patterns.Piece, ...]]:
-    """An action's name is the GM's text, and so is never read as a pattern."""
-    if kind in ORDERS:
-        return [patterns.pattern(sentence) for sentence in form.sentences]
-    name = patterns.Choice(
-        ((kind,), tuple(word.text for word in patterns.words_of(kind, _MOST_WORDS)), name_in_words(kind))
-    )
-    return [(name, *patterns.pattern(sentence)) for sentence in form.sentences]
+def order_pattern(kind: str, sentence: str) -> tuple[patterns.Piece, ...]:
+    """Any order may repeat. That is said last, but before its Note."""
+    repeating = re.sub(r"( ?\[?: \{Note.*)?$", r" [<every week> {Repeat}] \1", sentence, count=1)
+    return patterns.pattern(repeating, "" if kind in ORDERS else kind, starts_with_a_verb=True)
 
 
 def action_form(has_target: bool, help: str = "") -> Form:
+    sentences = ENGLISH.actions["targeted" if has_target else "plain"]
+    says = tuple(f"{sentence} [: {{Note}}]" for sentence in sentences.says)
     if not has_target:
-        return Form(help, {"Note": "note?"}, (" [: {Note}]",), rule="")
-    says = (" [(on|against)] {With} [: {Note}]",)
-    return Form(help, {"With": "rival", "Note": "note?"}, says, example={"With": "(faction)"}, rule="")
+        return Form(help, {"Note": "note?"}, says, sentences.may_say, rule="")
+    return Form(
+        help, {"With": "rival", "Note": "note?"}, says, sentences.may_say, example={"With": "(faction)"}, rule=""
+    )
 
 
 def form_of(action: Action) -> Form:

@@ -1,6 +1,5 @@
 """The descriptions in sheets_schema/, as typed records."""
 
-import re
 from importlib.resources import files
 from typing import TypeVar
 
@@ -10,8 +9,6 @@ from msgspec import Struct
 from processor.rules.house_rules import HouseRules
 
 T = TypeVar("T")
-
-_EVERY_WEEK = "[(every week|each week|weekly) {Repeat}]"
 
 
 class Column(Struct, frozen=True, forbid_unknown_fields=True):
@@ -45,16 +42,13 @@ class Form(Struct, frozen=True, forbid_unknown_fields=True):
     help: str
     cells: dict[str, str] = {}
     says: tuple[str, ...] = ()
+    may_say: tuple[str, ...] = ()
     reads: str = ""
     example: dict[str, str] = {}
     rule: str = "commerce"
     vote: bool = True
+    told: bool = False
     commerce_help: str = ""  # said only where there is Commerce
-
-    @property
-    def sentences(self) -> list[str]:
-        """Any order may repeat. That is said last, but before its Note."""
-        return [re.sub(r"( \[:.*|:.*)?$", rf" {_EVERY_WEEK}\1", each, count=1) for each in self.says]
 
     def words(self, rules: HouseRules) -> str:
         return f"{self.help} {self.commerce_help if rules.commerce else ''}".strip()
@@ -68,10 +62,25 @@ class FullGame(Struct):
     tabs: dict[str, list[dict[str, str | int | float]]]
 
 
+class Sentences(Struct, frozen=True, forbid_unknown_fields=True):
+    says: tuple[str, ...]
+    may_say: tuple[str, ...] = ()
+
+
+class English(Struct, frozen=True, forbid_unknown_fields=True):
+    """english.toml explains each."""
+
+    actions: dict[str, Sentences]
+    answers: dict[str, Sentences]
+    lists: dict[str, str]
+    stats: dict[str, str]
+    nouns: dict[str, str]
+    words: dict[str, str]
+    signs: dict[str, str]
+    numbers: dict[str, str]
+
+
 class _Tabs(Struct):
-    coin_sentences: list[str]
-    words_sentences: list[str]
-    claim_sentences: list[str]
     lists: dict[str, list[str]]
     tabs: dict[str, TabSchema]
 
@@ -86,13 +95,13 @@ def load_full_game() -> FullGame:
 
 _tabs = _load("tabs.toml", _Tabs)
 LISTS = _tabs.lists
-COIN_SENTENCES, WORDS_SENTENCES, CLAIM_SENTENCES = _tabs.coin_sentences, _tabs.words_sentences, _tabs.claim_sentences
 ORDERS_TAB = _tabs.tabs.pop("Orders week N")
 SCENES_TAB = _tabs.tabs.pop("Scenes week N")
 GM_TABS = _tabs.tabs
 ORDERS = _load("orders.toml", dict[str, Form])
 ENTRIES = _load("entries.toml", dict[str, Form])
 EFFECTS = _load("effects.toml", dict[str, Form])
+ENGLISH = _load("english.toml", English)
 
 NUMBERS = ("Amount", "Price", "Weeks", "Coin", "Up to", "Bounce")
 MOST_FACTIONS = 500

@@ -1,36 +1,60 @@
-"""What each line of a reply may turn out to be."""
+"""What each piece of a reply may turn out to be."""
 
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from msgspec import Struct
 
 from processor.forms.typed import Typed
 
 
-class Ordered(NamedTuple):
+class _Statement(Struct, frozen=True, tag=True):
+    """Those that await a confirm are stored, so a change to them is a change of storage format."""
+
+
+class Ordered(_Statement, frozen=True):
     typed: Typed
 
 
-class Chose(NamedTuple):
+class Chose(_Statement, frozen=True):
     typed: Typed
 
 
-class Voted(NamedTuple):
+class Voted(_Statement, frozen=True):
     word: str  # yes, no or withdraw
     numbers: tuple[int, ...] | None  # None is all
 
 
-class Asked(NamedTuple):
-    word: Literal["status", "help", "history", "confirm", "discard"]
+class Declining(_Statement, frozen=True):
+    offer: str  # its letter, or its faction
 
 
-class Misread(NamedTuple):
+Meant = Ordered | Chose | Voted | Declining
+
+
+class Asked(_Statement, frozen=True):
+    """What some words probably mean. It counts only once it is confirmed."""
+
+    words: str
+    meant: Meant
+    is_likely: bool  # False if they were negated, drafted or taken back
+
+
+RequestWord = Literal["status", "help", "history", "confirm", "discard"]
+
+
+class Requested(_Statement, frozen=True):
+    word: RequestWord
+
+
+class Misread(_Statement, frozen=True):
     line: str
     why: str
 
 
-class Words(NamedTuple):
-    """Anything else, which is for the GM."""
+class Words(_Statement, frozen=True):
+    """Anything else, which is passed on to the GM."""
 
     line: str
 
 
-Statement = Ordered | Chose | Voted | Asked | Misread | Words
+Statement = Meant | Asked | Requested | Misread | Words

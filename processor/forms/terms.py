@@ -56,11 +56,12 @@ def own_names(what: str, names: Collection[str], catalogue: Catalogue) -> Names:
 class Directory:
     """Reads the cells of orders and entries. Its messages draw only on what any player may see."""
 
-    def __init__(self, rules: HouseRules, cast: Cast, members: Iterable[Member], bribed: Iterable[str] = ()) -> None:
+    def __init__(self, rules: HouseRules, cast: Cast, members: Collection[Member], bribed: Iterable[str] = ()) -> None:
         self.rules, self.catalogue, self.phrasebook = rules, cast.catalogue, Phrasebook(cast.catalogue)
         self.orders = {kind: form for kind, form in self.phrasebook.forms.items() if form.is_on(rules)}
         self.charters = {charter.id: charter for charter in cast.factions}
         self.champions = {champion.name: champion for champion in cast.champions}
+        self.former_names = {name: member.id for member in members for name in member.names}
         self.factions = faction_names((charter.name for charter in cast.factions if charter.active), members)
         self.champion_names = Names("a champion", self.champions)
         self.merchants: dict[str, list[str]] = {}

@@ -1,53 +1,66 @@
-"""The words of a typed line: its trimmings, its numbers and its quotes, and fitting them to a sentence."""
+"""The words of a typed line, and finding phrases among them."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from typing import Generic, NamedTuple, TypeVar
 
-from processor.forms import patterns
-from processor.forms.schema import NUMBERS
-from processor.forms.typed import TypedCell
+from processor.rules.names import fold
 
-_MOST_WORDS = 130  # before any Note; two names of the greatest length fit
-_BULLET = re.compile(r"(?:[-–—*•·◦▪‣+→]+>?\s*|[Pp]lease,? |\(?(?:\d{1,3}|[a-zA-Z])[.)]\s+)+")
-QUOTES = "\"'“”‘’„«»*_"
-_SMALL_NUMBERS = (
-    "zero one two three four five six seven eight nine ten "
-    "eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen twenty"
+T = TypeVar("T")
+
+_WORD = re.compile(
+    r"""
+      (?<![\w)])-\d+                                  # a negative number
+    | (?:(?<![\w.])\.)?\d+(?:[.,]\d+)*                # any other
+    | ['’ʼ][sS]\b                                     # the end of a possessive
+    | [^\W\d_]+(?:['’ʼ](?![sS]\b)[^\W\d_]+)*          # a word
+    | \S
+    """,
+    re.VERBOSE,
 )
-IN_FIGURES = {word: str(number) for number, word in enumerate(_SMALL_NUMBERS.split())} | {"a": "1"}
 
 
-def bare(line: str) -> str:
-    """Without a bullet, a number, or quotes around it all."""
-    line = line[bullet.end() :] if (bullet := _BULLET.match(line)) else line
-    return line.removesuffix(".").strip(QUOTES + " ") if line[:1] in QUOTES else line
+class Word(NamedTuple):
+    text: str  # folded
+    start: int
+    end: int
 
 
-def first_word(line: str) -> str:
-    return next((word.text.rstrip(".!?") for word in patterns.words_of(bare(line), 1)), "")
+def words_of(line: str) -> list[Word]:
+    return [Word(text, *found.span()) for found in _WORD.finditer(line) if (text := fold(found[0][:200]))]
 
 
-def fits(pieces: Sequence[patterns.Piece], line: str) -> Iterator[dict[str, TypedCell]]:
-    """A closing full stop is part of a Note, and perhaps of a name, but of nothing else."""
-    for text in dict.fromkeys((line.rstrip(".! "), line)):
-        words = patterns.words_of(text, _MOST_WORDS)
-        for cells in patterns.readings(pieces, text, words):
-            # A Note must keep its last stop. Without one, no word may have been cut off by the limit.
-            is_whole = (text == line) if "Note" in cells else (len(words) < _MOST_WORDS)
-            if is_whole:
-                yield {header: _cell(header, cell) for header, cell in cells.items()}
+def spelt(phrase: str) -> tuple[str, ...]:
+    return tuple(word.text for word in words_of(phrase))
 
 
-def _cell(header: str, text: str) -> TypedCell:
-    if header not in NUMBERS:
-        return text[1:-1] if len(text) > 2 and text[0] in QUOTES and text[-1] in QUOTES and header != "Note" else text
-    text = IN_FIGURES.get(text.casefold(), text)
-    return float(text.replace(",", ".")) if re.fullmatch(r"[0-9]{1,13}([.,][0-9]{1,2})?", text) else text
+@cache
+def listed(phrases: str) -> tuple[str, ...]:
+    """The phrases of a list in english.toml."""
+    return tuple(phrase.strip() for phrase in phrases.split(","))
 
 
-def quoted(name: str) -> str:
-    """A name, in quotes if any of it could be taken for part of the sentence."""
-    is_plain = re.fullmatch(r"\w[\w '’-]*\w", name) and not re.search(
-        r"(?i)\b(for|at|against|in|every|each|weekly)\b", name
-    )
-    return name if is_plain else f"“{name}”"
+def inflected(verb: str) -> set[str]:
+    """With -s and -ing. Some of these are no English, and so are never met."""
+    stems = {verb, verb.removesuffix("e"), verb + verb[-1]}
+    return {verb, f"{verb}s", f"{verb}es", f"{verb[:-1]}ies", *(f"{stem}ing" for stem in stems)}
+
+
+class Phrases(Generic[T]):
+    """Runs of words, each with what it means."""
+
+    def __init__(self, meanings: Iterable[tuple[tuple[str, ...], T]]) -> None:
+        self.meanings = dict(meanings)
+        self._beginnings = {phrase[:end] for phrase in self.meanings for end in range(1, len(phrase) + 1)}
+
+    def at(self, words: Sequence[str], start: int) -> Iterator[tuple[int, T]]:
+        """Each that starts there, the shortest first, with where it ends."""
+        end = start + 1
+        while end <= len(words) and (phrase := tuple(words[start:end])) in self._beginnings:
+            if phrase in self.meanings:
+                yield end, self.meanings[phrase]
+            end += 1
+
+    def can_start(self, word: str) -> bool:
+        return (word,) in self._beginnings

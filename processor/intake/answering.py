@@ -29,7 +29,7 @@ class Answering:
         self._changes.setdefault((delegate.faction, delegate.id), []).extend(changes)
 
     def remark(self, delegate: Delegate, macro: str, *args: object) -> None:
-        self.add(delegate, Remark(self.week.wording.say(macro, *args, template=PROBLEMS)))
+        self.add(delegate, Remark(self.week.wording.say(macro, *args, template=PROBLEMS), wants_correction=True))
 
     def tell_the_gm(self, problem: Problem) -> None:
         self._set_aside.append(SetAside(problem, self.kept_as))

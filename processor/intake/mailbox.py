@@ -16,7 +16,9 @@ from processor.channels.mail.headers import Headers
 from processor.channels.mail.quotes import text_of
 from processor.channels.mail.unpack import Parcel
 from processor.files import save
-from processor.forms.sentences import starts_like_an_order
+from processor.forms.english.reading import has_an_order
+from processor.forms.english.scanning import Scanner
+from processor.forms.english.situation import Situation
 from processor.forms.weekly_tabs import week_of
 from processor.intake.arrivals import Arrival, in_mail
 from processor.intake.loose_files import fetched_name
@@ -86,13 +88,18 @@ def _is_for_the_game(reading: Reading, headers: Headers, raw: bytes) -> bool:
         return (
             any(reading.sign(each.stamp.token) for each in sheets)
             or any(is_meant_as_orders(reading, headers, each, player) for each in sheets for player in source.players)
-            or bool(source.players and reading.run_in_week(_has_orders, parcel, sender=headers.sender))
+            or bool(
+                source.players
+                and reading.run_in_week(_has_orders, parcel, source.players[0].faction, sender=headers.sender)
+            )
         )
     return False
 
 
-def _has_orders(week: OpenWeek, parcel: Parcel) -> bool:
-    return any(starts_like_an_order(line, week.directory.phrasebook) for line in text_of(parcel).splitlines()[:500])
+def _has_orders(week: OpenWeek, parcel: Parcel, faction: str) -> bool:
+    """A bare "yes" or "thanks, will do" is as likely to be about something else."""
+    scanner = Scanner(week.reader(faction), Situation())
+    return any(len(line.split()) > 1 and has_an_order(line, scanner) for line in text_of(parcel).splitlines()[:500])
 
 
 def is_meant_as_orders(reading: Reading, headers: Headers, sheet: Arrival, sender: Delegate) -> bool:

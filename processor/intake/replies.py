@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from functools import lru_cache, partial
+from itertools import groupby
 from pathlib import Path
 
 from msgspec import Struct
@@ -15,18 +16,22 @@ from processor.campaign.store import Store
 from processor.campaign.team import Team, vote_column
 from processor.channels.mail.quotes import split
 from processor.channels.mail.unpack import sent_text
-from processor.forms.sentences import read_sentences, starts_like_an_order
-from processor.forms.statements import Asked, Misread, Statement, Words
+from processor.forms.english.reading import has_an_order, read_reply
+from processor.forms.english.scanning import Scanner
+from processor.forms.statements import Asked, Chose, Misread, Ordered, Requested, Statement, Words
 from processor.intake.arrivals import fingerprint
+from processor.intake.situations import in_view, situation_of
 from processor.orderbook.book import OrderBook
-from processor.orderbook.changes import Change, Confirmed, Discarded, Held, Remark, Update
+from processor.orderbook.changes import Change, Confirmed, Discarded, Held, Question, Remark, Update
 from processor.orderbook.history import still_held, to_ask_about
-from processor.orderbook.offers import unaccepted_offers
-from processor.orderbook.replies import InView, kept_whole, reply_changes
+from processor.orderbook.questions import as_sentence, if_worth_asking, replaced_questions
+from processor.orderbook.replies import InView, reply_changes
 from processor.orderbook.speaker import Sender
+from processor.problems import counted, shorten
 from processor.rules.names import prose
 
 _LONGEST_HELD = 20_000
+_MOST_DOUBTFUL = 10
 _DOUBTFUL = "It seems to be part of a quote or a signature, so it was not taken. If it is yours, send it by itself."
 
 
@@ -46,9 +51,9 @@ Confirmation = tuple[Held, float | None]  # with when it was written
 
 
 def understand(week: OpenWeek, reply: Reply) -> tuple[list[Change], list[Confirmation]]:
-    is_an_order = partial(starts_like_an_order, phrasebook=week.directory.phrasebook)
-    sent = partial(_sent, tuple(map(week.folder.path, reply.sent)))
-    return _Changes(week, reply).made_by(*split(reply.text, reply.codes.__contains__, sent, is_an_order))
+    changes, sent = _Changes(week, reply), partial(_sent, tuple(map(week.folder.path, reply.sent)))
+    is_an_order = partial(has_an_order, scanner=changes.scanner)
+    return changes.made_by(*split(reply.text, reply.codes.__contains__, sent, is_an_order))
 
 
 @lru_cache(maxsize=8)
@@ -79,72 +84,134 @@ class _Changes:
         self.changes: list[Change] = []
         shown = reply.shown
         self.seen = shown.updates.get(week.number, 0) if shown and shown.week == week.number else None
-        self.held = still_held(self.team.logs(week.number - 1), self.delegate.id)
+        self.held = still_held(self.team.logs(week.number - 1), self.delegate.id, week.number)
         logs = [book.log[: shown.updates.get(number, 0)] for number, book in self.team.books.items()] if shown else []
-        self.asked_about = [each for each in to_ask_about(logs, self.delegate.id) if each in self.held]
+        self.was_asked = to_ask_about(logs, self.delegate.id, shown.week) if shown else []
+        self.asked_about = [each for each in self.was_asked if each in self.held]
+        self.view = in_view(week, self.team, self.seen)
+        self.scanner = self._scanner(self.view, self.was_asked)
 
     def made_by(self, text: str, doubtful: list[str]) -> tuple[list[Change], list[Confirmation]]:
-        said, whole, confirmed = self._read(text), kept_whole(prose(text), _LONGEST_HELD), list[Confirmation]()
-        if (to_hold := self.reply.to_hold) and not self._confirms_its_own_address(said, to_hold):
-            return [replace(to_hold, text=whole, shown=self.seen)], []
-        if self.seen is None and not all(isinstance(each, Asked | Words) for each in said):
-            held, shown = Held(self.reply.update.source, whole, "no code"), self.reply.shown
-            if shown:
-                held = replace(held, why="later week" if shown.week > self.week.number else "closed week")
-            return [held], []
-        words = sorted({each.word for each in said if isinstance(each, Asked)} & {"confirm", "discard"})
-        if words and not self.asked_about:
-            self.changes.append(
-                Remark(f"{self.delegate.name} wrote “{words[0]}”, but the mail that they answered held nothing.")
-            )
-        elif words == ["confirm"]:
-            confirmed = [self._confirm(held) for held in self.asked_about]
-        elif words == ["discard"]:
-            self.changes += [Discarded(each.id) for each in self.asked_about]
-        elif words:
-            self.changes.append(
-                Remark(f"{self.delegate.name} wrote both “confirm” and “discard”, so it is still held.")
-            )
-        else:
-            self.changes += [Discarded(held.id) for held in self.held if self._is_sent_again(held, said)]
-        misread = (Misread(line.strip(), _DOUBTFUL) for line in doubtful[:10])
-        self._take([*said, *misread], self._view(self.seen), self.reply.update.written)
-        if to_hold and to_hold.workbooks:
-            confirmed.append((to_hold, self.reply.update.written))
+        said = read_reply(text, self.scanner)
+        if held := self._to_hold(said):
+            return _holding(held, prose(text)), []
+        # What is written beside a confirm corrects it, so it is taken afterwards.
+        confirmed = self._settle({each.word for each in said if isinstance(each, Requested)}, said)
+        self._take([*said, *_not_taken(doubtful)], self.view, self.reply.update.written)
+        if self.reply.to_hold and self.reply.to_hold.workbooks:
+            confirmed.append((self.reply.to_hold, self.reply.update.written))
         return self.changes, confirmed
+
+    def _to_hold(self, said: list[Statement]) -> Held | None:
+        """The whole mail, if it may not be theirs or may not be for this week."""
+        to_hold, shown, source = self.reply.to_hold, self.reply.shown, self.reply.update.source
+        if to_hold and not self._confirms_its_own_address(said, to_hold):
+            return replace(to_hold, shown=self.seen)
+        meant = [each.meant if isinstance(each, Asked) and each.is_likely else each for each in said]
+        if not shown:
+            return (
+                None
+                if all(isinstance(each, Requested | Words | Asked) for each in meant)
+                else Held(source, "", "no code")
+            )
+        if self.seen is None and any(map(_may_cross_weeks, meant)):
+            return Held(source, "", "later week" if shown.week > self.week.number else "closed week")
+        return None
 
     def _confirms_its_own_address(self, said: list[Statement], to_hold: Held) -> bool:
         """The question went to their own address, so whoever has its code can read their mail."""
         is_about_it = self.reply.may_confirm and any(each.sender == to_hold.sender for each in self.asked_about)
-        return is_about_it and any(isinstance(each, Asked) and each.word == "confirm" for each in said)
+        return is_about_it and Requested("confirm") in said
+
+    def _settle(self, requests: set[str], said: list[Statement]) -> list[Confirmation]:
+        """Confirm or discard what was held, as they say or as their new words imply."""
+        name, words = self.delegate.name, sorted(requests & {"confirm", "discard"})
+        replaced = replaced_questions(self.held, said)
+        replaced += [] if words else [held for held in self.held if self._is_sent_again(held, said)]
+        self.changes += [Discarded(held.id) for held in replaced]
+        to_settle = [held for held in self.asked_about if held not in replaced]
+        if words and not self.asked_about:
+            why = (
+                "that has been settled, or has lapsed" if self.was_asked else "the mail that they answered held nothing"
+            )
+            self.changes.append(Remark(f"{name} wrote “{words[0]}”, but {why}."))
+        elif words == ["confirm"]:
+            return self._confirm(to_settle)
+        elif words == ["discard"]:
+            self.changes += [Discarded(held.id) for held in to_settle]
+        elif words:
+            self.changes.append(Remark(f"{name} wrote both “confirm” and “discard”, so it is still held.", True))
+        return []
 
     def _is_sent_again(self, held: Held, said: list[Statement]) -> bool:
-        orders = [each for each in self._read(held.text) if not isinstance(each, Words)]
-        return bool(orders) and not held.workbooks and all(each in said for each in orders)
+        if held.asked or held.workbooks:
+            return False
+        orders = [each for each in read_reply(held.text, self._scanner(self.view)) if not isinstance(each, Words)]
+        return bool(orders) and all(each in said for each in orders)
 
-    def _confirm(self, held: Held) -> Confirmation:
-        self.changes.append(Confirmed(held.id))
-        update = next((each for each in self.book.log if held in each.changes), None)
-        view = self._view(held.shown if update else None)
-        if update and held.why == "no code":
-            view = InView((), self._view(self.seen).offers)
-        self._take(self._read(held.text), view, update.written if update else None)
-        return held, update.written if update else self.reply.update.written
+    def _confirm(self, all_held: list[Held]) -> list[Confirmation]:
+        """The questions that one mail raised are entered together, as that mail would have been."""
+        confirmed = list[Confirmation]()
+        for update, group in groupby(all_held, self._update_with):
+            held, written = list(group), update.written if update else None
+            view = in_view(self.week, self.team, held[0].shown if update else None)
+            if update and held[0].why == "no code":
+                view = InView((), self.view.offers)
+            self.changes += [Confirmed(each.id) for each in held]
+            self._take([each.asked.meant for each in held if each.asked], view, written)
+            for mail in (each for each in held if not each.asked):
+                self._take(read_reply(mail.text, self._scanner(view)), view, written)
+                confirmed.append((mail, written if update else self.reply.update.written))
+        return confirmed
 
-    def _view(self, seen: int | None) -> InView:
-        if seen is None:
-            return InView(None)
-        log = self.book.log[:seen]
-        offers = [offer.letter for offer in unaccepted_offers(log, self.reader)]
-        return InView([line.number for line in OrderBook(log).lines], offers)
+    def _update_with(self, held: Held) -> Update | None:
+        """None if it was held in the week before."""
+        return next((update for update in self.book.log if held in update.changes), None)
 
-    def _read(self, text: str) -> list[Statement]:
-        return read_sentences(text, self.reader, self.week.briefs(self.team.id))
+    def _scanner(self, view: InView, asked: list[Held] | None = None) -> Scanner:
+        return Scanner(self.reader, situation_of(self.week, self.team, self.delegate, view, asked or []))
 
     def _take(self, said: list[Statement], view: InView, written: float | None) -> None:
         update, voters = self.reply.update, self.book.voters
-        so_far = replace(update, changes=list(self.changes), written=None)
-        sender = Sender(
-            replace(update, written=written), 0, voters, vote_column(self.delegate, voters), self.delegate.name
+        log = [*self.book.log, replace(update, changes=list(self.changes), written=None)]
+        book = OrderBook(log)
+        said = [
+            if_worth_asking(each, log, book, view, self.reader) if isinstance(each, Asked) else each for each in said
+        ]
+        column = vote_column(self.delegate, voters)
+        sender = Sender(replace(update, written=written), 0, voters, column, self.delegate.name)
+        self.changes += reply_changes(log, sender, said, view, self.reader)
+        for asked in (each for each in said if isinstance(each, Asked)):
+            self.changes.append(self._question(asked, book))
+
+    def _question(self, asked: Asked, book: OrderBook) -> Held:
+        return Held(
+            f"{len(self.book.log)} {len(self.changes)} {self.reply.update.source}",
+            shorten(asked.words, 300),
+            "asked",
+            shown=self.seen or 0,
+            lines=(as_sentence(asked.meant, book, self.week.briefs(self.team.id)),),
+            asked=Question(self.week.number, asked.meant, asked.is_likely),
         )
-        self.changes += reply_changes([*self.book.log, so_far], sender, said, view, self.reader)
+
+
+def _may_cross_weeks(statement: Statement) -> bool:
+    """Votes and answers to offers never do."""
+    return isinstance(statement, Chose) or (isinstance(statement, Ordered) and statement.typed.kind != "Accept")
+
+
+def _holding(held: Held, text: str) -> list[Change]:
+    """A long mail is cut between paragraphs or lines, since half of one might say something else."""
+    if len(text) <= _LONGEST_HELD:
+        return [replace(held, text=text)]
+    start = text[:_LONGEST_HELD]
+    kept = start.rpartition("\n\n")[0] or start.rpartition("\n")[0]
+    why = f"A mail was cut at {len(kept):,} characters, since no more can be held. The GM has all of it."
+    return [replace(held, text=kept), Remark(why, wants_correction=True)]
+
+
+def _not_taken(doubtful: list[str]) -> list[Misread]:
+    told = [Misread(line.strip(), _DOUBTFUL) for line in doubtful[:_MOST_DOUBTFUL]]
+    if rest := doubtful[_MOST_DOUBTFUL:]:
+        told.append(Misread(rest[0].strip(), f"The same goes for {counted(len(rest), 'line')} from there on."))
+    return told

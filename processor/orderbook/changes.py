@@ -4,6 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from processor.forms.statements import Meant
 from processor.forms.typed import Scene, Typed
 
 # standing: carried from the week before. home: the home workbook. copy: a copy of it that no delegate mailed.
@@ -64,6 +65,7 @@ class Remark(_Change, frozen=True):
     """Why something that was sent had no effect."""
 
     text: str
+    wants_correction: bool = False
 
 
 class Said(_Change, frozen=True):
@@ -76,16 +78,25 @@ class Request(_Change, frozen=True):
     word: Literal["status", "help", "history"]
 
 
+class Question(Struct, frozen=True):
+    """What a confirm would enter, for words that are in doubt. It lapses with its week."""
+
+    week: int
+    meant: Meant
+    is_likely: bool
+
+
 class Held(_Change, frozen=True):
     """What counts only once its delegate confirms it."""
 
     id: str
     text: str
-    why: Literal["no code", "closed week", "later week", "other address"]
+    why: Literal["no code", "closed week", "later week", "other address", "asked"]
     sender: str = ""  # the other address
     shown: int | None = None  # how many of the week's updates were in the mail that it answered, if of this week
     workbooks: tuple[str, ...] = ()  # where those that came with it are archived
-    lines: tuple[str, ...] = ()  # what they say
+    lines: tuple[str, ...] = ()  # what those say, or what Bourse takes the text to mean
+    asked: Question | None = None
 
 
 class Confirmed(_Change, frozen=True):
@@ -103,6 +114,7 @@ class Offered(_Change, frozen=True):
     answer: Typed  # the line that would accept it
     last_weeks: bool = False  # it found no match then, and may be made again
     lapsed: bool = False
+    declined: bool = False
 
 
 Edit = Add | Mend | Withdraw | Move | Vote | Coin

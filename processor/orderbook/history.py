@@ -1,11 +1,12 @@
 """What the order book's changes did, in words."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from types import UnionType
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-from processor.forms.typed import describe, plain_vote, plain_votes
+from processor.forms.typed import Scene, Typed, TypedCell, describe, plain_vote, plain_votes
 from processor.orderbook.book import OrderBook
 from processor.orderbook.changes import (
     Add,
@@ -18,12 +19,15 @@ from processor.orderbook.changes import (
     Log,
     Mend,
     Move,
+    Offered,
     Remark,
     Said,
     Update,
     Vote,
     Withdraw,
 )
+
+Wording = Callable[[Mapping[str, TypedCell]], str]
 
 
 class Step(NamedTuple):
@@ -42,19 +46,21 @@ class LateEdit(Struct, frozen=True):
     text: str
 
 
-def steps(log: Log) -> Iterator[Step]:
+def steps(log: Log, worded: Wording = describe) -> Iterator[Step]:
     """Each change that made a difference."""
     book = OrderBook()
     for update in log:
         for change in update.changes:
-            if step := _step(book, change, update):
+            if step := _step(book, change, update, worded):
                 yield step
             book.apply(change, update)
 
 
-def _step(book: OrderBook, change: Change, update: Update) -> Step | None:
+def _step(book: OrderBook, change: Change, update: Update, worded: Wording) -> Step | None:
     if isinstance(change, Remark):
         return Step(update, None, change.text)
+    if isinstance(change, Offered) and change.declined:
+        return Step(update, None, f"Declined offer {change.letter}, and {change.answer.cells['With']} is told.")
     if not isinstance(change, Edit):
         return None
     if isinstance(change, Coin):
@@ -62,13 +68,13 @@ def _step(book: OrderBook, change: Change, update: Update) -> Step | None:
     line = book.numbered.get(change.number)
     if isinstance(change, Add):
         again = "Wrote again" if line and update.delegate in line.authors else "Also wrote"
-        return Step(update, change.number, f"{again if line else 'Added'}: {describe(change.typed.cells)}")
+        return Step(update, change.number, f"{again if line else 'Added'}: {worded(change.typed.cells)}")
     if not line or line.withdrawn:
         return None
-    about = describe(line.typed.cells)
+    about = worded(line.typed.cells)
     match change:
         case Mend():
-            return Step(update, line.number, f"Mended: {describe(change.typed.cells)}")
+            return Step(update, line.number, f"Mended: {worded(change.typed.cells)}")
         case Withdraw() if change.author and (line.shared or line.authors - {change.author}):
             return Step(update, line.number, f"Took back, though it stays another’s: {about}")
         case Withdraw():
@@ -99,39 +105,63 @@ def remarks(updates: Log) -> list[str]:
 
 def words_for_the_gm(log: Log, names: Mapping[str, str]) -> list[str]:
     """`names` has the delegates' names, by id."""
-    found = []
+    found, settled = [], _settled([log])
     for update in log:
+        name = names[update.delegate] if update.delegate else ""
         for change in update.changes:
             if isinstance(change, Said):
-                found.append(f"{names[update.delegate]} wrote: {change.text}" if update.delegate else change.text)
-            elif isinstance(change, Held) and update.delegate and change in still_held([log], update.delegate):
-                why = {
-                    "no code": "has no code",
-                    "closed week": "answers a week that is closed",
-                    "later week": "answers a week that an undo has closed",
-                    "other address": f"came from {change.sender}",
-                }[change.why]
-                text = "\n".join([*change.lines, change.text])
-                found.append(f"A mail for {names[update.delegate]} {why}, and is held until they confirm it: {text}")
+                found.append(f"{name} wrote: {change.text}" if name else change.text)
+            elif isinstance(change, Held) and (update.delegate, change.id) not in settled:
+                found.append(_for_the_gm(change, name))
     return found
 
 
-def still_held(logs: list[Log], delegate: str) -> list[Held]:
+def _for_the_gm(held: Held, name: str) -> str:
+    if held.asked:
+        return f"{name} wrote “{held.text}”, and is asked whether that means: {held.lines[0]}"
+    why = {
+        "no code": "has no code",
+        "closed week": "answers a week that is closed",
+        "later week": "answers a week that an undo has closed",
+        "other address": f"came from {held.sender}",
+    }[held.why]
+    text = "\n".join([*held.lines, held.text])
+    return f"A mail for {name} {why}, and is held until they confirm it: {text}"
+
+
+def _settled(logs: list[Log]) -> set[tuple[str | None, str]]:
+    changes = ((update.delegate, change) for log in logs for update in log for change in update.changes)
+    return {(delegate, change.id) for delegate, change in changes if isinstance(change, Confirmed | Discarded)}
+
+
+def still_held(logs: list[Log], delegate: str, week: int) -> list[Held]:
     changes = [change for log in logs for update in log if update.delegate == delegate for change in update.changes]
-    settled = {each.id for each in changes if isinstance(each, Confirmed | Discarded)}
-    return [each for each in changes if isinstance(each, Held) and each.id not in settled]
+    held, settled = (each for each in changes if isinstance(each, Held)), _settled(logs)
+    return [each for each in held if (delegate, each.id) not in settled and (not each.asked or each.asked.week == week)]
 
 
-def to_ask_about(logs: list[Log], delegate: str) -> list[Held]:
+def to_ask_about(logs: list[Log], delegate: str, week: int) -> list[Held]:
     """One sender's at a time, the latest first, so that to confirm their own is never to confirm a friend's too."""
-    held = still_held(logs, delegate)
+    held = still_held(logs, delegate, week)
     return [each for each in held if each.sender == held[-1].sender]
 
 
-def has_written(log: Log) -> bool:
+def replaced_coins(log: Log, delegate: str) -> Iterator[tuple[str, Typed, Typed]]:
+    """Each time that a colleague chose over a delegate: the colleague's id, their choice, and the one before."""
+    latest: dict[tuple[Scene, str], tuple[str | None, Typed | None]] = {}
+    for update in log:
+        for change in (each for each in update.changes if isinstance(each, Coin) and each.counts):
+            chooser, before = latest.get(change.key, (None, None))
+            is_replaced = chooser == delegate and before and change.typed and before.differs_in(change.typed)
+            if is_replaced and before and change.typed and update.delegate and update.delegate != delegate:
+                yield update.delegate, change.typed, before
+            latest[change.key] = update.delegate, change.typed
+
+
+def has_written(log: Log, kinds: type | UnionType = Edit) -> bool:
     """Standing orders do not count."""
     changes = (change for update in log if update.channel != "standing" for change in update.changes)
-    return any(isinstance(change, Edit) for change in changes)
+    return any(isinstance(change, kinds) for change in changes)
 
 
 def late_edits(week: int, log: Log, known: int, skipped: bool) -> list[LateEdit]:

@@ -43,9 +43,9 @@ def show_offers(log: Log, answers: Sequence[Typed], last_weeks: bool = False) ->
     return changes
 
 
-def accepted(accept: Typed, log: Log, in_view: Collection[str], reader: LineReader) -> Typed | str:
-    """The other half of the offer that an Accept names, or why there is none. `in_view` are the letters before them."""
-    known, named = offers_shown(log), [shown(accept.cells[at]) for at in ("Item", "With") if at in accept.cells]
+def offer_named(answer: Typed, log: Log, in_view: Collection[str], reader: LineReader) -> Offered | str:
+    """The offer that an Accept names, or why there is none. `in_view` are the letters before them."""
+    known, named = offers_shown(log), [shown(answer.cells[at]) for at in ("Item", "With") if at in answer.cells]
     factions = reader.directory.factions
     faction = next(filter(None, map(factions.find, reversed(named))), None)
     meant = [known[name.upper()] for name in named if name.upper() in known and not (faction and len(named) == 1)]
@@ -54,10 +54,10 @@ def accepted(accept: Typed, log: Log, in_view: Collection[str], reader: LineRead
             each for each in known.values() if faction and factions.find(shown(each.answer.cells["With"])) == faction
         ]
         theirs = [each for each in theirs if each.letter in in_view] or theirs
+        theirs = [each for each in theirs if not each.lapsed] or theirs[-1:]
         meant = [each for each in theirs if not each.last_weeks] or theirs
     if len(meant) == 1:
-        repeat = {"Repeat": accept.cells["Repeat"]} if "Repeat" in accept.cells else {}
-        return Typed(meant[0].answer.cells | repeat, accept.place)
+        return meant[0]
     if meant:
         return (
             f"There are several offers from them. Name one by its letter: {', '.join(each.letter for each in meant)}."
@@ -65,8 +65,19 @@ def accepted(accept: Typed, log: Log, in_view: Collection[str], reader: LineRead
     return "You have been shown no such offer this week. Name the faction that made one, or its letter."
 
 
+def accepted(accept: Typed, log: Log, in_view: Collection[str], reader: LineReader) -> Typed | str:
+    """The other half of the offer that an Accept names, or why there is none."""
+    if isinstance(offer := offer_named(accept, log, in_view, reader), str):
+        return offer
+    written = (reader.meaning(line.typed) for line in OrderBook(log).lines)
+    if offer.lapsed and reader.meaning(offer.answer) not in written:
+        return f"Offer {offer.letter} has gone: {offer.answer.cells['With']} has withdrawn or changed it."
+    repeat = {"Repeat": accept.cells["Repeat"]} if "Repeat" in accept.cells else {}
+    return Typed(offer.answer.cells | repeat, accept.place)
+
+
 def unaccepted_offers(log: Log, reader: LineReader) -> list[Offered]:
-    """One that has been accepted is a line now."""
-    offers = open_offers(log).values()
+    """One that has been accepted is a line now, and one that was declined is not shown again."""
+    offers = [offer for offer in open_offers(log).values() if not offer.declined]
     written = [reader.meaning(line.typed) for line in OrderBook(log).lines] if offers else []
     return [offer for offer in offers if reader.meaning(offer.answer) not in written]

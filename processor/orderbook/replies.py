@@ -1,18 +1,18 @@
 """From what a delegate wrote in plain words to the changes that they may make."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from processor.forms.grid.contents import shown
+from msgspec.structs import replace
+
 from processor.forms.lines import LineReader
 from processor.forms.schema import LONGEST_NOTE, MOST_LINES
 from processor.forms.sentences import as_quoted, sentence
-from processor.forms.statements import Asked, Chose, Misread, Ordered, Statement, Voted, Words
+from processor.forms.statements import Chose, Declining, Misread, Ordered, Requested, Statement, Voted, Words
 from processor.forms.typed import Typed, parts_of, scene_of
 from processor.orderbook.book import Line
 from processor.orderbook.changes import Add, Change, Log, Remark, Request, Said, Withdraw
-from processor.orderbook.offers import accepted
+from processor.orderbook.offers import accepted, offer_named, unaccepted_offers
 from processor.orderbook.speaker import Sender, Speaker
 from processor.problems import shorten
 
@@ -35,23 +35,22 @@ def reply_changes(
 
 def kept_whole(text: str, limit: int) -> str:
     """The text as it is or, if it is over the limit, cut short with a note that says so."""
-    return (
-        text if len(text) <= limit else f"{text[:limit]}\n(This was cut at {limit:,} characters. The GM has all of it.)"
-    )
-
-
-def _words(text: str) -> list[str]:
-    return re.findall(r"\w+", text.casefold())
+    if len(text) <= limit:
+        return text
+    return f"{text[:limit]}\n(This was cut at {limit:,} characters. The GM has all of it.)"
 
 
 class _Reply(Speaker):
     def __init__(self, log: Log, sender: Sender, view: InView, reader: LineReader) -> None:
         super().__init__(log, sender)
         self.view, self.reader = view, reader
+        self.speaks_alone &= bool(self.column or not sender.voters)  # in words, only a spokesperson does
         self.earlier = self.book.lines  # those that nothing in this mail has yet repeated or replaced
+        self.offers_log = log if view.lines is not None else []
+        self.accepted: list[Typed] = []
 
     def take(self, said: Sequence[Statement]) -> None:
-        statements = [self._unsigned(self._accept(each)) for each in said]
+        statements = [found for each in _general_votes_first(said) if (found := self._accept(each))]
         repeats = {at: self._twin(each.typed) for at, each in enumerate(statements) if isinstance(each, Ordered)}
         for at, statement in enumerate(statements):
             match statement:
@@ -62,28 +61,42 @@ class _Reply(Speaker):
                         self.choose(scene_of(typed.cells), part, chosen)
                 case Voted():
                     self._votes(statement)
-                case Asked("status" | "help" | "history" as word):
+                case Declining(offer):
+                    self._decline(offer)
+                case Requested("status" | "help" | "history" as word):
                     self.make(Request(word))
                 case Misread(line, why):
-                    self.make(Remark(f"{self.sender.name} wrote {as_quoted(line)}. {why}"))
+                    self._not_taken(line, why)
         if words := "\n".join(each.line for each in statements if isinstance(each, Words)):
             self.make(Said(kept_whole(words, LONGEST_NOTE)))
 
-    def _accept(self, statement: Statement) -> Statement:
+    def _not_taken(self, words: str, why: str, wants_correction: bool = True) -> None:
+        self.make(Remark(f"{self.sender.name} wrote {as_quoted(words)}. {why}", wants_correction))
+
+    def _accept(self, statement: Statement) -> Statement | None:
+        """An Accept becomes the other half of its offer. None if this mail has accepted that already."""
         if not (isinstance(statement, Ordered) and statement.typed.kind == "Accept"):
             return statement
-        answer = accepted(
-            statement.typed, self.log if self.view.lines is not None else [], self.view.offers, self.reader
-        )
-        return Misread(sentence(statement.typed.cells), answer) if isinstance(answer, str) else Ordered(answer)
+        answer = accepted(statement.typed, self.offers_log, self.view.offers, self.reader)
+        if isinstance(answer, str):
+            self._not_taken(sentence(statement.typed.cells), answer, bool(unaccepted_offers(self.log, self.reader)))
+        elif answer not in self.accepted:
+            self.accepted.append(answer)
+            return Ordered(answer)
+        return None
 
-    def _unsigned(self, statement: Statement) -> Statement:
-        """A sign-off that is right under a Rumour would be printed with it."""
-        if isinstance(statement, Ordered) and statement.typed.kind == "Rumour":
-            first, _, rest = shown(statement.typed.cells["Note"]).partition("\n")
-            if set(_words(self.sender.name)[:1]) & set(_words(rest)):
-                return Misread(f"rumour: {first}", "It runs on to your name. Leave a blank line after it.")
-        return statement
+    def _decline(self, name: str) -> None:
+        offer = offer_named(Typed({"With": name}), self.offers_log, self.view.offers, self.reader)
+        if isinstance(offer, str):
+            self._not_taken(f"decline {name}", offer, bool(unaccepted_offers(self.log, self.reader)))
+        elif line := self._twin(offer.answer):
+            self._withdraw(line)
+            if line.withdrawn:
+                self.make(replace(offer, declined=True))
+        elif offer.lapsed:
+            self._not_taken(f"decline {name}", "That offer has gone already.", wants_correction=False)
+        else:
+            self.make(replace(offer, declined=True))
 
     def _twin(self, typed: Typed) -> Line | None:
         """The same line, if it is in the book already. Their own is taken first."""
@@ -126,11 +139,11 @@ class _Reply(Speaker):
         return next((line for line in lines if line.withdrawn and meaning(line.typed) == meaning(typed)), None)
 
     def _on_other_terms(self, typed: Typed) -> Line | None:
-        """Their own earlier line with the same Order, Item and With. One letter never replaces another.
+        """Their own earlier line with the same Order, Item and With. No letter or Accept replaces another.
 
         A standing order has no author, and gives way only to another.
         """
-        if "Note" in typed.cells and not typed.needs_vote:
+        if ("Note" in typed.cells and not typed.needs_vote) or typed in self.accepted:
             return None
         for line in self.earlier:
             is_theirs = self.delegate in line.authors or (line.standing and typed.repeats)
@@ -144,15 +157,14 @@ class _Reply(Speaker):
 
     def _votes(self, voted: Voted) -> None:
         words = " ".join([voted.word, *map(str, voted.numbers or ["all"])])
-        written = f"{self.sender.name} wrote {as_quoted(words)}."
         if self.view.lines is None:
-            self.make(Remark(f"{written} Those were another week’s numbers, so it was not counted."))
+            self._not_taken(words, "Those were another week’s numbers, so it was not counted.", wants_correction=False)
             return
         if voted.numbers is None and not self.view.lines:
-            self.make(Remark(f"{written} The mail that they answered showed no lines."))
+            self._not_taken(words, "The mail that they answered showed no lines.", bool(self.book.lines))
         numbers = self.view.lines if voted.numbers is None else voted.numbers
         if missing := [str(number) for number in numbers if number not in self.book.numbered]:
-            self.make(Remark(f"{written} There is no line {shorten(', '.join(missing))}."))
+            self._not_taken(words, f"There is no line {shorten(', '.join(missing))}.")
         for line in filter(None, map(self.book.numbered.get, numbers)):
             if voted.numbers or self._is_among_all(line, voted.word):
                 self._vote_on(line, voted.word)
@@ -160,7 +172,7 @@ class _Reply(Speaker):
     def _is_among_all(self, line: Line, word: str) -> bool:
         """Whether "yes all", "no all" or "withdraw all" takes in this line."""
         if word == "withdraw":
-            return self.delegate in line.authors or not self.has_vote
+            return self.delegate in line.authors or self.speaks_alone
         return line.typed.needs_vote
 
     def _vote_on(self, line: Line, word: str) -> None:
@@ -168,9 +180,14 @@ class _Reply(Speaker):
             self.remark(line.number, f"It had been withdrawn or changed before {self.sender.name}’s answer came.")
         elif word == "withdraw":
             self._withdraw(line)
-        elif not self.has_vote and word == "no" and (self.column or not self.sender.voters):
+        elif self.speaks_alone and word == "no":
             self.take_back(line)  # a spokesperson's No is the faction's
         elif not (self.has_vote and self.column and line.typed.needs_vote):
             self.remark(line.number, f"It needs no vote from {self.sender.name}.")
         else:
             self.vote(line.number, self.column, word.title())
+
+
+def _general_votes_first(said: Sequence[Statement]) -> list[Statement]:
+    """So "no 2" holds, wherever it stands in a mail with "yes all"."""
+    return sorted(said, key=lambda each: not (isinstance(each, Voted) and each.numbers is None))

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
+from processor.forms.sentences import sentence
 from processor.forms.typed import Scene, Typed, describe, plain_vote
 from processor.orderbook.book import Line, OrderBook
-from processor.orderbook.changes import Change, Coin, Log, Remark, Update, Vote, Withdraw
+from processor.orderbook.changes import IN_WORDS, Change, Coin, Log, Remark, Update, Vote, Withdraw
 from processor.rules.votes import balloted
 
 
@@ -23,6 +24,7 @@ class Speaker:
         self.delegate, self.column = sender.update.delegate, sender.own_column
         self.authors = (self.delegate,) if self.delegate else ()
         self.has_vote = bool(balloted(sender.voters))
+        self.speaks_alone = not self.has_vote  # and so may withdraw any line
         self.changes: list[Change] = []
 
     def make(self, change: Change) -> None:
@@ -53,7 +55,7 @@ class Speaker:
             if column and column in self.book.numbered[number].votes:
                 self.make(Vote(number, column, ""))
             self.make(Withdraw(number, self.delegate))
-        elif not (self.delegate and self.has_vote):
+        elif not self.delegate or self.speaks_alone:
             self.make(Withdraw(number))
         elif not (column and line.typed.needs_vote):
             self.remark(number, f"{self.sender.name} took it out, but it is not theirs to withdraw or vote on.")
@@ -61,7 +63,8 @@ class Speaker:
             self.vote(number, column, "No")
 
     def remark(self, number: int, text: str) -> None:
-        remark = Remark(f"{describe(self.book.numbered[number].typed.cells)}. {text}")
+        worded = sentence if self.sender.update.channel in IN_WORDS else describe
+        remark = Remark(f"{worded(self.book.numbered[number].typed.cells)}. {text}")
         if self.sender.update.series is None or not any(remark in update.changes for update in self.log):
             self.make(remark)
 

@@ -86,7 +86,7 @@ def judge(
             judged.orders.append(replace(order, line=position))
     for scene, typed in book.coins.items():
         pick, mistakes = read_pick(typed, briefs)
-        judged.coins.append(_verdict(typed, places.get(scene, typed.place), mistakes))
+        judged.coins.append(_verdict(typed, typed.place and places.get(scene, typed.place), mistakes))
         if pick:
             judged.picks.append(pick)
     return judged
@@ -102,7 +102,7 @@ def _verdict(typed: Typed, place: Place | None, mistakes: Mapping[str, str]) -> 
 
 def _judge_line(line: Line, voters: Voters, reader: LineReader, at_hand: Place | None) -> Verdict:
     typed, place = line.typed, at_hand or line.typed.place
-    verdict = _verdict(typed, place, reader.read(typed).mistakes)
+    verdict = _verdict(typed, typed.place and place, reader.read(typed).mistakes)  # a reply has no cells
     verdict.number, verdict.carried, verdict.repeat = line.number, line.standing, typed.repeats
     verdict.votes = {voter: line.votes[voter] for voter in voters.names if voter in line.votes}
     if verdict.verdict == "ready" and typed.needs_vote:

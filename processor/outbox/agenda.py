@@ -1,23 +1,24 @@
 """What each mail puts before its reader: the order book, and all that waits for their answer."""
 
+from collections.abc import Collection
 from urllib.parse import quote
 
 from msgspec import Struct
 
 from processor.campaign.copies import shown_now
-from processor.campaign.needs import Needs, needs_of
+from processor.campaign.needs import Needs, last_moment, needs_of
 from processor.campaign.open_week import OpenWeek
 from processor.campaign.store import Store
 from processor.campaign.team import Team
-from processor.forms.scene_sentences import coin_sentence, words_sentence
-from processor.forms.sentences import sentence
+from processor.forms.sentences import choice_sentence, sentence
 from processor.forms.typed import describe
 from processor.orderbook.changes import Held, Offered
 from processor.orderbook.offers import unaccepted_offers
 from processor.orderbook.verdicts import Judged, Verdict
-from processor.outbox.findings import Advice, Findings
+from processor.outbox.findings import Advice, Findings, as_written
 from processor.problems import shorten
 from processor.rules.merchants.briefs import Brief
+from processor.rules.obstacles import past_the_finale
 
 _LONGEST_LINK = 1500
 
@@ -45,10 +46,11 @@ class Agenda(Struct):
     code: str
     reply_to: str  # the start of a link that opens a reply
     lines: list[AgendaLine]
-    offers: list[tuple[Offered, str]]  # each with the line that accepting it writes
+    offers: list[tuple[Offered, str, str]]  # each with the line that accepting it writes, and any warning
     scenes: list[Choice]
     bids: list[str]  # rivals', under open bidding
     needs: Needs
+    is_open: bool  # a reply would still be in time
 
     @property
     def held(self) -> list[Held]:
@@ -58,13 +60,14 @@ class Agenda(Struct):
     def votes_wanted(self) -> list[int]:
         return self.needs.votes
 
-    def wanted(self, faults: bool) -> list[str]:
-        """With `faults`, the mail tells of something that is to be put right."""
-        needs = self.needs
+    def wanted(self, faults: Collection[str]) -> list[str]:
+        """`faults` is what else the mail asks for: a correction, or a look."""
+        needs, is_wrong = self.needs, self.needs.corrections or "correction" in faults
         wants = {
             "confirm": needs.held,
             "votes": needs.votes,
-            "look": faults or needs.corrections,
+            "correction": is_wrong,
+            "look": "look" in faults and not is_wrong,
             "coin": needs.coins,
             "orders": needs.orders,
         }
@@ -79,8 +82,9 @@ def agendas(store: Store, week: OpenWeek, team: Team, found: Findings | None) ->
     """Inside a transaction, since each one's code is kept. They go by the delegates' ids."""
     judged, advice = (found.judged, found.advice) if found else (Judged(), Advice())
     offers = unaccepted_offers(team.books[week.number].log, week.reader(team.id)) if found else []
-    to_accept = [(offer, sentence(offer.answer.cells)) for offer in offers]
+    to_accept = [(offer, sentence(offer.answer.cells), _warning(week, offer)) for offer in offers]
     scenes, bids = _scenes(week.briefs(team.id), judged), [told.text for told in advice.bids.values()]
+    is_open = not (week.is_due and week.is_playing(team) and week.now.timestamp() >= last_moment(week, team))
     result = {}
     for delegate in week.with_addresses(team):
         needs = needs_of(week, team, delegate, judged) if found else Needs(False, [], [])
@@ -88,13 +92,18 @@ def agendas(store: Store, week: OpenWeek, team: Team, found: Findings | None) ->
         code = store.code_for(shown_now(week, team, delegate))
         subject = f"Re: {shorten(week.masthead.name, 40)}, week {week.number} [{code}]"
         reply_to = f"mailto:{quote(week.settings.mail.address, safe='@')}?subject={quote(subject, safe='')}"
-        result[delegate.id] = Agenda(code, reply_to, lines, to_accept, scenes, bids, needs)
+        result[delegate.id] = Agenda(code, reply_to, lines, to_accept, scenes, bids, needs, is_open)
     return result
 
 
+def _warning(week: OpenWeek, offer: Offered) -> str:
+    weeks = int(float(str(offer.answer.cells.get("Weeks", 0))))
+    obstacle = past_the_finale(offer.answer.kind, weeks, week.number, week.masthead.last_week)
+    return week.wording.problem(obstacle.kind, None, None, obstacle).text if obstacle else ""
+
+
 def _agenda_line(line: Verdict, doubts: list[str], wants_vote: bool) -> AgendaLine:
-    text = describe(line.cells) if line.verdict == "mistake" else sentence(line.cells)
-    return AgendaLine(line.number, shorten(text, 300), line.verdict, line.remarks + doubts, line.votes, wants_vote)
+    return AgendaLine(line.number, as_written(line), line.verdict, line.remarks + doubts, line.votes, wants_vote)
 
 
 def _scenes(briefs: list[Brief], judged: Judged) -> list[Choice]:
@@ -102,9 +111,10 @@ def _scenes(briefs: list[Brief], judged: Judged) -> list[Choice]:
     choices = []
     for brief in briefs:
         coin = chosen.get((brief.terms.title, brief.terms.merchant))
-        coins = {value: coin_sentence(brief, briefs, str(value)) for value in sorted(set(brief.purse))}
+        row = {"Scene": brief.terms.title, "Merchant": brief.terms.merchant}
+        coins = {value: choice_sentence(row | {"Coin": str(value)}, briefs) for value in sorted(set(brief.purse))}
         cells = coin.cells if coin else {}
-        words = "" if "I do" in cells else words_sentence(brief, briefs)
+        words = "" if "I do" in cells else choice_sentence(row | {"I do": "…"}, briefs)
         choices.append(
             Choice(brief, describe(cells) if "Coin" in cells else "", coin.remarks if coin else [], coins, words)
         )

@@ -1,7 +1,7 @@
 """A faction's mail. Each delegate gets their own, with their code and their workbook."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from msgspec.structs import replace
 
@@ -95,11 +95,12 @@ class FactionMails(Mails):
             parts.append(self.printer.part("bulletin", notice=notice, **self.about))
         parts += self._answers(notice, week.number)
         parts += self._agenda(delegate, always=bool(notice.receipts or notice.received or notice.reminded))
-        if notice.received or notice.problems or notice.post or notice.scenes or notice.reminded:
+        if notice.received or notice.problems or notice.remarks or notice.post or notice.scenes or notice.reminded:
             # One that played last week has its seal already.
             sealed = "" if week.submitted(id) else seal(dice_key(week.secret, week.number, id))
             parts.append(self.printer.part("notice", notice=notice, **self.about, seal=sealed))
-        faults = bool(notice.problems or any(receipt.not_understood for receipt in notice.receipts))
+        faults = ["look"] if notice.problems else []
+        faults += ["correction" for receipt in notice.receipts if receipt.wants_correction]
         letter = self._letter(delegate, self._subject(notice, boxes), parts, faults=faults)
         own = Key(Kind.NOTICE, week.number, id, delegate.id)
         number = 1 + max((int(key.subject) for key in self.team.told if key._replace(subject="") == own), default=0)
@@ -108,7 +109,7 @@ class FactionMails(Mails):
 
     def _notice_of(self, items: Wanted) -> Notice:
         notice = notice_of(self.team, self.job.found.judged if self.job.found else Judged(), items)
-        asked = {word for each in notice.receipts for word in each.asked}
+        asked = {word for each in notice.receipts for word in each.requests}
         notice.sentences = sentences_for(self.week, self.team.id) if "help" in asked else []
         notice.past = self.job.past if "history" in asked else None
         return notice
@@ -121,6 +122,7 @@ class FactionMails(Mails):
             "undone_subject": notice.undone,
             "moved_subject": notice.moved,
             "held_subject": any(receipt.sender for receipt in notice.receipts),
+            "asked_subject": any(receipt.asked for receipt in notice.receipts),
             "receipt_subject": notice.receipts,
             "vote_subject": notice.votes_wanted,
             "from_the_gm_subject": notice.from_the_gm,
@@ -140,22 +142,23 @@ class FactionMails(Mails):
 
     def _agenda(self, delegate: Delegate, always: bool = False) -> list[Part]:
         agenda = self.job.agendas[delegate.id]
-        has_something = agenda.lines or agenda.offers or agenda.scenes or agenda.held or agenda.bids
+        has_something = agenda.lines or agenda.offers or agenda.scenes or agenda.bids
         return [self.printer.part("agenda", agenda=agenda, week=self.week.number)] if has_something or always else []
 
     def _letter(
-        self, delegate: Delegate, subject: str, parts: list[Part], files: Mapping[str, bytes] = {}, faults: bool = False
+        self,
+        delegate: Delegate,
+        subject: str,
+        parts: list[Part],
+        files: Mapping[str, bytes] = {},
+        faults: Collection[str] = (),
     ) -> Letter:
-        """With `faults`, the mail tells of something that is to be put right."""
+        """`faults` is what the mail asks for beside its agenda."""
         week, agenda = self.week, self.job.agendas[delegate.id]
         workbook = {self._file_name(delegate): self.workbooks[delegate.id]} if delegate.id in self.workbooks else {}
-        masthead, closed = week.masthead, False
+        masthead, closed = week.masthead, not agenda.is_open
         if week.is_due and week.is_playing(self.team):
-            end = last_moment(week, self.team)
-            masthead, closed = (
-                replace(masthead, deadline=week.settings.schedule.shown(end)),
-                week.now.timestamp() >= end,
-            )
+            masthead = replace(masthead, deadline=week.settings.schedule.shown(last_moment(week, self.team)))
         about = {"week": week.number, "masthead": masthead, "over": week.over, "closed": closed, "rules": week.rules}
         cover = self.printer.part(
             "cover", **about, agenda=agenda, faults=faults, link=self.link, attached="".join(workbook)
@@ -163,7 +166,12 @@ class FactionMails(Mails):
         top, last = (
             Part(_EDGE.format(text), f"{text}\n") for text in (edge("top", agenda.code), edge("end", agenda.code))
         )
-        return self.letter(f"{subject} [{agenda.code}]", [top, cover, *parts, last], {**workbook, **files}, {})
+        questions = (
+            [self.printer.part("questions", agenda=agenda, week=week.number)] if agenda.held and not closed else []
+        )
+        return self.letter(
+            f"{subject} [{agenda.code}]", [top, cover, *questions, *parts, last], {**workbook, **files}, {}
+        )
 
     def _post(self, delegate: Delegate, keys: list[Key], folder: str, mark: str, letter: Letter) -> None:
         path = delegates_path(self.week, self.team, delegate, folder, mark)

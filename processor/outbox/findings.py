@@ -1,16 +1,18 @@
 """What has been found in a faction's order book, whether or not anyone has been told of it."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from processor.campaign.open_week import OpenWeek
+from processor.forms.sentences import sentence
 from processor.forms.typed import describe
 from processor.orderbook.bidding import OpenBid, standing_bids
-from processor.orderbook.verdicts import Judged
-from processor.problems import Problem
+from processor.orderbook.verdicts import Judged, Verdict
+from processor.problems import Problem, shorten
 from processor.reports.shapes import Told
 
 
@@ -23,6 +25,25 @@ class Advice(Struct):
 
     def about(self, line: int) -> list[str]:
         return [doubt.text for doubt in self.doubts.get(line, ())]
+
+    def has_a_fault(self, line: int) -> bool:
+        """An offer that nobody has taken up is sound."""
+        return any(doubt.kind not in ("no_match", "declined", "put_off") for doubt in self.doubts.get(line, ()))
+
+
+@dataclass
+class Remarked:
+    line: Verdict
+    remarks: str
+
+    def __str__(self) -> str:
+        return f"{as_written(self.line)}. {self.remarks}"
+
+
+def as_written(line: Verdict) -> str:
+    """As its sentence, unless that could hide the mistake in it."""
+    is_a_sound_line = line.verdict != "mistake" and "Order" in line.cells
+    return shorten(sentence(line.cells), 300) if is_a_sound_line else describe(line.cells)
 
 
 class Findings(Struct):

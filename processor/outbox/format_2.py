@@ -17,6 +17,7 @@ from processor.campaign.team import Teams
 from processor.forms.grid.book import BookError
 from processor.forms.grid.contents import digest
 from processor.forms.typed import describe
+from processor.outbox.findings import Remarked
 from processor.outbox.wanted import Wanted
 from processor.problems import Problem
 from processor.rules.names import GM
@@ -96,8 +97,9 @@ def _note(week: OpenWeek, key: Key, wanted: Wanted) -> str:
             return digest([key.reader, content.number, describe(content.cells)])
         case Kind.IN_THEIR_NAME:
             return digest([key.reader, int(key.subject), content])
-        case Kind.PROBLEM:
-            return digest([content])
+        case Kind.PROBLEM | Kind.REMARK:
+            is_on_a_line = isinstance(content, Remarked)
+            return digest([f"{describe(content.line.cells)}. {content.remarks}" if is_on_a_line else content])
         case Kind.LETTER:
             return digest([json.encode(content.event)])
         case Kind.BID:

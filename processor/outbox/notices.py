@@ -8,9 +8,9 @@ from processor.campaign.open_week import OpenWeek
 from processor.campaign.records import Key, Kind
 from processor.campaign.schedule import DAY, HOUR
 from processor.campaign.team import Team
-from processor.forms.typed import describe
-from processor.orderbook.changes import Held, Log, Request, Said, Update
+from processor.orderbook.changes import Discarded, Held, Log, Request, Said, Update
 from processor.orderbook.verdicts import Judged
+from processor.outbox.findings import as_written
 from processor.outbox.receipts import Receipt, receipt
 from processor.outbox.wanted import Wanted
 from processor.reports.shapes import Account, Told
@@ -28,6 +28,7 @@ class Notice(Struct):
     votes_wanted: list[int] = []
     received: list[str] = []  # the order book, if a workbook has arrived
     problems: list[str] = []
+    remarks: list[str] = []
     post: list[Told] = []
     scenes: list[Brief] = []
     undone: bool = False
@@ -42,19 +43,21 @@ class Notice(Struct):
 
 
 def notice_of(team: Team, judged: Judged, items: Wanted) -> Notice:
-    notice = Notice(standing=[describe(line.cells) for line in judged.lines if line.carried])
+    notice = Notice(standing=[as_written(line) for line in judged.lines if line.carried])
     for key, content in items.items():
         match key.kind:
             case Kind.RECEIPT:
                 notice.receipts.append(receipt(team.books[key.week].log, int(key.subject)))
             case Kind.RETURNED:
-                notice.received = [describe(line.cells) for line in judged.lines + judged.coins] or ["No lines."]
+                notice.received = [as_written(line) for line in judged.lines + judged.coins] or ["No lines."]
             case Kind.VOTE:
                 notice.votes_wanted.append(content.number)
             case Kind.IN_THEIR_NAME:
                 notice.in_their_name.append(content)
             case Kind.PROBLEM:
-                notice.problems.append(content)
+                notice.problems.append(str(content))
+            case Kind.REMARK:
+                notice.remarks.append(str(content))
             case Kind.LETTER:
                 notice.post.append(content)
             case Kind.SCENE:
@@ -94,4 +97,4 @@ def _is_new(log: Log, at: int) -> bool:
 
 def _orders(update: Update) -> list[object]:
     held = [each.text for each in update.changes if isinstance(each, Held) and each.why != "other address"]
-    return [*held, *(each for each in update.changes if not isinstance(each, Said | Request | Held))]
+    return [*held, *(each for each in update.changes if not isinstance(each, Said | Request | Held | Discarded))]

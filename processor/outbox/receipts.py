@@ -4,8 +4,8 @@ from msgspec import Struct
 
 from processor.campaign.open_week import OpenWeek
 from processor.campaign.store import Store
-from processor.forms.sentences import example
-from processor.orderbook.changes import Confirmed, Discarded, Held, Log, Request, Said
+from processor.forms.sentences import example, sentence
+from processor.orderbook.changes import Confirmed, Discarded, Held, Log, Remark, Request, Said
 from processor.orderbook.history import remarks, steps
 from processor.reports.shapes import Account
 from processor.reports.views import WeekViews
@@ -15,28 +15,36 @@ class Receipt(Struct):
     understood: list[tuple[int | None, str]]  # each with its line's number
     not_understood: list[str]
     for_the_gm: list[str]
-    asked: list[str]
+    requests: list[str]
+    asked: list[str]  # the sentences that it is taken to mean
     held: bool
     sender: str  # the other address that it came from, if it is held for that
     confirmed: bool
-    discarded: bool
+    discarded: list[str]  # for each, the sentence that had been asked about, or blank for a mail
+    wants_correction: bool
     entered: bool  # the GM typed it for them
 
 
 def receipt(log: Log, at: int) -> Receipt:
     update, refused = log[at], remarks([log[at]])
-    made = [step for step in steps(log[: at + 1]) if step.update is update and step.text not in refused]
+    made = [step for step in steps(log[: at + 1], sentence) if step.update is update and step.text not in refused]
     # A line carries its author's Yes, which goes without saying.
     written = {step.number for step in made if not step.voter}
+    held = [change for change in update.changes if isinstance(change, Held)]
+    questions = {
+        each.id: each.lines[0] for it in log[:at] for each in it.changes if isinstance(each, Held) and each.asked
+    }
     return Receipt(
         understood=[(step.number, step.text) for step in made if not (step.voter and step.number in written)],
         not_understood=refused,
         for_the_gm=[change.text for change in update.changes if isinstance(change, Said)],
-        asked=[change.word for change in update.changes if isinstance(change, Request)],
-        held=any(isinstance(change, Held) for change in update.changes),
-        sender=next((change.sender for change in update.changes if isinstance(change, Held)), ""),
+        requests=[change.word for change in update.changes if isinstance(change, Request)],
+        asked=[each.lines[0] for each in held if each.asked],
+        held=any(not each.asked for each in held),
+        sender=held[0].sender if held else "",
         confirmed=any(isinstance(change, Confirmed) for change in update.changes),
-        discarded=any(isinstance(change, Discarded) for change in update.changes),
+        discarded=[questions.get(change.id, "") for change in update.changes if isinstance(change, Discarded)],
+        wants_correction=any(isinstance(change, Remark) and change.wants_correction for change in update.changes),
         entered=update.channel == "entered",
     )
 

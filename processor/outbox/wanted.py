@@ -13,9 +13,10 @@ from processor.campaign.scenes import scene_id
 from processor.campaign.schedule import HOUR
 from processor.campaign.team import Team, Teams
 from processor.forms.grid.contents import digest
-from processor.forms.typed import describe
+from processor.forms.sentences import choice_sentence
 from processor.orderbook.changes import IN_WORDS
-from processor.outbox.findings import Findings, Occasion
+from processor.orderbook.history import replaced_coins
+from processor.outbox.findings import Findings, Occasion, Remarked
 from processor.outbox.workbooks.history import done_in_their_name
 from processor.rules.inputs import Entry
 from processor.rules.names import GM
@@ -53,7 +54,7 @@ def wanted(
         for delegate in week.with_addresses(teams[id]):
             items[Key(Kind.WELCOME, 0, id, delegate.id, delegate.email.casefold())] = None
             reader = _Reader(week, teams[id], delegate, found, occasion, needs)
-            for notices in (_votes, _problems, _news, _bulletins, _reminders):
+            for notices in (_votes, _problems, _coins, _news, _bulletins, _reminders):
                 items.update(notices(reader))
     for team in teams.values():
         for delegate in week.with_addresses(team) if team.id in findings or week.submitted(team.id) else ():
@@ -137,7 +138,17 @@ def _problems(to: _Reader) -> Items:
         if line.number not in undecided and (texts := line.remarks + advice.about(line.number)):
             doubts = [doubt.id for doubt in advice.doubts.get(line.number, ())]
             what = digest([line.verdict, len(line.remarks), *line.cells.items(), *doubts])
-            yield to.key(Kind.PROBLEM, f"line {line.number} {what}"), f"{describe(line.cells)}. {' '.join(texts)}"
+            is_a_fault = line.verdict == "mistake" or advice.has_a_fault(line.number)
+            kind = Kind.PROBLEM if is_a_fault or (line.verdict == "ready" and line.remarks) else Kind.REMARK
+            yield to.key(kind, f"line {line.number} {what}"), Remarked(line, " ".join(texts))
+
+
+def _coins(to: _Reader) -> Items:
+    briefs = to.week.briefs(to.team.id)
+    for at, (colleague, *choices) in enumerate(replaced_coins(to.team.books[to.week.number].log, to.delegate.id)):
+        new, old = (choice_sentence(typed.cells, briefs) for typed in choices)
+        name = to.team.delegates[colleague].name
+        yield to.key(Kind.REMARK, f"coin {at}"), f"{name} chose “{new}” in place of your “{old}”."
 
 
 def _news(to: _Reader) -> Items:

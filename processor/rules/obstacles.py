@@ -18,6 +18,7 @@ from processor.rules.state import State
 
 _ANSWERS_TO_A_RIOT = ("Wait", "Negotiate riot", "Break strike")
 _ONCE_FOR_EACH = ("Sell to", "Swindle", "Petition", "Trade war")
+_FOR_NEXT_WEEK = ("Buy", "Outbid", "Buy from", "Sell to", *HIRES)
 
 
 class Obstacle(NamedTuple):
@@ -35,6 +36,14 @@ def obstacles(
         for order in orders:
             if obstacle := view.obstacle(order):
                 yield order, obstacle
+
+
+def past_the_finale(kind: str, weeks: int, week: int, last_week: int | None) -> Obstacle | None:
+    if last_week and kind in ("Lend", "Borrow") and week + weeks > last_week:
+        return Obstacle("after_the_finale", last_week)
+    if week == last_week and kind in _FOR_NEXT_WEEK:
+        return Obstacle("for_next_week", week)
+    return None
 
 
 class _OwnView:
@@ -75,7 +84,8 @@ class _OwnView:
         return [order for order in self.orders if order.kind in kinds]
 
     def obstacle(self, order: Order) -> Obstacle | None:
-        return self._second_line(order) or self._deal(order) or self._target(order) or self._price(order)
+        found = self._second_line(order) or self._deal(order) or self._target(order) or self._price(order)
+        return found or past_the_finale(order.kind, order.weeks, self.week, self.last_week)
 
     def _second_line(self, order: Order) -> Obstacle | None:
         if (action := self.actions.get(order.kind)) and self._of(order.kind).index(order) >= action.limit:
@@ -95,8 +105,6 @@ class _OwnView:
             return Obstacle("at_war")
         if order in self.short_of_cash:
             return Obstacle("short_of_cash", self.short_of_cash[order])
-        if order.kind == "Lend" and self.last_week and self.week + order.weeks > self.last_week:
-            return Obstacle("after_the_finale", self.last_week)
         if order.kind == "Swindle" and all(each.other != order.other for each in self._of("Sell to", "Buy from")):
             return Obstacle("no_trade")
         if order.kind == "Sell to":

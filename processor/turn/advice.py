@@ -8,6 +8,7 @@ from processor.campaign.team import Team, Teams
 from processor.forms.grid.contents import digest
 from processor.intake.opening import record_offers
 from processor.orderbook.bidding import OpenBid, new_bids, put_off
+from processor.orderbook.changes import Offered
 from processor.orderbook.offers import answer_to, offers_shown
 from processor.outbox.findings import Advice, with_rivals_bids
 from processor.problems import Problem
@@ -26,7 +27,7 @@ def advise(store: Store, collection: Collection) -> dict[str, Advice]:
     if week.rules.open_bidding:
         collection.bids += new_bids(orders, collection.bids, week.now.timestamp())
     advice, unanswered = with_rivals_bids(week, collection.judged, collection.bids), _unanswered(orders)
-    doubts = [*_offers(week, unanswered), *_bids(week, orders, collection.bids)]
+    doubts = [*_offers(week, teams, unanswered), *_bids(week, orders, collection.bids)]
     for judged in collection.judged.values():
         found = obstacles(
             week.rules, week.directory.catalogue, week.opening_state, week.masthead.last_week, judged.orders
@@ -60,7 +61,7 @@ def _open_offers(unanswered: list[Order]) -> dict[str, list[Offer]]:
     return found
 
 
-def _offers(week: OpenWeek, alone: list[Order]) -> Iterator[tuple[Order, Problem]]:
+def _offers(week: OpenWeek, teams: Teams, alone: list[Order]) -> Iterator[tuple[Order, Problem]]:
     halves = {(order.faction, order.other, order.kind): order for order in reversed(alone)}
     for order in alone:
         other, answer = week.names[order.other], ANSWERS[order.kind]
@@ -68,6 +69,8 @@ def _offers(week: OpenWeek, alone: list[Order]) -> Iterator[tuple[Order, Problem
             terms = zip(("Item", "Amount", "Price", "Weeks"), _terms(half), _terms(order), strict=True)
             differences = [(name, theirs, ours) for name, theirs, ours in terms if theirs != ours]
             yield order, week.wording.problem("terms_differ", answer, other, differences, about=digest(_terms(half)))
+        elif (offer := _as_shown(week, teams[order.other], order)) and offer.declined:
+            yield order, week.wording.problem("declined", other)
         else:
             yield order, week.wording.problem("no_match", answer, other)
 
@@ -92,11 +95,13 @@ def _post(
             event = week.outlook.named(event)
             macro = event.kind if order.kind == "Message" or order in unanswered else "agreed"
             text = week.wording.say(macro, event, week.names[order.other])
-            text = f"Offer {_letter(week, teams[order.other], order)}: {text}" if macro == "Offer" else text
+            if macro == "Offer" and (offer := _as_shown(week, teams[order.other], order)):
+                text = f"Offer {offer.letter}: {text}"
             shown = [order.note] if order.kind == "Message" else _terms(order)  # an offer's note is private
             yield order, digest([order.faction, order.kind, macro, *shown]), Told(text, event)
 
 
-def _letter(week: OpenWeek, team: Team, order: Order) -> str:
-    answer, log = answer_to(as_offer(order), week.names[order.faction]), team.books[week.number].log
-    return next(letter for letter, offer in offers_shown(log).items() if offer.answer == answer)
+def _as_shown(week: OpenWeek, team: Team, order: Order) -> Offered | None:
+    """To the faction that it is made to."""
+    answer, book = answer_to(as_offer(order), week.names[order.faction]), team.books.get(week.number)
+    return next((offer for offer in offers_shown(book.log if book else []).values() if offer.answer == answer), None)

@@ -21,6 +21,7 @@ from processor.intake.opening import open_book, record_offers
 from processor.intake.taken import archive, clear_away
 from processor.orderbook.changes import Remark, Update
 from processor.orderbook.history import has_written
+from processor.orderbook.questions import lapsed_questions
 from processor.outbox.chronicle import newsletter_of
 from processor.outbox.delivery import Delivery
 from processor.outbox.rehearsal import rehearse
@@ -161,6 +162,8 @@ def _close(store: Store, collection: Collection, id: str, skipped: bool, put_off
     unread = [Remark(collection.as_told(trouble)) for trouble in intake.troubles[id]]
     if week.masthead.ends_with(week.number):  # no later week will ask about mail that came too late
         unread += [Remark(each.text) for each in intake.late[id]]
+    names = {each.id: each.name for each in collection.teams[id].present}
+    unread += lapsed_questions(book.log, week.number, names)
     if unread:
         store.add_update(week.number, id, book, Update("bourse", week.now.timestamp(), list(unread)))
     book.cutoff = len(book.log)

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from processor.channels.mail.quotes import html_as_text, split, text_of
 from processor.channels.mail.unpack import unpack
-from processor.forms.sentences import starts_like_an_order
 from tests.support import replies
+from tests.support.english import is_an_order
 from tests.support.replies import SHAPES, answer, last_mail, mails_to, written
 
 FORGERIES = [
@@ -56,8 +56,8 @@ def test_no_mail_gives_an_order_when_it_comes_back(_started, tmp_path_factory, l
     for mail in mails:
         for name, shape in SHAPES.items():
             text = text_of(unpack(written("Ann", "Re", **shape("", mail)).as_bytes()))
-            own = split(text, codes.__contains__, lambda: sent, starts_like_an_order).own
-            assert not any(map(starts_like_an_order, own.splitlines())), name
+            own = split(text, codes.__contains__, lambda: sent, is_an_order).own
+            assert not any(map(is_an_order, own.splitlines())), name
 
 
 def test_part_of_a_mail_pasted_with_no_marks_is_not_an_order(game):
@@ -92,7 +92,7 @@ def test_a_rivals_words_that_are_pasted_above_the_quote_are_no_order(game):
 )
 def test_own_words_that_look_a_little_like_a_quote_are_kept(own):
     text = f"{own}\n\nOn Sat, 2 Jan 2027 at 09:14, GM wrote:\n> [top of AAAAAAAA]\n> Hello"
-    assert split(text, lambda code: True, lambda: "Hello", starts_like_an_order) == (own, [])
+    assert split(text, lambda code: True, lambda: "Hello", is_an_order) == (own, [])
 
 
 def test_html_keeps_its_blank_lines_and_loses_what_is_struck_through():

@@ -5,16 +5,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from processor.forms.schema import ORDERS
-from processor.forms.sentences import read_sentences, sentence
+from processor.forms.sentences import sentence
 from processor.forms.statements import Asked, Misread, Ordered, Voted, Words
 from processor.forms.typed import Typed
-from tests.support.lines import NAMES, reader_among, sound_lines
-
-READER = reader_among()
-
-
-def read(text):
-    return read_sentences(text, READER, [])
+from tests.support.english import READER, read
+from tests.support.lines import NAMES, sound_lines
 
 
 @pytest.mark.parametrize(
@@ -89,7 +84,7 @@ def test_every_line_prints_to_a_sentence_that_reads_back_as_itself(cells):
     assert READER.meaning(said.typed) == READER.meaning(Typed(cells))
 
 
-_PIECES = [word for form in ORDERS.values() for each in form.sentences for word in each.strip("[]()").split()]
+_PIECES = [word for form in ORDERS.values() for each in form.says for word in each.strip("[]()").split()]
 _PIECES += [
     *NAMES,
     "yes",

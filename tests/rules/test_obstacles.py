@@ -36,7 +36,7 @@ def test_a_line_with_an_obstacle_is_not_carried_out():
     for order, obstacle, answers in (each for week in corpus() for each in acting_alone(week)):
         assert any(event.outcome == "nothing" for event in answers), (order, obstacle, answers)
         met.add(obstacle.kind)
-    assert met >= KINDS - {"after_the_finale", "second_fight"}
+    assert met >= KINDS - {"after_the_finale", "for_next_week", "second_fight"}
 
 
 @pytest.mark.parametrize("kind", sorted(KINDS))

@@ -17,11 +17,16 @@ _MARK = re.compile(r"\s*(?:[A-Z]{0,3}>|[|│▎])")
 _RULE = re.compile(r"\s*(?:[-_=—]{4,}|-{2,} ?[^-\n]{4,40} ?-{2,}\s*$)")
 _HEADER = re.compile(r"\s*\*?[^\W\d]{1,16}(?:[ -][^\W\d]{1,8})?\*? ?[:：]")
 _SIGNATURE = re.compile(r"-- ?$|(?:Sent from|Get Outlook for|Sent with) .{1,40}[^.,]$")
-_OF_A_MAIL = re.compile(r"\d:\d\d|\w@\w|\[[A-Z0-9]{8}\]")  # a time, an address or a code
+_OF_A_MAIL = re.compile(r"\w@\w|\[[A-Z0-9]{8}\]")  # an address or a code
+_TIME = re.compile(r"\d:\d\d")
 _DATE_OR_ADDRESS = re.compile(r"\b20\d\d|\d[:.]\d\d.*\d|\d/\d+/\d|\w@\w")
 # These stand for markup while HTML is turned into text. Being random, they cannot be in what a rival wrote.
 _OPEN, _CLOSE, _BLANK = token_hex(8), token_hex(8), token_hex(8)
 _EMPTY_LINE = re.compile(r"(?i)<div[^<>]*>\s*(?:<br[^<>]*>|&nbsp;)\s*</div>|<div[^<>]*>\xa0</div>")
+# Outlook makes each typed line a paragraph, with no space around it.
+_TIGHT_PARAGRAPH = re.compile(
+    r"(?is)<p\b([^<>]*(?:Mso[A-Z]|margin(?:-bottom)?: ?0[a-z]*[;\"'])[^<>]*)>((?:(?!</?p\b).)*)</p>"
+)
 _CONTEXT = 3  # so many words beside a line, if they were sent too, show that it is quoted
 
 Kind = Literal["own", "doubtful", "quoted"]
@@ -41,13 +46,14 @@ def codes_at_edges(text: str) -> set[str]:
 
 
 def text_of(parcel: Parcel) -> str:
-    return "\n\n".join(parcel.plain or map(html_as_text, parcel.html))
+    return "\n\n".join(html_as_text(text.content) if text.is_html else text.content for text in parcel.texts)
 
 
 def html_as_text(html: str) -> str:
     """With its quotes marked as in plain mail, and without what is struck through."""
     from inscriptis import get_text
 
+    html = _TIGHT_PARAGRAPH.sub(r"<div\1>\2</div>", re.sub(r"(?i)</?o:p>", "", html))
     html = re.sub(r"(?i)<blockquote\b[^<>]*>", f"<div>{_OPEN}</div>", html)
     html = re.sub(r"(?i)</blockquote\s*>", f"<div>{_CLOSE}</div>", html)
     html = re.sub(r"(?i)<(?:s|strike|del)(?: [^<>]*)?>", '<span style="display:none">', html)
@@ -119,7 +125,9 @@ def _opens_a_quote(lines: list[str], headers: list[bool]) -> bool:
     rest = (at for at in range(1, len(lines)) if lines[at].strip() and not headers[at] and lines[at][-1] not in ":：")
     end = next(rest, len(lines))
     is_plain = end < len(lines) and (_MARK.match(lines[end]) or "[top of" in lines[end])
-    return bool(is_plain or _RULE.match(lines[0]) or _OF_A_MAIL.search(" ".join(lines[:end])))
+    introduction = " ".join(lines[:end])
+    is_dated = sum(headers[:end]) > 2 and _TIME.search(introduction)
+    return bool(is_plain or is_dated or _RULE.match(lines[0]) or _OF_A_MAIL.search(introduction))
 
 
 def _mark_quote(lines: list[str], kinds: list[Kind], start: int, is_top: bool, end: int) -> None:
@@ -157,12 +165,25 @@ def _echoes(lines: list[str], suspects: list[int], sent: str) -> list[int]:
     found = []
     for at in suspects[:2000]:
         start, end = starts[at], starts[at + 1]
-        runs = [(start - before, end + _CONTEXT - before) for before in range(_CONTEXT + 1)]
+        runs = [(start - before, end + after) for before, after in _contexts(lines, at)]
         if any(
             first >= 0 and last <= len(words) and f" {' '.join(words[first:last])} " in known for first, last in runs
         ):
             found.append(at)
     return found + suspects[2000:]
+
+
+def _contexts(lines: list[str], at: int) -> list[tuple[int, int]]:
+    """How many words before and after a line must have been sent too.
+
+    An answer under a marked line, such as "no 2", often repeats that line's last words. It is part of the quote only
+    if it carries on from there, as when a mail program breaks a long line and forgets the mark.
+    """
+    if at and _MARK.match(lines[at - 1]):
+        return [(_CONTEXT, 0)]
+    if at > 1 and _MARK.match(lines[at - 2]) and not lines[at - 1].strip():
+        return [(_CONTEXT, _CONTEXT)]
+    return [(before, _CONTEXT - before) for before in range(_CONTEXT + 1)]
 
 
 def _drop_signatures(lines: list[str], kinds: list[Kind], is_order: Callable[[str], bool]) -> None:

@@ -6,6 +6,7 @@ from email.message import Message
 from html import unescape
 from typing import cast
 
+import webencodings
 from msgspec import Struct
 
 from processor.channels.mail.headers import OURS, TOO_BIG, decoded, or_blank
@@ -16,11 +17,20 @@ LARGEST_MAIL = 30 * 2**20
 MOST_PARTS = 100
 DEEPEST = 10
 LONGEST_TEXT = 500_000
+_TAG = re.compile(r"<[^<>]*>")
+
+
+class Text(Struct):
+    content: str
+    is_html: bool
+
+    @property
+    def length(self) -> int:
+        return len(_TAG.sub("", self.content) if self.is_html else self.content)
 
 
 class Parcel(Struct):
-    plain: list[str] = []
-    html: list[str] = []
+    texts: list[Text] = []  # those that the sender saw
     files: list[File] = []
 
 
@@ -32,7 +42,7 @@ def unpack(raw: bytes) -> Parcel:
     _take_parts(_parsed(raw), parcel, 0, own_words=True)
     if len(parcel.files) > MOST_PARTS:
         raise PastALimit(f"{MOST_PARTS} parts")
-    if sum(map(len, parcel.plain or parcel.html)) > LONGEST_TEXT:
+    if sum(text.length for text in parcel.texts) > LONGEST_TEXT:
         raise PastALimit(f"{LONGEST_TEXT:,} characters of text")
     return parcel
 
@@ -43,7 +53,7 @@ def sent_text(raw: bytes) -> str:
     texts = re.split(rb"\nContent-Type: (?:image|application)/", raw, maxsplit=1)[0]
     parts = (part for part in email.message_from_bytes(texts).walk() if part.get_content_maintype() == "text")
     plain, markup, *_ = (cast(bytes, part.get_payload(decode=True)).decode() for part in parts)
-    return plain + unescape(re.sub(r"<[^>]*>", " ", markup))
+    return plain + unescape(_TAG.sub(" ", markup))
 
 
 def _parsed(raw: bytes) -> Message:
@@ -66,8 +76,11 @@ def _take_parts(part: Message, parcel: Parcel, depth: int, own_words: bool) -> N
     if OURS in part or kind == "multipart/report":
         return
     if part.is_multipart():
+        start = len(parcel.texts)
         for inner in (each for each in part.get_payload() if isinstance(each, Message)):
             _take_parts(inner, parcel, depth + 1, own_words and kind.startswith("multipart/"))
+        if kind == "multipart/alternative":  # the plain part loses what is struck out, and breaks long lines
+            parcel.texts[start:] = [text for text in parcel.texts[start:] if text.is_html] or parcel.texts[start:]
     elif not isinstance(content := part.get_payload(decode=True), bytes) or kind.endswith("-signature"):
         return
     elif kind.endswith("pkcs7-mime") and (signed := signed_content(content)):
@@ -76,14 +89,14 @@ def _take_parts(part: Message, parcel: Parcel, depth: int, own_words: bool) -> N
         _take_parts(_parsed(content), parcel, depth + 1, own_words=False)
     elif kind in ("text/plain", "text/html") and not name:
         if own_words and (text := _body_text(part, content)).strip():
-            (parcel.plain if kind == "text/plain" else parcel.html).append(text)
+            parcel.texts.append(Text(text, kind == "text/html"))
     elif name or part.get_content_maintype() == "application":
         parcel.files += unwrapped(name, content)
 
 
 def _body_text(part: Message, content: bytes) -> str:
-    charset = part.get_content_charset("utf-8")
-    text = or_blank(lambda: content.decode(charset, "replace")) or content.decode(errors="replace")
+    encoding = webencodings.lookup(part.get_content_charset("utf-8")) or webencodings.UTF8
+    text: str = encoding.codec_info.decode(content, "replace")[0]
     text = text.replace("\r\n", "\n")
     if str(part.get_param("format")).lower() == "flowed":  # a line that ends in a space runs on
         joint = "" if str(part.get_param("delsp")).lower() == "yes" else " "

@@ -1,0 +1,100 @@
+"""Words that change an order: one in the same reply, or a line of the order book."""
+
+from processor.forms.english.answers import one_line
+from processor.forms.english.doubt import Doubt
+from processor.forms.english.draft import Draft, put_in_doubt
+from processor.forms.english.orders import cells_of, sound
+from processor.forms.english.scanning import Found, Piece
+from processor.forms.english.situation import Situation
+from processor.forms.lines import LineReader
+from processor.forms.schema import ENGLISH
+from processor.forms.statements import Ordered, Voted
+from processor.forms.typed import Typed, TypedCell
+from processor.forms.words import listed
+
+_MORE = set(listed(ENGLISH.numbers["more"]))
+
+Terms = dict[str, TypedCell]
+
+
+class Corrections:
+    def __init__(self, draft: Draft, situation: Situation, reader: LineReader) -> None:
+        self.draft, self.situation, self.reader = draft, situation, reader
+        self.own = [line for line in situation.lines if line.is_own]
+        self.pending: Found | None = None  # such as "no wait", until the next order
+
+    def add_order(self, typed: Typed, found: Found, piece: Piece, doubt: Doubt) -> None:
+        if on_top := self._on_top_of_a_line(typed, found):
+            typed, doubt = on_top, max(doubt, Doubt.SOME)
+        repeated = [each for each in self.draft.orders if each.is_last_weeks and _kind(each.typed) == _kind(typed)]
+        same = [each for each in repeated if each.typed.subject == typed.subject]
+        if replaced := same or (repeated if "but" in piece.roles else []):  # "as last week, but race Cedar"
+            put_in_doubt(replaced)
+            doubt = max(doubt, Doubt.SOME)
+        self.draft.add(Ordered(typed), piece, doubt)
+
+    def _on_top_of_a_line(self, typed: Typed, found: Found) -> Typed | None:
+        """As it stands, "buy 2 more Insight" would replace the line that it adds to."""
+        if "Amount" not in typed.cells or _MORE.isdisjoint(found.words):
+            return None
+        for line in (line for line in self.own if line.typed.subject == typed.subject):
+            if order := self.reader.read(line.typed).order:
+                total = float(order.amount) + float(str(typed.cells["Amount"]))
+                return sound(Typed(line.typed.cells | typed.cells | {"Amount": round(total, 2)}), self.reader)
+        return None
+
+    def make_way_for(self, typed: Typed, piece: Piece) -> Doubt:
+        """Take back what an order replaces, if it follows words such as "no wait"."""
+        correction, self.pending = self.pending, None
+        if not correction:
+            return Doubt.NONE
+        if self.draft.orders:
+            put_in_doubt([each for each in self.draft.orders[-1:] if _kind(each.typed) == _kind(typed)])
+            return Doubt.SOME
+        has_withdrawn = any(isinstance(each.statement, Voted) for each in self.draft.entries)
+        if (
+            has_withdrawn
+            or not correction.sentence.is_sure
+            or any(each.typed.subject == typed.subject for each in self.own)
+        ):
+            return Doubt.NONE
+        replaced = [line for line in self.own if _kind(line.typed) == _kind(typed)] or self.own
+        if len(replaced) == 1:
+            self.draft.add(Voted("withdraw", (replaced[0].number,)), piece, Doubt.SOME)
+        return Doubt.SOME if self.own or correction.sentence.kind == "no" else Doubt.NONE
+
+    def change(self, found: Found, piece: Piece, doubt: Doubt) -> None:
+        """Such as "make that 4". It changes this mail's last order that has such a term, or else a line."""
+        slots = {header: cell for header, cell in found.fit.cells.items() if header not in ("Line", "Count")}
+        terms = cells_of({header: cell[0] if isinstance(cell, list) else cell for header, cell in slots.items()})
+        named, item = found.fit.cells.get("Line"), terms.get("Item", "")
+        earlier = [] if named else [each for each in self.draft.orders if _takes(each.typed, terms)]
+        asked = [typed for typed in self.situation.asked or () if _takes(typed, terms)]
+        lines = [line for line in named or self.own if line.is_own and _takes(line.typed, terms)]
+        if earlier:
+            last = ([each for each in earlier if each.typed.cells.get("Item") == item] or earlier)[-1]
+            put_in_doubt([last])
+            old, doubt = last.typed, max(doubt, Doubt.SOME)
+        elif asked:
+            old, doubt = asked[-1], max(doubt, Doubt.SOME)
+        elif lines:
+            line = one_line([line for line in lines if line.typed.cells.get("Item") == item] or lines)
+            old, doubt = line.typed, max(doubt, Doubt.SOME if self.draft.orders else Doubt.NONE)
+            if Typed(old.cells | terms).subject != old.subject:
+                self.draft.add(Voted("withdraw", (line.number,)), piece, doubt)
+        elif terms.keys() >= {"Amount", "Item"}:
+            old, doubt = Typed({"Order": "Buy"}), max(doubt, Doubt.SOME)
+        else:
+            put_in_doubt(self.draft.orders[-1:], Doubt.SOME)
+            return
+        self.draft.add(Ordered(sound(Typed(old.cells | terms), self.reader)), piece, doubt)
+
+
+def _kind(typed: Typed) -> TypedCell | None:
+    return typed.cells.get("Order")
+
+
+def _takes(typed: Typed, terms: Terms) -> bool:
+    """Whether an order has such terms. One with an Amount may be given a Price."""
+    headers = typed.cells.keys() | ({"Price"} if "Amount" in typed.cells else set())
+    return "Order" in typed.cells and terms.keys() <= headers

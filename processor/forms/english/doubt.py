@@ -1,0 +1,139 @@
+"""How far each sentence of a reply can be trusted, going by its own words and by those near it."""
+
+from collections.abc import Iterator
+from enum import IntEnum
+
+from processor.forms.english.layout import Paragraph
+from processor.forms.english.scanning import COURTESIES, Found, Piece, Scanner
+from processor.forms.english.vocabulary import DOUBTS, ROLES, has_any_sign
+from processor.forms.words import spelt
+
+_SHORT_HEADING = 3  # words; with no more, it needs no colon
+
+
+class Doubt(IntEnum):
+    NONE = 0
+    SOME = 1  # it is probably meant
+    MUCH = 2  # it is negated, drafted or taken back
+
+
+def doubts(paragraphs: list[Paragraph]) -> list[tuple[Piece, Doubt]]:
+    """Every sentence, in order."""
+    pieces = [piece for paragraph in paragraphs for piece in paragraph]
+    heard = [each for paragraph in paragraphs for each in _unless_a_footer(paragraph)]
+    is_hedged = any("hedge" in each.roles and not (each.found or each.is_a_heading) for each in heard)
+    retracted = 1 + max(
+        (at for at, each in enumerate(heard) if "retraction" in each.roles and not each.found), default=-1
+    )
+    found = []
+    for at, (piece, near, heading) in enumerate(
+        zip(pieces, _near(paragraphs), _under_headings(paragraphs), strict=True)
+    ):
+        is_unsure = near or is_hedged or at < retracted or piece.is_a_question or not piece.is_plain
+        found.append((piece, max(heading, Doubt.SOME if is_unsure else Doubt.NONE)))
+    return found
+
+
+def doubt_of_a_find(found: Found, piece: Piece, scanner: Scanner) -> Doubt:
+    """Of one order or answer in a sentence, beside the doubt of all of it."""
+    if found.is_negated:
+        return Doubt.MUCH
+    is_a_guess = not (found.sentence.is_sure and found.fit.is_exact)
+    return (
+        Doubt.SOME if is_a_guess or _has_unclear_terms(found, piece) or _may_mean_more(found, scanner) else Doubt.NONE
+    )
+
+
+def _has_unclear_terms(found: Found, piece: Piece) -> bool:
+    """A gift to two factions may be shared. In "buy 2 Insight and 3 Politics at 5", the price may be that of both."""
+    cells, others = found.fit.cells, [each for each in piece.found if each is not found and each.sentence.form]
+    is_shared = "Amount" in cells and isinstance(cells.get("With"), list) and len(cells["With"]) > 1
+    is_for_all = "Repeat" in cells or (found.is_elided and "Price" in cells)
+    lacks_it = any(each.fit.cells.keys().isdisjoint(("Repeat", "Price")) for each in others)
+    return (is_shared and "each" not in piece.words) or (is_for_all and lacks_it)
+
+
+def _may_mean_more(found: Found, scanner: Scanner) -> bool:
+    situation, form, note = scanner.situation, found.sentence.form, found.fit.cells.get("Note", "")
+    match found.sentence.kind:
+        case "Pass":  # "no action" may be their answer to an offer or a vote
+            return found.words[0] != "pass" and bool(situation.offers or situation.to_vote_on)
+        case "Rumour":  # it may be signed
+            return any(name in spelt(note)[-3:] for name in spelt(situation.writer)[:1])
+        case "New merchant":  # "new merchant soon"
+            return not note and min(found.fit.cells["Item"])[0].islower()
+    # A Note may hold a condition, which Bourse would not keep.
+    is_optional = bool(form and form.cells.get("Note") == "note?")
+    return is_optional and any(each.roles & DOUBTS or each.is_a_question for each in scanner.pieces(note[:200]))
+
+
+def _unless_a_footer(paragraph: Paragraph) -> Paragraph:
+    """The words of a footer are not the writer's, and so are blanked."""
+    is_a_footer = any("signature" in piece.roles for piece in paragraph) and not any(each.found for each in paragraph)
+    return [Piece("", [])] * len(paragraph) if is_a_footer else paragraph
+
+
+def _under_headings(paragraphs: list[Paragraph]) -> Iterator[Doubt]:
+    doubt, has_list = Doubt.NONE, False
+    for paragraph in paragraphs:
+        if has_list:  # a list may go on after a blank line, but it probably does not
+            doubt = min(doubt, Doubt.SOME)
+        for piece in paragraph:
+            yield doubt
+            if _is_a_heading(piece):
+                doubt, has_list = _doubt_under(piece), False
+            has_list = has_list or bool(piece.found)
+
+
+def _near(paragraphs: list[Paragraph]) -> Iterator[bool]:
+    """Whether another sentence of its paragraph puts each in doubt."""
+    for pieces in paragraphs:
+        last_denial = max((at for at, piece in enumerate(pieces) if _bears_on_those_above(piece)), default=-1)
+        is_below_one = False
+        for at, piece in enumerate(pieces):
+            carries_on = at > 0 and _carries_on(pieces[at - 1], piece)
+            has_more_terms = any(map(_may_be_more_terms, pieces[at + 1 : at + 2]))
+            yield at < last_denial or is_below_one or carries_on or has_more_terms
+            is_below_one = is_below_one or _bears_on_those_below(piece)
+
+
+def _is_a_heading(piece: Piece) -> bool:
+    is_short = piece.is_open and len(piece.words) <= _SHORT_HEADING and not piece.roles & COURTESIES
+    return not piece.found and (piece.is_a_heading or (is_short and bool(piece.roles & {*DOUBTS, "name"})))
+
+
+def _doubt_under(heading: Piece) -> Doubt:
+    if heading.roles & DOUBTS:
+        return Doubt.MUCH
+    return Doubt.SOME if heading.roles & {"left", "name", "but"} else Doubt.NONE
+
+
+def _is_a_denial(piece: Piece) -> bool:
+    """A question, an apology or a greeting is about something else."""
+    is_aside = piece.is_a_question or piece.is_a_heading or piece.roles & {"apology", "greeting", "signature"}
+    return bool(piece.roles & DOUBTS) and not (piece.found or is_aside)
+
+
+def _bears_on_those_above(piece: Piece) -> bool:
+    return _is_a_denial(piece) or ("hedge" in piece.roles and not piece.is_a_heading)
+
+
+def _bears_on_those_below(piece: Piece) -> bool:
+    """With no stop, it may be a heading."""
+    points_on = has_any_sign("pointer", piece.words) and "doubt" in piece.roles
+    return (
+        ("hedge" in piece.roles and not piece.is_a_heading)
+        or (not piece.found and points_on and "apology" not in piece.roles)
+        or (_is_a_denial(piece) and piece.is_open)
+    )
+
+
+def _may_be_more_terms(piece: Piece) -> bool:
+    """As "Five each at most." is, after an order."""
+    return "number" in piece.roles and not (piece.found or piece.is_a_question or piece.roles & COURTESIES)
+
+
+def _carries_on(before: Piece, piece: Piece) -> bool:
+    """From a letter, or as in "Next week we raid Birch. Then we buy 3 Insight."."""
+    is_joined = any(role == "joiner" for _, role in ROLES.at(piece.words, 0))
+    return before.may_run_on or (is_joined and any(found.is_negated for found in before.found))

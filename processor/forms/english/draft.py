@@ -1,0 +1,77 @@
+"""What a reply has said so far. Any of it may yet be put in doubt by what follows."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from processor.forms.english.doubt import Doubt
+from processor.forms.english.scanning import Piece
+from processor.forms.statements import Asked, Chose, Meant, Misread, Ordered, Requested, Statement, Words
+from processor.forms.typed import Typed, scene_of
+
+
+@dataclass
+class Entry:
+    statement: Meant | Requested | Misread | Words
+    piece: Piece
+    doubt: Doubt = Doubt.NONE
+    is_last_weeks: bool = False
+
+    @property
+    def typed(self) -> Typed:
+        assert isinstance(self.statement, Ordered | Chose)
+        return self.statement.typed
+
+    @property
+    def may_come_twice(self) -> bool:
+        """An action may be meant twice. Anything else that is said twice is only repeated."""
+        return isinstance(self.statement, Ordered) and not self.statement.typed.form
+
+
+class Draft:
+    def __init__(self) -> None:
+        self.entries: list[Entry] = []
+        self.orders: list[Entry] = []  # those of them that are orders or choices
+
+    def add(self, statement: Meant | Requested | Misread | Words, piece: Piece, doubt: Doubt = Doubt.NONE) -> Entry:
+        self.entries.append(Entry(statement, piece, doubt))
+        if isinstance(statement, Ordered | Chose):
+            self.orders.append(self.entries[-1])
+        return self.entries[-1]
+
+    def statements(self) -> Iterator[Statement]:
+        """What was taken back is not asked about beside what is likely, since one confirm enters both."""
+        entries = _with_deeds_joined(self.entries)
+        has_likely = any(entry.doubt is Doubt.SOME for entry in entries)
+        passed_on = {id(entry.piece) for entry in entries if isinstance(entry.statement, Words)}
+        known = [entry.statement for entry in entries if isinstance(entry.statement, Meant) and not entry.doubt]
+        for entry in entries:
+            statement, text = entry.statement, entry.piece.text
+            if not entry.doubt or isinstance(statement, Requested | Misread | Words):
+                yield statement
+            elif entry.doubt is Doubt.MUCH and has_likely:
+                if id(entry.piece) not in passed_on:
+                    passed_on.add(id(entry.piece))
+                    yield Words(text)
+            elif entry.may_come_twice or statement not in known:
+                known.append(statement)
+                yield Asked(text, statement, entry.doubt is Doubt.SOME)
+
+
+def put_in_doubt(entries: list[Entry], doubt: Doubt = Doubt.MUCH) -> None:
+    for entry in entries:
+        entry.doubt = max(entry.doubt, doubt)
+
+
+def _with_deeds_joined(entries: list[Entry]) -> list[Entry]:
+    """A second "I do" in one mail goes on from the first."""
+    joined, firsts = list[Entry](), dict[tuple[str, str], Entry]()
+    for entry in entries:
+        is_a_deed = isinstance(entry.statement, Chose) and "I do" in entry.typed.cells
+        first = firsts.setdefault(scene_of(entry.typed.cells), entry) if is_a_deed else entry
+        if first is entry:
+            joined.append(entry)
+        else:
+            deeds = "\n".join(str(each.typed.cells["I do"]) for each in (first, entry))
+            first.statement = Chose(Typed(first.typed.cells | {"I do": deeds}))
+            put_in_doubt([first], entry.doubt)
+    return joined

@@ -1,0 +1,231 @@
+"""Fitting the words of a line to a sentence's pattern."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from processor.forms.english.situation import Situation
+from processor.forms.english.vocabulary import (
+    DOUBTS,
+    FIGURES,
+    ROLES,
+    SMALL,
+    TIMES,
+    NameList,
+    Sentence,
+    Vocabulary,
+    has_sign,
+)
+from processor.forms.patterns import FLAGS, Choice, Option, Piece, Slot
+from processor.forms.schema import ENGLISH, MOST_LINES, NUMBERS
+from processor.forms.words import listed, words_of
+
+STOPS = (".", "!", "?", ";", "。")
+_MOST_SKIPPED = 5  # words that are left over inside an order
+_LONGEST_RUN = 40  # words in a name or a list
+_ANDS = (",", "and", "&", "+")
+_QUOTES = ('"', "'", "«", "»", "„")
+
+
+class Fit(NamedTuple):
+    """How far some words fit a sentence, and what they put in its slots."""
+
+    end: int
+    cells: dict[str, Any] = {}  # a name is the set of all that it may stand for, and With is a list of those
+    skipped: int = 0
+    misspelt: int = 0
+    is_unknown: bool = False  # a word stands where a name should, and is like none
+
+    @property
+    def is_exact(self) -> bool:
+        return not (self.skipped or self.misspelt or self.is_unknown)
+
+    @property
+    def rank(self) -> tuple[bool, float, int]:
+        """The best accounts for the most words. One that is misspelt counts as half."""
+        return not self.is_unknown, self.end - self.skipped - self.misspelt / 2, -self.skipped
+
+
+def figure(word: str) -> str | None:
+    return word if word[-1].isdigit() else FIGURES.get(word)
+
+
+class Fitter:
+    """For one line."""
+
+    def __init__(self, line: str, vocabulary: Vocabulary, situation: Situation) -> None:
+        self.line, self.vocabulary, self.situation = line, vocabulary, situation
+        self.spans = words_of(line)
+        self.words = [word.text for word in self.spans]
+
+    def word(self, at: int) -> str:
+        return self.words[at] if 0 <= at < len(self.words) else ""
+
+    def text(self, start: int, end: int) -> str:
+        return self.line[self.spans[start].start : self.spans[end - 1].end]
+
+    def fits(self, sentence: Sentence, start: int, with_verb: bool = True) -> Iterator[Fit]:
+        """Every way in which the words from `start` begin with the sentence, or with what follows its verb."""
+        first, rest = sentence.pieces[0 if with_verb else 1], sentence.pieces[1 if with_verb else 2 :]
+        if isinstance(first, Option):
+            yield from self._fit(sentence._replace(is_sure=False), (first, *rest), Fit(start))
+            return
+        for fit in self._piece(sentence, first, Fit(start)):
+            yield from self._fit(sentence, rest, fit)
+
+    def _fit(self, sentence: Sentence, pieces: Sequence[Piece], so_far: Fit) -> Iterator[Fit]:
+        if not pieces:
+            yield so_far
+            return
+        piece, rest = pieces[0], pieces[1:]
+        if isinstance(piece, Option):
+            yield from self._fit(sentence, (*piece.pieces, *rest), so_far)
+            yield from self._fit(sentence, rest, so_far)
+        elif isinstance(piece, Slot) and piece.header in FLAGS:
+            yield from self._fit(sentence, rest, so_far._replace(cells=so_far.cells | {piece.header: "Yes"}))
+        elif piece == Slot("Note"):
+            note = self.line[self.spans[so_far.end - 1].end :].strip()
+            yield so_far._replace(end=len(self.words), cells=so_far.cells | {"Note": note})
+        else:
+            for start in self._starts(sentence, piece, so_far):
+                for fit in self._piece(sentence, piece, start):
+                    yield from self._fit(sentence, rest, fit)
+
+    def _starts(self, sentence: Sentence, piece: Piece, so_far: Fit) -> Iterator[Fit]:
+        """Where the next piece may start: here, after small words, or after a few that are then left over."""
+        is_colon = isinstance(piece, Choice) and piece.printed == ":"
+        may_skip = sentence.may_have_gaps and not is_colon
+        has_begun = sentence.has_verb or len(so_far.cells) > 1  # "one, raid Birch" is not "one raid"
+        at, skipped = so_far.end, so_far.skipped
+        while (word := self.word(at)) and at < so_far.end + _LONGEST_RUN:
+            yield so_far._replace(end=at, skipped=skipped)
+            if word in (",", "(", ")"):
+                if not has_begun:
+                    return
+            elif word not in SMALL:
+                if not may_skip or skipped == _MOST_SKIPPED or self._matters(at, so_far):
+                    return
+                skipped += word not in ("-", ":") and not self._ends_a_shortening(at)
+            at += 1
+
+    def _ends_a_shortening(self, at: int) -> bool:
+        return has_sign("shortening", self.words, at - 1) and self.words[at] == "."
+
+    def _matters(self, at: int, so_far: Fit) -> bool:
+        """Whether a word cannot be passed over. A full stop can, before more terms, as in "Buy 3 Insight. Max 5"."""
+        word, vocabulary = self.words[at], self.vocabulary
+        if word in STOPS:
+            return not (self._ends_a_shortening(at) or (word in ".?" and has_sign("continues", self.words, at + 1)))
+        is_a_name = any((word,) in each.phrases.meanings for each in (vocabulary.factions, vocabulary.stats))
+        is_a_doubt = not so_far.cells and any(role in DOUBTS for _, role in ROLES.at(self.words, at))
+        return is_a_name or is_a_doubt or word in vocabulary.synonyms or bool(figure(word))
+
+    def _piece(self, sentence: Sentence, piece: Piece, so_far: Fit) -> Iterator[Fit]:
+        if isinstance(piece, Choice):
+            yield from (so_far._replace(end=end) for end, _ in piece.phrases.at(self.words, so_far.end))
+        elif isinstance(piece, Slot):
+            for found in self._slot(sentence, piece.header, so_far.end):
+                if found.is_exact or not (so_far.skipped or so_far.is_unknown):
+                    yield Fit(
+                        found.end,
+                        so_far.cells | found.cells,
+                        so_far.skipped,
+                        so_far.misspelt + found.misspelt,
+                        so_far.is_unknown or found.is_unknown,
+                    )
+
+    def _slot(self, sentence: Sentence, header: str, at: int) -> Iterator[Fit]:
+        word, what = self.word(at), sentence.form.cells.get(header, "") if sentence.form else ""
+        if not word:
+            return
+        if header in (*NUMBERS, "Count"):
+            is_single = word in listed(ENGLISH.numbers["single"]) and what == "points"
+            if number := "1" if is_single else figure(word):
+                is_plain = re.fullmatch(r"[0-9]{1,13}([.,][0-9]{1,2})?", number)
+                yield Fit(at + 1, {header: float(number.replace(",", ".")) if is_plain else number})
+        elif header == "Times":
+            yield from (Fit(end, {"Count": float(times)}) for end, times in TIMES.at(self.words, at))
+        elif header == "Lines":
+            yield from self._numbers(at)
+        elif header == "Line":
+            yield from self._description(at)
+        elif header == "Offer" and len(word) < 3 and word.upper() in self.situation.letters:
+            yield Fit(at + 1, {header: {word.upper()}})
+        elif names := self._names_for(header, what):
+            found = self._name(header, names, at, sentence.is_sure and sentence.has_verb and bool(sentence.form))
+            yield from self._several(found, names) if header == "With" and what != "anyone?" else found
+        else:
+            yield from self._any_words(header, at)
+
+    def _names_for(self, header: str, what: str) -> NameList | None:
+        vocabulary = self.vocabulary
+        if what:
+            return vocabulary.names_for(what)
+        in_answers = {"With": vocabulary.factions, "Offer": vocabulary.factions, "Item": vocabulary.stats}
+        return (in_answers | {"Scene": self.situation.scenes, "Merchant": self.situation.merchants}).get(header)
+
+    def _name(self, header: str, names: NameList, at: int, may_guess: bool) -> Iterator[Fit]:
+        word, found = self.word(at), list(names.phrases.at(self.words, at))
+        yield from (Fit(end, {header: meant}) for end, meant in found)
+        is_odd = word.isalpha() and word not in self.vocabulary.known and word not in self.vocabulary.synonyms
+        if may_guess and is_odd and not found:
+            if close := names.nearest(word):
+                yield Fit(at + 1, {header: close}, misspelt=1)
+            else:
+                yield Fit(at + 1, {header: {self.text(at, at + 1)}}, is_unknown=True)
+
+    def _several(self, firsts: Iterator[Fit], names: NameList) -> Iterator[Fit]:
+        """A faction, or a list of them."""
+        for fit in firsts:
+            meant = [fit.cells["With"]]
+            while len(meant) < _LONGEST_RUN:
+                yield fit._replace(cells={"With": list(meant)})
+                at = fit.end
+                while at < fit.end + 3 and self.word(at) in (*_ANDS, "the"):
+                    at += 1
+                following = list(names.phrases.at(self.words, at)) if self.word(fit.end) in _ANDS else []
+                if not following:
+                    break
+                fit = fit._replace(end=following[-1][0])
+                meant.append(following[-1][1])
+
+    def _any_words(self, header: str, at: int) -> Iterator[Fit]:
+        """A new name, or a list of traits. One in quotes runs to the closing quote."""
+        is_quoted, ends = self.word(at) in _QUOTES, (":", *STOPS) if header == "Leans on" else (":",)
+        for end in range(at + 1, min(at + _LONGEST_RUN, len(self.words)) + 1):
+            last = self.words[end - 1]
+            if is_quoted and end > at + 2 and last in _QUOTES and self.word(end) != "'s":
+                yield Fit(end, {header: {self.text(at + 1, end - 1)}})
+            elif not is_quoted and last in ends:
+                return
+            elif not is_quoted and last not in STOPS and self.word(at - 1) not in _QUOTES:
+                yield Fit(end, {header: {self.text(at, end)}})
+
+    def _numbers(self, start: int) -> Iterator[Fit]:
+        """Such as "1, 3 and 5-7". One that is the amount of a stat is not among them."""
+        numbers, at = list[int](), start
+        while re.fullmatch(r"[0-9]{1,3}(,[0-9]{1,3})*", first := figure(self.word(at) or " ") or ""):
+            if (self.word(at + 1),) in self.vocabulary.stats.phrases.meanings or len(numbers) >= MOST_LINES:
+                return
+            numbers += map(int, first.split(","))
+            at, last = at + 1, self.word(at + 2)
+            if self.word(at) == "-" and re.fullmatch(r"[0-9]{1,3}", last) and 0 < int(last) - numbers[-1] < MOST_LINES:
+                numbers += range(numbers[-1] + 1, int(last) + 1)
+                at += 2
+            yield Fit(at, {"Lines": tuple(dict.fromkeys(numbers))})
+            for gap in (_ANDS, _ANDS, ("line", "#")):
+                at += self.word(at) in gap
+
+    def _description(self, start: int) -> Iterator[Fit]:
+        """Words that some line of the order book has, with the lines that have them all."""
+        lines, is_named = self.situation.lines, False
+        for at in range(start, min(start + _LONGEST_RUN, len(self.words))):
+            word = self.words[at]
+            if word in SMALL or word in ("to", "on", "from", "for", "with", "against"):
+                continue
+            lines = [line for line in lines if word in line.words]
+            if not lines:
+                return
+            is_named = is_named or not figure(word)
+            if is_named:
+                yield Fit(at + 1, {"Line": lines})

@@ -1,0 +1,166 @@
+"""Reading a reply from top to bottom. A later sentence may change or take back an earlier one."""
+
+from collections import deque
+from typing import get_args
+
+from processor.forms.english import answers
+from processor.forms.english.corrections import Corrections
+from processor.forms.english.doubt import Doubt, doubt_of_a_find, doubts
+from processor.forms.english.draft import Draft, put_in_doubt
+from processor.forms.english.fitting import figure
+from processor.forms.english.layout import Paragraph, paragraphs
+from processor.forms.english.orders import Unsound, choice_of, how_to_write, lines_of, sound
+from processor.forms.english.scanning import Found, Piece, Scanner, TooLong
+from processor.forms.english.vocabulary import has_sign
+from processor.forms.schema import MOST_LINES
+from processor.forms.statements import Misread, Ordered, Requested, RequestWord, Statement, Voted, Words
+from processor.forms.words import spelt
+from processor.rules.names import prose
+
+_CHOICES = ("coin", "I do", "lean on")
+_REQUESTS = {word: Requested(word) for word in get_args(RequestWord)}
+
+
+def read_reply(text: str, scanner: Scanner) -> list[Statement]:
+    lines, whole, unread = deque(prose(text).splitlines()), list[Paragraph](), list[Statement]()
+    try:
+        for paragraph in paragraphs(lines, scanner):
+            whole.append(paragraph)
+    except TooLong:
+        unread = [Misread(lines[0], "The mail is too long, so orders from here on were not read."), *map(Words, lines)]
+    reading = _Reading(scanner)
+    for piece, doubt in doubts(whole):
+        reading.take(piece, doubt)
+    return [*reading.draft.statements(), *unread]
+
+
+def has_an_order(line: str, scanner: Scanner) -> bool:
+    """Whether a line that stood by itself would probably give an order or an answer."""
+    try:
+        pieces = scanner.pieces(prose(line))
+    except TooLong:
+        return False
+    return any(found.sentence.is_sure and piece.is_plain for piece in pieces for found in piece.found)
+
+
+class _Reading:
+    def __init__(self, scanner: Scanner) -> None:
+        self.scanner, self.situation, self.reader = scanner, scanner.situation, scanner.reader
+        self.draft = Draft()
+        self.corrections = Corrections(self.draft, self.situation, self.reader)
+        self.tried = 0  # orders, sound or not
+
+    def take(self, piece: Piece, doubt: Doubt) -> None:
+        is_an_inquiry = piece.is_a_question and has_sign("inquiry", piece.words, 0)
+        if self.tried > MOST_LINES or is_an_inquiry or not piece.found:
+            self.draft.add(self._no_order(piece), piece)
+            return
+        start = len(self.draft.entries)
+        # "Instead" is read first, since it bears on the order beside it.
+        for found in sorted(piece.found, key=lambda each: each.sentence.kind != "instead"):
+            self.tried += 1
+            try:
+                self._take(found, piece, max(doubt, doubt_of_a_find(found, piece, self.scanner)))
+            except Unsound as error:
+                if not _is_chat(found, piece):
+                    self.draft.add(Misread(piece.text, str(error)), piece)
+            if self.tried > MOST_LINES:
+                del self.draft.entries[start:]
+                why = f"This and the rest were not read: the limit is {MOST_LINES} orders a mail."
+                self.draft.add(Misread(piece.text, why), piece)
+                return
+        own = self.draft.entries[start:]
+        if any(entry.doubt for entry in own):  # a sentence is taken whole, or not at all
+            put_in_doubt(own, Doubt.SOME)
+        says_more = not piece.is_plain or "in a reason" in piece.roles or (piece.is_a_question and own and own[0].doubt)
+        if not own or says_more:
+            self.draft.add(Words(piece.text), piece)
+
+    def _no_order(self, piece: Piece) -> Misread | Words:
+        """One that is no more than an order's verb, or goes on with a number, was meant as an order."""
+        kind, rest = self.scanner.vocabulary.verbs.get(piece.words[0]), piece.words[1:] or ["0"]
+        if kind and figure(rest[0]) and not (piece.is_a_question or self.tried > MOST_LINES):
+            self.tried += 1
+            return Misread(piece.text, how_to_write(kind, self.reader))
+        return Words(piece.text)
+
+    def _take(self, found: Found, piece: Piece, doubt: Doubt) -> None:
+        kind = found.sentence.kind
+        if found.sentence.form:
+            self._order(found, piece, doubt)
+        elif kind in _CHOICES:
+            if self.situation.briefs or found.sentence.has_verb:
+                self.draft.add(choice_of(found, list(self.situation.briefs)), piece, doubt)
+        elif kind in _REQUESTS:
+            self._request(_REQUESTS[kind], piece, doubt)
+        elif kind == "again":
+            self._again(piece, doubt)
+        elif kind == "change":
+            self.corrections.change(found, piece, doubt)
+        elif kind == "instead" and found.fit.cells:
+            self.draft.add(Voted("withdraw", (answers.one_line(found.fit.cells["Line"]).number,)), piece, doubt)
+        elif kind in ("instead", "correction"):
+            self.corrections.pending = found
+            put_in_doubt(self.draft.orders[-1:], Doubt.MUCH if found.sentence.is_sure else Doubt.SOME)
+        else:
+            self._answer(found, piece, doubt)
+
+    def _order(self, found: Found, piece: Piece, doubt: Doubt) -> None:
+        if found.sentence.kind == "Wait" and piece.words not in (found.words, [*found.words, "."]):
+            put_in_doubt(self.draft.orders[-1:], Doubt.SOME)  # as in "wait, that's wrong"
+        elif not _is_no_letter(found, piece):
+            lines = lines_of(found, self.reader)
+            earlier = [[each.typed] for each in self.draft.orders[-3:] if each.piece is piece]
+            if piece.is_plain or lines not in earlier:  # or else it is only spoken of twice
+                self.tried += len(lines) - 1
+                doubt = max(doubt, self.corrections.make_way_for(lines[0], piece))
+                for typed in lines:
+                    self.corrections.add_order(typed, found, piece, doubt)
+
+    def _again(self, piece: Piece, doubt: Doubt) -> None:
+        if not self.situation.last_week and not doubt:
+            raise Unsound("Your faction played no orders last week, apart from any standing ones.")
+        for typed in self.situation.last_week:
+            self.draft.add(Ordered(sound(typed, self.reader)), piece, doubt).is_last_weeks = True
+
+    def _request(self, request: Requested, piece: Piece, doubt: Doubt) -> None:
+        """A confirm that is in doubt cannot itself be asked about."""
+        if request.word in ("confirm", "discard") and doubt:
+            if self.situation.asked is not None and not piece.is_a_question:
+                raise Unsound(f"If you mean to {request.word} what you were asked about, write just that word.")
+        elif piece.is_plain:
+            self.draft.add(request, piece)
+
+    def _answer(self, found: Found, piece: Piece, doubt: Doubt) -> None:
+        kind, cells, orders = found.sentence.kind, found.fit.cells, self.draft.orders
+        if orders and kind in ("no", "withdraw") and cells.keys() <= {"All"}:
+            put_in_doubt(orders if cells else orders[-1:])
+            self.corrections.pending = found
+        elif not found.sentence.is_sure and not cells and (orders or len(piece.found) > 1 or not piece.is_plain):
+            return  # the "OK" of "OK, buy 3 Insight"
+        elif isinstance(answer := answers.answer(found, self.situation), Requested):
+            self._request(answer, piece, doubt)
+        elif answer and answer not in [each.statement for each in self.draft.entries[-1:]]:  # as in "Yes, agreed"
+            self.draft.add(answer, piece, doubt)
+        elif not answer and kind in ("no", "withdraw"):
+            self.corrections.pending = found
+
+
+def _is_chat(found: Found, piece: Piece) -> bool:
+    """For what can give no order. Nobody is asked to correct "Race you"."""
+    if found.fit.is_unknown and "Amount" not in found.fit.cells:
+        return not piece.is_plain or (found.sentence.kind == "Message" and "message" not in found.words)
+    is_a_guess = found.is_slight or found.is_negated or bool(found.fit.misspelt) or not found.sentence.is_sure
+    return not piece.is_plain and (is_a_guess or piece.is_a_question)
+
+
+def _is_no_letter(found: Found, piece: Piece) -> bool:
+    """Such as "Don't tell Birch: …" or "Tell Birch nothing". A secret is never offered for sending."""
+    if not (found.sentence.form and found.sentence.form.told and "Note" in found.fit.cells):
+        return False
+    if found.is_negated or (found.fit.skipped and "from" in found.words[:3]):
+        return True
+    note, verb = found.fit.cells["Note"], found.words[0]
+    is_denied = has_sign("denial", spelt(note[:40]), 0) and ":" not in found.words[:8]
+    is_talk = verb.endswith("ing") or (verb in ("to", "for") and not piece.is_plain)
+    return not found.sentence.is_sure and (is_denied or is_talk or not note)
