@@ -141,6 +141,23 @@ def simulation(scratch: Path, seed: int, factions: int, full_game: bool) -> floa
     return timed((*BOURSE, "simulate"), game.folder.root)
 
 
+def long_mails(game: Generated) -> list[Target]:
+    """Each is one reply that is just within the limit, and is read by a check of its own."""
+    lines = {
+        "talk": "The harbour was quiet on day {}, when we went to see the gulls over the ropewalk.",
+        "ambiguous lines": "sell {} to 1 to 2 for 3 at 4 to 5 for 6 over 7 and lend 8 to 9 for 10 over 11 weeks",
+    }
+    targets: list[Target] = []
+    for name, line in lines.items():
+        timed((*BOURSE, "check", "--notify"), copy := fresh_copy(game.folder.root))
+        text = "\n".join(map(line.format, range(10_000)))[:490_000]
+        reply(Folder(copy), str(max(copy.glob("outbox/week-*/*-ann0-*.eml"))), f"buy 1 Insight\n\n{text}")
+        targets.append(
+            (f"a reply of 500,000 characters of {name}, in seconds", timed((*BOURSE, "check", "--notify"), copy), 2)
+        )
+    return targets
+
+
 def comparisons(times: dict[int, Times], late: Times, startup: Times) -> list[Target]:
     small, large = min(times), max(times)
     targets: list[Target] = []
@@ -193,6 +210,7 @@ def main() -> None:
         once = {"new": timed((*BOURSE, "new", "new"), scratch), "demo": timed((*BOURSE, "demo"), scratch)}
         targets = [
             *comparisons(times, late, startup),
+            *long_mails(played[small][0]),
             ("simulate 1,000 arcs, 6 factions, in seconds", simulation(scratch, seed, 6, full_game=False), 10),
             ("the same in the full game, 7 factions", simulation(scratch, seed, 7, full_game=True), 5),
             ("the folder after 100 weeks of 8 factions, with mail sent, in MB", folder_size(scratch, seed, 100), 60),

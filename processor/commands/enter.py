@@ -32,11 +32,11 @@ def enter(folder: Folder, name: str, text: str) -> int:
         (taken,) = receipts
         console.bullets("Entered", (f"Line {number}. {text}" if number else text for number, text in taken.understood))
         console.bullets("Not entered", taken.not_understood, "red")
-        console.bullets('Not sure, so not entered. If this is meant, enter "confirm"', taken.asked, "yellow")
+        console.bullets('Not sure, so not entered. If this is meant, enter "confirm"', taken.questions, "yellow")
         console.bullets("No order; this is kept for your report", taken.for_the_gm, "yellow")
         console.say(f"\nTo send them a receipt: {folder.command('check')} --notify")
         undelivered = delivery.report(folder)
-        return console.REFUSED if taken.not_understood or taken.asked else undelivered
+        return console.REFUSED if taken.not_understood or taken.questions else undelivered
 
 
 def _delegate_named(week: OpenWeek, teams: Teams, name: str) -> Delegate:

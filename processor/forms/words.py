@@ -52,6 +52,7 @@ class Phrases(Generic[T]):
 
     def __init__(self, meanings: Iterable[tuple[tuple[str, ...], T]]) -> None:
         self.meanings = dict(meanings)
+        self.first_words = {phrase[0] for phrase in self.meanings if phrase}
         self._beginnings = {phrase[:end] for phrase in self.meanings for end in range(1, len(phrase) + 1)}
 
     def at(self, words: Sequence[str], start: int) -> Iterator[tuple[int, T]]:
@@ -61,6 +62,3 @@ class Phrases(Generic[T]):
             if phrase in self.meanings:
                 yield end, self.meanings[phrase]
             end += 1
-
-    def can_start(self, word: str) -> bool:
-        return (word,) in self._beginnings

@@ -46,7 +46,8 @@ class Agenda(Struct):
     code: str
     reply_to: str  # the start of a link that opens a reply
     lines: list[AgendaLine]
-    offers: list[tuple[Offered, str, str]]  # each with the line that accepting it writes, and any warning
+    offers: list[tuple[Offered, str]]  # each with the line that accepting it writes
+    warnings: dict[str, str]  # about the offers, by their letters
     scenes: list[Choice]
     bids: list[str]  # rivals', under open bidding
     needs: Needs
@@ -62,12 +63,11 @@ class Agenda(Struct):
 
     def wanted(self, faults: Collection[str]) -> list[str]:
         """`faults` is what else the mail asks for: a correction, or a look."""
-        needs, is_wrong = self.needs, self.needs.corrections or "correction" in faults
+        needs = self.needs
         wants = {
             "confirm": needs.held,
             "votes": needs.votes,
-            "correction": is_wrong,
-            "look": "look" in faults and not is_wrong,
+            "look": faults or needs.corrections,
             "coin": needs.coins,
             "orders": needs.orders,
         }
@@ -82,7 +82,8 @@ def agendas(store: Store, week: OpenWeek, team: Team, found: Findings | None) ->
     """Inside a transaction, since each one's code is kept. They go by the delegates' ids."""
     judged, advice = (found.judged, found.advice) if found else (Judged(), Advice())
     offers = unaccepted_offers(team.books[week.number].log, week.reader(team.id)) if found else []
-    to_accept = [(offer, sentence(offer.answer.cells), _warning(week, offer)) for offer in offers]
+    to_accept = [(offer, sentence(offer.answer.cells)) for offer in offers]
+    warnings = {offer.letter: _warning(week, offer) for offer in offers}
     scenes, bids = _scenes(week.briefs(team.id), judged), [told.text for told in advice.bids.values()]
     is_open = not (week.is_due and week.is_playing(team) and week.now.timestamp() >= last_moment(week, team))
     result = {}
@@ -92,7 +93,7 @@ def agendas(store: Store, week: OpenWeek, team: Team, found: Findings | None) ->
         code = store.code_for(shown_now(week, team, delegate))
         subject = f"Re: {shorten(week.masthead.name, 40)}, week {week.number} [{code}]"
         reply_to = f"mailto:{quote(week.settings.mail.address, safe='@')}?subject={quote(subject, safe='')}"
-        result[delegate.id] = Agenda(code, reply_to, lines, to_accept, scenes, bids, needs, is_open)
+        result[delegate.id] = Agenda(code, reply_to, lines, to_accept, warnings, scenes, bids, needs, is_open)
     return result
 
 

@@ -109,7 +109,7 @@ class FactionMails(Mails):
 
     def _notice_of(self, items: Wanted) -> Notice:
         notice = notice_of(self.team, self.job.found.judged if self.job.found else Judged(), items)
-        asked = {word for each in notice.receipts for word in each.requests}
+        asked = {word for each in notice.receipts for word in each.asked}
         notice.sentences = sentences_for(self.week, self.team.id) if "help" in asked else []
         notice.past = self.job.past if "history" in asked else None
         return notice
@@ -122,7 +122,7 @@ class FactionMails(Mails):
             "undone_subject": notice.undone,
             "moved_subject": notice.moved,
             "held_subject": any(receipt.sender for receipt in notice.receipts),
-            "asked_subject": any(receipt.asked for receipt in notice.receipts),
+            "asked_subject": any(receipt.questions for receipt in notice.receipts),
             "receipt_subject": notice.receipts,
             "vote_subject": notice.votes_wanted,
             "from_the_gm_subject": notice.from_the_gm,

@@ -15,8 +15,8 @@ class Receipt(Struct):
     understood: list[tuple[int | None, str]]  # each with its line's number
     not_understood: list[str]
     for_the_gm: list[str]
-    requests: list[str]
-    asked: list[str]  # the sentences that it is taken to mean
+    asked: list[str]  # for status, help or history
+    questions: list[str]  # the sentences that it is taken to mean
     held: bool
     sender: str  # the other address that it came from, if it is held for that
     confirmed: bool
@@ -38,8 +38,8 @@ def receipt(log: Log, at: int) -> Receipt:
         understood=[(step.number, step.text) for step in made if not (step.voter and step.number in written)],
         not_understood=refused,
         for_the_gm=[change.text for change in update.changes if isinstance(change, Said)],
-        requests=[change.word for change in update.changes if isinstance(change, Request)],
-        asked=[each.lines[0] for each in held if each.asked],
+        asked=[change.word for change in update.changes if isinstance(change, Request)],
+        questions=[each.lines[0] for each in held if each.asked],
         held=any(not each.asked for each in held),
         sender=held[0].sender if held else "",
         confirmed=any(isinstance(change, Confirmed) for change in update.changes),

@@ -1,87 +1,35 @@
-"""Reading a line of a reply, and printing one."""
+"""What holds for any reply."""
+
+import re
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from processor.forms.schema import ORDERS
+from processor.forms.schema import MOST_LINES, ORDERS
 from processor.forms.sentences import sentence
-from processor.forms.statements import Asked, Misread, Ordered, Voted, Words
+from processor.forms.statements import Asked, Misread, Ordered, Words
 from processor.forms.typed import Typed
-from tests.support.english import READER, read
-from tests.support.lines import NAMES, sound_lines
+from tests.support.english import SITUATIONS, read
+from tests.support.lines import NAMES, reader_among, sound_lines
 
-
-@pytest.mark.parametrize(
-    "text, cells",
-    [
-        ("buy 3 Insight", {"Order": "Buy", "Amount": 3, "Item": "Insight"}),
-        ("- Buy three insight.", {"Order": "Buy", "Amount": 3, "Item": "Insight"}),
-        ("2) BUY 2 Military @ 7,50", {"Order": "Buy", "Amount": 2, "Item": "Military", "Price": 7.5}),
-        ("Please buy 3 Insight\nat 4", {"Order": "Buy", "Amount": 3, "Item": "Insight", "Price": 4}),
-        ("Buy 3 Politics, max 5 each", {"Order": "Buy", "Amount": 3, "Item": "Politics", "Price": 5}),
-        ("“give 5 to birch every week”", {"Order": "Give", "Amount": 5, "With": "Birch", "Repeat": "Yes"}),
-        (
-            "lend 10 to Birch for 13 over 2 weeks",
-            {"Order": "Lend", "Amount": 10, "With": "Birch", "Price": 13, "Weeks": 2},
-        ),
-    ],
-)
-def test_an_order_as_people_write_it(text, cells):
-    assert read(text) == [Ordered(Typed(cells))]
-
-
-def test_a_note_runs_to_a_blank_line_and_an_order_inside_it_is_pointed_out():
-    message, inside, order = read("message Birch: Friends?\ngive 9 to Birch\nGive it some thought.\n\npass")
-    assert message.typed.cells["Note"] == "Friends?\ngive 9 to Birch\nGive it some thought."
-    assert (inside.line, order.typed.kind) == ("give 9 to Birch", "Pass") and "blank line" in inside.why
-
-
-def test_one_letter_never_carries_off_the_next():
-    said = read("message Birch: Peace?\nnote to GM: We mean war.")
-    assert [each.typed.cells["Note"] for each in said] == ["Peace?", "We mean war."]
-
-
-def test_the_end_of_a_wrapped_sentence_is_no_order():
-    said = read("I talked it over with the others last night and we decided we will not\ngive 5 to Birch.")
-    assert [type(each) for each in said] == [Words, Misread]
-
-
-def test_votes_questions_and_chat():
-    assert read("Yes 1, 3 no 2\nyes all\nStatus?\nNo problem, see you Friday") == [
-        Voted("yes", (1, 3)),
-        Voted("no", (2,)),
-        Voted("yes", None),
-        Asked("status"),
-        Words("No problem, see you Friday"),
-    ]
-
-
-@pytest.mark.parametrize(
-    "text, hint",
-    [
-        ("buy 3 Insigt", "Insight"),
-        ("give me a minute", "Write it like: give"),
-        ("give 5 to Birch if they are nice", "Write it like: give"),
-        ("give 1,000 to Birch", "Amount"),
-        ("biuy 3 Insight", "buy"),
-        ("yes", "yes 1 3"),
-        ("yes 1 5-3", "yes 1 3"),
-        ("yes" + " 1-999" * 200, "1000 characters"),
-        ("lend 10 to Birch for 12", "more than one way"),
-    ],
-)
-def test_nothing_is_guessed(text, hint):
-    (said,) = read(text)
-    assert isinstance(said, Misread) and hint in said.why
+READER = reader_among()
 
 
 @settings(max_examples=600)
 @given(sound_lines())
 def test_every_line_prints_to_a_sentence_that_reads_back_as_itself(cells):
     assert READER.read(Typed(cells)).order
-    (said,) = read(sentence(cells))
+    (said,) = read(sentence(cells), READER)
+    if isinstance(said, Asked):  # such a Note might be meant as a term
+        assert cells["Note"] == "every week"
+        said = said.meant
     assert READER.meaning(said.typed) == READER.meaning(Typed(cells))
+
+
+def test_a_name_that_could_be_part_of_the_sentence_is_not_guessed_at():
+    (said,) = read("lend 10 to Birch for 12", READER)
+    assert "more than one way" in said.why
 
 
 _PIECES = [word for form in ORDERS.values() for each in form.says for word in each.strip("[]()").split()]
@@ -106,7 +54,44 @@ _PIECES += [
 
 
 @settings(max_examples=600)
-@given(st.lists(st.sampled_from(_PIECES) | st.text(max_size=4), max_size=12))
-def test_the_reader_never_raises_and_gives_only_sound_orders(words):
-    for said in read(" ".join(words)):
+@given(st.lists(st.sampled_from(_PIECES) | st.text(max_size=4), max_size=12), st.sampled_from(list(SITUATIONS)))
+def test_the_reader_never_raises_and_gives_only_sound_orders(words, situation):
+    for said in read(" ".join(words), READER, situation):
+        said = said.meant if isinstance(said, Asked) else said
         assert not isinstance(said, Ordered) or said.typed.kind == "Accept" or READER.read(said.typed).order
+
+
+# Each # becomes a word that only its own line has.
+_STARTS = ["message Birch: ", "article: ", "rumour: ", "give 1 to Cedar: ", "tell Birch ", "for Birch: ", "", "", "- "]
+_MIDDLES = ["#", "# and", "we will # the", "# " * 12, "raid Birch #", "(#", "Thanks #", "not #", "# message Cedar: #"]
+_LINES = st.tuples(st.sampled_from(_STARTS), st.sampled_from(_MIDDLES), st.sampled_from(["", ".", ",", ":", "?"]))
+_MAILS = st.lists(_LINES.map("".join) | st.sampled_from(["", "Ann", "raid Birch", "message Birch:"]), max_size=6)
+
+
+def _marked(lines):
+    return "\n".join(line.replace("#", f"zq{'abcdef'[at]}") for at, line in enumerate(lines))
+
+
+def _marks(text):
+    return set(re.findall(r"zq[a-f]", text))
+
+
+@settings(max_examples=1500)
+@given(_MAILS)
+def test_no_words_reach_a_rival_unless_they_were_one_typed_line(lines):
+    for said in read(_marked(lines)):
+        if isinstance(said, Ordered) and said.typed.form and said.typed.form.told and "Note" in said.typed.cells:
+            assert any(said.typed.cells["Note"] in line.partition(":")[2] for line in _marked(lines).splitlines()), said
+
+
+@settings(max_examples=1500)
+@given(_MAILS)
+def test_no_words_are_dropped_in_silence(lines):
+    assert _marks(repr(read(_marked(lines)))) == _marks(_marked(lines))
+
+
+@pytest.mark.parametrize("line", ["give {} to Birch", "buy {} cabbages", "give {} to Birch or maybe not"])
+def test_orders_past_the_limit_are_told_of_and_passed_on(line):
+    said = read("\n\n".join(line.format(number) for number in range(1, MOST_LINES + 10)))
+    assert sum(isinstance(each, Misread) and f"limit is {MOST_LINES}" in each.why for each in said) == 1
+    assert said[-1] == Words(line.format(MOST_LINES + 9))

@@ -105,7 +105,7 @@ class Fitter:
             elif word not in SMALL:
                 if not may_skip or skipped == _MOST_SKIPPED or self._matters(at, so_far):
                     return
-                skipped += word not in ("-", ":") and not self._ends_a_shortening(at)
+                skipped += word not in ("-", ":", ".")
             at += 1
 
     def _ends_a_shortening(self, at: int) -> bool:
@@ -166,6 +166,8 @@ class Fitter:
 
     def _name(self, header: str, names: NameList, at: int, may_guess: bool) -> Iterator[Fit]:
         word, found = self.word(at), list(names.phrases.at(self.words, at))
+        if self.word(at - 1) in _QUOTES:
+            found = [(end, meant) for end, meant in found if self.word(end) in _QUOTES] or found
         yield from (Fit(end, {header: meant}) for end, meant in found)
         is_odd = word.isalpha() and word not in self.vocabulary.known and word not in self.vocabulary.synonyms
         if may_guess and is_odd and not found:

@@ -70,8 +70,9 @@ def _with_whole_note(piece: Piece, found: Found, line: str, below: deque[str], s
     note: str = found.fit.cells["Note"]
     is_told = not found.sentence.form or found.sentence.form.told
     is_sure, after = "\n" not in note, list[Piece]()
+    typed = [piece.text]
     while below and below[0].startswith(NEW_LINE):
-        line = below.popleft()
+        typed.append(line := below.popleft())
         note += "\n" + line.removeprefix(NEW_LINE).strip()
     if is_told and "\n" not in note:
         note, after = _without_afterthoughts(note, scanner)
@@ -85,7 +86,7 @@ def _with_whole_note(piece: Piece, found: Found, line: str, below: deque[str], s
     parts = [note]
     while below and below[0] and _goes_on(line, below[0], bool(note), scanner):
         parts.append("\n" if _ends_its_sentence(line) or not below[0][0].islower() else " ")
-        line = below.popleft()
+        typed.append(line := below.popleft())
         parts.append(line)
         is_sure = is_sure and not is_told
     whole = replace(
@@ -94,7 +95,8 @@ def _with_whole_note(piece: Piece, found: Found, line: str, below: deque[str], s
         sentence=found.sentence._replace(is_sure=found.sentence.is_sure and is_sure and not after),
     )
     may_run_on = has_more and not is_sure and not _ends_its_sentence(line)
-    return [replace(piece, found=[*piece.found[:-1], whole], may_run_on=may_run_on or bool(after)), *after]
+    piece = replace(piece, text="\n".join(typed), found=[*piece.found[:-1], whole])
+    return [replace(piece, may_run_on=may_run_on or bool(after)), *after]
 
 
 def _has_order(line: str, scanner: Scanner) -> bool:

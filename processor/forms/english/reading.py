@@ -72,7 +72,7 @@ class _Reading:
         own = self.draft.entries[start:]
         if any(entry.doubt for entry in own):  # a sentence is taken whole, or not at all
             put_in_doubt(own, Doubt.SOME)
-        says_more = not piece.is_plain or "in a reason" in piece.roles or (piece.is_a_question and own and own[0].doubt)
+        says_more = not piece.is_plain or "aside" in piece.roles or (piece.is_a_question and own and own[0].doubt)
         if not own or says_more:
             self.draft.add(Words(piece.text), piece)
 

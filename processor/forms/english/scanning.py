@@ -8,7 +8,16 @@ from unicodedata import category
 
 from processor.forms.english.fitting import STOPS, Fit, Fitter, figure
 from processor.forms.english.situation import Situation
-from processor.forms.english.vocabulary import DOUBTS, ROLES, NameList, Sentence, Vocabulary, has_sign
+from processor.forms.english.vocabulary import (
+    A_NUMBER,
+    DOUBTS,
+    FIGURES,
+    ROLES,
+    NameList,
+    Sentence,
+    Vocabulary,
+    has_sign,
+)
 from processor.forms.lines import LineReader
 from processor.forms.schema import ENGLISH, ORDERS
 from processor.forms.words import Phrases, listed, spelt
@@ -22,7 +31,9 @@ LEFT_OVER = {"left", "number", "name", "heading", "reason", "signature", "but"}
 _BREAKS = ("joiner", "but", "stop")
 _CLOSING_MARKS = (")", "]", '"', "'", "»", "*", ":")
 _WEEKS = listed(ENGLISH.numbers["weeks"])
-_MOST_TRIES = 20_000  # words in one mail that may start an order
+_LONGEST_SENTENCE = 60  # words, up to its Note
+_MOST_LINES_READ = 10_000
+_MOST_TRIES = 8_000  # at fitting a sentence, in one mail. That is far more than its most orders need
 
 
 class TooLong(Exception):
@@ -52,9 +63,9 @@ class Found:
         return bool(self.sentence.form) and self.sentence.kind not in ORDERS
 
 
-@dataclass
+@dataclass(slots=True)
 class Part:
-    role: str  # one of english.toml's [words], or: found, stop, but, number, name, left
+    role: str  # one of english.toml's [words], or: found, stop, but, number, name, left, aside
     start: int
     end: int
     found: Found | None = None
@@ -90,11 +101,16 @@ class Scanner:
         fillers += [*situation.merchants.phrases.meanings, *NameList({situation.writer: ""}).phrases.meanings]
         fillers += [spelt(f"{word} {situation.week}") for word in _WEEKS]
         self._own_words = Phrases((words, "filler") for words in fillers)
+        self._names = self.vocabulary.factions.phrases.first_words | self.vocabulary.stats.phrases.first_words
+        self._known = self._names | self._own_words.first_words | ROLES.first_words | {*_WEEKS, *FIGURES, "but"}
+        self._known |= self.vocabulary.by_first_word.keys()
         self._pieces: dict[str, list[Piece]] = {}
         self._tries = 0
 
     def pieces(self, line: str) -> list[Piece]:
         if line not in self._pieces:
+            if self._tries > _MOST_TRIES or len(self._pieces) > _MOST_LINES_READ:
+                raise TooLong
             bullet = BULLET.match(line)
             fitter = Fitter(line[bullet.end() :] if bullet else line, self.vocabulary, self.situation)
             self._pieces[line] = [_piece(fitter, parts) for parts in _sentences(self._parts(fitter), fitter)]
@@ -103,7 +119,13 @@ class Scanner:
     def _parts(self, fitter: Fitter) -> Iterator[Part]:
         at, last_order, is_fresh = 0, None, True
         while at < len(fitter.words):
+            if not is_fresh and fitter.words[at] not in self._known and fitter.words[at].isalpha():  # as most are
+                yield Part("left", at, at + 1)
+                at += 1
+                continue
             part = self._other_word(fitter, at)
+            if part.role == "reason" and fitter.words[at] == "to" and not last_order:  # "we want to make a raid"
+                part = Part("filler", at, at + 1)
             found = self._sentence(fitter, at, last_order if is_fresh else None, is_fresh and part.role == "left")
             if found and found.fit.end >= part.end:
                 part = Part("found", at, found.fit.end, found, part.role)
@@ -134,10 +156,14 @@ class Scanner:
         """The one that fits best from this word on."""
         vocabulary, word = self.vocabulary, fitter.words[at]
         sentences = vocabulary.by_first_word.get(word, [])
-        is_a_name = any(each.phrases.can_start(word) for each in (vocabulary.factions, vocabulary.stats))
-        if figure(word) or (is_a_name and not self._own_words.can_start(word)):
+        is_a_name = word in self._names
+        if figure(word) or (is_a_name and word not in self._own_words.first_words):
             sentences = sentences + vocabulary.without_a_verb
-        self._tries += bool(sentences)
+        if sentences:
+            near = fitter.words[at : at + _LONGEST_SENTENCE]
+            words = {*near, A_NUMBER} if any(map(figure, near)) else set(near)
+            sentences = [each for each in sentences if not any(map(words.isdisjoint, vocabulary.needs(each)))]
+        self._tries += len(sentences) + len(vocabulary.by_kind.get(last_order, ()))
         if self._tries > _MOST_TRIES:
             raise TooLong
         elided = [
@@ -260,7 +286,7 @@ def _account_for_courtesies(parts: list[Part]) -> None:
         elif words is not None and (words or part.role != "joiner"):
             if part.role in _BREAKS or (part.found and len(words) == 1):
                 for each in words:
-                    each.role = "filler"
+                    each.role = "aside" if each.role in LEFT_OVER else each.role
             words = None
 
 
@@ -279,4 +305,4 @@ def _account_for_reasons(fitter: Fitter, parts: list[Part]) -> None:
     for reason in (parts[:so], parts[next(starts, len(parts)) :]):
         if not any(part.role in (*DOUBTS, "number", "but") for part in reason):
             for part in reason:
-                part.role = "in a reason" if part.role in LEFT_OVER else part.role
+                part.role = "aside" if part.role in LEFT_OVER else part.role

@@ -1,17 +1,18 @@
 """All the words that a campaign's replies may use: its sentences, its names, and the words around an order."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 from processor.forms.patterns import Choice, Piece, Slot, pattern
 from processor.forms.phrasebook import order_pattern
-from processor.forms.schema import ENGLISH, ORDERS, Form
+from processor.forms.schema import ENGLISH, NUMBERS, ORDERS, Form
 from processor.forms.terms import Directory
 from processor.forms.words import Phrases, listed, spelt
 from processor.problems import nearest
 
+A_NUMBER = "0"  # stands for any
 _SHORTEST = 3  # letters, of a stat that is cut short or of a word that is misspelt
 _MOST_TIMES = 9
 _LOOSE_ANSWERS = ("withdraw", "accept", "decline", "coin")
@@ -115,7 +116,7 @@ class Vocabulary:
         self.known = {word for phrase in ROLES.meanings for word in phrase} | FIGURES.keys()
         for each in sentences:
             if isinstance(first := each.pieces[0], Choice):
-                for word in {phrase[0] for phrase in first.phrases.meanings}:
+                for word in first.phrases.first_words:
                     self.by_first_word[word].append(each)
                 if each.form and each.is_sure and "Amount" in each.form.cells:
                     self.by_kind[each.kind].append(each)
@@ -127,7 +128,25 @@ class Vocabulary:
             for kind, form in reversed(directory.orders.items())
             if isinstance(first := order_pattern(kind, form.says[0])[0], Choice)
         }
+        self._needs: dict[int, list[Collection[str]]] = {}
         self._nearest_verb: dict[str, str | None] = {}
+
+    def needs(self, sentence: Sentence) -> list[Collection[str]]:
+        """A line fits only if it has a word of each of these. Looking is far quicker than trying to fit it."""
+        if (key := id(sentence)) not in self._needs:
+            needs = (self._first_words(sentence, piece) for piece in sentence.pieces)
+            self._needs[key] = [words for words in needs if words]
+        return self._needs[key]
+
+    def _first_words(self, sentence: Sentence, piece: Piece) -> set[str]:
+        """Empty if any word may do, or none."""
+        if isinstance(piece, Choice):
+            return piece.phrases.first_words
+        header = piece.header if isinstance(piece, Slot) else ""
+        if header in (*NUMBERS, "Count", "Lines"):
+            return {A_NUMBER, *listed(ENGLISH.numbers["single"])} if header == "Amount" else {A_NUMBER}
+        names = {"With": self.factions, "Item": self.stats}.get(header)
+        return names.phrases.first_words if names and not sentence.has_verb else set()
 
     def nearest_verb(self, word: str) -> str | None:
         """The verb that a word may be a slip for. A past tense is no slip."""
