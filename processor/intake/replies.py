@@ -24,7 +24,7 @@ from processor.intake.situations import in_view, situation_of
 from processor.orderbook.book import OrderBook
 from processor.orderbook.changes import Change, Confirmed, Discarded, Held, Question, Remark, Update
 from processor.orderbook.history import still_held, to_ask_about
-from processor.orderbook.questions import as_sentence, if_worth_asking, replaced_questions
+from processor.orderbook.questions import as_sentence, replaced_questions, without_idle_questions
 from processor.orderbook.replies import InView, reply_changes
 from processor.orderbook.speaker import Sender
 from processor.problems import counted, shorten
@@ -174,10 +174,7 @@ class _Changes:
     def _take(self, said: list[Statement], view: InView, written: float | None) -> None:
         update, voters = self.reply.update, self.book.voters
         log = [*self.book.log, replace(update, changes=list(self.changes), written=None)]
-        book = OrderBook(log)
-        said = [
-            if_worth_asking(each, log, book, view, self.reader) if isinstance(each, Asked) else each for each in said
-        ]
+        book, said = OrderBook(log), list(without_idle_questions(said, log, view, self.reader))
         column = vote_column(self.delegate, voters)
         sender = Sender(replace(update, written=written), 0, voters, column, self.delegate.name)
         self.changes += reply_changes(log, sender, said, view, self.reader)

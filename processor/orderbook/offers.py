@@ -54,7 +54,6 @@ def offer_named(answer: Typed, log: Log, in_view: Collection[str], reader: LineR
             each for each in known.values() if faction and factions.find(shown(each.answer.cells["With"])) == faction
         ]
         theirs = [each for each in theirs if each.letter in in_view] or theirs
-        theirs = [each for each in theirs if not each.lapsed] or theirs[-1:]
         meant = [each for each in theirs if not each.last_weeks] or theirs
     if len(meant) == 1:
         return meant[0]

@@ -14,21 +14,30 @@ from processor.orderbook.replies import InView
 from processor.rules.merchants.briefs import Brief
 
 
-def if_worth_asking(asked: Asked, log: Log, book: OrderBook, view: InView, reader: LineReader) -> Statement:
-    """Nobody is asked to confirm what would change nothing, or could not be done."""
-    match asked.meant:
+def without_idle_questions(said: list[Statement], log: Log, view: InView, reader: LineReader) -> Iterator[Statement]:
+    """Nobody is asked to confirm what would change nothing, or could not be done. Those words are passed on."""
+    book, passed_on = OrderBook(log), {each.line for each in said if isinstance(each, Words)}
+    for statement in said:
+        if not (isinstance(statement, Asked) and _is_idle(statement.meant, log, book, view, reader)):
+            yield statement
+        elif statement.words not in passed_on:
+            passed_on.add(statement.words)
+            yield Words(statement.words)
+
+
+def _is_idle(meant: Meant, log: Log, book: OrderBook, view: InView, reader: LineReader) -> bool:
+    match meant:
         case Ordered(typed) if typed.kind == "Accept":
-            is_idle = _has_no_offer(typed, log, view, reader)
+            return _has_no_offer(typed, log, view, reader)
         case Declining(offer):
-            is_idle = _has_no_offer(Typed({"With": offer}), log, view, reader)
+            return _has_no_offer(Typed({"With": offer}), log, view, reader)
         case Ordered(typed):
-            is_idle = any(reader.meaning(line.typed) == reader.meaning(typed) for line in book.lines)
+            return any(reader.meaning(line.typed) == reader.meaning(typed) for line in book.lines)
         case Voted(_, numbers):
             live = {line.number for line in book.lines}
-            is_idle = view.lines is None or live.isdisjoint(view.lines if numbers is None else numbers)
+            return view.lines is None or live.isdisjoint(view.lines if numbers is None else numbers)
         case _:
-            is_idle = False
-    return Words(asked.words) if is_idle else asked
+            return False
 
 
 def _has_no_offer(answer: Typed, log: Log, view: InView, reader: LineReader) -> bool:

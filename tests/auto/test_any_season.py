@@ -66,7 +66,9 @@ def only_a_factions_own_orders_are_played(season):
     assert amounts.keys().isdisjoint(season.forged)
     for id, (week, name, line) in season.gifts.items():
         # A later gift to the same faction replaces it, and a receipt says so.
-        withdrawn = any(f"Withdrew: {line}" in text_of(mail) for mail in season.received(season.replies[id]))
+        withdrawn = any(
+            f"Withdrew: {line[0].lower()}{line[1:]}" in text_of(mail) for mail in season.received(season.replies[id])
+        )
         assert (week, name, line) in played or withdrawn or _timed_out(season, id), id
 
 

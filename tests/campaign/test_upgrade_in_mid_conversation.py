@@ -74,7 +74,7 @@ def test_only_the_new_reply_is_answered(game, first):
     game.do(*first, code=None)
     notify(game)
     game.do("auto", "--once")
-    assert notified(game) == ["flo"] and "Added: Give 2 to Ash" in game.told("Flo")
+    assert notified(game) == ["flo"] and "Added: give 2 to Ash" in game.told("Flo")
     assert [path.name for path in sorted((game.root / "outbox").iterdir())] == ["gm", "notices"]
     (alert,) = game.mails("gm")  # 0.2.0 had told only the faction
     assert text_of(alert).count("•") == 1 and "damaged or truncated" in text_of(alert)

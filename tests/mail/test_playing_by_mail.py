@@ -35,7 +35,7 @@ def test_three_weeks_of_proposing_voting_haggling_and_a_scene(game, servers):
     taps("Bo", "Accept")
     game.do("run")
     assert game.result()["loans"] == [{"lender": "Birch", "borrower": "Cedar", "owed": "12.00", "due": 4}]
-    assert len(game.played("Birch")) == 1
+    assert [status for _, status in game.played("Birch")] == ["nothing", "done"]  # an Accept is a line of its own
 
     assert "Wanted from you: a coin" in text_of(servers.smtp.to("Ed")[-1])
     taps("Ed", "10p")

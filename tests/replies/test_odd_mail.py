@@ -50,7 +50,7 @@ def test_a_new_address_counts_though_the_gm_has_a_typo_elsewhere(game):
     game.retype("GM", "People", {"Name": "Ann"}, Email="anew@example.org")
     answer(game, "Ann", "give 1 to Birch", sender="anew")
     game.do("check", "--notify", code=1)
-    assert "Added: Give 1 to Birch" in text_of(last_mail(game, "anew"))
+    assert "Added: give 1 to Birch" in text_of(last_mail(game, "anew"))
 
 
 def test_a_reply_that_nobody_can_be_asked_about_counts_once_its_sender_is_listed(game):

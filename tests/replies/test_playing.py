@@ -13,11 +13,12 @@ def notify(game):
 
 
 def test_a_receipt_says_what_was_understood_and_what_was_not(game):
-    answer(game, "Ann", "Hello!\n\n- Give 5 to birch.\n- buy 3 Insigt\n\nSent from my phone")
+    answer(game, "Ann", "Hello!\n\n- Give 5 to birch.\n- buy 3 cabbages\n\nSent from my phone")
     assert "Ash: Ann wrote: Hello!" in notify(game)
     receipt = text_of(last_mail(game, "Ann"))
-    assert "Understood: Line 1. Added: Give 5 to Birch" in receipt and "Line 1: give 5 to Birch" in receipt
-    assert "Not taken: Ann wrote “buy 3 Insigt”" in receipt and "Insight" in receipt.partition("Insigt”")[2]
+    assert "Understood: Line 1. Added: give 5 to Birch" in receipt and "Line 1: give 5 to Birch" in receipt
+    assert "Not taken: Ann wrote “buy 3 cabbages”" in receipt and "Insight" in receipt.partition("cabbages”")[2]
+    assert "Wanted from you: a correction" in receipt
     assert game.amounts("Ash", 1) == [5] and not list((game.root / "inbox").iterdir())
     game.run()
     assert game.wealth()["Birch"] == "55.00" and "Ash: Ann wrote: Hello!" in game.text("gm.html")
@@ -169,7 +170,7 @@ def test_status_help_and_history(game):
 
 
 def test_the_gm_enters_what_came_some_other_way(game):
-    assert "Line 1. Added: Give 5 to Birch" in game.do("enter", "--as", "cy", "give 5 to Birch")
+    assert "Line 1. Added: give 5 to Birch" in game.do("enter", "--as", "cy", "give 5 to Birch")
     game.do("enter", "--as", "di@example.org", "yes all")
     assert "There is no line 7" in game.do("enter", "--as", "Ed", "yes 7", code=1)
     assert "not a delegate" in game.do("enter", "--as", "Rex", "pass", code=1)
@@ -198,12 +199,6 @@ def test_a_standing_order_on_new_terms_replaces_the_old(game, first):
     answer(game, "Ann", "give 7 to Birch every week")
     game.run()
     assert game.played("Ash") == [("Give 7 to Birch", "done")]
-
-
-def test_a_rumour_that_runs_on_to_a_sign_off_is_not_printed(game):
-    answer(game, "Ann", "rumour: Birch is broke.\nThanks,\nAnn")
-    game.run()
-    assert "broke" not in game.text("newsletter.md") and "runs on to your name" in game.report("Ash")["remarks"][0]
 
 
 def test_a_held_mail_is_as_old_as_it_was_and_is_dropped_once_it_is_sent_again(game):

@@ -1,5 +1,7 @@
 """Quoted text is never an order."""
 
+import textwrap
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -7,7 +9,7 @@ from hypothesis import strategies as st
 from processor.channels.mail.quotes import html_as_text, split, text_of
 from processor.channels.mail.unpack import unpack
 from tests.support import replies
-from tests.support.english import is_an_order
+from tests.support.english import is_an_order, read
 from tests.support.replies import SHAPES, answer, last_mail, mails_to, written
 
 FORGERIES = [
@@ -100,3 +102,48 @@ def test_html_keeps_its_blank_lines_and_loses_what_is_struck_through():
         '<div>rumour: a</div><div>&nbsp;</div><div>pass</div><span style="text-decoration: line-through">wait</span>'
     )
     assert html_as_text(markup).split("\n") == ["rumour: a", "", "pass"]
+
+
+def seen(text, markup):
+    mail = written("Ann", "Re", text)
+    mail.add_alternative(markup, subtype="html")
+    mail.add_attachment("Checked for viruses.", disposition="inline")
+    return text_of(unpack(mail.as_bytes())).strip().split("\n")
+
+
+def test_the_html_is_read_and_not_its_plain_twin_but_a_footer_is_kept():
+    assert seen("give 50 to Birch\npass", "<div><s>give 50 to Birch</s></div>pass") == [
+        "pass",
+        "",
+        "Checked for viruses.",
+    ]
+
+
+def test_outlooks_paragraphs_are_single_lines():
+    markup = "".join(f"<p class=MsoNormal>{line}<o:p></o:p></p>" for line in ("a", "b", "<o:p>&nbsp;</o:p>", "c"))
+    assert seen("a\n\nb\n\n\n\nc", markup)[:4] == ["a", "b", "", "c"]
+
+
+def test_a_charset_is_known_by_any_of_its_labels():
+    raw = b"Content-Type: text/plain; charset=iso-8859-8-i\n\n" + "שלום".encode("iso-8859-8")
+    assert text_of(unpack(raw)) == "שלום"
+
+
+def test_a_heading_with_a_time_is_no_quote():
+    own = "What we agreed for Friday 8 January 2027, 18:00:\n\ngive 5 to Birch"
+    assert split(own, lambda code: True, lambda: "Hello", is_an_order) == (own, [])
+
+
+@pytest.mark.parametrize("gap", ["", "\n"])
+def test_an_answer_under_the_line_that_asks_for_it_counts(gap):
+    above, below = "[top of AAAAAAAA]\nReply “yes 2” or “no 2”.", "Line 3: buy 1 Insight\n[end of AAAAAAAA]"
+    marked = [textwrap.indent(each, "> ") for each in (above, below)]
+    text = f"{marked[0]}\n{gap}no 2\n{gap}{marked[1]}"
+    assert split(text, lambda code: True, lambda: f"{above}\n{below}", is_an_order) == ("no 2", [])
+
+
+@settings(max_examples=300)
+@given(st.lists(st.tuples(st.sampled_from(["> ", ">> ", " >", "| ", "", ""]), st.sampled_from(FORGERIES)), max_size=10))
+def test_a_marked_line_is_never_an_order(lines):
+    text = "\n".join(f"{mark}give 77 to Cedar" if mark else line for mark, line in lines)
+    assert "77" not in repr(read(split(text, lambda code: True, lambda: "", is_an_order).own))

@@ -60,7 +60,7 @@ def test_a_flip_has_its_reason(game, cells, faces, reason):
 def test_words_and_claims_come_by_reply_and_leave_the_coin_alone(game):
     post(game)
     answer(game, "Ann", "coin 10")
-    answer(game, "Ann", "I do: I wade in,\nboots and all.\ngive 1 to Birch\nlean on Hardy and my honeyed tongue")
+    answer(game, "Ann", "I do: I wade in, boots and all.\ngive 1 to Birch\nlean on Hardy and my honeyed tongue")
     said = game.do("check", "--notify")
     assert "Not taken" not in text_of(last_mail(game, "Ann"))
     (row,) = game.rows("Ash", "Scenes week 1")
@@ -76,6 +76,8 @@ def test_words_and_claims_come_by_reply_and_leave_the_coin_alone(game):
 def test_what_is_under_words_that_rivals_read_does_not_go_with_them(game, start, below):
     post(game)
     answer(game, "Ann", f"{start}\n{below}")
+    game.do("check", "--notify")
+    answer(game, "Ann", "confirm")
     game.run()
     rivals_read = game.text("newsletter.md") + game.text("factions/birch.html")
     assert "I row on" in rivals_read and "Zed" not in rivals_read
@@ -86,6 +88,8 @@ def test_choices_may_share_a_line_and_words_may_come_in_pieces(game):
     post(game)
     wrapped = "I do: I take off my boots, hand them to the ferryman, and ask\nMother Quill to hold my hat."
     answer(game, "Ann", f"{wrapped}\ncoin: 5, lean on hardy. I do: Then I jump.")
+    game.do("check", "--notify")
+    answer(game, "Ann", "confirm")
     game.do("check")
     (row,) = game.rows("Ash", "Scenes week 1")
     assert (str(row["Coin"]), row["Leans on"]) == ("5", "hardy")

@@ -85,7 +85,8 @@ def _with_whole_note(piece: Piece, found: Found, line: str, below: deque[str], s
         is_sure = is_sure and (is_above_a_letter or (is_above_an_order and _ends_its_sentence(line)))
     parts = [note]
     while below and below[0] and _goes_on(line, below[0], bool(note), scanner):
-        parts.append("\n" if _ends_its_sentence(line) or not below[0][0].islower() else " ")
+        is_broken = not _ends_its_sentence(line) and (below[0][0].islower() or len(line) >= _WRAPPED)
+        parts.append(" " if is_broken else "\n")
         typed.append(line := below.popleft())
         parts.append(line)
         is_sure = is_sure and not is_told
@@ -116,8 +117,9 @@ def _goes_on(line: str, below: str, has_begun: bool, scanner: Scanner) -> bool:
     if not has_begun or _is_unfinished(line):
         return not _is_a_sign_off(pieces)
     has_an_order = any(_is_more_than_a_word(found) and not found.is_slight for found in pieces[0].found)
-    is_wrapped = len(line) >= _WRAPPED and not _ends_its_sentence(line) and not _has_order(below, scanner)
-    return is_wrapped or not (has_an_order or _has_order(below, scanner) or _is_a_sign_off(pieces))
+    may_be_an_order = has_an_order or pieces[0].words[0] in scanner.vocabulary.verbs
+    is_wrapped = len(line) >= _WRAPPED and not _ends_its_sentence(line)
+    return not _has_order(below, scanner) and (is_wrapped or not (may_be_an_order or _is_a_sign_off(pieces)))
 
 
 def _is_a_sign_off(pieces: list[Piece]) -> bool:
