@@ -18,7 +18,7 @@ from processor.problems import Refusal
 
 
 def demo(folder: Folder) -> int:
-    world = tomllib.loads(files("processor.commands.demo").joinpath("world.toml").read_text("utf-8"))
+    world = tomllib.loads(files("processor.sheets_schema").joinpath("demo.toml").read_text("utf-8"))
     create(folder, world["settings"], full_game=True)
     type_into(folder.root / "gm.xlsx", world["gm"])
     console.heading(f"Playing {world['settings']['name']} in {folder.root}")

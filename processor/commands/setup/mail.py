@@ -2,7 +2,9 @@
 
 import os
 import re
+import tomllib
 from email.utils import formatdate
+from importlib.resources import files
 from secrets import token_bytes
 
 import click
@@ -19,7 +21,6 @@ from processor.channels.mail.compose import Letter
 from processor.channels.mail.fetch import mailbox
 from processor.channels.mail.send import Bounced, courier
 from processor.channels.settings import Mail, Security
-from processor.commands.setup.providers import domain_of, with_known_servers
 from processor.outbox.delivery import Delivery
 from processor.problems import counted
 from processor.rules.names import tidy
@@ -78,11 +79,11 @@ def _ask(old: Mail, password: str = "") -> tuple[Mail, str]:
     console.say("\nPress Enter to accept what is in [brackets].")
     sender = click.prompt("Your address, as in GM <gm@example.org>", default=old.sender or None, value_proc=_sender)
     mail = replace(old, sender=sender)
-    if domain_of(mail).startswith(("outlook.", "hotmail.", "live.", "msn.")):
+    if _domain_of(mail).startswith(("outlook.", "hotmail.", "live.", "msn.")):
         console.say("Microsoft no longer accepts passwords from programs like this one. You will need another account.")
-    if domain_of(mail) != domain_of(old) and old.sender:
+    if _domain_of(mail) != _domain_of(old) and old.sender:
         mail = Mail(sender, gm=old.gm)  # the old provider's servers are not to be offered the new one's password
-    if not mail.smtp_host and (known := with_known_servers(mail)):
+    if not mail.smtp_host and (known := _with_known_servers(mail)):
         mail = known
         console.say(f"Bourse will send through {mail.smtp_host}, and fetch players' replies from {mail.imap_host}.")
     else:
@@ -94,9 +95,22 @@ def _ask(old: Mail, password: str = "") -> tuple[Mail, str]:
     return mail, passwords.pasted(typed) or password
 
 
+def _domain_of(mail: Mail) -> str:
+    return mail.address.rpartition("@")[2].lower()
+
+
+def _with_known_servers(mail: Mail) -> Mail | None:
+    providers = tomllib.loads(files("processor.sheets_schema").joinpath("mail_providers.toml").read_text("utf-8"))
+    for provider in providers.values():
+        if _domain_of(mail) in provider["domains"]:
+            login = mail.address.partition("@")[0] if provider.get("short_imap_login") else mail.imap_username
+            return replace(mail, imap_username=login, **provider["mail"])
+    return None
+
+
 def _ask_servers(old: Mail) -> Mail:
     console.say("Your provider's help pages give the next answers: look for SMTP settings.")
-    guess = old.smtp_host or f"smtp.{domain_of(old)}"
+    guess = old.smtp_host or f"smtp.{_domain_of(old)}"
     host, port, security = _server("Outgoing (SMTP)", guess, old.smtp_port, old.security)
     login = click.prompt("Your login name", default=old.account, value_proc=_line)
     mail = replace(old, smtp_host=host, smtp_port=port, security=security, imap_host="")
@@ -104,7 +118,7 @@ def _ask_servers(old: Mail) -> Mail:
     fetches = bool(old.imap_host or not old.smtp_host)
     if not click.confirm("Is Bourse to fetch players' replies from your mailbox?", default=fetches):
         return mail
-    guess = old.imap_host or f"imap.{host.removeprefix('smtp.') if host.startswith('smtp.') else domain_of(old)}"
+    guess = old.imap_host or f"imap.{host.removeprefix('smtp.') if host.startswith('smtp.') else _domain_of(old)}"
     host, port, security = _server("Incoming (IMAP)", guess, old.imap_port, old.imap_security)
     return replace(mail, imap_host=host, imap_port=port, imap_security=security)
 
