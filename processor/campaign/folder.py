@@ -60,15 +60,6 @@ class Folder:
         place = f'"{self.root}"' if " " in str(self.root) else str(self.root)
         return f"{launcher} {name} {place}".removesuffix(" .")
 
-    def next_steps(self, deadline: str) -> list[str]:
-        if deadline:
-            return [f"The open week's deadline is {deadline}. It runs by itself under: {self.command('auto')}"]
-        return [
-            f"Players reply, or fill in their workbooks. Put what is sent back to you in {self.inbox}.",
-            f"See who is ready with: {self.command('check')}",
-            f"Play the week with: {self.command('run')}",
-        ]
-
     def must_exist(self) -> None:
         if (
             not any((self.root / name).is_file() for name in ("campaign.toml", "gm.xlsx", "campaign.db"))

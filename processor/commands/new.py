@@ -7,6 +7,7 @@ from processor.campaign.folder import Folder
 from processor.campaign.settings import FILE
 from processor.campaign.settings_file import commented_settings
 from processor.channels.xlsx.book import as_file
+from processor.commands.screens import show
 from processor.files import save
 from processor.forms.grid.contents import Contents
 from processor.forms.schema import FullGame, load_full_game
@@ -29,13 +30,5 @@ def create(folder: Folder, chosen: dict[str, object], full_game: bool) -> None:
 
 def new(folder: Folder, merchants_only: bool, full_game: bool) -> int:
     create(folder, {"rules.commerce": False} if merchants_only else {}, full_game)
-    console.heading(f"A new campaign is in {folder.root}.")
-    tabs = "Factions, People and Merchants" if merchants_only else "Factions and People"
-    steps = [
-        f"Open {folder.root / 'gm.xlsx'}, fill in the {tabs} tabs, and save it.",
-        f"Connect your mail, and choose a deadline, with: {folder.command('setup')}",
-        f"Open week 1, and let the weeks run themselves, with: {folder.command('auto')}",
-        f"Or, to run each week by hand, open week 1 with: {folder.command('start')}",
-    ]
-    console.bullets("Next", steps)
+    show("new", folder=folder, merchants_only=merchants_only)
     return console.DONE

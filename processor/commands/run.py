@@ -10,6 +10,7 @@ from processor.campaign.open_week import OpenWeek
 from processor.campaign.records import Kind
 from processor.campaign.store import Store
 from processor.commands.check import check_and_tell, say_other_words, say_who_wrote
+from processor.commands.screens import show
 from processor.intake.gm import GmSide
 from processor.orderbook.copies import Answer
 from processor.orderbook.history import has_written
@@ -146,13 +147,6 @@ def _sum_up(folder: Folder, resolution: Resolution, delivery: Delivery) -> int:
     console.heading(f"\nWeek {record.week} is {state}{ending}")
     console.say(f"Wrote the reports, and {counted(delivery.workbooks, 'workbook')}.")
     code = delivery.report(folder)
-    steps = [
-        f"Read {folder.reports(record.week) / 'gm.html'}, which starts with what needs your ruling.",
-        f"The newsletter is {folder.reports(record.week) / 'newsletter.html'}.",
-    ]
-    if record.finale:
-        steps.append("That was the finale. To play on, raise last_week in campaign.toml.")
-    else:
-        steps += folder.next_steps(resolution.next_deadline.shown)
-    console.bullets("Next", () if code else steps)
+    if not code:
+        show("next_steps", folder=folder, played=record, deadline=resolution.next_deadline.shown)
     return code

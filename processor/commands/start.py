@@ -5,6 +5,7 @@ import secrets
 from processor import console
 from processor.campaign.folder import Folder
 from processor.campaign.store import Store
+from processor.commands.screens import show
 from processor.outbox.delivery import Delivery
 from processor.problems import Refusal, counted
 from processor.turn.check import check_week
@@ -35,5 +36,6 @@ def _issue(folder: Folder, store: Store, by_itself: bool) -> int:
     console.heading(f"Week {gm.week.number} of {gm.week.masthead.name} is open.")
     console.say(f"Issued {counted(delivery.workbooks, 'workbook')}.")
     code = delivery.report(folder)
-    console.bullets("Next", () if by_itself else folder.next_steps(gm.week.deadline.shown))
+    if not by_itself:
+        show("next_steps", folder=folder, played=None, deadline=gm.week.deadline.shown)
     return code

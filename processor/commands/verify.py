@@ -11,6 +11,7 @@ from msgspec.structs import asdict, astuple
 
 from processor import console
 from processor.campaign.folder import Folder, week_name
+from processor.commands.screens import show
 from processor.problems import Problem, Refusal, counted
 from processor.reports.views import summarise
 from processor.rules.dice import Roll, seal, throw
@@ -54,14 +55,7 @@ def verify(path: Path, previous: Path | None, sealed: str | None) -> int:
     if problems:
         raise Refusal(f"{path} does not verify.", problems)
     by_hand = [f"{tidy(roll.label)}: {roll.result}" for roll in rolls if roll.by_hand]
-    console.heading(f"Week {report.week}: all {len(rolls) - len(by_hand)} rolls follow from the key.")
-    if promised:
-        console.say("The key matches the seal that was sent earlier.")
-    else:
-        console.say(f"The key was NOT checked against an earlier seal. Its seal is\n  {seal(key)}")
-        console.say(
-            "Compare that with your last mail, or give it with --seal, or name last week's report after this one."
-        )
+    show("verified", week=report.week, thrown=len(rolls) - len(by_hand), promised=promised, seal=seal(key))
     console.bullets("Set by hand by the GM, and so not from the key", by_hand, "yellow")
     return console.DONE
 

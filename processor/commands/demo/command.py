@@ -13,6 +13,7 @@ from processor.commands.demo.players import play_week
 from processor.commands.demo.typist import type_into
 from processor.commands.new import create
 from processor.commands.run import Options, run
+from processor.commands.screens import show
 from processor.commands.start import start
 from processor.problems import Refusal
 
@@ -34,16 +35,5 @@ def demo(folder: Folder) -> int:
         console.say(f"  Week {week}: orders written" + (" and played." if week <= played else ", and waiting for you."))
     with redirect_stdout(io.StringIO()):
         check(folder, notify=True, fetch=False, answers={})
-    reports, receipt = folder.reports(played), next(folder.outbox.glob("notices/*/*-bram-*.eml"))
-    opened = [
-        f"{reports / 'newsletter.html'}: the newsletter",
-        f"{reports / 'factions' / 'lamplighters-guild.html'}: a faction's private report",
-        f"{reports / 'gm.html'}: your report, as GM",
-        f"{folder.orders / 'lamplighters-guild.xlsx'}: where that faction writes its orders",
-        f"{receipt}: the receipt for a reply in plain words",
-        f"{folder.site / 'index.html'}: the public chronicle",
-        f"{folder.root / 'gm.xlsx'}: where you set up the game",
-    ]
-    console.bullets("Open these", opened)
-    console.bullets("Next", [f"Play week {played + 1} yourself: {folder.command('run')}"])
+    show("demo", folder=folder, played=played, receipt=next(folder.outbox.glob("notices/*/*-bram-*.eml")))
     return console.DONE

@@ -9,6 +9,7 @@ from processor.campaign.folder import Folder
 from processor.campaign.settings import FILE, load_settings
 from processor.channels.discord import webhook
 from processor.channels.mail import account
+from processor.commands.screens import show
 from processor.commands.setup.discord import set_up_discord
 from processor.commands.setup.google import set_up_google
 from processor.commands.setup.mail import set_up_mail
@@ -44,25 +45,10 @@ def _say_how_it_runs(folder: Folder) -> None:
     settings = load_settings(folder.root)[0]
     if not settings.schedule.deadline:
         return
-    if not settings.mail.imap_host:
-        console.warnings(
-            [f"Bourse does not fetch your mail, so a week runs without any reply that is not in {folder.inbox}."]
-        )
-    first = "" if folder.database.exists() else ", which also opens week 1"
-    console.heading(f"\nTo have the weeks run themselves, leave this going{first}: {folder.command('auto')}")
-    first = "" if folder.database.exists() else f"open week 1 with {folder.command('start')}, and "
-    console.say(f"\nOr {first}have this computer do it with no window open. Nothing has been installed.")
-    console.say(instructions(folder.root.resolve()))
     names = {
         account.VARIABLE: settings.mail.smtp_host and settings.mail.account,
         webhook.VARIABLE: settings.discord.keyring_name,
     }
-    for variable, name in names.items():
-        if name and not passwords.kept(name):
-            console.warnings(
-                [
-                    f"A timer cannot see this terminal's variables, so give it {variable} too. "
-                    f"In cron, put {variable}='…' just before the program's path. In a systemd service, "
-                    f'add Environment="{variable}=…".'
-                ]
-            )
+    variables = [variable for variable, name in names.items() if name and not passwords.kept(name)]
+    timer = instructions(folder.root.resolve())
+    show("how_it_runs", folder=folder, mail=settings.mail, timer=timer, variables=variables)

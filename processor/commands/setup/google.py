@@ -9,18 +9,12 @@ from processor.campaign.folder import Folder
 from processor.campaign.open_week import gm_home, workbook_at
 from processor.campaign.settings import Settings
 from processor.campaign.settings_file import save_settings
+from processor.commands.screens import show
 from processor.forms.grid.book import BookError
 from processor.forms.homes import GOOGLE
 from processor.intake.gm import read_gm_side, settings_of
 from processor.outbox.workbooks.gm_workbook import fill_blank_sheet
 from processor.problems import Refusal
-
-_GOOGLE_STEPS = (
-    "Open https://console.cloud.google.com and create a project. It is free.",
-    "Open APIs & Services > Library > Google Sheets API, and click Enable.",
-    "Open IAM & Admin > Service Accounts, and click Create service account. It needs no roles.",
-    "Click the new account, then Keys > Add key > Create new key > JSON. A file is downloaded.",
-)
 
 
 def set_up_google(folder: Folder, settings: Settings) -> list[str]:
@@ -28,7 +22,7 @@ def set_up_google(folder: Folder, settings: Settings) -> list[str]:
     from processor.channels.google.api import Api
 
     if not settings.google.key_file:
-        console.bullets("Bourse signs in to Google as a service account. To make one", _GOOGLE_STEPS)
+        show("google_account")
     typed = click.prompt("Where is its key file?", default=settings.google.key_file or None).strip("\"' ")
     try:
         address = Api(typed).account
@@ -37,17 +31,9 @@ def set_up_google(folder: Folder, settings: Settings) -> list[str]:
     key = Path(typed).expanduser().resolve()
     if key.is_relative_to(folder.root.resolve()):
         return ["Google: the key is a password, so move it out of the campaign folder, which gets copied about."]
-    save_settings(
-        folder.root,
-        "google",
-        {"key_file": f"~/{key.relative_to(Path.home()).as_posix()}" if key.is_relative_to(Path.home()) else str(key)},
-    )
-    steps = [
-        f"Make a blank Google Sheet, click Share, and add {address} as an Editor.",
-        "Share it with that faction's delegates too, and with nobody else.",
-        "Paste its address in the Sheet column of your Factions tab.",
-    ]
-    console.bullets("For each faction that is to use a Sheet", steps)
+    key_file = f"~/{key.relative_to(Path.home()).as_posix()}" if key.is_relative_to(Path.home()) else str(key)
+    save_settings(folder.root, "google", {"key_file": key_file})
+    show("google_sheets", address=address)
     return _try_sheets(folder, settings_of(folder))
 
 
