@@ -1,5 +1,7 @@
 """How a workbook or a mail stands to a faction's order books: what it showed, and what has been typed since."""
 
+from typing import Literal
+
 from msgspec.structs import replace
 
 from processor.campaign.open_week import OpenWeek
@@ -16,6 +18,8 @@ from processor.orderbook.copies import take_in
 from processor.orderbook.edits import Copy
 from processor.orderbook.history import has_written
 from processor.orderbook.offers import accepted, open_offers
+
+Where = Literal["home", "former home", "beside home", "inbox"]
 
 
 def refresh_formulas(contents: Contents) -> None:
@@ -45,11 +49,16 @@ def shown_now(week: OpenWeek, team: Team, delegate: Delegate) -> Shown:
     return Shown(team.id, delegate.id, week.number, {number: len(team.books[number].log) for number in recent})
 
 
-def home_update(week: OpenWeek, home: str, issued: Shown) -> Update:
-    """Who speaks through the workbook at a home. A delegate's own may have been saved over it."""
-    if issued.delegate:
-        return Update("workbook", week.now.timestamp(), delegate=issued.delegate, series=f"delegate {issued.delegate}")
-    return Update("home", week.now.timestamp(), series=f"home {home}")
+def speaker_of(week: OpenWeek, team: Team, delegate: str | None, where: Where, place: str, fingerprint: str) -> Update:
+    """Who speaks through a workbook, and where it is archived. A delegate's own is theirs even if saved at the home."""
+    name = f"{week.roster.members[team.id].slug}-{fingerprint}.xlsx"
+    update = Update("home", week.now.timestamp(), source=week.folder.relative(week.folder.returned(week.number, name)))
+    if delegate:
+        return replace(update, channel="workbook", delegate=delegate, series=f"delegate {delegate}")
+    if where == "inbox":  # with no colleague, a later copy can only be a correction
+        series = f"delegate {team.present[0].id}" if team.present else "copies"
+        return replace(update, channel="copy", series=series if len(team.present) < 2 else None)
+    return update if where == "beside home" else replace(update, series=f"home {place}")
 
 
 def copy_of(
@@ -72,10 +81,9 @@ def copy_of(
 
 def has_news(week: OpenWeek, team: Team, home: Contents, issued: Shown, number: int) -> bool:
     """Whether a week's tabs in a home workbook hold something that has yet to be taken in."""
-    book, sender = team.books[number], home_update(week, week.roster.homes[team.id], issued)
-    shown = updates_shown(read_stamp(home), issued, number) or 0
-    source = f"{week.roster.members[team.id].slug}-{home.fingerprint()}.xlsx"
-    sender = replace(sender, source=source, written=home.saved)
+    book, shown = team.books[number], updates_shown(read_stamp(home), issued, number) or 0
+    sender = speaker_of(week, team, issued.delegate, "home", week.roster.homes[team.id], home.fingerprint())
+    sender = replace(sender, written=home.saved)
     copy = copy_of(week, team, sender, issued, number, read_tabs(home, number, book.voters), shown)
     update = take_in(book.log, copy, week.reader(team.id), "correction")
     return bool(update and has_written([update]))

@@ -1,7 +1,7 @@
 """The [schedule] table: when deadlines fall, and how they are typed and shown."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import date, datetime, time, timedelta
 from itertools import count
 from typing import Annotated as A
@@ -72,15 +72,17 @@ class Schedule(Struct, frozen=True):
 
     def mistakes(self) -> Iterator[str]:
         for text in self.deadline:
-            try:
-                day_and_time(text)
-            except Unclear as mistake:
-                yield f"schedule.deadline: {mistake}"
+            yield from mistake_in("schedule.deadline", text, day_and_time)
         if self.timezone:
-            try:
-                zone_named(self.timezone)
-            except Unclear as mistake:
-                yield f"schedule.timezone: {mistake}"
+            yield from mistake_in("schedule.timezone", self.timezone, zone_named)
+
+
+def mistake_in(key: str, typed: str, read: Callable[[str], object]) -> Iterator[str]:
+    """Why a setting cannot be read, if it cannot."""
+    try:
+        read(typed)
+    except Unclear as mistake:
+        yield f"{key}: {mistake}"
 
 
 def zone_named(typed: str) -> ZoneInfo:

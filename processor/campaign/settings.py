@@ -13,7 +13,7 @@ import msgspec
 from msgspec import Meta, Struct, field, inspect
 from msgspec.structs import fields, replace
 
-from processor.campaign.schedule import Schedule
+from processor.campaign.schedule import Schedule, mistake_in
 from processor.channels.settings import Discord, Google, Mail, Text, like
 from processor.forms.cells import Unclear
 from processor.forms.gm_roster import email
@@ -25,14 +25,13 @@ from processor.rules.money import money
 from processor.rules.names import tidy
 
 FILE = "campaign.toml"
+WeekNumber = A[int, Meta(ge=1)]
 
 
 class Settings(Struct, frozen=True):
     name: A[Text, about("The title of the newsletter")] = "The Bourse"
     deadline: A[Text, about("Shown to players as written, if there is no [schedule]"), like("Friday at 18:00")] = ""
-    last_week: A[A[int, Meta(ge=1)] | None, about("The reports count down to it, and it is the finale"), like(12)] = (
-        None
-    )
+    last_week: A[WeekNumber | None, about("The reports count down to it, and it is the finale"), like(12)] = None
     rules: HouseRules = field(default_factory=HouseRules)
     schedule: Schedule = Schedule()
     mail: Mail = Mail()
@@ -54,9 +53,8 @@ def load_settings(folder: Path, overrides: tuple[str, ...] = ()) -> tuple[Settin
     try:
         if path.exists() and path.stat().st_size > 2**20:
             raise ValueError("it is over the limit of 1 MB")
-        table = tomllib.loads(
-            path.read_text("utf-8-sig").replace("\xa0", " ") if path.exists() else "", parse_float=Decimal
-        )
+        text = path.read_text("utf-8-sig") if path.exists() else ""
+        table = tomllib.loads(text.replace("\xa0", " "), parse_float=Decimal)
     except UnicodeDecodeError:
         raise Refusal(f"{FILE} is not saved as UTF-8. Save it again, choosing UTF-8 as its encoding.") from None
     except (ValueError, ArithmeticError, RecursionError) as error:
@@ -187,10 +185,7 @@ def mail_mistakes(mail: Mail) -> Iterator[str]:
         except Unclear:
             yield 'mail.sender must be an address, as in "GM <gm@example.org>".'
     if mail.gm:
-        try:
-            email(mail.gm)
-        except Unclear as mistake:
-            yield f"mail.gm: {mistake}"
+        yield from mistake_in("mail.gm", mail.gm, email)
     for key, host in (("security", mail.smtp_host), ("imap_security", mail.imap_host)):
         if host and getattr(mail, key) == "none" and not _is_loopback(host):
             yield f'mail.{key} = "none" would send your password unprotected. Use "starttls" or "tls".'
@@ -202,11 +197,8 @@ def _disagreements(settings: Settings) -> Iterator[tuple[str, str]]:
     if "/" in settings.discord.keyring_name:
         text = "discord.keyring_name is not for the webhook, which is a password. Remove it, and run: bourse setup"
         yield "discord.keyring_name", text
-    if settings.google.gm_sheet:
-        try:
-            home_of(settings.google.gm_sheet)
-        except Unclear as mistake:
-            yield "google.gm_sheet", f"google.gm_sheet: {mistake}"
+    if sheet := settings.google.gm_sheet:
+        yield from (("google.gm_sheet", text) for text in mistake_in("google.gm_sheet", sheet, home_of))
 
 
 def _is_loopback(host: str) -> bool:

@@ -3,12 +3,12 @@
 import hashlib
 from collections.abc import Container
 from pathlib import Path, PurePath
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from processor.campaign.copies import refresh_formulas
+from processor.campaign.copies import Where, refresh_formulas
 from processor.campaign.open_week import OpenWeek
 from processor.campaign.schedule import DAY
 from processor.campaign.store import Signature
@@ -33,7 +33,7 @@ class Arrival(Struct):
     """A workbook, a mail, or something that was put or sent where one should be."""
 
     label: str
-    where: Literal["home", "former home", "beside home", "inbox"]
+    where: Where
     place: str  # the home, or the path of the file that it came in
     contents: Contents | None = None
     problem: Problem | None = None  # why it cannot be read
@@ -84,11 +84,9 @@ def _read_home(job: tuple[Arrival, Book]) -> Arrival:
     except BookError as error:
         return replace(arrival, problem=error.problem(arrival.label))
     if contents is not None:
-        arrival.stamp, arrival.fingerprint, arrival.warnings = (
-            read_stamp(contents),
-            contents.fingerprint(),
-            book.warnings,
-        )
+        arrival.stamp = read_stamp(contents)
+        arrival.fingerprint = contents.fingerprint()
+        arrival.warnings = book.warnings
         refresh_formulas(contents)
     return arrival
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from processor.campaign.copies import copy_of, own_tabs_changed, updates_shown
+from processor.campaign.copies import copy_of, own_tabs_changed, speaker_of, updates_shown
 from processor.campaign.open_week import OpenWeek
 from processor.campaign.records import Delegate, Shown
 from processor.campaign.store import Store
@@ -69,23 +69,10 @@ def keep(store: Store, team: Team, taken: Taken, intake: Intake) -> list[Trouble
 
 def sender_of(week: OpenWeek, team: Team, claim: Claim) -> Update:
     """Who is speaking, and when. It has no changes yet."""
-    arrival, now = claim.arrival, week.now.timestamp()
-    if claim.delegate:
-        update = Update("workbook", now, delegate=claim.delegate.id, series=f"delegate {claim.delegate.id}")
-    elif arrival.where == "inbox":  # with no colleague, a later copy can only be a correction
-        series = f"delegate {team.present[0].id}" if team.present else "copies"
-        update = Update("copy", now, series=series if len(team.present) < 2 else None)
-    else:
-        update = Update("home", now, series=None if arrival.loose else f"home {arrival.place}")
-    source = week.folder.returned(week.number, f"{week.roster.members[team.id].slug}-{arrival.fingerprint}.xlsx")
-    return replace(
-        update,
-        written=arrival.written_by(now),
-        saved=None if arrival.mail is None else arrival.saved,
-        mail=arrival.mail,
-        file=arrival.label,
-        source=week.folder.relative(source),
-    )
+    arrival, delegate = claim.arrival, claim.delegate.id if claim.delegate else None
+    update = speaker_of(week, team, delegate, arrival.where, arrival.place, arrival.fingerprint)
+    saved = None if arrival.mail is None else arrival.saved
+    return replace(update, written=arrival.written_by(update.taken), saved=saved, mail=arrival.mail, file=arrival.label)
 
 
 def lines_in(week: OpenWeek, team: Team, claim: Claim) -> list[str]:
@@ -114,10 +101,8 @@ def take_workbooks(week: OpenWeek, team: Team, claims: list[Claim], answers: Map
                 _take_workbook(week, team, claim, taken, answers.get(claim.arrival.label))
             except Unsure as unsure:
                 others = (each for each in waiting if each.arrival.loose and each is not claim)
-                held = [
-                    claim,
-                    *(each for each in others if sender_of(week, team, each).source == unsure.earlier.source),
-                ]
+                earlier = [each for each in others if sender_of(week, team, each).source == unsure.earlier.source]
+                held = [claim, *earlier]
                 doubts.append((claim, unsure, held))
                 waiting = [each for each in waiting if all(each is not one for one in held)]
                 break

@@ -58,7 +58,7 @@ class Collection:
 
     def homes(self) -> dict[str, Home]:
         """As they were read, so that they need not be read again to be written. The GM's is under a blank."""
-        intake, homes = self.intake, {"": Home(self.gm.contents, is_unreadable=self.gm.contents is None)}
+        intake, homes = self.intake, gms_home(self.gm)
         for id in self.judged:
             homes[id] = Home(intake.homes[id].contents if id in intake.homes else None, intake.home_fingerprint(id))
         return homes
@@ -91,15 +91,12 @@ class Collection:
 
     def late_edits(self, id: str) -> list[LateEdit]:
         """A faction's edits to closed weeks that no report has told of yet."""
-        week, played = self.week, self.week.submitted(id)
-        return [
-            edit
-            for number, book in self.teams[id].books.items()
-            if played and number in played.reported
-            for edit in late_edits(
-                number, book.log, played.reported[number], played.skipped and number == week.number - 1
-            )
-        ]
+        edits, played = list[LateEdit](), self.week.submitted(id)
+        for number, book in self.teams[id].books.items():
+            if played and number in played.reported:
+                skipped = played.skipped and number == self.week.number - 1
+                edits += late_edits(number, book.log, played.reported[number], skipped)
+        return edits
 
     def remarks(self, id: str) -> list[str]:
         """Why things that a faction sent had no effect."""
@@ -126,18 +123,15 @@ class Collection:
         ]
         for at, update in enumerate(self.teams[id].books[self.week.number].log):
             if update.channel not in (*IN_WORDS, "bourse"):
-                problems += [
-                    Problem(text, kind="remark", about=f"{at} {n}") for n, text in enumerate(remarks([update]))
-                ]
+                for n, text in enumerate(remarks([update])):
+                    problems.append(Problem(text, kind="remark", about=f"{at} {n}"))
         return problems + self._too_late(id)
 
     def _too_late(self, id: str) -> list[Problem]:
-        edits = [
-            Problem(
-                f"{edit.text}. {self.week.wording.say('stray', edit)}", kind=edit.why, about=f"{edit.week} {edit.text}"
-            )
-            for edit in self.late_edits(id)
-        ]
+        edits = []
+        for edit in self.late_edits(id):
+            text = f"{edit.text}. {self.week.wording.say('stray', edit)}"
+            edits.append(Problem(text, kind=edit.why, about=f"{edit.week} {edit.text}"))
         return edits + list(dict.fromkeys(self.intake.late[id]))
 
     @property
@@ -162,6 +156,10 @@ class Collection:
         """Scenes whose players have not been shown them, on the terms that they now have."""
         titles, wording = not_posted(self.week, self.teams), self.week.wording
         return [self.gm.about_scene(title, "Scene", wording.problem("unposted", title)) for title in titles]
+
+
+def gms_home(gm: GmSide) -> dict[str, Home]:
+    return {"": Home(gm.contents, is_unreadable=gm.contents is None)}
 
 
 def prepare(folder: Folder, store: Store, may_write: bool = True) -> GmSide:
@@ -193,9 +191,8 @@ def collect(
     """Inside a transaction, so that a command which then refuses has taken nothing in."""
     week, teams = gm.week, teams_now(store, gm)
     open_books(store, week, teams)
-    intake = take_everything_in(
-        store, week, teams, answers, reissue or week.over, quiet.unchanged(teams) if quiet else {}
-    )
+    unchanged = quiet.unchanged(teams) if quiet else {}
+    intake = take_everything_in(store, week, teams, answers, reissue or week.over, unchanged)
     bids = store.bids(week.number) if week.rules.open_bidding else []
     set_aside = [replace(each, faction="") if was_told_of(store, each) else each for each in store.set_aside()]
     collection = Collection(gm, teams, intake, set_aside, follow_entries(store, gm), bids)

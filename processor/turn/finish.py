@@ -14,7 +14,7 @@ from processor.outbox.findings import Findings, Occasion, with_rivals_bids
 from processor.outbox.jobs import Home
 from processor.outbox.sending import send_waiting, withdraw_from_leavers
 from processor.outbox.wanted import files_of_the_last_command, mail_of_the_last_run, wanted
-from processor.turn.collect import prepare, teams_now
+from processor.turn.collect import gms_home, prepare, teams_now
 
 
 def after_finishing(folder: Folder, store: Store, delivery: Delivery) -> GmSide:
@@ -35,7 +35,7 @@ def is_unfinished(store: Store, week: OpenWeek) -> bool:
 def finish(store: Store, gm: GmSide, delivery: Delivery) -> None:
     """People may have left since, so the People tab is followed first."""
     known = len(gm.warnings)
-    deliver(store, gm.week, teams_now(store, gm), {"": Home(gm.contents, is_unreadable=gm.contents is None)}, delivery)
+    deliver(store, gm.week, teams_now(store, gm), gms_home(gm), delivery)
     delivery.warnings += gm.warnings[known:]
     if gm.mistakes and (unwritten(store, gm.week) or store.unsent()):
         delivery.problems += gm.mistakes
