@@ -61,10 +61,8 @@ class Folder:
         return f"{launcher} {name} {place}".removesuffix(" .")
 
     def must_exist(self) -> None:
-        if (
-            not any((self.root / name).is_file() for name in ("campaign.toml", "gm.xlsx", "campaign.db"))
-            and not self.was_started()
-        ):
+        has_files = any((self.root / name).is_file() for name in ("campaign.toml", "gm.xlsx", "campaign.db"))
+        if not (has_files or self.was_started()):
             raise Refusal(
                 f"There is no campaign in {self.root.resolve()}. Name its folder after the command, "
                 "or make one with: bourse new FOLDER"
@@ -72,15 +70,9 @@ class Folder:
 
     def was_started(self) -> bool:
         """Whether it holds anything that only a campaign with a database can have written."""
-        places = (
-            "backups/*.db*",
-            "archive/week-*",
-            "reports/week-*",
-            "reports/welcome",
-            "outbox/week-*",
-            "outbox/welcome",
-        )
-        return any(path for place in places for path in self.root.glob(place))
+        of_the_start = ("backups/*.db*", "reports/welcome", "outbox/welcome")
+        of_a_run = ("archive/week-*", "reports/week-*", "outbox/week-*")
+        return any(path for place in of_the_start + of_a_run for path in self.root.glob(place))
 
     def lost_database(self, cause: str) -> Refusal:
         if backups_in(self.backups):

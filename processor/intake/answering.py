@@ -37,18 +37,17 @@ class Answering:
     def cannot_read(self, delegate: Delegate, what: Arrival, problem: Problem, may_hold_orders: bool = True) -> None:
         self.remark(delegate, "cannot_read", delegate.name, shorten(tidy(what.name)), str(replace(problem, file="")))
         aside = SetAside(replace(problem, file=what.label, about=what.fingerprint), self.kept_as)
-        self._set_aside.append(
-            replace(aside, faction=delegate.faction, delegate=delegate.id) if may_hold_orders else aside
-        )
+        if may_hold_orders:
+            aside = replace(aside, faction=delegate.faction, delegate=delegate.id)
+        self._set_aside.append(aside)
 
     def record(self) -> None:
         week, positions = self.week, {}
         for (faction, delegate), changes in self._changes.items():
             if book := self.teams[faction].books.get(week.number):  # there is none once the game is over
                 positions[faction, delegate] = len(book.log)
-                self.store.add_update(
-                    week.number, faction, book, replace(self.update, delegate=delegate, changes=changes)
-                )
+                its = replace(self.update, delegate=delegate, changes=changes)
+                self.store.add_update(week.number, faction, book, its)
         for aside in self._set_aside:
             update = positions.get((aside.faction, aside.delegate), 0)
             self.store.add_source(f"{self.id} {week.number} {next(self._numbers)}", replace(aside, update=update))

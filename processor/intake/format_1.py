@@ -111,11 +111,9 @@ def _read(week: OpenWeek, team: Team, number: int, claim: Claim) -> _OldCopy | N
         if shown(row.get(0)) == f"Week {number}":
             with suppress(MsgspecError):
                 stamp = json.decode("".join(shown(row[at]) for at in sorted(row) if at), type=_OldStamp)
-    saved = (
-        arrival.arrived
-        or arrival.saved
-        or (inf if contents.file is None else week.folder.path(arrival.place).stat().st_mtime)
-    )
+    saved = arrival.arrived or arrival.saved
+    if not saved:
+        saved = inf if contents.file is None else week.folder.path(arrival.place).stat().st_mtime
     return _OldCopy(claim, stamp, _numbered(tabs.lines), tabs.coins or {}, saved)
 
 
@@ -153,9 +151,8 @@ def _merge(
 
     best = max(copies, key=rank)
     lines = [Written(line.typed, _votes(which, copies, standing, book)) for which, line in best.lines.items()]
-    left_out = {
-        which: line for copy in copies for which, line in copy.lines.items() if which not in best.lines | standing
-    }
+    kept = best.lines | standing
+    left_out = {which: line for copy in copies for which, line in copy.lines.items() if which not in kept}
     for copy in copies:  # so that the intake which follows finds nothing new in any of them
         tabs = WeeklyTabs(list(copy.lines.values()), copy.coins)
         seen = copy_of(week, team, sender_of(week, team, copy.claim), copy.claim.issued, number, tabs, 1)
@@ -163,15 +160,8 @@ def _merge(
         if update:
             store.add_update(number, id, book, update)
     anyones = Claim(replace(best.claim.arrival, where="inbox"), best.claim.issued, None)
-    merged = copy_of(
-        week,
-        team,
-        sender_of(week, team, anyones),
-        anyones.issued,
-        number,
-        WeeklyTabs(lines, _coins(copies)),
-        len(book.log),
-    )
+    tabs = WeeklyTabs(lines, _coins(copies))
+    merged = copy_of(week, team, sender_of(week, team, anyones), anyones.issued, number, tabs, len(book.log))
     changes = edits(book.log, OrderBook(book.log), merged, reader)
     changes += [Remark(only_in_an_older_copy(describe(line.typed.cells))) for line in left_out.values()]
     series = merged.update.series or merged.update.source
@@ -187,9 +177,8 @@ def _votes(which: Which, copies: list[_OldCopy], standing: dict[Which, Written],
         cast: list[tuple[Age, str]] = [((-1, 0), carried)]
         for copy in (copy for copy in copies if which in copy.lines):
             text = copy.lines[which].votes.get(voter, "")
-            if age := copy.age(
-                digest([which, voter])[:8] + plain_vote(text)[:1], plain_vote(text) != plain_vote(carried)
-            ):
+            echo = digest([which, voter])[:8] + plain_vote(text)[:1]
+            if age := copy.age(echo, plain_vote(text) != plain_vote(carried)):
                 cast.append((age, text))
         if latest := max(cast)[1]:
             votes[voter] = latest

@@ -81,13 +81,10 @@ def read_gm_side(folder: Folder, store: Store, fill_blank: FillBlank | None = No
     mistakes += broken + in_the_cast + left_out
     in_doubt: set[tuple[str, str]] = set()
     if decided and is_sound:
-        setup = Setup(
-            settings, decided.roster, decided.scenes + (_scenes_left_out(decided, kept) if kept and left_out else [])
-        )
+        still_shown = _scenes_left_out(decided, kept) if kept and left_out else []
+        setup = Setup(settings, decided.roster, decided.scenes + still_shown)
     elif kept:
-        people, in_doubt = _people_meanwhile(
-            kept.roster.people, decided.roster.people if decided else kept.roster.people
-        )
+        people, in_doubt = _people_meanwhile(kept.roster.people, (decided or kept).roster.people)
         setup = Setup(replace(settings, rules=kept.settings.rules), replace(kept.roster, people=people), kept.scenes)
         contents, decided = None, GmWeek(setup.roster)
     else:
@@ -143,17 +140,14 @@ def _people_meanwhile(kept: list[Person], listed: list[Person]) -> tuple[list[Pe
     """A new address counts at once. Anyone whom the GM may be moving or removing is in doubt, by faction and name."""
     addresses = {(each.faction, each.name): each.email for each in listed}
     people = [replace(each, email=addresses.get((each.faction, each.name)) or each.email) for each in kept]
-    return people, {
-        (each.faction, each.name) for each in people if addresses.get((each.faction, each.name)) != each.email
-    }
+    in_doubt = [each for each in people if addresses.get((each.faction, each.name)) != each.email]
+    return people, {(each.faction, each.name) for each in in_doubt}
 
 
 def _scenes_left_out(decided: GmWeek, kept: Setup) -> list[Scene]:
     """A slip in a scene's row does not take the scene from players who are choosing their coins."""
-    titles, merchants = (
-        {each.title for each in decided.scenes},
-        {"", *(each.name for each in decided.roster.cast.merchants)},
-    )
+    titles = {each.title for each in decided.scenes}
+    merchants = {"", *(each.name for each in decided.roster.cast.merchants)}
     return [each for each in kept.scenes if each.title not in titles and {each.merchant, each.rival} <= merchants]
 
 

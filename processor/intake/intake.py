@@ -41,10 +41,9 @@ def take_everything_in(
         intake.loose = [arrival for arrivals in copies for arrival in arrivals]
         answers = {_named(week, name, intake.loose): answer for name, answer in answers.items()}
         claims = defaultdict[str, list[Claim]](list)
-        for claim in [
-            *(claim for home in homes for claim in _at_home(reading, intake, home)),
-            *(claim for arrivals in copies for claim in _returned(reading, intake, arrivals, answers)),
-        ]:
+        at_homes = [claim for home in homes for claim in _at_home(reading, intake, home)]
+        returned = [claim for arrivals in copies for claim in _returned(reading, intake, arrivals, answers)]
+        for claim in at_homes + returned:
             claims[claim.issued.faction].append(claim)
         if store.recall(UNFINISHED):
             from processor.intake.format_1 import take_old_workbooks
@@ -67,11 +66,11 @@ def take_everything_in(
 
 
 def _read_file(reading: Reading, place: str) -> list[Arrival]:
-    file = Arrival(
-        place, "inbox" if reading.week.folder.inbox in reading.week.folder.path(place).parents else "beside home", place
-    )
+    folder = reading.week.folder
+    path = folder.path(place)
+    file = Arrival(place, "inbox" if folder.inbox in path.parents else "beside home", place)
     try:
-        content = read_loose(reading.week.folder.path(place))
+        content = read_loose(path)
         file.fingerprint = file.file_fingerprint = fingerprint(content)
         arrivals = reading.run(in_file, file, content, reading.signature)
     except CannotRead as error:
@@ -79,7 +78,7 @@ def _read_file(reading: Reading, place: str) -> list[Arrival]:
     except OSError as error:
         return [replace(file, problem=Problem(f"it cannot be opened: {files.why(error)}.", place))]
     # In a folder of people's own, a file may only happen to be named like a copy of the workbook.
-    is_ours = file.where == "inbox" or reading.week.folder.path(place).parent == reading.week.folder.orders
+    is_ours = file.where == "inbox" or path.parent == folder.orders
     return [each for each in arrivals if is_ours or each.problem or each.stamp.token]
 
 
@@ -102,16 +101,14 @@ def _at_home(reading: Reading, intake: Intake, home: Arrival) -> list[Claim]:
         return [Claim(home, issued, delegate)]
     if home.where == "former home":
         if home.problem:
-            intake.warnings.append(
-                week.wording.problem("former_home", week.names[id], home.problem.text, file=home.label)
-            )
+            problem = week.wording.problem("former_home", week.names[id], home.problem.text, file=home.label)
+            intake.warnings.append(problem)
     elif home.problem:
         intake.troubles[id].append(Trouble(home, home.problem))
     elif not (home.contents and home.contents.blank):  # a blank is waiting to be made into a workbook
         whose = issued and (delegate.name if delegate and issued.faction == id else week.names[issued.faction])
-        problem = week.wording.problem(
-            "wrong_home", week.names[id], whose, reading.why_unknown(home).text, file=home.label
-        )
+        why = reading.why_unknown(home).text
+        problem = week.wording.problem("wrong_home", week.names[id], whose, why, file=home.label)
         intake.troubles[id].append(Trouble(home, problem))
     return []
 

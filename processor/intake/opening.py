@@ -44,10 +44,8 @@ def record_offers(store: Store, week: OpenWeek, team: Team, number: int, offers:
 def _standing_orders(store: Store, week: OpenWeek, team: Team, number: int, put_off: Collection[int]) -> list[Line]:
     if not (earlier := store.week_before(team.id, number)):
         return []
-    before, voters = (
-        team.books.get(earlier) or store.books(earlier, team.id)[team.id][earlier],
-        team.books[number].voters,
-    )
+    before = team.books.get(earlier) or store.books(earlier, team.id)[team.id][earlier]
+    voters = team.books[number].voters
     if before.cutoff is None:  # it sat that week out
         updates = [update for update in before.log if update.channel == "standing"]
     else:

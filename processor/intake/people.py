@@ -28,13 +28,10 @@ def follow_people(store: Store, week: OpenWeek) -> tuple[Teams, list[Problem]]:
         store.keep_delegates(changed)
         is_a_sheet = week.roster.homes.get(id, "").startswith(GOOGLE)
         for delegate in (each for each in changed if each.left):
-            welcomes = (
-                each for key, each in team.told.items() if (key.kind, key.reader) == (Kind.WELCOME, delegate.id)
-            )
-            store.forget(each for each in welcomes if not each.is_unsent)  # in case they come back
-            warnings.append(
-                week.wording.problem("left", delegate.name, is_a_sheet, file=week.names[id], about=delegate.id)
-            )
+            welcomes = (each for key, each in team.told.items() if key.kind is Kind.WELCOME and not each.is_unsent)
+            store.forget(each for each in welcomes if each.key.reader == delegate.id)  # in case they come back
+            left = week.wording.problem("left", delegate.name, is_a_sheet, file=week.names[id], about=delegate.id)
+            warnings.append(left)
         if book := team.books.get(week.number):
             _let_newcomers_vote(store, week, team, book)
     return teams, warnings

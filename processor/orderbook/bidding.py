@@ -83,7 +83,6 @@ def next_bids(orders: Sequence[Order], bids: Sequence[OpenBid], told_by: float, 
     carried = []
     for bid in new_bids(orders, champions, now):
         covering = [each for each in bids if (each.faction, each.champion) == (bid.faction, bid.champion)]
-        carried.append(
-            replace(bid, since=min((each.since for each in covering if each.count >= bid.count), default=now))
-        )
+        since = min((each.since for each in covering if each.count >= bid.count), default=now)
+        carried.append(replace(bid, since=since))
     return champions + carried

@@ -45,9 +45,8 @@ def take_in(log: Log, copy: Copy, reader: LineReader, answer: Answer | None = No
         if is_later(earlier, sender):
             return _set_aside(copy, f"is older than {earlier.file}, which counts in its place." if changes else "")
         if changes and not copy.closed and not is_later(sender, earlier):
-            raise Unsure(
-                f"They differ over “{_first_difference(log, changes)}”, and do not say which is the later.", earlier
-            )
+            why = f"They differ over “{_first_difference(log, changes)}”, and do not say which is the later."
+            raise Unsure(why, earlier)
     if not (copy.closed or coins_only or answer == "as well"):
         rivals = _rivals(book, seen, copy, changes, reader)
         for line in rivals:

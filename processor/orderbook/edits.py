@@ -49,11 +49,8 @@ class _Edits(Speaker):
         for line in self.seen.lines:
             if becomes.get(line.number) != line.number:
                 self._deleted(line)
-            if (
-                line.number not in becomes
-                and line.number not in self.issued.numbered
-                and self.copy.update.channel != "home"
-            ):
+            was_sent_before = line.number not in self.issued.numbered and self.copy.update.channel != "home"
+            if was_sent_before and line.number not in becomes:
                 self.remark(line.number, "It was in an earlier workbook and is not in the latest, so it is taken back.")
         self.changes += moves([becomes[line.number] for line in self.seen.lines if line.number in becomes], numbers)
         self._coins()

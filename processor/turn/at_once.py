@@ -27,9 +27,8 @@ def for_the_run(week: OpenWeek, teams: Teams, spoken: Spoken) -> Spoken:
 
     def is_left(mark: ForNow) -> bool:
         entry = spoken[mark]
-        mailed = {
-            key.faction for key in audience(week, teams, mark, entry) if key.faction and key in teams[key.faction].told
-        }
+        keys = [key for key in audience(week, teams, mark, entry) if key.faction]
+        mailed = {key.faction for key in keys if key in teams[key.faction].told}
         return any(entry.faction in ("", each.id) and each.id not in mailed for each in week.roster.active)
 
     return {
@@ -40,6 +39,5 @@ def for_the_run(week: OpenWeek, teams: Teams, spoken: Spoken) -> Spoken:
 
 
 def note_run(store: Store, week: int, in_it: Spoken) -> None:
-    store.keep_for_now(
-        {mark: replace(each, ran=week) if each in in_it else each for mark, each in store.for_now().items()}
-    )
+    known = store.for_now()
+    store.keep_for_now({mark: replace(each, ran=week) if each in in_it else each for mark, each in known.items()})

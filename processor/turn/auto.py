@@ -121,9 +121,8 @@ class Pass:
             self.problems += refusal.problems or [Problem(str(refusal))]
             return
         resolution.deliver(store, self.delivery)
-        console.say(
-            f"Week {week.number} is played" + (f": {self.delivery.headline}" if self.delivery.headline else ".")
-        )
+        ending = f": {self.delivery.headline}" if self.delivery.headline else "."
+        console.say(f"Week {week.number} is played{ending}")
 
     def _mail_preview(self, gm: GmSide) -> None:
         from processor.outbox.mails import Mails, News
@@ -174,9 +173,8 @@ def _is_waited_for(collection: Collection, id: str) -> bool:
     """Whether a faction still has time, and has sent nothing or has a new line that would not run."""
     week, team, judged = collection.week, collection.teams[id], collection.judged[id]
     is_unsettled = any(line.verdict != "ready" and not line.carried for line in judged.lines)
-    return week.now.timestamp() < last_moment(week, team) and (
-        is_unsettled or needs_of_faction(week, team, judged).orders
-    )
+    has_time = week.now.timestamp() < last_moment(week, team)
+    return has_time and (is_unsettled or needs_of_faction(week, team, judged).orders)
 
 
 def _must_not_wait_for_the_gm(collection: Collection) -> None:

@@ -21,9 +21,8 @@ def _ungranted(gm: GmSide, scene: Scene, pick: Pick) -> list[Problem]:
     claims = []
 
     def claim(what: list[str], header: str, cure: str) -> None:
-        problem = gm.week.wording.problem(
-            "claim", scene.title, merchant.name, what, pick.does, cure, about=" ".join([merchant.name, *what])
-        )
+        about = " ".join([merchant.name, *what])
+        problem = gm.week.wording.problem("claim", scene.title, merchant.name, what, pick.does, cure, about=about)
         claims.append(gm.about_scene(scene.title, header, problem))
 
     if traits and not set(scene.traits) & set(merchant.traits):

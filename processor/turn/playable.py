@@ -23,12 +23,8 @@ def must_be_playable(collection: Collection, skipped: Among[str], dropped: Among
         problems += [each.problem for each in troubles if each.question] + unread
         skippable += [f'--skip "{week.names[id]}"'] if unread else []
         has_untold |= bool(untold)
-    if (
-        problems := problems
-        + collection.intake.unknown
-        + collection.unposted()
-        + dropped_tracks(collection.gm, dropped)
-    ):
+    problems += collection.intake.unknown + collection.unposted() + dropped_tracks(collection.gm, dropped)
+    if problems:
         advice = GM_MISTAKES
         if has_untold:
             advice += f" To tell the senders, run: {week.folder.command('check')} --notify."
@@ -41,14 +37,10 @@ def dropped_tracks(gm: GmSide, meant: Among[str] = ()) -> list[Problem]:
     week, catalogue = gm.week, gm.week.roster.cast.catalogue
     before = week.last.roster.cast.catalogue.track_names if week.last else ()
     gone = [name for name in before if catalogue.present_name(name) not in catalogue.track_names]
-    return [
-        replace(
-            week.wording.problem("dropped_track", name, week.folder.command("run"), file=gm.label, about=name),
-            tab="Stats",
-        )
-        for name in gone
-        if fold(name) not in map(fold, meant) and any(each.track(name) for each in week.state.factions.values())
-    ]
+    scored = [name for name in gone if any(each.track(name) for each in week.state.factions.values())]
+    lost, run = [name for name in scored if fold(name) not in map(fold, meant)], week.folder.command("run")
+    problems = [week.wording.problem("dropped_track", name, run, file=gm.label, about=name) for name in lost]
+    return [replace(problem, tab="Stats") for problem in problems]
 
 
 def changes_since(undone: Record, collection: Collection) -> list[str]:

@@ -33,9 +33,8 @@ class QuietHomes:
         self.week, self.path, own = week, notes_folder(week.folder.root) / "quiet-homes.json", week.wording.own
         templates = [(own / name).read_bytes() for name in template_names(own)]
         installed = BUILT_IN.stat().st_mtime_ns  # which an upgrade changes
-        self._game = _digest(
-            [week.setup, week.masthead, week.run_name, week.last and week.last.recorded, templates, installed]
-        )
+        recorded = week.last and week.last.recorded
+        self._game = _digest([week.setup, week.masthead, week.run_name, recorded, templates, installed])
         self._teams: Teams = {}
         self._noted: dict[str, _Quiet] = {}
         self._quiet: dict[str, _Quiet] = {}

@@ -40,9 +40,8 @@ def upgrade(store: Store, now: float) -> None:
     for week, record in records.items():
         store.write("UPDATE weeks SET record = ? WHERE week = ?", _converted(record, counts), week)
     for week, run, text in store.rows("SELECT * FROM undone"):
-        store.write(
-            "UPDATE undone SET record = ? WHERE week = ? AND run = ?", _converted(json.decode(text), {}), week, run
-        )
+        converted = _converted(json.decode(text), {})
+        store.write("UPDATE undone SET record = ? WHERE week = ? AND run = ?", converted, week, run)
     for member in sorted(store.members().values(), key=lambda member: len(member.slug)):  # the longest fits best
         store.write("UPDATE mail SET faction = ? WHERE path GLOB ?", member.id, f"*/{member.slug}-*.eml")
     store.remember(UNFINISHED, json.encode(rounds).decode())

@@ -40,9 +40,8 @@ def upgrade(store: Store, root: Path) -> None:
     store.add_envelopes([*_mail(store, delegates), *_files(store, root), *_from_notes(store, notes, delegates)])
     store.remember_as(OLD_NOTES, OldNotes(week, [note for note in notes if note[2].startswith("told ")]))
     alerted = [digest([text]) for text, told in json.decode(store.recall("alerts") or "{}").items() if told]
-    warned = [
-        note.removeprefix("warned ") for number, _, note in notes if number == week and note.startswith("warned ")
-    ]
+    this_weeks = (note for number, _, note in notes if number == week)
+    warned = [note.removeprefix("warned ") for note in this_weeks if note.startswith("warned ")]
     store.remember(OLD_ALERTS, " ".join(alerted + warned))
     store.keep_for_now(_entries_for_now(store))
     _know_the_mail(store, root, _answered(store, notes))
@@ -55,12 +54,8 @@ def _workbooks(store: Store) -> Iterator[tuple[str, Shown]]:
     for token, text in store.rows("SELECT * FROM issued"):
         old = json.decode(text)
         updates, holders = {int(week): count for week, count in old["weeks"].items()}, tuple(old.get("delegates", ()))
-        yield (
-            token,
-            Shown(
-                old["faction"], old.get("delegate"), max(updates, default=0), updates, holders, old.get("scenes", False)
-            ),
-        )
+        latest, scenes = max(updates, default=0), old.get("scenes", False)
+        yield token, Shown(old["faction"], old.get("delegate"), latest, updates, holders, scenes)
 
 
 def _codes(store: Store) -> Iterator[tuple[str, Shown]]:
@@ -92,9 +87,8 @@ def _shows(log: Log, old: Any) -> bool:
 def _mail(store: Store, delegates: list[Delegate]) -> Iterator[Envelope]:
     """Format 2 told the kinds of mail apart by their paths."""
     notices, delegates = Counter[Key](), delegates or _delegates_to_be(store)
-    for path, week, address, status, faction in store.rows(
-        "SELECT * FROM mail WHERE status != 'withdrawn' ORDER BY rowid"
-    ):
+    mails = store.rows("SELECT * FROM mail WHERE status != 'withdrawn' ORDER BY rowid")
+    for path, week, address, status, faction in mails:
         _, folder, *_, name = path.split("/")
         kinds = {"welcome": Kind.WELCOME, "notices": Kind.NOTICE, "discord": Kind.POST, "gm": Kind.PREVIEW}
         kind = kinds.get(folder, Kind.REPORT if faction or name.startswith("gm-") else Kind.NEWSLETTER)

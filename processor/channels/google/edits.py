@@ -135,8 +135,7 @@ class _TabEdit:
             # In a tab that someone has converted to a table, Google refuses dropdowns, and the whole batch with them.
             if not self.top or self.plan.output or self.has_table:
                 continue
-            below = {"sheetId": self.id, "startRowIndex": self.top, "endRowIndex": self.top + ROWS_WITH_DROPDOWNS}
-            below |= {"startColumnIndex": at, "endColumnIndex": at + 1}
+            below = self._range(range(self.top, self.top + ROWS_WITH_DROPDOWNS), range(at, at + 1))
             if new:
                 yield {"repeatCell": {"range": below, "cell": _cell(None, column.style), "fields": "userEnteredFormat"}}
             if column.dropdown or (new and column.hint):
@@ -145,13 +144,7 @@ class _TabEdit:
     def fill(self) -> Iterator[Json]:
         """A whole tab goes in blocks of rows. Elsewhere each cell goes alone, so its neighbours are not written."""
         for top, left, bottom, right in sorted({*self.plan.unmerge, *self.held.merges_over(self.cells)}):
-            span = {
-                "startRowIndex": top,
-                "endRowIndex": bottom + 1,
-                "startColumnIndex": left,
-                "endColumnIndex": right + 1,
-            }
-            yield {"unmergeCells": {"range": {"sheetId": self.id, **span}}}
+            yield {"unmergeCells": {"range": self._range(range(top, bottom + 1), range(left, right + 1))}}
         if self.whole:
             rows: dict[int, dict[int, Styled]] = {}
             for (row, at), styled in self.cells.items():
@@ -166,6 +159,10 @@ class _TabEdit:
         if self.plan.append:  # Google finds the last row itself, so a line typed since the read is not written over
             added = self._masked([self._row(self.top, cells) for cells in self.plan.append])
             yield {"appendCells": {"sheetId": self.id, "rows": added, "fields": self.fields}}
+
+    def _range(self, rows: range, columns: range) -> Json:
+        down = {"startRowIndex": rows.start, "endRowIndex": rows.stop}
+        return {"sheetId": self.id, **down, "startColumnIndex": columns.start, "endColumnIndex": columns.stop}
 
     def _update(self, place: Place, rows: list[Json], fields: str = "") -> Json:
         rows = rows if fields else self._masked(rows)

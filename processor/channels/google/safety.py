@@ -67,10 +67,8 @@ def keep(guarded: Guarded, last: int) -> Iterator[Json]:
 
 def write_notes(notes: Notes) -> Iterator[Json]:
     text, id = json.encode(notes).decode(), new_id()
-    rows = [
-        {"values": [{"userEnteredValue": {"stringValue": text[at : at + _PIECE]}}]}
-        for at in range(0, len(text), _PIECE)
-    ]
+    pieces = [text[at : at + _PIECE] for at in range(0, len(text), _PIECE)]
+    rows = [{"values": [{"userEnteredValue": {"stringValue": piece}}]} for piece in pieces]
     grid = {"rowCount": len(rows), "columnCount": 1}
     yield {"addSheet": {"properties": {"sheetId": id, "title": _NOTES, "hidden": True, "gridProperties": grid}}}
     yield {"updateCells": {"start": {"sheetId": id}, "rows": rows, "fields": "userEnteredValue"}}
@@ -137,9 +135,5 @@ def _by_id(everything: Contents) -> dict[int, Tab]:
 
 
 def _show(id: int, name: str, hidden: bool) -> Json:
-    return {
-        "updateSheetProperties": {
-            "properties": {"sheetId": id, "title": name, "hidden": hidden},
-            "fields": "title,hidden",
-        }
-    }
+    properties = {"sheetId": id, "title": name, "hidden": hidden}
+    return {"updateSheetProperties": {"properties": properties, "fields": "title,hidden"}}

@@ -47,8 +47,7 @@ def password(mail: Mail) -> str:
     return passwords.find(VARIABLE, mail.account)
 
 
-def servers_words(said: bytes | str, password: str) -> str:
-    text = said if isinstance(said, str) else said.decode(errors="replace")
+def servers_words(text: str, password: str) -> str:
     return shorten(tidy(text.replace(password, "…") if password else text), 120)
 
 

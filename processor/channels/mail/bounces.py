@@ -26,14 +26,9 @@ def read_bounce(raw: bytes, headers: Headers) -> Bounce | None:
     if (delayed and not failed) or _STILL_TRYING.match(headers.subject):
         return None
     text = start.decode(errors="replace")
-    reason = re.search(r"(?im)^Diagnostic-Code:(?:[^;\n]*;)?(.*(?:\n[ \t].*)*)", text) or re.search(
-        r"\b([45]\d\d[ -].*)", text
-    )
+    diagnosis = re.search(r"(?im)^Diagnostic-Code:(?:[^;\n]*;)?(.*(?:\n[ \t].*)*)", text)
+    found = diagnosis or re.search(r"\b([45]\d\d[ -].*)", text)
+    reason = shorten(found[1], 200) if found else ""
     subjects = " ".join(map(decoded, re.findall(r"(?im)^Subject:(.*(?:\n[ \t].*)*)", text)[:5]))
     addresses = sorted(each.decode(errors="replace").casefold() for each in failed)
-    return Bounce(
-        addresses,
-        shorten(reason[1], 200) if reason else "",
-        codes_in(subjects + text)[:20],
-        OURS.lower() in text.lower(),
-    )
+    return Bounce(addresses, reason, codes_in(subjects + text)[:20], OURS.lower() in text.lower())

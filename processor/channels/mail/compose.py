@@ -52,9 +52,8 @@ class Letter(Struct):
         message["X-Auto-Response-Suppress"], message[OURS] = "OOF, AutoReply", self.token
         # The library writes a part a line at a time, which takes longer than all else in a mail.
         # So each part holds only a placeholder, such as @0@, and its content is put in here.
-        return re.sub(
-            rb"(?m)^@(\d+)@", lambda found: _base64(contents[int(found[1])]), message.as_bytes(policy=_POLICY)
-        )
+        outline = message.as_bytes(policy=_POLICY)
+        return re.sub(rb"(?m)^@(\d+)@", lambda found: _base64(contents[int(found[1])]), outline)
 
     def _body(self, contents: list[bytes]) -> Message:
         def leaf(kind: str, content: bytes) -> Message:

@@ -108,7 +108,7 @@ class Courier:
         return Bounced(reply, may_be_final and code >= 500 and bool(is_bad_address))
 
     def _reply(self, code: int, said: bytes | str) -> str:
-        return f"{code} {account.servers_words(said, self._secret)}"
+        return f"{code} {account.servers_words(_text(said), self._secret)}"
 
 
 def _text(said: bytes | str) -> str:

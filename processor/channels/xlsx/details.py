@@ -26,8 +26,7 @@ def _detailed(file: bytes, tabs: list[Tab]) -> list[Tab]:
                         text = workbook.get_cell_formula(tab.name, reference(row, at)).removeprefix("=")
                         cells[at] = Formula(f"={text}", cell.value)
             for comment in workbook.get_comments(tab.name) or ():
-                tab.comments[place_of(comment.cell)] = comment.text + "".join(
-                    run.text for run in comment.paragraph or ()
-                )
+                runs = "".join(run.text for run in comment.paragraph or ())
+                tab.comments[place_of(comment.cell)] = comment.text + runs
             tab.origin = file, tab.name
     return tabs

@@ -9,7 +9,7 @@ from typing import Any
 import excelize
 
 from processor.channels.xlsx.engine import opened
-from processor.channels.xlsx.package import Package, Parts, packed, trimmed, unpacked
+from processor.channels.xlsx.package import STRINGS, TAB_LIST, TAB_PARTS, Package, Parts, packed, trimmed, unpacked
 from processor.channels.xlsx.read import NEVER_SAVED
 from processor.channels.xlsx.tabs import TabWriter, has_changes
 from processor.forms.grid.contents import Contents
@@ -19,8 +19,8 @@ from processor.forms.grid.stamp import read_stamp
 
 # Stands in for a tab while the file is open, so that excelize neither reads nor rewrites it.
 _STAND_IN = b'<worksheet xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"><sheetData/></worksheet>'
-_TAB_PARTS, _DISGUISE = "xl/_rels/workbook.xml.rels", "worksheets/standing-in-for-"
-_TAB_LIST = "xl/workbook.xml"
+_DISGUISE = "worksheets/standing-in-for-"
+_NEVER = f"{NEVER_SAVED:%Y-%m-%dT%H:%M:%SZ}"
 # A print area names its tab by position, which excelize does not update when tabs move.
 _OWNER = re.compile(rb'(?<=localSheetId=")\d+')
 _BUILT_IN_NAME = re.compile(rb'<definedName [^>]*name="_xlnm[^<]*')  # a print area goes with its tab
@@ -45,8 +45,8 @@ def edited(contents: Contents, plan: Plan) -> bytes:
         selected = _arrange(workbook, plan, remove, set(held))
         parts, order = _saved(workbook, package.has_macros), workbook.get_sheet_list()
     before = [name for name in package.tabs if name not in remove]
-    parts[_TAB_LIST] = _OWNER.sub(lambda found: b"%d" % order.index(before[int(found[0])]), parts[_TAB_LIST])
-    parts[_TAB_PARTS] = parts[_TAB_PARTS].replace(_DISGUISE.encode(), b"")
+    parts[TAB_LIST] = _OWNER.sub(lambda found: b"%d" % order.index(before[int(found[0])]), parts[TAB_LIST])
+    parts[TAB_PARTS] = parts[TAB_PARTS].replace(_DISGUISE.encode(), b"")
     for name, part in closed.items():
         if parts.pop(_disguised(name), None):  # two tabs that are selected at once would both get what is typed in one
             parts[name] = _SELECTED.sub(b'tabSelected="0"', part, count=1) if selected else part
@@ -57,9 +57,9 @@ def edited(contents: Contents, plan: Plan) -> bytes:
 
 
 def _with_stand_ins(parts: Parts, closed: Parts) -> Parts:
-    listed = _disguised(parts[_TAB_PARTS].decode()).encode()
+    listed = _disguised(parts[TAB_PARTS].decode()).encode()
     others = {name: part for name, part in parts.items() if name not in closed}
-    return others | {_disguised(name): _STAND_IN for name in closed} | {_TAB_PARTS: listed}
+    return others | {_disguised(name): _STAND_IN for name in closed} | {TAB_PARTS: listed}
 
 
 def _disguised(path: str) -> str:
@@ -78,7 +78,7 @@ def _as_new_file(contents: Contents, plan: Plan) -> bytes:
     with opened(None) as workbook:
         workbook.set_default_font("Arial")  # every system has a font of its widths
         workbook.set_sheet_name(workbook.get_sheet_name(0), plan.tabs[0].name)
-        workbook.set_doc_props(excelize.DocProperties(creator="Bourse", created=_never()))
+        workbook.set_doc_props(excelize.DocProperties(creator="Bourse", created=_NEVER))
         writer = TabWriter(workbook, {tab.name for tab in plan.tabs})
         for tab in plan.tabs:
             writer.write(tab, None)
@@ -134,13 +134,9 @@ def _put_in_order(workbook: Any, wanted: list[str]) -> None:
             order.insert(at, order.pop(order.index(tab)))
 
 
-def _never() -> str:
-    return f"{NEVER_SAVED:%Y-%m-%dT%H:%M:%SZ}"
-
-
 def _saved(workbook: Any, has_macros: bool) -> Parts:
     about = workbook.get_doc_props()
-    about.modified = _never()  # so that only a person's save gives it a date
+    about.modified = _NEVER  # so that only a person's save gives it a date
     workbook.set_doc_props(about)
     workbook.set_calc_props(excelize.CalcPropsOptions(full_calc_on_load=True))
     with TemporaryDirectory() as folder:
@@ -157,7 +153,7 @@ def _with_ranges(part: bytes, ranges: dict[str, str]) -> bytes:
 
 def _without_old_token(parts: Parts, contents: Contents, plan: Plan) -> Parts:
     """A text stays in the file's table of texts after its cell has changed, and a token must not."""
-    old, strings = read_stamp(contents).token.encode(), "xl/sharedStrings.xml"
-    if len(old) >= 32 and plan.token and strings in parts:
-        return parts | {strings: parts[strings].replace(old, plan.token.encode())}
+    old = read_stamp(contents).token.encode()
+    if len(old) >= 32 and plan.token and STRINGS in parts:
+        return parts | {STRINGS: parts[STRINGS].replace(old, plan.token.encode())}
     return parts

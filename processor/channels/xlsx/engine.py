@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import cache
 from threading import RLock
 from typing import Any, TypeVar
@@ -26,11 +26,8 @@ def opened(file: bytes | None) -> Iterator[Any]:
 
     with _one_at_a_time:
         try:
-            workbook = excelize.open_reader(file) if file else excelize.new_file()
-            try:
+            with closing(excelize.open_reader(file) if file else excelize.new_file()) as workbook:
                 yield workbook
-            finally:
-                workbook.close()
         except RuntimeError as error:
             raise Uneditable(f"it cannot be edited: {error}.") from error
 

@@ -65,9 +65,8 @@ def _read_ods(file: bytes) -> Contents:
         for style in root.iter(f"{_STYLE}style")
         if any(each.get(f"{_STYLE}text-line-through-style", "none") != "none" for each in style)
     }
-    tabs, budget = [], _Budget()
-    for table in root.iter(f"{_TABLE}table"):
-        tabs.append(_marked(table, struck, budget))
+    budget = _Budget()
+    tabs = [_marked(table, struck, budget) for table in root.iter(f"{_TABLE}table")]
     workbook = CalamineWorkbook.from_filelike(BytesIO(file))
     for tab, about in zip(tabs, workbook.sheets_metadata, strict=True):
         tab.hidden = about.visible != type(about.visible).Visible

@@ -24,7 +24,8 @@ MOST_LAID_OUT = 250_000
 SAVE_AS_XLSX = "Open it, choose Save As, and pick Excel Workbook (.xlsx)."
 
 Parts = dict[str, bytes]
-_WORKBOOK, _STRINGS = "xl/workbook.xml", "xl/sharedStrings.xml"
+TAB_LIST, TAB_PARTS, STRINGS = "xl/workbook.xml", "xl/_rels/workbook.xml.rels", "xl/sharedStrings.xml"
+_READ_WITH_THE_TABS = (TAB_LIST, STRINGS, "xl/styles.xml", TAB_PARTS, "_rels/.rels", "docProps/core.xml")
 _SHARED_TEXT = re.compile(rb't="s"[^>]*><v>(\d{1,9})<')
 FORMULA = re.compile(rb"[<:]f[ >/]")
 _MANY_BLANKS = 100_000
@@ -44,7 +45,7 @@ class Package:
             raise BookError("unpacked, it is over the limit of 100 MB or 5,000 parts. Remove any unused tabs.")
         if "content.xml" in self.names:
             raise BookError(f"it is an OpenDocument (.ods) file. {SAVE_AS_XLSX}")
-        if _WORKBOOK not in self.names:
+        if TAB_LIST not in self.names:
             raise BookError(f"it is not an xlsx workbook. {SAVE_AS_XLSX}")
         self.tabs = self._tabs()
         if len(self.tabs) > MOST_TABS:
@@ -59,9 +60,9 @@ class Package:
 
     def _tabs(self) -> dict[str, str]:
         """Each tab's part, by its name."""
-        targets = {each.get("Id"): each.get("Target", "") for each in parse(self.read("xl/_rels/workbook.xml.rels"))}
+        targets = {each.get("Id"): each.get("Target", "") for each in parse(self.read(TAB_PARTS))}
         tabs = {}
-        for sheet in parse(self.read(_WORKBOOK)).iterfind("{*}sheets/{*}sheet"):
+        for sheet in parse(self.read(TAB_LIST)).iterfind("{*}sheets/{*}sheet"):
             target = next(targets[value] for key, value in sheet.items() if key.endswith("}id"))
             tabs[sheet.get("name", "")] = _part_at("xl", target)
         return tabs
@@ -92,17 +93,9 @@ class Package:
             raise BookError(f"it is over the limit of {limits}. Remove any unused tabs.")
         if sum(len(FORMULA.findall(sheet)) for sheet in sheets.values()) > MOST_FORMULAS:
             raise BookError(f"it is over the limit of {MOST_FORMULAS:,} formulas. Remove any unused tabs.")
-        others = (
-            _WORKBOOK,
-            _STRINGS,
-            "xl/styles.xml",
-            "xl/_rels/workbook.xml.rels",
-            "_rels/.rels",
-            "docProps/core.xml",
-        )
-        parts = sheets | {name: self.read(name) for name in others if name in self.names}
+        parts = sheets | {name: self.read(name) for name in _READ_WITH_THE_TABS if name in self.names}
         _within_limit(sum(part.count(b"<") for part in parts.values()))
-        if _text_shown(parts.get(_STRINGS, b""), list(sheets.values())) > MOST_TEXT:
+        if _text_shown(parts.get(STRINGS, b""), list(sheets.values())) > MOST_TEXT:
             raise BookError(f"its cells are over the limit of {MOST_TEXT:,} characters in all. Remove some long texts.")
         return parts
 

@@ -27,11 +27,9 @@ def read_file(file: bytes, is_wanted: Callable[[str], bool] | None = None) -> Co
     """`is_wanted` is asked about its token. If it says no, only the names of the other tabs are read."""
     try:
         contents = _read(Package(file), is_wanted)
-    except BookError:
+    except (BookError, KeyboardInterrupt, SystemExit):
         raise
     except BaseException as error:  # calamine's panics are not Exceptions
-        if isinstance(error, KeyboardInterrupt | SystemExit):
-            raise
         raise BookError(what_it_is(file)) from error
     contents.file = file
     return contents
@@ -49,9 +47,8 @@ def _read(package: Package, is_wanted: Callable[[str], bool] | None) -> Contents
         part = parts[package.tabs[about.name]]
         bottom, right = _corner(part)
         if (bottom + 1) * (right + 1) > room:
-            tab.unread = (
-                f"its cells reach as far as {reference(bottom, right)}, which is over the limit of {MOST_AREA:,}"
-            )
+            corner = reference(bottom, right)
+            tab.unread = f"its cells reach as far as {corner}, which is over the limit of {MOST_AREA:,}"
         elif about.typ == SheetTypeEnum.WorkSheet:
             room -= (bottom + 1) * (right + 1)
             read_cells(workbook, tab)

@@ -2,7 +2,7 @@
 
 import re
 
-from processor.channels.xlsx.package import Package, parse
+from processor.channels.xlsx.package import TAB_LIST, Package, parse
 from processor.forms.grid.contents import Contents, Formula
 from processor.forms.grid.formulas import tabs_named
 from processor.forms.grid.stamp import read_stamp
@@ -24,7 +24,7 @@ class Staleness:
         for tab in contents.tabs:
             texts = {cell.text for row in tab.rows.values() for cell in row.values() if isinstance(cell, Formula)}
             by_tab[tab.name] = self._uses("\n".join(texts), set())
-        names = parse(package.read("xl/workbook.xml")).iterfind("{*}definedNames/{*}definedName")
+        names = parse(package.read(TAB_LIST)).iterfind("{*}definedNames/{*}definedName")
         by_name = [(name.get("name", ""), self._uses(name.text or "", peoples)) for name in names]
         for tab_name in package.tabs:
             by_name += [(table.get("displayName", ""), ({tab_name}, set())) for table in package.tables(tab_name)]

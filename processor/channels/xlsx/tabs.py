@@ -76,10 +76,8 @@ class TabWriter:
         if plan.colour and (new or (workbook.get_sheet_props(name).tab_color_rgb or "")[-6:].lower() in TAB_COLOURS):
             workbook.set_sheet_props(name, excelize.SheetPropsOptions(tab_color_rgb=f"FF{plan.colour[1:]}"))
         if (new or plan.output) and plan.header_row is not None and plan.header_row < 8:
-            first = reference(plan.header_row + 1, 0)
-            panes = excelize.Panes(
-                freeze=True, y_split=plan.header_row + 1, top_left_cell=first, active_pane="bottomLeft"
-            )
+            top = plan.header_row + 1
+            panes = excelize.Panes(freeze=True, y_split=top, top_left_cell=reference(top, 0), active_pane="bottomLeft")
             workbook.set_panes(name, panes)
         if new and plan.output:
             workbook.set_sheet_view(name, 0, excelize.ViewOptions(show_grid_lines=False))
@@ -109,9 +107,8 @@ class TabWriter:
             if column.dropdown:
                 rule.set_sqref_drop_list(column.dropdown)
             if column.dropdown and column.strict:
-                rule.set_error(
-                    excelize.DataValidationErrorStyle.DataValidationErrorStyleWarning, "", "That is not on the list."
-                )
+                warning = excelize.DataValidationErrorStyle.DataValidationErrorStyleWarning
+                rule.set_error(warning, "", "That is not on the list.")
             self.workbook.add_data_validation(plan.name, rule)
 
     def _copy(self, name: str, source: Tab) -> None:
