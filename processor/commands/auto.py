@@ -101,9 +101,8 @@ def _try_to_make(this: Pass) -> None:
         this.problems += refusal.problems or [Problem(str(refusal))]
     except Exception as error:  # nobody is watching, so even a bug must reach the GM
         _log(this.folder, traceback.format_exc())
-        this.problems.append(
-            Problem(f"Bourse has a fault ({type(error).__name__}). The details are in {this.folder.log}")
-        )
+        fault = f"Bourse has a fault ({type(error).__name__}). The details are in {this.folder.log}"
+        this.problems.append(Problem(fault))
 
 
 def _log(folder: Folder, text: str) -> None:

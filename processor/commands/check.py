@@ -56,9 +56,8 @@ def check_and_tell(store: Store, gm: GmSide, delivery: Delivery, answers: Mappin
     say_other_words(collection)
     console.say()
     if posted := new_scenes - len(collection.unposted()):
-        console.say(
-            f"Posted {counted(posted, 'new scene')}." + ("" if notify else " Add --notify to mail the players.")
-        )
+        hint = "" if notify else " Add --notify to mail the players."
+        console.say(f"Posted {counted(posted, 'new scene')}.{hint}")
     if delivery.workbooks:
         console.say(f"Brought {counted(delivery.workbooks, 'workbook')} up to date.")
     undelivered = delivery.report(week.folder)

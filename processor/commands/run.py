@@ -1,5 +1,6 @@
 """bourse run"""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 import click
@@ -40,39 +41,35 @@ def run(folder: Folder, options: Options) -> int:
         if options.week is not None and options.week > last + 1:
             raise Refusal(f"Week {options.week} is not open yet. The open week is {last + 1}.")
         gm = prepare(folder, store, may_write=not options.dry_run)
-        named = options.week is not None and options.week <= last
+        named = options.week if options.week and options.week <= last else None  # a week that is played already
         unsent = any(each.key.kind in (Kind.REPORT, Kind.NEWSLETTER) for each in store.unsent())
         if options.dry_run and (named or is_unfinished(store, gm.week)):
-            raise Refusal(
-                f"Week {options.week if named else last} is already recorded, so there is nothing to preview yet."
-            )
+            raise Refusal(f"Week {named or last} is already recorded, so there is nothing to preview yet.")
         if not options.dry_run and (named or unsent or is_unfinished(store, gm.week)):
-            code = _finish_earlier_week(store, gm, options, named)
+            code = _finish_earlier_week(store, gm, named or last, plays_on=options.week == last + 1)
             if options.week != last + 1 or is_unfinished(store, gm.week):
                 return code
             gm = prepare(folder, store)
         return _play(store, gm.sound(), options)
 
 
-def _finish_earlier_week(store: Store, gm: GmSide, options: Options, named: bool) -> int:
+def _finish_earlier_week(store: Store, gm: GmSide, earlier: int, plays_on: bool) -> int:
     folder, week, delivery = gm.week.folder, gm.week, Delivery()
     finish(store, gm, delivery)
     state = "is recorded" if delivery.problems else "is recorded and delivered"
-    console.heading(f"Week {options.week if named else week.number - 1} {state}.")
+    console.heading(f"Week {earlier} {state}.")
     code = delivery.report(folder)
-    if options.week != week.number and not code:
+    if not plays_on and not code:
         _mention_late_edits(folder, store)
-    elif options.week != week.number and not is_unfinished(store, week):
+    elif not plays_on and not is_unfinished(store, week):
         console.say(f"To play on and leave this mail waiting: {folder.command('run')} --week {week.number}")
     return code
 
 
 def _mention_late_edits(folder: Folder, store: Store) -> None:
-    try:
-        with store.transaction(keep=False):
-            console.warnings(collect(prepare(folder, store, may_write=False).sound(), store, {}).warnings)
-    except Refusal:
-        return  # whatever is wrong with the open week is for its own run to say
+    """Whatever is wrong with the open week is for its own run to say."""
+    with suppress(Refusal), store.transaction(keep=False):
+        console.warnings(collect(prepare(folder, store, may_write=False).sound(), store, {}).warnings)
 
 
 def _play(store: Store, gm: GmSide, options: Options) -> int:
@@ -127,10 +124,8 @@ def _guard_against_accidents(collection: Collection) -> None:
     week, number = collection.week, collection.week.number
     written = [has_written(collection.teams[id].books[number].log) for id in collection.judged]
     if not any(written):
-        again = f"{week.folder.command('run')} --week {number}"
-        raise Refusal(
-            f"Nobody has written anything new for week {number}, so it was not run. To run it anyway: {again}"
-        )
+        advice = f"To run it anyway: {week.folder.command('run')} --week {number}"
+        raise Refusal(f"Nobody has written anything new for week {number}, so it was not run. {advice}")
     if not all(written) and console.at_terminal():
         click.confirm(f"\nOnly {sum(written)} of {len(written)} factions have written. Run week {number}?", abort=True)
 

@@ -33,15 +33,16 @@ def simulate(folder: Folder, arcs: int, weeks: int | None, seed: int, overrides:
     balances = {title: play_arcs(rules, cast, arcs, weeks, seed) for title, rules in variants.items()}
     played = f"{counted(arcs, 'arc')} of {weeks} weeks, with {counted(len(cast.factions), 'faction')}"
     console.heading(played)
-    for title, balance in balances.items():
+    tables = {title: _table(balance, weeks, variants[title].score) for title, balance in balances.items()}
+    for title, table in tables.items():
         console.heading(f"\n{title}")
-        console.table(_table(balance, weeks, variants[title].score))
+        console.table(table)
     page = Printer(week.wording).sheet(
         f"{week.masthead.name}: balance",
         "simulation.html.j2",
         masthead=week.masthead,
         played=played,
-        tables={title: _table(balance, weeks, variants[title].score) for title, balance in balances.items()},
+        tables=tables,
         charts=_charts(balances, weeks),
         strategies={name: strategy.__doc__ for name, strategy in strategies_for(week.rules, catalogue).items()},
     )
@@ -51,33 +52,24 @@ def simulate(folder: Folder, arcs: int, weeks: int | None, seed: int, overrides:
 
 
 def _table(balance: Balance, weeks: int, score: str) -> list[list[str]]:
-    scores = [score] if score else []
-    rows = [
-        [
-            "Strategy",
-            "Wins",
-            *scores,
-            f"Wealth, week {weeks}",
-            "Middle 8 in 10",
-            "Production",
-            "Strength",
-            "Riot",
-            "Mutiny",
-            "Freeze",
-        ]
+    rows = [_figures(balance, name, weeks, score) for name in balance.troubles]
+    headers = [header for header, _ in rows[0]]
+    return [headers, *([figure for _, figure in row] for row in rows)]
+
+
+def _figures(balance: Balance, name: str, weeks: int, score: str) -> list[tuple[str, str]]:
+    """One strategy's, each with its header."""
+    wealth, _, production, strength = (balance.curves[each][name][-1] for each in MEASURES)
+    return [
+        ("Strategy", name),
+        ("Wins", f"{balance.wins[name]:.0%}"),
+        *([(score, f"{balance.curves[score][name][-1].median:,.0f}")] if score else []),
+        (f"Wealth, week {weeks}", f"{wealth.median:,.0f}"),
+        ("Middle 8 in 10", f"{wealth.low:,.0f} to {wealth.high:,.0f}"),
+        ("Production", f"{production.median:+.0f}"),
+        ("Strength", f"{strength.median:+.0f}"),
+        *((each.title(), f"{balance.troubles[name][each]:.0%}") for each in TROUBLES),
     ]
-    for name, troubles in balance.troubles.items():
-        wealth, _, production, strength = (balance.curves[each][name][-1] for each in MEASURES)
-        figures = [
-            f"{balance.wins[name]:.0%}",
-            *(f"{balance.curves[each][name][-1].median:,.0f}" for each in scores),
-            f"{wealth.median:,.0f}",
-            f"{wealth.low:,.0f} to {wealth.high:,.0f}",
-            f"{production.median:+.0f}",
-            f"{strength.median:+.0f}",
-        ]
-        rows.append([name, *figures, *(f"{troubles[each]:.0%}" for each in TROUBLES)])
-    return rows
 
 
 def _charts(balances: dict[str, Balance], weeks: int) -> dict[str, dict[str, str]]:

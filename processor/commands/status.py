@@ -50,9 +50,8 @@ def _open_week(folder: Folder, store: Store, settings: Settings) -> None:
         console.say(f"The last pass was {_from_now(passed.timestamp() - now)}, at {passed:%Y-%m-%d %H:%M}.")
         console.bullets("Passes have found this for you", (each.problem for each in store.found()), "yellow")
     elif deadline.due:
-        console.say(
-            f"This computer has made no pass yet, so nothing runs by itself. To begin: {folder.command('auto')}"
-        )
+        auto = folder.command("auto")
+        console.say(f"This computer has made no pass yet, so nothing runs by itself. To begin: {auto}")
 
 
 def _still_wanted(store: Store, week: OpenWeek | None) -> None:
@@ -100,12 +99,8 @@ def _standings(record: Record) -> None:
     tracks = record.roster.cast.catalogue.track_names
     stats = [{name: each.track(name) for name in tracks} | each.stats(state.week + 1) for each in factions]
     header = ("Faction", "Wealth", *(stats[0] if stats else ()))
-    console.table(
-        [
-            header,
-            *((each.name, f"{each.balance:,.2f}", *own.values()) for each, own in zip(factions, stats, strict=True)),
-        ]
-    )
+    lines = [(each.name, f"{each.balance:,.2f}", *own.values()) for each, own in zip(factions, stats, strict=True)]
+    console.table([header, *lines])
 
 
 def _undelivered(folder: Folder, store: Store, week: OpenWeek | None) -> int:
@@ -117,11 +112,10 @@ def _undelivered(folder: Folder, store: Store, week: OpenWeek | None) -> int:
     latest = [each for each in store.envelopes(store.last_week(), store.last_week()) if each.key.kind is not Kind.POST]
     refused = {each.address: None for each in latest if each.status == "refused"}
     console.warnings(f"Mail to {address} was refused for good. Check the address." for address in refused)
-    if not waiting:
-        by_hand = any(each.status == "filed" for each in latest)
-        console.say(
-            f"\nThe latest mail is in {folder.outbox}, for you to send."
-            if by_hand
-            else "\nEverything has been delivered."
-        )
-    return console.UNDELIVERED if waiting else console.DONE
+    if waiting:
+        return console.UNDELIVERED
+    if any(each.status == "filed" for each in latest):
+        console.say(f"\nThe latest mail is in {folder.outbox}, for you to send.")
+    else:
+        console.say("\nEverything has been delivered.")
+    return console.DONE

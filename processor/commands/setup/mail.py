@@ -28,6 +28,7 @@ from processor.turn.collect import prepare
 from processor.turn.finish import finish
 
 _USUAL: dict[int, Security] = {465: "tls", 993: "tls", 25: "starttls", 587: "starttls", 143: "starttls"}
+_WEEKLY = (Kind.WELCOME, Kind.REPORT, Kind.NEWSLETTER)
 _TEST = "This is the test from bourse setup."
 
 
@@ -54,22 +55,18 @@ def _again() -> bool:
 
 def _send_filed(folder: Folder) -> list[str]:
     """Mail written before there was a server is only sent if the GM says so: they may have sent it by hand."""
-    delivery = Delivery()
-    if folder.database.exists():
-        with folder.writing() as store:
-            week = store.last_week()
-            weekly = (
-                each
-                for each in store.envelopes(week, week)
-                if each.key.kind in (Kind.WELCOME, Kind.REPORT, Kind.NEWSLETTER)
-            )
-            filed = {each.path for each in weekly if each.status == "filed"}
-            what = f"week {week}'s mail" if week else "the welcome"
-            if filed and click.confirm(f"The outbox holds {what}. Send {counted(len(filed), 'mail')} now?"):
-                for path in filed:
-                    store.mark(path, "waiting")
-                finish(store, prepare(folder, store), delivery)
-                console.say(f"Sent {counted(delivery.sent, 'mail')}.")
+    if not folder.database.exists():
+        return []
+    with folder.writing() as store:
+        week, delivery = store.last_week(), Delivery()
+        weekly = (each for each in store.envelopes(week, week) if each.key.kind in _WEEKLY)
+        filed = {each.path for each in weekly if each.status == "filed"}
+        what = f"week {week}'s mail" if week else "the welcome"
+        if filed and click.confirm(f"The outbox holds {what}. Send {counted(len(filed), 'mail')} now?"):
+            for path in filed:
+                store.mark(path, "waiting")
+            finish(store, prepare(folder, store), delivery)
+            console.say(f"Sent {counted(delivery.sent, 'mail')}.")
     console.warnings(delivery.warnings)
     return [str(problem) for problem in delivery.problems]
 

@@ -25,9 +25,7 @@ def set_up_schedule(folder: Folder, settings: Settings) -> None:
 
 
 def name_the_game(folder: Folder, settings: Settings) -> None:
-    name = click.prompt(
-        "\nWhat is the game called", default=settings.masthead.name, value_proc=lambda text: tidy(text)[:200]
-    )
+    name = tidy(click.prompt("\nWhat is the game called", default=settings.masthead.name))[:200]
     weeks = click.prompt("How many weeks does it last (0 is no end)", settings.last_week or 12, type=click.IntRange(0))
     save_settings(folder.root, "", {"name": name, "last_week": weeks} if weeks else {"name": name})
 
