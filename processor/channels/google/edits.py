@@ -153,11 +153,11 @@ class _TabEdit:
                 block = [row for _, row in run]
                 yield self._update((block[0], 0), [self._row(row, rows[row]) for row in block])
         else:
-            yield from (self._update(place, [{"values": [_cell(*styled)]}]) for place, styled in self.cells.items())
+            yield from (self._update(place, [{"values": [self._entry(*new)]}]) for place, new in self.cells.items())
         for place, note in self.notes.items():
             yield self._update(place, [{"values": [{"note": _fitted(note)}]}], "note")
         if self.plan.append:  # Google finds the last row itself, so a line typed since the read is not written over
-            added = self._masked([self._row(self.top, cells) for cells in self.plan.append])
+            added = [self._row(self.top, cells) for cells in self.plan.append]
             yield {"appendCells": {"sheetId": self.id, "rows": added, "fields": self.fields}}
 
     def _range(self, rows: range, columns: range) -> Json:
@@ -165,21 +165,19 @@ class _TabEdit:
         return {"sheetId": self.id, **down, "startColumnIndex": columns.start, "endColumnIndex": columns.stop}
 
     def _update(self, place: Place, rows: list[Json], fields: str = "") -> Json:
-        rows = rows if fields else self._masked(rows)
         start = {"sheetId": self.id, "rowIndex": place[0], "columnIndex": place[1]}
         return {"updateCells": {"start": start, "rows": rows, "fields": fields or self.fields}}
 
-    def _masked(self, rows: list[Json]) -> list[Json]:
-        if not self.has_table:
-            return rows
-        return [
-            {"values": [{_VALUE: each[_VALUE]} if _VALUE in each else {} for each in row["values"]]} for row in rows
-        ]
+    def _entry(self, value: Cell | None, style: str) -> Json:
+        cell = _cell(value, style)
+        if self.has_table:
+            del cell["userEnteredFormat"]
+        return cell
 
     def _row(self, row: int, cells: dict[int, Styled]) -> Json:
         """A gap is written too, so it is given its column's format again: without it, 1/2 would become a date."""
         width = max(cells, default=-1) + 1
-        return {"values": [_cell(*cells.get(at, (None, self._style(row, at)))) for at in range(width)]}
+        return {"values": [self._entry(*cells.get(at, (None, self._style(row, at)))) for at in range(width)]}
 
 
 def _fitted(text: str) -> str:
