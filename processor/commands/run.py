@@ -1,5 +1,6 @@
 """bourse run"""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 import click
@@ -10,6 +11,7 @@ from processor.campaign.open_week import OpenWeek
 from processor.campaign.records import Kind
 from processor.campaign.store import Store
 from processor.commands.check import check_and_tell, say_other_words, say_who_wrote
+from processor.commands.screens import show
 from processor.intake.gm import GmSide
 from processor.orderbook.copies import Answer
 from processor.orderbook.history import has_written
@@ -39,39 +41,35 @@ def run(folder: Folder, options: Options) -> int:
         if options.week is not None and options.week > last + 1:
             raise Refusal(f"Week {options.week} is not open yet. The open week is {last + 1}.")
         gm = prepare(folder, store, may_write=not options.dry_run)
-        named = options.week is not None and options.week <= last
+        named = options.week if options.week and options.week <= last else None  # a week that is played already
         unsent = any(each.key.kind in (Kind.REPORT, Kind.NEWSLETTER) for each in store.unsent())
         if options.dry_run and (named or is_unfinished(store, gm.week)):
-            raise Refusal(
-                f"Week {options.week if named else last} is already recorded, so there is nothing to preview yet."
-            )
+            raise Refusal(f"Week {named or last} is already recorded, so there is nothing to preview yet.")
         if not options.dry_run and (named or unsent or is_unfinished(store, gm.week)):
-            code = _finish_earlier_week(store, gm, options, named)
+            code = _finish_earlier_week(store, gm, named or last, plays_on=options.week == last + 1)
             if options.week != last + 1 or is_unfinished(store, gm.week):
                 return code
             gm = prepare(folder, store)
         return _play(store, gm.sound(), options)
 
 
-def _finish_earlier_week(store: Store, gm: GmSide, options: Options, named: bool) -> int:
+def _finish_earlier_week(store: Store, gm: GmSide, earlier: int, plays_on: bool) -> int:
     folder, week, delivery = gm.week.folder, gm.week, Delivery()
     finish(store, gm, delivery)
     state = "is recorded" if delivery.problems else "is recorded and delivered"
-    console.heading(f"Week {options.week if named else week.number - 1} {state}.")
+    console.heading(f"Week {earlier} {state}.")
     code = delivery.report(folder)
-    if options.week != week.number and not code:
+    if not plays_on and not code:
         _mention_late_edits(folder, store)
-    elif options.week != week.number and not is_unfinished(store, week):
+    elif not plays_on and not is_unfinished(store, week):
         console.say(f"To play on and leave this mail waiting: {folder.command('run')} --week {week.number}")
     return code
 
 
 def _mention_late_edits(folder: Folder, store: Store) -> None:
-    try:
-        with store.transaction(keep=False):
-            console.warnings(collect(prepare(folder, store, may_write=False).sound(), store, {}).warnings)
-    except Refusal:
-        return  # whatever is wrong with the open week is for its own run to say
+    """Whatever is wrong with the open week is for its own run to say."""
+    with suppress(Refusal), store.transaction(keep=False):
+        console.warnings(collect(prepare(folder, store, may_write=False).sound(), store, {}).warnings)
 
 
 def _play(store: Store, gm: GmSide, options: Options) -> int:
@@ -126,10 +124,8 @@ def _guard_against_accidents(collection: Collection) -> None:
     week, number = collection.week, collection.week.number
     written = [has_written(collection.teams[id].books[number].log) for id in collection.judged]
     if not any(written):
-        again = f"{week.folder.command('run')} --week {number}"
-        raise Refusal(
-            f"Nobody has written anything new for week {number}, so it was not run. To run it anyway: {again}"
-        )
+        advice = f"To run it anyway: {week.folder.command('run')} --week {number}"
+        raise Refusal(f"Nobody has written anything new for week {number}, so it was not run. {advice}")
     if not all(written) and console.at_terminal():
         click.confirm(f"\nOnly {sum(written)} of {len(written)} factions have written. Run week {number}?", abort=True)
 
@@ -146,13 +142,6 @@ def _sum_up(folder: Folder, resolution: Resolution, delivery: Delivery) -> int:
     console.heading(f"\nWeek {record.week} is {state}{ending}")
     console.say(f"Wrote the reports, and {counted(delivery.workbooks, 'workbook')}.")
     code = delivery.report(folder)
-    steps = [
-        f"Read {folder.reports(record.week) / 'gm.html'}, which starts with what needs your ruling.",
-        f"The newsletter is {folder.reports(record.week) / 'newsletter.html'}.",
-    ]
-    if record.finale:
-        steps.append("That was the finale. To play on, raise last_week in campaign.toml.")
-    else:
-        steps += folder.next_steps(resolution.next_deadline.shown)
-    console.bullets("Next", () if code else steps)
+    if not code:
+        show("next_steps", folder=folder, played=record, deadline=resolution.next_deadline.shown)
     return code

@@ -13,12 +13,13 @@ from processor.commands.demo.players import play_week
 from processor.commands.demo.typist import type_into
 from processor.commands.new import create
 from processor.commands.run import Options, run
+from processor.commands.screens import show
 from processor.commands.start import start
 from processor.problems import Refusal
 
 
 def demo(folder: Folder) -> int:
-    world = tomllib.loads(files("processor.commands.demo").joinpath("world.toml").read_text("utf-8"))
+    world = tomllib.loads(files("processor.sheets_schema").joinpath("demo.toml").read_text("utf-8"))
     create(folder, world["settings"], full_game=True)
     type_into(folder.root / "gm.xlsx", world["gm"])
     console.heading(f"Playing {world['settings']['name']} in {folder.root}")
@@ -34,16 +35,5 @@ def demo(folder: Folder) -> int:
         console.say(f"  Week {week}: orders written" + (" and played." if week <= played else ", and waiting for you."))
     with redirect_stdout(io.StringIO()):
         check(folder, notify=True, fetch=False, answers={})
-    reports, receipt = folder.reports(played), next(folder.outbox.glob("notices/*/*-bram-*.eml"))
-    opened = [
-        f"{reports / 'newsletter.html'}: the newsletter",
-        f"{reports / 'factions' / 'lamplighters-guild.html'}: a faction's private report",
-        f"{reports / 'gm.html'}: your report, as GM",
-        f"{folder.orders / 'lamplighters-guild.xlsx'}: where that faction writes its orders",
-        f"{receipt}: the receipt for a reply in plain words",
-        f"{folder.site / 'index.html'}: the public chronicle",
-        f"{folder.root / 'gm.xlsx'}: where you set up the game",
-    ]
-    console.bullets("Open these", opened)
-    console.bullets("Next", [f"Play week {played + 1} yourself: {folder.command('run')}"])
+    show("demo", folder=folder, played=played, receipt=next(folder.outbox.glob("notices/*/*-bram-*.eml")))
     return console.DONE
