@@ -24,7 +24,8 @@ def sentence(cells: Mapping[str, TypedCell]) -> str:
         else:
             texts[header] = plain(header, cell)
     form = ORDERS.get(kind) or action_form("With" in cells)
-    return printed(order_pattern(kind, form.says[0]), texts)
+    text = printed(order_pattern(kind, form.says[0]), texts)
+    return text.replace(" over 1 weeks", " over 1 week", 1) if texts.get("Weeks") == "1" else text
 
 
 def example(kind: str, form: Form) -> str:

@@ -39,6 +39,12 @@ class Asked(_Statement, frozen=True):
     is_likely: bool  # False if they were negated, drafted or taken back
 
 
+class Corrected(_Statement, frozen=True):
+    """An order that they were asked about is not what they meant."""
+
+    typed: Typed
+
+
 RequestWord = Literal["status", "help", "history", "confirm", "discard"]
 
 
@@ -57,4 +63,4 @@ class Words(_Statement, frozen=True):
     line: str
 
 
-Statement = Meant | Asked | Requested | Misread | Words
+Statement = Meant | Asked | Corrected | Requested | Misread | Words

@@ -8,7 +8,7 @@ from processor.campaign.store import Store
 from processor.campaign.team import Team, Teams, vote_column
 from processor.orderbook.book import Line, OrderBook
 from processor.orderbook.changes import Update
-from processor.orderbook.offers import answer_to, show_offers
+from processor.orderbook.offers import answer_to, offers_shown, show_offers
 from processor.orderbook.standing import carry, to_carry
 from processor.rules.offers import Offer
 from processor.rules.votes import balloted
@@ -37,6 +37,9 @@ def open_book(store: Store, week: OpenWeek, team: Team, number: int, put_off: Co
 def record_offers(store: Store, week: OpenWeek, team: Team, number: int, offers: list[Offer]) -> None:
     """Label each offer with a letter to accept it by. A run does so in the week that it opens."""
     book, answers = team.books[number], [answer_to(offer, week.names[offer.faction]) for offer in offers]
+    if number > week.number and week.number in team.books:
+        declined = [each.answer for each in offers_shown(team.books[week.number].log).values() if each.declined]
+        answers = [answer for answer in answers if answer not in declined]
     if changes := show_offers(book.log, answers, last_weeks=number > week.number):
         store.add_update(number, team.id, book, Update("bourse", week.now.timestamp(), changes))
 

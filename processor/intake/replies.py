@@ -18,11 +18,11 @@ from processor.channels.mail.quotes import split
 from processor.channels.mail.unpack import sent_text
 from processor.forms.english.reading import has_an_order, read_reply
 from processor.forms.english.scanning import Scanner
-from processor.forms.statements import Asked, Chose, Misread, Ordered, Requested, Statement, Words
+from processor.forms.statements import Asked, Misread, Ordered, Requested, Statement, Words
 from processor.intake.arrivals import fingerprint
 from processor.intake.situations import in_view, situation_of
 from processor.orderbook.book import OrderBook
-from processor.orderbook.changes import Change, Confirmed, Discarded, Held, Question, Remark, Update
+from processor.orderbook.changes import Change, Confirmed, Discarded, Held, Question, Remark, Said, Update
 from processor.orderbook.history import still_held, to_ask_about
 from processor.orderbook.questions import as_sentence, replaced_questions, without_idle_questions
 from processor.orderbook.replies import InView, reply_changes
@@ -53,7 +53,17 @@ Confirmation = tuple[Held, float | None]  # with when it was written
 def understand(week: OpenWeek, reply: Reply) -> tuple[list[Change], list[Confirmation]]:
     changes, sent = _Changes(week, reply), partial(_sent, tuple(map(week.folder.path, reply.sent)))
     is_an_order = partial(has_an_order, scanner=changes.scanner)
-    return changes.made_by(*split(reply.text, reply.codes.__contains__, sent, is_an_order))
+    return changes.made_by(
+        *split(reply.text, reply.codes.__contains__, sent, is_an_order, _written_before(week, reply))
+    )
+
+
+def _written_before(week: OpenWeek, reply: Reply) -> str:
+    updates = (each for log in reply.team.logs(week.number - 1) for each in log if each.delegate == reply.delegate.id)
+    changes = (change for update in updates for change in update.changes)
+    return "\n".join(
+        each.text for each in changes if isinstance(each, Said) or (isinstance(each, Held) and not each.sender)
+    )
 
 
 @lru_cache(maxsize=8)
@@ -187,14 +197,14 @@ class _Changes:
             shorten(asked.words, 300),
             "asked",
             shown=self.seen or 0,
-            lines=(as_sentence(asked.meant, book, self.week.briefs(self.team.id)),),
+            lines=(as_sentence(asked.meant, book, self.week.briefs(self.team.id), self.delegate.id),),
             asked=Question(self.week.number, asked.meant, asked.is_likely),
         )
 
 
 def _may_cross_weeks(statement: Statement) -> bool:
-    """Votes and answers to offers never do."""
-    return isinstance(statement, Chose) or (isinstance(statement, Ordered) and statement.typed.kind != "Accept")
+    """Votes, coins and answers to offers never do."""
+    return isinstance(statement, Ordered) and statement.typed.kind != "Accept"
 
 
 def _holding(held: Held, text: str) -> list[Change]:

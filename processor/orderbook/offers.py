@@ -6,7 +6,7 @@ from processor.forms.grid.contents import letters, shown
 from processor.forms.lines import LineReader
 from processor.forms.typed import Typed, TypedCell
 from processor.orderbook.book import OrderBook
-from processor.orderbook.changes import Change, Log, Offered
+from processor.orderbook.changes import Add, Change, Log, Offered
 from processor.rules.offers import Offer
 
 
@@ -80,3 +80,16 @@ def unaccepted_offers(log: Log, reader: LineReader) -> list[Offered]:
     offers = [offer for offer in open_offers(log).values() if not offer.declined]
     written = [reader.meaning(line.typed) for line in OrderBook(log).lines] if offers else []
     return [offer for offer in offers if reader.meaning(offer.answer) not in written]
+
+
+def acceptances(log: Log, reader: LineReader) -> set[int]:
+    """The lines that were written as the other half of an offer which was open then. They make no offer themselves."""
+    offers, numbers = dict[str, Offered](), set[int]()
+    for change in (change for update in log for change in update.changes):
+        if isinstance(change, Offered):
+            offers[change.letter] = change
+        elif isinstance(change, Add) and offers:
+            live = (each.answer for each in offers.values() if not (each.lapsed or each.last_weeks))
+            if reader.meaning(change.typed) in map(reader.meaning, live):
+                numbers.add(change.number)
+    return numbers

@@ -4,7 +4,18 @@ from collections.abc import Iterator, Sequence
 
 from processor.forms.lines import LineReader
 from processor.forms.sentences import as_quoted, choice_sentence, sentence
-from processor.forms.statements import Asked, Chose, Declining, Meant, Ordered, Requested, Statement, Voted, Words
+from processor.forms.statements import (
+    Asked,
+    Chose,
+    Corrected,
+    Declining,
+    Meant,
+    Ordered,
+    Requested,
+    Statement,
+    Voted,
+    Words,
+)
 from processor.forms.typed import Typed, parts_of, scene_of
 from processor.orderbook.book import OrderBook
 from processor.orderbook.changes import Held, Log, Remark
@@ -45,10 +56,12 @@ def _has_no_offer(answer: Typed, log: Log, view: InView, reader: LineReader) -> 
     return isinstance(offer, str) or offer.lapsed
 
 
-def as_sentence(meant: Meant, book: OrderBook, briefs: list[Brief]) -> str:
+def as_sentence(meant: Meant, book: OrderBook, briefs: list[Brief], delegate: str) -> str:
     match meant:
         case Ordered(typed):
-            return sentence(typed.cells)
+            own = (line for line in book.lines if delegate in line.authors and line.typed.subject == typed.subject)
+            old = next(own, None) if typed.needs_vote else None
+            return sentence(typed.cells) + (f" (in place of line {old.number})" if old else "")
         case Chose(typed):
             return choice_sentence(typed.cells, briefs)
         case Declining(offer):
@@ -63,6 +76,7 @@ def replaced_questions(held: Sequence[Held], said: Sequence[Statement]) -> list[
     """A question gives way to later words on its subject or, if it was unlikely anyway, to any later order."""
     meant = [each.meant if isinstance(each, Asked) else each for each in said if isinstance(each, Asked | Meant)]
     subjects = {subject for each in meant for subject in _subjects(each)}
+    subjects |= {each.typed.subject for each in said if isinstance(each, Corrected)}
     starts_afresh = any(each in (Voted("withdraw", None), Ordered(Typed({"Order": "Pass"}))) for each in said)
     has_moved_on = bool(meant) and Requested("confirm") not in said
     return [
@@ -92,6 +106,5 @@ def lapsed_questions(log: Log, week: int, names: dict[str, str]) -> Iterator[Rem
     for delegate, name in names.items():
         for held in still_held([log], delegate, week):
             if held.asked:
-                yield Remark(
-                    f"{name} was asked about {as_quoted(held.lines[0])}, and did not confirm it, so it lapsed."
-                )
+                meant = as_quoted(held.lines[0])
+                yield Remark(f"Bourse was not sure that {name} meant {meant}. It was not confirmed, and lapsed.")

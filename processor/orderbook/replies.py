@@ -9,7 +9,7 @@ from processor.forms.lines import LineReader
 from processor.forms.schema import LONGEST_NOTE, MOST_LINES
 from processor.forms.sentences import as_quoted, sentence
 from processor.forms.statements import Chose, Declining, Misread, Ordered, Requested, Statement, Voted, Words
-from processor.forms.typed import Typed, parts_of, scene_of
+from processor.forms.typed import Typed, describe, parts_of, scene_of
 from processor.orderbook.book import Line
 from processor.orderbook.changes import Add, Change, Log, Remark, Request, Said, Withdraw
 from processor.orderbook.offers import accepted, offer_named, unaccepted_offers
@@ -56,6 +56,8 @@ class _Reply(Speaker):
             match statement:
                 case Ordered(typed):
                     self._order(typed, repeats[at])
+                case Chose(typed) if self.view.lines is None:
+                    self._not_taken(describe(typed.cells), "It answers another week’s mail, so choose again.", False)
                 case Chose(typed):
                     for part, chosen in parts_of(typed).items():
                         self.choose(scene_of(typed.cells), part, chosen)

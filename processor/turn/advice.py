@@ -9,7 +9,7 @@ from processor.forms.grid.contents import digest
 from processor.intake.opening import record_offers
 from processor.orderbook.bidding import OpenBid, new_bids, put_off
 from processor.orderbook.changes import Offered
-from processor.orderbook.offers import answer_to, offers_shown
+from processor.orderbook.offers import acceptances, answer_to, offers_shown
 from processor.outbox.findings import Advice, with_rivals_bids
 from processor.problems import Problem
 from processor.reports.shapes import Told
@@ -27,7 +27,10 @@ def advise(store: Store, collection: Collection) -> dict[str, Advice]:
     if week.rules.open_bidding:
         collection.bids += new_bids(orders, collection.bids, week.now.timestamp())
     advice, unanswered = with_rivals_bids(week, collection.judged, collection.bids), _unanswered(orders)
+    stranded = [order for order in unanswered if _is_an_acceptance(collection, order)]
+    orders, unanswered = ([each for each in some if each not in stranded] for some in (orders, unanswered))
     doubts = [*_offers(week, teams, unanswered), *_bids(week, orders, collection.bids)]
+    doubts += [(order, week.wording.problem("offer_gone", week.names[order.other])) for order in stranded]
     for judged in collection.judged.values():
         found = obstacles(
             week.rules, week.directory.catalogue, week.opening_state, week.masthead.last_week, judged.orders
@@ -51,6 +54,12 @@ def _of(orders: list[Order], *kinds: str) -> list[Order]:
 def _unanswered(orders: list[Order]) -> list[Order]:
     sales = first_to_each(_of(orders, "Sell to"))[0]
     return pair(_of(orders, "Lend"), _of(orders, "Borrow"))[1] + pair(sales, _of(orders, "Buy from"))[1]
+
+
+def _is_an_acceptance(collection: Collection, order: Order) -> bool:
+    week, line = collection.week, collection.judged[order.faction].lines[order.line]
+    log = collection.teams[order.faction].books[week.number].log
+    return line.number in acceptances(log, week.reader(order.faction))
 
 
 def _open_offers(unanswered: list[Order]) -> dict[str, list[Offer]]:

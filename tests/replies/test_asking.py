@@ -53,7 +53,7 @@ def test_a_question_lapses_with_its_week_and_the_report_says_so(game):
     game.run()
     assert "broke" not in game.text("newsletter.md") and "Confirm" not in links(last_mail(game, "Ann"))
     assert game.report("Ash")["remarks"] == [
-        "Ann was asked about “rumour: Birch is broke.”, and did not confirm it, so it lapsed."
+        "Bourse was not sure that Ann meant “rumour: Birch is broke.”. It was not confirmed, and lapsed."
     ]
     assert "or has lapsed" in writes(game, "Ann", "confirm", to=asked)
 
@@ -76,3 +76,15 @@ def test_the_gm_is_asked_too(game):
     assert "give 5 to Birch" in game.do("enter", "--as", "Ann", "give 5 to brich", code=1)
     game.do("enter", "--as", "Ann", "confirm")
     assert game.amounts("Ash", 1) == [5]
+
+
+def test_a_letter_that_is_readdressed_goes_only_to_the_second(game):
+    writes(game, "Ann", "message Birch: We rob Birch tonight\nI am sure of it")
+    writes(game, "Ann", "no I meant Cedar")
+    writes(game, "Ann", "confirm")
+    assert "We rob" in game.told("Cy") and "We rob" not in game.told("Bo")
+
+
+def test_a_question_says_which_line_would_be_replaced(game):
+    writes(game, "Ann", "give 5 to Birch")
+    assert "Asked: give 3 to Birch (in place of line 1)" in writes(game, "Ann", "give 3 to brich")

@@ -1,6 +1,6 @@
 """Answers that lean on the mail that they answer, and receipts that tell the truth."""
 
-from tests.support.replies import answer, last_mail, links, mails_to, post, tapped, text_of
+from tests.support.replies import SHAPES, answer, last_mail, links, mails_to, post, tapped, text_of
 
 LOAN = "lend 10 to Ash for 12 over 2 weeks"
 
@@ -115,3 +115,38 @@ def test_only_a_spokesperson_withdraws_anothers_line_by_reply(game):
     assert "not theirs to withdraw" in writes(game, "Al", "withdraw 1")
     writes(game, "Al", "withdraw all")
     assert game.amounts("Ash", 1) == [2]
+
+
+def test_an_acceptance_whose_offer_goes_is_told_of_and_not_offered_back(game):
+    writes(game, "Bo", LOAN)
+    writes(game, "Ann", "deal")
+    writes(game, "Bo", "withdraw 1")
+    assert "Birch has withdrawn or changed the offer" in text_of(last_mail(game, "Ann"))
+    assert "Accept" not in links(last_mail(game, "Bo"))
+
+
+def test_an_offer_that_was_declined_does_not_come_back_next_week(game):
+    writes(game, "Bo", LOAN)
+    writes(game, "Ann", "no deal")
+    game.run()
+    assert "Accept" not in links(last_mail(game, "Ann"))
+
+
+def test_buttons_in_an_unmarked_quote_are_not_their_words(game):
+    game.gm(Scenes=[{"Week": 1, "Scene": "Ford", "Merchant": "Mara", "GM coin": 5}])
+    writes(game, "Bo", LOAN)
+    assert "Not taken" not in writes(game, "Ann", None, **SHAPES["HTML, unmarked"]("pass", last_mail(game, "Ann")))
+
+
+def test_words_that_a_receipt_repeated_are_still_their_own(game):
+    writes(game, "Ann", "give 6 to brich\nnot give 5 to Cedar\nKind regards from the harbour")
+    writes(game, "Ann", "give 5 to Cedar\nKind regards from the harbour")
+    assert game.amounts("Ash", 1) == [5]
+
+
+def test_a_late_coin_is_not_staked_in_the_next_scene(game):
+    old = last_mail(game, "Ann")
+    game.gm(Scenes=[{"Week": 2, "Scene": "Duel", "Merchant": "Mara", "GM coin": 5}])
+    game.run()
+    assert "another week’s mail" in writes(game, "Ann", "coin 10", to=old)
+    assert "Confirm" not in links(last_mail(game, "Ann"))

@@ -95,3 +95,9 @@ def test_orders_past_the_limit_are_told_of_and_passed_on(line):
     said = read("\n\n".join(line.format(number) for number in range(1, MOST_LINES + 10)))
     assert sum(isinstance(each, Misread) and f"limit is {MOST_LINES}" in each.why for each in said) == 1
     assert said[-1] == Words(line.format(MOST_LINES + 9))
+
+
+def test_a_mail_that_is_too_long_is_read_up_to_a_line_and_the_rest_is_passed_on():
+    said = read("\n".join(["give 5 to Birch", *(f"The gull {number} flew." for number in range(10_100))]))
+    assert isinstance(said[0], Ordered) and sum(isinstance(each, Words) for each in said) == 10_100
+    assert [each.line for each in said if isinstance(each, Misread)] == ["The gull 10000 flew."]

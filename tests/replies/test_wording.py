@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from processor.forms.sentences import choice_sentence, sentence
-from processor.forms.statements import Asked, Chose, Declining, Misread, Ordered, Requested, Voted, Words
+from processor.forms.statements import Asked, Chose, Corrected, Declining, Misread, Ordered, Requested, Voted, Words
 from tests.support.english import read
 
 FILES = sorted(Path(__file__).with_name("scenarios").glob("*.txt"))
@@ -29,6 +29,8 @@ def worded(statement):
             return " ".join([word, *map(str, numbers or ["all"])])
         case Declining(offer):
             return f"decline {offer}"
+        case Corrected(typed):
+            return f"not {sentence(typed.cells)}"
         case Requested(word):
             return word
 

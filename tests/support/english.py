@@ -41,6 +41,7 @@ SITUATIONS = {
     "two votes": {"lines": [Listed(1, _BUY, False), Listed(2, _LOAN, False)], "shown": [1, 2], "to_vote_on": [1, 2]},
     "an offer": {"letters": ["A"], "offers": ["A"]},
     "a question": {"asked": [_BUY]},
+    "a standing order": {"lines": [Listed(1, Typed(_BUY.cells | {"Repeat": "Yes"}), True)], "shown": [1]},
     "last week": {"last_week": [_BUY, Typed({"Order": "Race", "With": "Birch"})]},
     "a scene": {"briefs": [Brief(_TERMS, "", "", (1, 2, 5, 10), {}, {}, ("Hardy",))]},
 }

@@ -27,6 +27,7 @@ _EMPTY_LINE = re.compile(r"(?i)<div[^<>]*>\s*(?:<br[^<>]*>|&nbsp;)\s*</div>|<div
 _TIGHT_PARAGRAPH = re.compile(
     r"(?is)<p\b([^<>]*(?:Mso[A-Z]|margin(?:-bottom)?: ?0[a-z]*[;\"'])[^<>]*)>((?:(?!</?p\b).)*)</p>"
 )
+_MOST_COMPARED = 2000  # lines; any more that might be quoted are taken to be
 _CONTEXT = 3  # so many words beside a line, if they were sent too, show that it is quoted
 
 Kind = Literal["own", "doubtful", "quoted"]
@@ -69,8 +70,17 @@ def html_as_text(html: str) -> str:
     return "\n".join(lines)
 
 
-def split(text: str, is_code: Callable[[str], bool], sent: Callable[[], str], is_order: Callable[[str], bool]) -> Split:
-    """`is_code` knows the sender's own codes, and `sent` gives the text of the mail that they have had."""
+def split(
+    text: str,
+    is_code: Callable[[str], bool],
+    sent: Callable[[], str],
+    is_order: Callable[[str], bool],
+    written: str = "",
+) -> Split:
+    """`is_code` knows the sender's own codes, and `sent` gives the text of the mail that they have had.
+
+    Receipts repeat what they have `written` before, but that is still their own.
+    """
     lines = text.splitlines()
     kinds: list[Kind] = ["quoted" if _MARK.match(line) else "own" for line in lines]
     tops, ends = _edges(lines, "top", is_code), _edges(lines, "end", is_code)
@@ -83,9 +93,13 @@ def split(text: str, is_code: Callable[[str], bool], sent: Callable[[], str], is
     suspects = [at for at in uncertain if kinds[at] == "own" and lines[at].strip()]
     suspects += [at for at, kind in enumerate(kinds) if kind != "quoted" and is_order(lines[at])]
     if suspects and sum(bool(line.strip()) for line in lines) > 1:
-        for at in _echoes(lines, list(dict.fromkeys(suspects)), sent()):
-            is_pasted = kinds[at] == "own" and not ((tops or ends) and at in uncertain)
-            kinds[at] = "doubtful" if is_pasted else "quoted"
+        echoes = _echoes(lines, list(dict.fromkeys(suspects)), sent())
+        theirs = set(_echoes(lines, echoes[:_MOST_COMPARED], written)) if echoes and written else set()
+        for at in echoes:
+            if kinds[at] != "own" or ((tops or ends) and at in uncertain):
+                kinds[at] = "quoted"
+            elif at not in theirs:  # it was pasted
+                kinds[at] = "doubtful"
     _drop_signatures(lines, kinds, is_order)
     own = "\n".join(line if kind == "own" else "" for line, kind in zip(lines, kinds, strict=True))
     return Split(
@@ -150,7 +164,7 @@ def _words(text: str) -> list[str]:
     return re.findall(r"[^\W_]+", re.sub(r"<?(?:mailto|https?):\S+", "", text).casefold())
 
 
-@lru_cache(maxsize=1)  # colleagues' replies are read one after another
+@lru_cache(maxsize=2)  # colleagues' replies are read one after another
 def _as_one_run(sent: str) -> str:
     return f" {' '.join(_words(sent))} "
 
@@ -163,14 +177,14 @@ def _echoes(lines: list[str], suspects: list[int], sent: str) -> list[int]:
         words += _words(line)
     starts.append(len(words))
     found = []
-    for at in suspects[:2000]:
+    for at in suspects[:_MOST_COMPARED]:
         start, end = starts[at], starts[at + 1]
         runs = [(start - before, end + after) for before, after in _contexts(lines, at)]
         if any(
             first >= 0 and last <= len(words) and f" {' '.join(words[first:last])} " in known for first, last in runs
         ):
             found.append(at)
-    return found + suspects[2000:]
+    return found + suspects[_MOST_COMPARED:]
 
 
 def _contexts(lines: list[str], at: int) -> list[tuple[int, int]]:

@@ -6,13 +6,10 @@ from processor.forms.english.draft import Draft, put_in_doubt
 from processor.forms.english.orders import cells_of, sound
 from processor.forms.english.scanning import Found, Piece
 from processor.forms.english.situation import Situation
+from processor.forms.english.vocabulary import has_any_sign
 from processor.forms.lines import LineReader
-from processor.forms.schema import ENGLISH
-from processor.forms.statements import Ordered, Voted
+from processor.forms.statements import Corrected, Ordered, Voted
 from processor.forms.typed import Typed, TypedCell
-from processor.forms.words import listed
-
-_MORE = set(listed(ENGLISH.numbers["more"]))
 
 Terms = dict[str, TypedCell]
 
@@ -23,9 +20,11 @@ class Corrections:
         self.own = [line for line in situation.lines if line.is_own]
         self.pending: Found | None = None  # such as "no wait", until the next order
 
-    def add_order(self, typed: Typed, found: Found, piece: Piece, doubt: Doubt) -> None:
-        if on_top := self._on_top_of_a_line(typed, found):
+    def add_order(self, typed: Typed, piece: Piece, doubt: Doubt) -> None:
+        if on_top := self._on_top_of_a_line(typed, piece):
             typed, doubt = on_top, max(doubt, Doubt.SOME)
+        if not typed.repeats and any(each.typed.repeats and each.typed.subject == typed.subject for each in self.own):
+            doubt = max(doubt, Doubt.SOME)  # it may be meant in place of that standing order, or beside it
         repeated = [each for each in self.draft.orders if each.is_last_weeks and _kind(each.typed) == _kind(typed)]
         same = [each for each in repeated if each.typed.subject == typed.subject]
         if replaced := same or (repeated if "but" in piece.roles else []):  # "as last week, but race Cedar"
@@ -33,9 +32,9 @@ class Corrections:
             doubt = max(doubt, Doubt.SOME)
         self.draft.add(Ordered(typed), piece, doubt)
 
-    def _on_top_of_a_line(self, typed: Typed, found: Found) -> Typed | None:
+    def _on_top_of_a_line(self, typed: Typed, piece: Piece) -> Typed | None:
         """As it stands, "buy 2 more Insight" would replace the line that it adds to."""
-        if "Amount" not in typed.cells or _MORE.isdisjoint(found.words):
+        if "Amount" not in typed.cells or not has_any_sign("more", piece.words):
             return None
         for line in (line for line in self.own if line.typed.subject == typed.subject):
             if order := self.reader.read(line.typed).order:
@@ -51,6 +50,9 @@ class Corrections:
         if self.draft.orders:
             put_in_doubt([each for each in self.draft.orders[-1:] if _kind(each.typed) == _kind(typed)])
             return Doubt.SOME
+        if asked := [each for each in self.situation.asked or () if _kind(each) == _kind(typed)]:
+            self.draft.add(Corrected(asked[-1]), piece)
+            return Doubt.NONE
         has_withdrawn = any(isinstance(each.statement, Voted) for each in self.draft.entries)
         if (
             has_withdrawn
@@ -76,6 +78,7 @@ class Corrections:
             put_in_doubt([last])
             old, doubt = last.typed, max(doubt, Doubt.SOME)
         elif asked:
+            self.draft.add(Corrected(asked[-1]), piece)
             old, doubt = asked[-1], max(doubt, Doubt.SOME)
         elif lines:
             line = one_line([line for line in lines if line.typed.cells.get("Item") == item] or lines)

@@ -20,10 +20,9 @@ class Doubt(IntEnum):
 def doubts(paragraphs: list[Paragraph]) -> list[tuple[Piece, Doubt]]:
     """Every sentence, in order."""
     pieces = [piece for paragraph in paragraphs for piece in paragraph]
-    heard = [each for paragraph in paragraphs for each in _unless_a_footer(paragraph)]
-    is_hedged = any("hedge" in each.roles and not (each.found or each.is_a_heading) for each in heard)
+    is_hedged = any("hedge" in each.roles and not (each.found or each.is_a_heading) for each in pieces)
     retracted = 1 + max(
-        (at for at, each in enumerate(heard) if "retraction" in each.roles and not each.found), default=-1
+        (at for at, each in enumerate(pieces) if "retraction" in each.roles and not each.found), default=-1
     )
     found = []
     for at, (piece, near, heading) in enumerate(
@@ -50,7 +49,8 @@ def _has_unclear_terms(found: Found, piece: Piece) -> bool:
     is_shared = "Amount" in cells and isinstance(cells.get("With"), list) and len(cells["With"]) > 1
     is_for_all = "Repeat" in cells or (found.is_elided and "Price" in cells)
     lacks_it = any(each.fit.cells.keys().isdisjoint(("Repeat", "Price")) for each in others)
-    return (is_shared and "each" not in piece.words) or (is_for_all and lacks_it)
+    may_be_numbering = found.sentence.kind == "no" and "Lines" in cells and bool(others)  # "No 1 buy 2 Politics"
+    return may_be_numbering or (is_shared and "each" not in piece.words) or (is_for_all and lacks_it)
 
 
 def _may_mean_more(found: Found, scanner: Scanner) -> bool:
@@ -67,22 +67,19 @@ def _may_mean_more(found: Found, scanner: Scanner) -> bool:
     return is_optional and any(each.roles & DOUBTS or each.is_a_question for each in scanner.pieces(note[:200]))
 
 
-def _unless_a_footer(paragraph: Paragraph) -> Paragraph:
-    """The words of a footer are not the writer's, and so are blanked."""
-    is_a_footer = any("signature" in piece.roles for piece in paragraph) and not any(each.found for each in paragraph)
-    return [Piece("", [])] * len(paragraph) if is_a_footer else paragraph
-
-
 def _under_headings(paragraphs: list[Paragraph]) -> Iterator[Doubt]:
     doubt, has_list = Doubt.NONE, False
-    for paragraph in paragraphs:
-        if has_list:  # a list may go on after a blank line, but it probably does not
+    placed = [(piece, piece is paragraph[0], piece is paragraph[-1]) for paragraph in paragraphs for piece in paragraph]
+    for at, (piece, is_first, is_last) in enumerate(placed):
+        if is_first and has_list:  # a list may go on after a blank line, but it probably does not
             doubt = min(doubt, Doubt.SOME)
-        for piece in paragraph:
-            yield doubt
-            if _is_a_heading(piece):
-                doubt, has_list = _doubt_under(piece), False
-            has_list = has_list or bool(piece.found)
+        yield doubt
+        is_above_a_list = not piece.is_an_item and any(below.is_an_item for below, _, _ in placed[at + 1 : at + 2])
+        if _is_a_heading(piece, is_above_a_list):
+            doubt, has_list = _doubt_under(piece), False
+        elif piece.may_run_on or (is_last and _is_a_report(piece)):
+            doubt = max(doubt, Doubt.SOME)
+        has_list = has_list or bool(piece.found)
 
 
 def _near(paragraphs: list[Paragraph]) -> Iterator[bool]:
@@ -97,9 +94,15 @@ def _near(paragraphs: list[Paragraph]) -> Iterator[bool]:
             is_below_one = is_below_one or _bears_on_those_below(piece)
 
 
-def _is_a_heading(piece: Piece) -> bool:
-    is_short = piece.is_open and len(piece.words) <= _SHORT_HEADING and not piece.roles & COURTESIES
-    return not piece.found and (piece.is_a_heading or (is_short and bool(piece.roles & {*DOUBTS, "name"})))
+def _is_a_heading(piece: Piece, is_above_a_list: bool) -> bool:
+    """One such as "Dear Birch," is, since what follows may be a letter."""
+    is_short = len(piece.words) <= _SHORT_HEADING and ("name" in piece.roles or not piece.roles & COURTESIES)
+    needs_no_colon = (is_short and piece.roles & {*DOUBTS, "name"}) or (is_above_a_list and not piece.is_plain)
+    return not piece.found and (piece.is_a_heading or (piece.is_open and bool(needs_no_colon)))
+
+
+def _is_a_report(piece: Piece) -> bool:
+    return has_any_sign("report", piece.words) and not (piece.found or piece.is_a_question)
 
 
 def _doubt_under(heading: Piece) -> Doubt:
@@ -134,6 +137,6 @@ def _may_be_more_terms(piece: Piece) -> bool:
 
 
 def _carries_on(before: Piece, piece: Piece) -> bool:
-    """From a letter, or as in "Next week we raid Birch. Then we buy 3 Insight."."""
+    """As in "Next week we raid Birch. Then we buy 3 Insight."."""
     is_joined = any(role == "joiner" for _, role in ROLES.at(piece.words, 0))
-    return before.may_run_on or (is_joined and any(found.is_negated for found in before.found))
+    return is_joined and any(found.is_negated for found in before.found)

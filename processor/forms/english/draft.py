@@ -5,13 +5,17 @@ from dataclasses import dataclass
 
 from processor.forms.english.doubt import Doubt
 from processor.forms.english.scanning import Piece
-from processor.forms.statements import Asked, Chose, Meant, Misread, Ordered, Requested, Statement, Words
+from processor.forms.statements import Asked, Chose, Corrected, Meant, Misread, Ordered, Requested, Statement, Words
 from processor.forms.typed import Typed, scene_of
+
+UNCLEAR_ANSWER = "To answer Bourse’s question, write just “confirm” or “discard”, or write the orders that you mean."
+
+_Unweighed = Meant | Corrected | Requested | Misread | Words
 
 
 @dataclass
 class Entry:
-    statement: Meant | Requested | Misread | Words
+    statement: _Unweighed
     piece: Piece
     doubt: Doubt = Doubt.NONE
     is_last_weeks: bool = False
@@ -32,7 +36,7 @@ class Draft:
         self.entries: list[Entry] = []
         self.orders: list[Entry] = []  # those of them that are orders or choices
 
-    def add(self, statement: Meant | Requested | Misread | Words, piece: Piece, doubt: Doubt = Doubt.NONE) -> Entry:
+    def add(self, statement: _Unweighed, piece: Piece, doubt: Doubt = Doubt.NONE) -> Entry:
         self.entries.append(Entry(statement, piece, doubt))
         if isinstance(statement, Ordered | Chose):
             self.orders.append(self.entries[-1])
@@ -41,12 +45,14 @@ class Draft:
     def statements(self) -> Iterator[Statement]:
         """What was taken back is not asked about beside what is likely, since one confirm enters both."""
         entries = _with_deeds_joined(self.entries)
-        has_likely = any(entry.doubt is Doubt.SOME for entry in entries)
+        has_likely = any(entry.doubt is Doubt.SOME and isinstance(entry.statement, Meant) for entry in entries)
         passed_on = {id(entry.piece) for entry in entries if isinstance(entry.statement, Words)}
         known = [entry.statement for entry in entries if isinstance(entry.statement, Meant) and not entry.doubt]
         for entry in entries:
             statement, text = entry.statement, entry.piece.text
-            if not entry.doubt or isinstance(statement, Requested | Misread | Words):
+            if entry.doubt and statement in (Requested("confirm"), Requested("discard")):
+                yield Misread(text, UNCLEAR_ANSWER)
+            elif not entry.doubt or not isinstance(statement, Meant):
                 yield statement
             elif entry.doubt is Doubt.MUCH and has_likely:
                 if id(entry.piece) not in passed_on:

@@ -100,7 +100,7 @@ class Fitter:
         while (word := self.word(at)) and at < so_far.end + _LONGEST_RUN:
             yield so_far._replace(end=at, skipped=skipped)
             if word in (",", "(", ")"):
-                if not has_begun:
+                if not has_begun or piece == Slot("Line"):
                     return
             elif word not in SMALL:
                 if not may_skip or skipped == _MOST_SKIPPED or self._matters(at, so_far):
@@ -146,7 +146,7 @@ class Fitter:
         elif header == "Times":
             yield from (Fit(end, {"Count": float(times)}) for end, times in TIMES.at(self.words, at))
         elif header == "Lines":
-            yield from self._numbers(at)
+            yield from self._numbers(at, sentence.has_verb)
         elif header == "Line":
             yield from self._description(at)
         elif header == "Offer" and len(word) < 3 and word.upper() in self.situation.letters:
@@ -186,7 +186,7 @@ class Fitter:
                 while at < fit.end + 3 and self.word(at) in (*_ANDS, "the"):
                     at += 1
                 following = list(names.phrases.at(self.words, at)) if self.word(fit.end) in _ANDS else []
-                if not following:
+                if not following or following[-1][1] in meant:
                     break
                 fit = fit._replace(end=following[-1][0])
                 meant.append(following[-1][1])
@@ -203,11 +203,14 @@ class Fitter:
             elif not is_quoted and last not in STOPS and self.word(at - 1) not in _QUOTES:
                 yield Fit(end, {header: {self.text(at, end)}})
 
-    def _numbers(self, start: int) -> Iterator[Fit]:
-        """Such as "1, 3 and 5-7". One that is the amount of a stat is not among them."""
+    def _numbers(self, start: int, follow_a_vote: bool) -> Iterator[Fit]:
+        """Such as "1, 3 and 5-7". Not among them are the 3 of "3 Insight", "3 is too much" or "yes 1, 3 no"."""
         numbers, at = list[int](), start
         while re.fullmatch(r"[0-9]{1,3}(,[0-9]{1,3})*", first := figure(self.word(at) or " ") or ""):
             if (self.word(at + 1),) in self.vocabulary.stats.phrases.meanings or len(numbers) >= MOST_LINES:
+                return
+            has_its_own_vote = self.word(at + 1) in ("yes", "no") and not figure(self.word(at + 2) or " ")
+            if follow_a_vote and (has_sign("talk", self.words, at + 1) or (numbers and has_its_own_vote)):
                 return
             numbers += map(int, first.split(","))
             at, last = at + 1, self.word(at + 2)

@@ -2,10 +2,12 @@
 
 from collections import deque
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
+from itertools import islice, takewhile
 
-from processor.forms.english.scanning import BULLET, Found, Piece, Scanner
-from processor.forms.english.vocabulary import DOUBTS, has_sign
+from processor.forms.english.scanning import BULLET, Found, Piece, Scanner, TooLong
+from processor.forms.english.vocabulary import DOUBTS, has_any_sign, has_sign
 from processor.forms.sentences import NEW_LINE
 from processor.forms.words import spelt
 
@@ -14,17 +16,68 @@ _WRAPPED = 55  # characters; a mail program may have broken a line that is as lo
 Paragraph = list[Piece]
 
 
-def paragraphs(lines: deque[str], scanner: Scanner) -> Iterator[Paragraph]:
-    """A line is taken off `lines` as it is read, so that what is left has not been."""
-    paragraph: Paragraph = []
-    while lines:
-        if not lines[0]:
+def paragraphs(text: list[str], scanner: Scanner) -> tuple[list[Paragraph], list[str]]:
+    """Also returns the lines that are past the limit on reading."""
+    lines, read, typed = deque(text), 0, list[list[list[Piece]]]()
+    with suppress(TooLong):
+        while lines:
+            typed.append([])
+            for line in _lines_of_a_paragraph(lines, scanner):
+                typed[-1].append(line)
+                read = len(text) - len(lines)
+            while lines and not lines[0]:
+                lines.popleft()
+    found, has_begun = [], False
+    for paragraph in typed:
+        found.append(_without_a_signature(paragraph, has_begun))
+        has_begun = has_begun or any(piece.found for piece in found[-1])
+    return found, [line for line in text[read:] if line]
+
+
+def _lines_of_a_paragraph(lines: deque[str], scanner: Scanner) -> Iterator[list[Piece]]:
+    """Under "Please cancel:", each line is read as if it began so."""
+    verb = ""
+    while lines and lines[0]:
+        line, below = lines[0], lines[1] if len(lines) > 1 else ""
+        if below and (line.endswith(":") or BULLET.match(below)) and _is_a_bare_withdrawal(scanner.pieces(line)):
+            verb = "cancel "
             lines.popleft()
-            yield paragraph
-            paragraph = []
-        else:
-            paragraph += _whole_line(lines, scanner)
-    yield paragraph
+            continue
+        if verb:
+            bullet = BULLET.match(line)
+            lines[0] = verb + line[bullet.end() if bullet else 0 :]
+        yield _whole_line(lines, scanner)
+
+
+def _is_a_bare_withdrawal(pieces: list[Piece]) -> bool:
+    found = [(each.sentence.kind, each.fit.cells) for piece in pieces for each in piece.found]
+    return found == [("withdraw", {})] and all(piece.is_plain for piece in pieces)
+
+
+def _without_a_signature(typed: list[list[Piece]], has_begun: bool) -> Paragraph:
+    """An address or a legal footer is only passed on. It answers nothing, and puts nothing in doubt."""
+    pieces = [piece for line in typed for piece in line]
+    # With no order in it, all of the paragraph is the footer. Otherwise that starts at its telltale words.
+    is_in_footer = any("signature" in piece.roles for piece in pieces) and not any(
+        piece.found for piece in takewhile(lambda piece: "signature" not in piece.roles, pieces)
+    )
+    paragraph, is_signed = Paragraph(), False
+    for line in typed:
+        is_its_line = any("signature" in piece.roles for piece in line)
+        for piece in line:
+            is_in_footer = is_in_footer or "signature" in piece.roles
+            has_an_order = any(found.sentence.form for found in piece.found)
+            is_kept = has_an_order if is_its_line else _is_plainly_meant(piece)
+            is_an_address = is_signed and not (has_an_order or piece.is_plain) and not piece.roles & DOUBTS
+            is_dropped = is_an_address or (is_in_footer and not is_kept)
+            paragraph.append(Piece(piece.text, piece.words, roles={"signature"}) if is_dropped else piece)
+            is_signed = is_signed or (has_begun and "sign_off" in piece.roles and not piece.found)
+            has_begun = has_begun or bool(piece.found)
+    return paragraph
+
+
+def _is_plainly_meant(piece: Piece) -> bool:
+    return piece.is_plain and bool(piece.found)
 
 
 def _whole_line(lines: deque[str], scanner: Scanner) -> list[Piece]:
@@ -76,8 +129,12 @@ def _with_whole_note(piece: Piece, found: Found, line: str, below: deque[str], s
         note += "\n" + line.removeprefix(NEW_LINE).strip()
     if is_told and "\n" not in note:
         note, after = _without_afterthoughts(note, scanner)
-    if (not note or note.endswith(",")) and len(below) > 1 and not below[0] and not _has_order(below[1], scanner):
+    following = below[1] if len(below) > 1 and not below[0] else ""
+    if following and (not note or note.endswith((",", ":"))) and not _has_order(following, scanner):
         below.popleft()  # the letter itself is the next paragraph
+    is_above_a_list = any(map(BULLET.match, islice(filter(None, islice(below, 2)), 1))) and not piece.is_an_item
+    heads_a_list = note.endswith(":") or (is_above_a_list and has_any_sign("list", spelt(note[-200:])))
+    is_sure = is_sure and not (is_told and heads_a_list)
     has_more = bool(below and below[0])
     if has_more and is_told:
         is_above_an_order = _has_order(below[0], scanner)
@@ -95,7 +152,7 @@ def _with_whole_note(piece: Piece, found: Found, line: str, below: deque[str], s
         fit=found.fit._replace(cells=found.fit.cells | {"Note": "".join(parts).strip()}),
         sentence=found.sentence._replace(is_sure=found.sentence.is_sure and is_sure and not after),
     )
-    may_run_on = has_more and not is_sure and not _ends_its_sentence(line)
+    may_run_on = not is_sure and (heads_a_list or (has_more and not _ends_its_sentence(line)))
     piece = replace(piece, text="\n".join(typed), found=[*piece.found[:-1], whole])
     return [replace(piece, may_run_on=may_run_on or bool(after)), *after]
 
@@ -135,8 +192,10 @@ def _without_afterthoughts(note: str, scanner: Scanner) -> tuple[str, list[Piece
         if _ends_its_sentence(text) or (text and _starts_with("aside", aside)):
             return text, scanner.pieces(mark + aside)
     first, *others = scanner.pieces(note) or [Piece("", [])]
+    factions = scanner.vocabulary.factions.phrases
     for at, piece in enumerate(others):
         is_an_order = piece.is_plain and not piece.is_a_question and any(each.sentence.form for each in piece.found)
-        if _starts_with("aside", piece.text) or (is_an_order and not piece.roles & DOUBTS):
+        is_for_another = any(piece.words[end : end + 1] == [":"] for end, _ in factions.at(piece.words, 0))
+        if is_an_order or is_for_another or _starts_with("aside", piece.text):
             return note[: note.index(piece.text, len(first.text))].strip(), others[at:]
     return note, []

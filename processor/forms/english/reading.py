@@ -1,14 +1,13 @@
 """Reading a reply from top to bottom. A later sentence may change or take back an earlier one."""
 
-from collections import deque
 from typing import get_args
 
 from processor.forms.english import answers
 from processor.forms.english.corrections import Corrections
 from processor.forms.english.doubt import Doubt, doubt_of_a_find, doubts
-from processor.forms.english.draft import Draft, put_in_doubt
+from processor.forms.english.draft import UNCLEAR_ANSWER, Draft, put_in_doubt
 from processor.forms.english.fitting import figure
-from processor.forms.english.layout import Paragraph, paragraphs
+from processor.forms.english.layout import paragraphs
 from processor.forms.english.orders import Unsound, choice_of, how_to_write, lines_of, sound
 from processor.forms.english.scanning import Found, Piece, Scanner, TooLong
 from processor.forms.english.vocabulary import has_sign
@@ -22,16 +21,12 @@ _REQUESTS = {word: Requested(word) for word in get_args(RequestWord)}
 
 
 def read_reply(text: str, scanner: Scanner) -> list[Statement]:
-    lines, whole, unread = deque(prose(text).splitlines()), list[Paragraph](), list[Statement]()
-    try:
-        for paragraph in paragraphs(lines, scanner):
-            whole.append(paragraph)
-    except TooLong:
-        unread = [Misread(lines[0], "The mail is too long, so orders from here on were not read."), *map(Words, lines)]
+    whole, unread = paragraphs(prose(text).splitlines(), scanner)
     reading = _Reading(scanner)
     for piece, doubt in doubts(whole):
         reading.take(piece, doubt)
-    return [*reading.draft.statements(), *unread]
+    too_long = [Misread(line, "The mail is too long, so orders from here on were not read.") for line in unread[:1]]
+    return [*reading.draft.statements(), *too_long, *map(Words, unread)]
 
 
 def has_an_order(line: str, scanner: Scanner) -> bool:
@@ -82,6 +77,8 @@ class _Reading:
         if kind and figure(rest[0]) and not (piece.is_a_question or self.tried > MOST_LINES):
             self.tried += 1
             return Misread(piece.text, how_to_write(kind, self.reader))
+        if piece.words[0] in ("confirm", "discard") and self.situation.asked is not None:
+            return Misread(piece.text, UNCLEAR_ANSWER)
         return Words(piece.text)
 
     def _take(self, found: Found, piece: Piece, doubt: Doubt) -> None:
@@ -115,7 +112,7 @@ class _Reading:
                 self.tried += len(lines) - 1
                 doubt = max(doubt, self.corrections.make_way_for(lines[0], piece))
                 for typed in lines:
-                    self.corrections.add_order(typed, found, piece, doubt)
+                    self.corrections.add_order(typed, piece, doubt)
 
     def _again(self, piece: Piece, doubt: Doubt) -> None:
         if not self.situation.last_week and not doubt:
@@ -124,17 +121,18 @@ class _Reading:
             self.draft.add(Ordered(sound(typed, self.reader)), piece, doubt).is_last_weeks = True
 
     def _request(self, request: Requested, piece: Piece, doubt: Doubt) -> None:
-        """A confirm that is in doubt cannot itself be asked about."""
-        if request.word in ("confirm", "discard") and doubt:
-            if self.situation.asked is not None and not piece.is_a_question:
-                raise Unsound(f"If you mean to {request.word} what you were asked about, write just that word.")
-        elif piece.is_plain:
+        is_an_answer = request.word in ("confirm", "discard")
+        if is_an_answer and self.situation.asked is not None and not piece.is_a_question:
+            self.draft.add(request, piece, doubt)
+        elif piece.is_plain and not (is_an_answer and doubt):
             self.draft.add(request, piece)
 
     def _answer(self, found: Found, piece: Piece, doubt: Doubt) -> None:
         kind, cells, orders = found.sentence.kind, found.fit.cells, self.draft.orders
+        if kind == "withdraw" and found.is_negated:
+            return  # or the question would be the opposite of what they said
         if orders and kind in ("no", "withdraw") and cells.keys() <= {"All"}:
-            put_in_doubt(orders if cells else orders[-1:])
+            put_in_doubt(orders if cells else orders[-1:], Doubt.MUCH if piece.is_plain else Doubt.SOME)
             self.corrections.pending = found
         elif not found.sentence.is_sure and not cells and (orders or len(piece.found) > 1 or not piece.is_plain):
             return  # the "OK" of "OK, buy 3 Insight"

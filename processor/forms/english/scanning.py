@@ -22,10 +22,11 @@ from processor.forms.lines import LineReader
 from processor.forms.schema import ENGLISH, ORDERS
 from processor.forms.words import Phrases, listed, spelt
 
+_MARK = r"(?:[-–—+](?!\d)|[*•·◦▪‣→])+>?\s*"
 # A number is no bullet if it is that of a line, as in "2. no".
-BULLET = re.compile(
-    r"(?i)(?:(?:[-–—+](?!\d)|[*•·◦▪‣→])+>?\s*|\(?(?:\d{1,3}|[a-z])(?:\.\)|[.)])(?:\s+|(?<=\))|(?=[a-z]{3}))(?!(?:yes|no)\W*$))+"
-)
+_NUMBER = r"\(?(?:\d{1,3}|[a-z])(?:\.\)|[.)])(?:\s+|(?<=\))|(?=[a-z]{3}))(?!(?:yes|no)\W*$)"
+_NUMERO = r"no(?:\. ?\d+[:.)]?| \d+[:)])\s+(?=[a-z]{3})"
+BULLET = re.compile(f"(?i)(?:{_NUMERO}|{_MARK}|{_NUMBER})+")
 COURTESIES = {"greeting", "apology", "sign_off"}
 LEFT_OVER = {"left", "number", "name", "heading", "reason", "signature", "but"}
 _BREAKS = ("joiner", "but", "stop")
@@ -83,6 +84,7 @@ class Piece:
     is_a_question: bool = False
     is_a_heading: bool = False
     is_open: bool = False  # it ends its line, with no stop
+    is_an_item: bool = False  # it starts a line of a list
     may_run_on: bool = False  # it is a letter, and what comes next may be more of it
 
     @property
@@ -114,21 +116,26 @@ class Scanner:
             bullet = BULLET.match(line)
             fitter = Fitter(line[bullet.end() :] if bullet else line, self.vocabulary, self.situation)
             self._pieces[line] = [_piece(fitter, parts) for parts in _sentences(self._parts(fitter), fitter)]
+            for first in self._pieces[line][:1]:
+                first.is_an_item = bool(bullet)
         return self._pieces[line]
 
     def _parts(self, fitter: Fitter) -> Iterator[Part]:
-        at, last_order, is_fresh = 0, None, True
+        at, found_end, last_order, is_fresh = 0, 0, None, True
         while at < len(fitter.words):
             if not is_fresh and fitter.words[at] not in self._known and fitter.words[at].isalpha():  # as most are
                 yield Part("left", at, at + 1)
                 at += 1
                 continue
             part = self._other_word(fitter, at)
+            if fitter.words[at] == "'s" and at == found_end:  # "we accept Cedar's apology"
+                part.role = "left"
             if part.role == "reason" and fitter.words[at] == "to" and not last_order:  # "we want to make a raid"
                 part = Part("filler", at, at + 1)
             found = self._sentence(fitter, at, last_order if is_fresh else None, is_fresh and part.role == "left")
             if found and found.fit.end >= part.end:
                 part = Part("found", at, found.fit.end, found, part.role)
+                found_end = part.end
                 last_order = found.sentence.kind if found.sentence.form else last_order
             elif part.role == "stop":
                 last_order = None
