@@ -40,6 +40,8 @@ def pattern(sentence: str, action: str = "", starts_with_a_verb: bool = False) -
             pieces.append(Slot(text[1:-1]))
         elif text == "<name>":
             pieces.append(_choice((action,), is_a_verb=True))
+        elif text == "<names>":
+            pieces.append(_choice((f"{action}s", f"{action}es", f"{action[:-1]}ies"), is_a_verb=False))
         elif text.startswith("<"):
             pieces.append(_choice(listed(ENGLISH.lists[text[1:-1]]), is_a_verb))
         else:

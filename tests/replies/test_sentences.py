@@ -98,6 +98,6 @@ def test_orders_past_the_limit_are_told_of_and_passed_on(line):
 
 
 def test_a_mail_that_is_too_long_is_read_up_to_a_line_and_the_rest_is_passed_on():
-    said = read("\n".join(["give 5 to Birch", *(f"The gull {number} flew." for number in range(10_100))]))
+    said = read("\n".join(["give 5 to Birch", "", *(f"The gull {number} flew." for number in range(10_100))]))
     assert isinstance(said[0], Ordered) and sum(isinstance(each, Words) for each in said) == 10_100
     assert [each.line for each in said if isinstance(each, Misread)] == ["The gull 10000 flew."]

@@ -65,6 +65,20 @@ class Corrections:
             self.draft.add(Voted("withdraw", (replaced[0].number,)), piece, Doubt.SOME)
         return Doubt.SOME if self.own or correction.sentence.kind == "no" else Doubt.NONE
 
+    def restate(self, typed: Typed, found: Found, piece: Piece) -> Doubt:
+        """An order may only sum up one above, in other words. Under "buy 4 Politics", "*3 Politics" mends it."""
+        same = [each.piece for each in self.draft.orders if each.typed == typed and not each.doubt]
+        if any(other.words != piece.words for other in same):
+            return Doubt.NONE if "again" in piece.words or has_any_sign("more", piece.words) else Doubt.SOME
+        above = [each for each in self.draft.orders[-1:] if each.typed.subject == typed.subject]
+        if same or not above or "Amount" not in typed.cells or above[0].is_last_weeks:
+            return Doubt.NONE
+        is_starred = piece.is_an_item and not above[0].piece.is_an_item
+        if found.sentence.has_verb and not is_starred:
+            return Doubt.NONE
+        put_in_doubt(above)
+        return Doubt.SOME
+
     def change(self, found: Found, piece: Piece, doubt: Doubt) -> None:
         """Such as "make that 4". It changes this mail's last order that has such a term, or else a line."""
         slots = {header: cell for header, cell in found.fit.cells.items() if header not in ("Line", "Count")}

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from enum import IntEnum
 
 from processor.forms.english.layout import Paragraph
-from processor.forms.english.scanning import COURTESIES, Found, Piece, Scanner
+from processor.forms.english.scanning import COURTESIES, Found, Piece, Scanner, TooLong
 from processor.forms.english.vocabulary import DOUBTS, ROLES, has_any_sign
 from processor.forms.words import spelt
 
@@ -63,8 +63,12 @@ def _may_mean_more(found: Found, scanner: Scanner) -> bool:
         case "New merchant":  # "new merchant soon"
             return not note and min(found.fit.cells["Item"])[0].islower()
     # A Note may hold a condition, which Bourse would not keep.
-    is_optional = bool(form and form.cells.get("Note") == "note?")
-    return is_optional and any(each.roles & DOUBTS or each.is_a_question for each in scanner.pieces(note[:200]))
+    if not (note and form and form.cells.get("Note") == "note?"):
+        return False
+    try:
+        return any(each.roles & DOUBTS or each.is_a_question for each in scanner.pieces(note[:200]))
+    except TooLong:
+        return True
 
 
 def _under_headings(paragraphs: list[Paragraph]) -> Iterator[Doubt]:
@@ -108,7 +112,7 @@ def _is_a_report(piece: Piece) -> bool:
 def _doubt_under(heading: Piece) -> Doubt:
     if heading.roles & DOUBTS:
         return Doubt.MUCH
-    return Doubt.SOME if heading.roles & {"left", "name", "but"} else Doubt.NONE
+    return Doubt.SOME if heading.roles & {"left", "name", "but", "standing"} else Doubt.NONE
 
 
 def _is_a_denial(piece: Piece) -> bool:
@@ -132,8 +136,10 @@ def _bears_on_those_below(piece: Piece) -> bool:
 
 
 def _may_be_more_terms(piece: Piece) -> bool:
-    """As "Five each at most." is, after an order."""
-    return "number" in piece.roles and not (piece.found or piece.is_a_question or piece.roles & COURTESIES)
+    """As "Five each at most." and "*Cedar" are, after an order."""
+    is_a_name = "name" in piece.roles and piece.roles <= {"name", "small", "joiner", "stop"}
+    has_terms = is_a_name or bool(piece.roles & {"number", "standing"})
+    return has_terms and not (piece.found or piece.is_a_question or piece.is_a_heading or piece.roles & COURTESIES)
 
 
 def _carries_on(before: Piece, piece: Piece) -> bool:

@@ -204,10 +204,12 @@ class Fitter:
                 yield Fit(end, {header: {self.text(at, end)}})
 
     def _numbers(self, start: int, follow_a_vote: bool) -> Iterator[Fit]:
-        """Such as "1, 3 and 5-7". Not among them are the 3 of "3 Insight", "3 is too much" or "yes 1, 3 no"."""
+        """Such as "1, 3 and 5-7", but not the 3 of "3 Insight", "3 orders", "3 is too much" or "yes 1, 3 no"."""
         numbers, at = list[int](), start
         while re.fullmatch(r"[0-9]{1,3}(,[0-9]{1,3})*", first := figure(self.word(at) or " ") or ""):
             if (self.word(at + 1),) in self.vocabulary.stats.phrases.meanings or len(numbers) >= MOST_LINES:
+                return
+            if has_sign("counted", self.words, at + 1):
                 return
             has_its_own_vote = self.word(at + 1) in ("yes", "no") and not figure(self.word(at + 2) or " ")
             if follow_a_vote and (has_sign("talk", self.words, at + 1) or (numbers and has_its_own_vote)):

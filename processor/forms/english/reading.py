@@ -111,20 +111,25 @@ class _Reading:
             if piece.is_plain or lines not in earlier:  # or else it is only spoken of twice
                 self.tried += len(lines) - 1
                 doubt = max(doubt, self.corrections.make_way_for(lines[0], piece))
+                doubt = max(doubt, self.corrections.restate(lines[0], found, piece))
                 for typed in lines:
                     self.corrections.add_order(typed, piece, doubt)
 
     def _again(self, piece: Piece, doubt: Doubt) -> None:
         if not self.situation.last_week and not doubt:
             raise Unsound("Your faction played no orders last week, apart from any standing ones.")
+        if any(entry.is_last_weeks for entry in self.draft.orders):  # as in "Same again, like last week"
+            put_in_doubt([entry for entry in self.draft.orders if entry.is_last_weeks], doubt)
+            return
         for typed in self.situation.last_week:
             self.draft.add(Ordered(sound(typed, self.reader)), piece, doubt).is_last_weeks = True
 
     def _request(self, request: Requested, piece: Piece, doubt: Doubt) -> None:
         is_an_answer = request.word in ("confirm", "discard")
+        is_named = any(word.startswith(request.word) for word in piece.words)  # unlike in "All is correct"
         if is_an_answer and self.situation.asked is not None and not piece.is_a_question:
             self.draft.add(request, piece, doubt)
-        elif piece.is_plain and not (is_an_answer and doubt):
+        elif piece.is_plain and is_named and not (is_an_answer and doubt):
             self.draft.add(request, piece)
 
     def _answer(self, found: Found, piece: Piece, doubt: Doubt) -> None:

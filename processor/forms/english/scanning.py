@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import takewhile
+from itertools import dropwhile, takewhile
 from unicodedata import category
 
 from processor.forms.english.fitting import STOPS, Fit, Fitter, figure
@@ -16,19 +16,20 @@ from processor.forms.english.vocabulary import (
     NameList,
     Sentence,
     Vocabulary,
+    has_any_sign,
     has_sign,
 )
 from processor.forms.lines import LineReader
 from processor.forms.schema import ENGLISH, ORDERS
 from processor.forms.words import Phrases, listed, spelt
 
-_MARK = r"(?:[-–—+](?!\d)|[*•·◦▪‣→])+>?\s*"
+_MARK = r"(?:[-–—+](?!\d)|[*•·・◦▪‣→①-⑳])+>?\s*"
 # A number is no bullet if it is that of a line, as in "2. no".
 _NUMBER = r"\(?(?:\d{1,3}|[a-z])(?:\.\)|[.)])(?:\s+|(?<=\))|(?=[a-z]{3}))(?!(?:yes|no)\W*$)"
 _NUMERO = r"no(?:\. ?\d+[:.)]?| \d+[:)])\s+(?=[a-z]{3})"
 BULLET = re.compile(f"(?i)(?:{_NUMERO}|{_MARK}|{_NUMBER})+")
 COURTESIES = {"greeting", "apology", "sign_off"}
-LEFT_OVER = {"left", "number", "name", "heading", "reason", "signature", "but"}
+LEFT_OVER = {"left", "number", "name", "heading", "reason", "signature", "but", "standing"}
 _BREAKS = ("joiner", "but", "stop")
 _CLOSING_MARKS = (")", "]", '"', "'", "»", "*", ":")
 _WEEKS = listed(ENGLISH.numbers["weeks"])
@@ -249,6 +250,8 @@ def _piece(fitter: Fitter, parts: list[Part]) -> Piece:
         is_negated = part.role in DOUBTS or (is_negated and not ends_a_clause)
         if part.found:
             part.found.is_negated = is_negated
+    _account_for_numbering(fitter, parts)
+    _account_for_standing(parts)
     _account_for_courtesies(parts)
     _account_for_reasons(fitter, parts)
     words = fitter.words[parts[0].start : parts[-1].end]
@@ -257,10 +260,18 @@ def _piece(fitter: Fitter, parts: list[Part]) -> Piece:
         words,
         [part.found for part in parts if part.found],
         {part.role for part in parts},
-        is_a_question=any(part.role == "stop" and fitter.words[part.start] == "?" for part in parts),
+        is_a_question=_is_a_question(fitter, parts),
         is_a_heading=words[-1] == ":" and not parts[-1].found,
         is_open=parts[-1].role != "stop",
     )
+
+
+def _is_a_question(fitter: Fitter, parts: list[Part]) -> bool:
+    """A request with no "please" is one, with or without its mark."""
+    first = next((part for part in parts if part.found), None)
+    if first and has_any_sign("request", fitter.words[parts[0].start : first.start + 2]):
+        return not has_any_sign("please", fitter.words[parts[0].start : parts[-1].end])
+    return any(part.role == "stop" and fitter.words[part.start] == "?" for part in parts)
 
 
 def _drop_slight_sentences(fitter: Fitter, clause: list[Part]) -> None:
@@ -280,6 +291,24 @@ def _drop_slight_sentences(fitter: Fitter, clause: list[Part]) -> None:
 
 def _is_no_reason(part: Part) -> bool:
     return part.role != "reason"
+
+
+def _account_for_numbering(fitter: Fitter, parts: list[Part]) -> None:
+    """As in "2 - raid Birch" and "Order 2: raid Birch"."""
+    opening = list(dropwhile(lambda part: part.role == "filler", parts))
+    if [part.role for part in opening[:3]] == ["number", "joiner", "found"]:
+        number, mark, _ = opening[:3]
+        number.role = "filler" if fitter.words[mark.start] in ("-", ":") else number.role
+
+
+def _account_for_standing(parts: list[Part]) -> None:
+    """As in "Standing order: buy 2 Politics". Beside several orders, it is a guess that all are meant."""
+    orders = [part.found for part in parts if part.found and part.found.sentence.form]
+    for part in (part for part in parts if part.role == "standing"):
+        for found in orders:
+            found.fit = found.fit._replace(cells=found.fit.cells | {"Repeat": "Yes"})
+        if len(orders) == 1:
+            part.role = "filler"
 
 
 def _account_for_courtesies(parts: list[Part]) -> None:

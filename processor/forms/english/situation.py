@@ -28,6 +28,7 @@ class Listed:
         verb, *others = spelt(sentence(terms))
         words = [*others, *listed(ENGLISH.nouns.get(self.typed.kind, "order"))]
         words += [word for name in self.authors for word in spelt(name)]
+        words += ["standing", "order"] if self.typed.repeats else []
         words += listed(ENGLISH.stats.get(str(terms.get("Item")), "order"))
         return {*inflected(verb), *words, *(word.removesuffix("s") for word in words)}
 
