@@ -5,7 +5,7 @@ from enum import IntEnum
 
 from processor.forms.english.layout import Paragraph
 from processor.forms.english.scanning import COURTESIES, Found, Piece, Scanner, TooLong
-from processor.forms.english.vocabulary import DOUBTS, ROLES, has_any_sign
+from processor.forms.english.vocabulary import DOUBTS, ROLES, has_any_sign, has_sign
 from processor.forms.words import spelt
 
 _SHORT_HEADING = 3  # words; with no more, it needs no colon
@@ -127,7 +127,10 @@ def _bears_on_those_above(piece: Piece) -> bool:
 
 def _bears_on_those_below(piece: Piece) -> bool:
     """With no stop, it may be a heading."""
-    points_on = has_any_sign("pointer", piece.words) and "doubt" in piece.roles
+    points_on = "doubt" in piece.roles and any(
+        has_sign("pointer", piece.words, at) and not has_sign("this week", piece.words, at)
+        for at in range(len(piece.words))
+    )
     return (
         ("hedge" in piece.roles and not piece.is_a_heading)
         or (not piece.found and points_on and "apology" not in piece.roles)

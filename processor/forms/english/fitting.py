@@ -50,6 +50,11 @@ def figure(word: str) -> str | None:
     return word if word[-1].isdigit() else FIGURES.get(word)
 
 
+def number_in(digits: str) -> float | str:
+    """One such as 1,000 stays text, for the reader of cells to judge."""
+    return float(digits.replace(",", ".")) if re.fullmatch(r"[0-9]{1,13}([.,][0-9]{1,2})?", digits) else digits
+
+
 class Fitter:
     """For one line."""
 
@@ -125,6 +130,8 @@ class Fitter:
             yield from (so_far._replace(end=end) for end, _ in piece.phrases.at(self.words, so_far.end))
         elif isinstance(piece, Slot):
             for found in self._slot(sentence, piece.header, so_far.end):
+                if piece is not sentence.pieces[0] and self._starts_another_order(piece.header, so_far, found.end):
+                    continue
                 if found.is_exact or not (so_far.skipped or so_far.is_unknown):
                     yield Fit(
                         found.end,
@@ -134,6 +141,18 @@ class Fitter:
                         so_far.is_unknown or found.is_unknown,
                     )
 
+    def _starts_another_order(self, header: str, so_far: Fit, end: int) -> bool:
+        """As the last number does in "raid Birch, 2x race Cedar" and "borrow 9 from Birch and pay 5 to Cedar"."""
+        if header not in ("Times", "Price"):
+            return False
+        vocabulary, following = self.vocabulary, self.word(end)
+        is_a_stat = (following,) in vocabulary.stats.phrases.meanings
+        if header == "Price":
+            is_a_gift = following == "to" and self.word(end + 1) in vocabulary.factions.phrases.first_words
+            return is_a_stat or (is_a_gift and "With" in so_far.cells)
+        is_set_apart = self.word(so_far.end - 1) in (",", "then", "also")
+        return (is_a_stat and self.word(end - 1) == "x") or (is_set_apart and following in vocabulary.verbs)
+
     def _slot(self, sentence: Sentence, header: str, at: int) -> Iterator[Fit]:
         word, what = self.word(at), sentence.form.cells.get(header, "") if sentence.form else ""
         if not word:
@@ -141,8 +160,7 @@ class Fitter:
         if header in (*NUMBERS, "Count"):
             is_single = word in listed(ENGLISH.numbers["single"]) and what == "points"
             if number := "1" if is_single else figure(word):
-                is_plain = re.fullmatch(r"[0-9]{1,13}([.,][0-9]{1,2})?", number)
-                yield Fit(at + 1, {header: float(number.replace(",", ".")) if is_plain else number})
+                yield Fit(at + 1, {header: number_in(number)})
         elif header == "Times":
             yield from (Fit(end, {"Count": float(times)}) for end, times in TIMES.at(self.words, at))
         elif header == "Lines":
@@ -153,6 +171,8 @@ class Fitter:
             yield Fit(at + 1, {header: {word.upper()}})
         elif names := self._names_for(header, what):
             found = self._name(header, names, at, sentence.is_sure and sentence.has_verb and bool(sentence.form))
+            if header == "With" and word in ("them", "em") and sentence.has_verb and sentence.is_an_action:
+                found = self._last_named(at)
             yield from self._several(found, names) if header == "With" and what != "anyone?" else found
         else:
             yield from self._any_words(header, at)
@@ -175,6 +195,13 @@ class Fitter:
                 yield Fit(at + 1, {header: close}, misspelt=1)
             else:
                 yield Fit(at + 1, {header: {self.text(at, at + 1)}}, is_unknown=True)
+
+    def _last_named(self, at: int) -> Iterator[Fit]:
+        """Who "them" probably are."""
+        for before in reversed(range(max(at - 2 * _LONGEST_RUN, 0), at)):
+            for _, meant in self.vocabulary.factions.phrases.at(self.words, before):
+                yield Fit(at + 1, {"With": meant}, misspelt=1)
+                return
 
     def _several(self, firsts: Iterator[Fit], names: NameList) -> Iterator[Fit]:
         """A faction, or a list of them."""

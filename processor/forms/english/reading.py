@@ -1,5 +1,6 @@
 """Reading a reply from top to bottom. A later sentence may change or take back an earlier one."""
 
+from itertools import starmap, zip_longest
 from typing import get_args
 
 from processor.forms.english import answers
@@ -10,6 +11,7 @@ from processor.forms.english.fitting import figure
 from processor.forms.english.layout import paragraphs
 from processor.forms.english.orders import Unsound, choice_of, how_to_write, lines_of, sound
 from processor.forms.english.scanning import Found, Piece, Scanner, TooLong
+from processor.forms.english.strays import with_stray_terms
 from processor.forms.english.vocabulary import has_sign
 from processor.forms.schema import MOST_LINES
 from processor.forms.statements import Misread, Ordered, Requested, RequestWord, Statement, Voted, Words
@@ -23,6 +25,7 @@ _REQUESTS = {word: Requested(word) for word in get_args(RequestWord)}
 def read_reply(text: str, scanner: Scanner) -> list[Statement]:
     whole, unread = paragraphs(prose(text).splitlines(), scanner)
     reading = _Reading(scanner)
+    whole = [list(starmap(with_stray_terms, zip_longest(pieces, pieces[1:]))) for pieces in whole]
     for piece, doubt in doubts(whole):
         reading.take(piece, doubt)
     too_long = [Misread(line, "The mail is too long, so orders from here on were not read.") for line in unread[:1]]
@@ -51,8 +54,11 @@ class _Reading:
             self.draft.add(self._no_order(piece), piece)
             return
         start = len(self.draft.entries)
+        sure = {each.sentence.kind for each in piece.found if each.sentence.is_sure}
         # "Instead" is read first, since it bears on the order beside it.
         for found in sorted(piece.found, key=lambda each: each.sentence.kind != "instead"):
+            if found.sentence.kind in sure and not (found.sentence.is_sure or found.fit.cells):
+                continue  # it says the same again, as in "Pass, we're saving up"
             self.tried += 1
             try:
                 self._take(found, piece, max(doubt, doubt_of_a_find(found, piece, self.scanner)))

@@ -33,6 +33,7 @@ LEFT_OVER = {"left", "number", "name", "heading", "reason", "signature", "but", 
 _BREAKS = ("joiner", "but", "stop")
 _CLOSING_MARKS = (")", "]", '"', "'", "»", "*", ":")
 _WEEKS = listed(ENGLISH.numbers["weeks"])
+_TIMES_WORDS = listed(ENGLISH.numbers["times"])
 _LONGEST_SENTENCE = 60  # words, up to its Note
 _MOST_LINES_READ = 10_000
 _MOST_TRIES = 8_000  # at fitting a sentence, in one mail. That is far more than its most orders need
@@ -56,13 +57,9 @@ class Found:
     @property
     def is_slight(self) -> bool:
         """Chat is full of such: one word alone, or a guess that no verb or name bears out."""
-        is_one_word = len(self.words) == 1 and (not self.is_an_action or bool(self.fit.misspelt))
-        has_no_verb = self.is_an_action and not (self.sentence.has_verb or self.sentence.is_sure)
+        is_one_word = len(self.words) == 1 and (not self.sentence.is_an_action or bool(self.fit.misspelt))
+        has_no_verb = self.sentence.is_an_action and not (self.sentence.has_verb or self.sentence.is_sure)
         return is_one_word or has_no_verb or self.fit.is_unknown or self.sentence.kind == "change"
-
-    @property
-    def is_an_action(self) -> bool:
-        return bool(self.sentence.form) and self.sentence.kind not in ORDERS
 
 
 @dataclass(slots=True)
@@ -82,6 +79,7 @@ class Piece:
     words: list[str]
     found: list[Found] = field(default_factory=list)
     roles: set[str] = field(default_factory=set)  # of its other words
+    strays: list[tuple[str, str]] = field(default_factory=list)  # numbers after all that was found, with the next word
     is_a_question: bool = False
     is_a_heading: bool = False
     is_open: bool = False  # it ends its line, with no stop
@@ -105,7 +103,9 @@ class Scanner:
         fillers += [spelt(f"{word} {situation.week}") for word in _WEEKS]
         self._own_words = Phrases((words, "filler") for words in fillers)
         self._names = self.vocabulary.factions.phrases.first_words | self.vocabulary.stats.phrases.first_words
-        self._known = self._names | self._own_words.first_words | ROLES.first_words | {*_WEEKS, *FIGURES, "but"}
+        self._known = (
+            self._names | self._own_words.first_words | ROLES.first_words | {*_WEEKS, *_TIMES_WORDS, *FIGURES, "but"}
+        )
         self._known |= self.vocabulary.by_first_word.keys()
         self._pieces: dict[str, list[Piece]] = {}
         self._tries = 0
@@ -134,7 +134,7 @@ class Scanner:
             if part.role == "reason" and fitter.words[at] == "to" and not last_order:  # "we want to make a raid"
                 part = Part("filler", at, at + 1)
             found = self._sentence(fitter, at, last_order if is_fresh else None, is_fresh and part.role == "left")
-            if found and found.fit.end >= part.end:
+            if found and found.fit.end >= part.end and not self._is_a_lead_in(fitter, part, found):
                 part = Part("found", at, found.fit.end, found, part.role)
                 found_end = part.end
                 last_order = found.sentence.kind if found.sentence.form else last_order
@@ -143,6 +143,13 @@ class Scanner:
             is_fresh = part.role in _BREAKS or (is_fresh and part.role not in (*LEFT_OVER, "found"))
             at = part.end
             yield part
+
+    def _is_a_lead_in(self, fitter: Fitter, part: Part, found: Found) -> bool:
+        """As "try" is in "try to raid Birch", though it may also be an order's verb."""
+        if part.role != "filler" or not found.fit.skipped:
+            return False
+        later = (self._sentence(fitter, at, None, False) for at in range(part.end, min(found.fit.end, part.end + 4)))
+        return any(each and each.fit.is_exact and each.fit.end >= found.fit.end for each in later)
 
     def _other_word(self, fitter: Fitter, at: int) -> Part:
         word, names = fitter.words[at], (self.vocabulary.factions, self.vocabulary.stats)
@@ -165,7 +172,7 @@ class Scanner:
         vocabulary, word = self.vocabulary, fitter.words[at]
         sentences = vocabulary.by_first_word.get(word, [])
         is_a_name = word in self._names
-        if figure(word) or (is_a_name and word not in self._own_words.first_words):
+        if figure(word) or word in _TIMES_WORDS or (is_a_name and word not in self._own_words.first_words):
             sentences = sentences + vocabulary.without_a_verb
         if sentences:
             near = fitter.words[at : at + _LONGEST_SENTENCE]
@@ -255,11 +262,13 @@ def _piece(fitter: Fitter, parts: list[Part]) -> Piece:
     _account_for_courtesies(parts)
     _account_for_reasons(fitter, parts)
     words = fitter.words[parts[0].start : parts[-1].end]
+    after = list(takewhile(lambda part: not part.found, reversed(parts)))
     return Piece(
         fitter.text(parts[0].start, parts[-1].end),
         words,
         [part.found for part in parts if part.found],
         {part.role for part in parts},
+        [(fitter.words[part.start], fitter.word(part.end)) for part in reversed(after) if part.role == "number"],
         is_a_question=_is_a_question(fitter, parts),
         is_a_heading=words[-1] == ":" and not parts[-1].found,
         is_open=parts[-1].role != "stop",

@@ -56,6 +56,10 @@ class Sentence(NamedTuple):
         return isinstance(self.pieces[0], Choice)
 
     @property
+    def is_an_action(self) -> bool:
+        return bool(self.form) and self.kind not in ORDERS
+
+    @property
     def may_have_gaps(self) -> bool:
         """Whether it is still found with a few words left over inside it."""
         if self.form:
@@ -73,6 +77,7 @@ class NameList:
             for run in _runs(spelt(name)):
                 short[run].add(meaning)
                 short["".join(run),].add(meaning)
+                short[tuple(word for word in run if word not in SMALL) or run].add(meaning)
         exact = [*whole, *((spelt(name), meaning) for name, meaning in names.items())]
         exact = [(("".join(words),), meaning) for words, meaning in exact] + exact
         self.phrases = Phrases([*short.items(), *((words, {meaning}) for words, meaning in exact)])
@@ -151,7 +156,7 @@ class Vocabulary:
     def nearest_verb(self, word: str) -> str | None:
         """The verb that a word may be a slip for. A past tense is no slip."""
         if word not in self._nearest_verb:
-            is_odd = len(word) >= _SHORTEST - 1 and word not in self.known and not word.endswith("ed")
+            is_odd = len(word) >= _SHORTEST - 1 and (word,) not in ROLES.meanings and not word.endswith("ed")
             alike = [verb for verb in self.verbs if verb[0] == word[0]]
             self._nearest_verb[word] = nearest(word, alike, 0.66) if is_odd else None
         return self._nearest_verb[word]
