@@ -177,7 +177,8 @@ class Vocabulary:
         words = [
             (spelt(word), stat)
             for word, stat in others + beginnings
-            if word not in self.known and all(other == stat for beginning, other in beginnings if beginning == word)
+            if (word,) not in ROLES.meanings
+            and all(other == stat for beginning, other in beginnings if beginning == word)
         ]
         return NameList({stat: stat for stat in catalogue.stats}, words)
 
