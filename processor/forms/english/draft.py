@@ -54,11 +54,11 @@ class Draft:
                 yield Misread(text, UNCLEAR_ANSWER)
             elif not entry.doubt or not isinstance(statement, Meant):
                 yield statement
-            elif entry.doubt is Doubt.MUCH and has_likely:
+            elif (entry.doubt is Doubt.MUCH and has_likely) or (statement in known and not entry.may_come_twice):
                 if id(entry.piece) not in passed_on:
                     passed_on.add(id(entry.piece))
                     yield Words(text)
-            elif entry.may_come_twice or statement not in known:
+            else:
                 known.append(statement)
                 yield Asked(text, statement, entry.doubt is Doubt.SOME)
 

@@ -12,9 +12,10 @@ from processor.forms.english.layout import paragraphs
 from processor.forms.english.orders import Unsound, choice_of, how_to_write, lines_of, sound
 from processor.forms.english.scanning import Found, Piece, Scanner, TooLong
 from processor.forms.english.strays import with_stray_terms
-from processor.forms.english.vocabulary import has_sign
+from processor.forms.english.vocabulary import has_any_sign, has_sign
 from processor.forms.schema import MOST_LINES
 from processor.forms.statements import Misread, Ordered, Requested, RequestWord, Statement, Voted, Words
+from processor.forms.typed import Typed
 from processor.forms.words import spelt
 from processor.rules.names import prose
 
@@ -113,13 +114,21 @@ class _Reading:
             put_in_doubt(self.draft.orders[-1:], Doubt.SOME)  # as in "wait, that's wrong"
         elif not _is_no_letter(found, piece):
             lines = lines_of(found, self.reader)
-            earlier = [[each.typed] for each in self.draft.orders[-3:] if each.piece is piece]
-            if piece.is_plain or lines not in earlier:  # or else it is only spoken of twice
+            if not self._is_only_repeated(lines, piece):
                 self.tried += len(lines) - 1
                 doubt = max(doubt, self.corrections.make_way_for(lines[0], piece))
                 doubt = max(doubt, self.corrections.restate(lines[0], found, piece))
                 for typed in lines:
                     self.corrections.add_order(typed, piece, doubt)
+
+    def _is_only_repeated(self, lines: list[Typed], piece: Piece) -> bool:
+        """As in "Nothing from me, I pass". Only an action may be meant twice in one sentence."""
+        same = [each for each in self.draft.orders if [each.typed] == lines]
+        if lines[0].kind == "Pass":
+            return bool(same)
+        if has_any_sign("more", piece.words):
+            return False
+        return any(each.piece is piece and not (each.may_come_twice and piece.is_plain) for each in same)
 
     def _again(self, piece: Piece, doubt: Doubt) -> None:
         if not self.situation.last_week and not doubt:

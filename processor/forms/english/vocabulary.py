@@ -23,6 +23,7 @@ DOUBTS = {"doubt", "retraction", "hedge"}
 SIGNS = {name: Phrases((spelt(each), name) for each in listed(phrases)) for name, phrases in ENGLISH.signs.items()}
 SMALL = {spelt(word)[0] for word in listed(ENGLISH.words["small"])}
 FIGURES = {word: str(number) for number, word in enumerate(listed(ENGLISH.numbers["words"]))}
+FIGURES |= dict.fromkeys(listed(ENGLISH.numbers["two"]), "2")
 TIMES = Phrases(
     [((word,), number) for number, word in enumerate(listed(ENGLISH.numbers["times"]), 1)]
     + [
