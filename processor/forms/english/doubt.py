@@ -50,11 +50,18 @@ def _has_unclear_terms(found: Found, piece: Piece) -> bool:
     is_for_all = "Repeat" in cells or (found.is_elided and "Price" in cells)
     lacks_it = any(each.fit.cells.keys().isdisjoint(("Repeat", "Price")) for each in others)
     may_be_numbering = found.sentence.kind == "no" and "Lines" in cells and bool(others)  # "No 1 buy 2 Politics"
-    # In "they repay 6 each week" and "hire 2 workers at 6 per week", it may be the price that repeats.
-    may_be_a_rate = cells.keys() >= {"Price", "Repeat"} and (
-        "per" in found.words or (found.sentence.kind in ("Lend", "Borrow") and "Weeks" not in cells)
+    return (
+        may_be_numbering
+        or _may_be_a_rate(found)
+        or (is_shared and "each" not in piece.words)
+        or (is_for_all and lacks_it)
     )
-    return may_be_numbering or may_be_a_rate or (is_shared and "each" not in piece.words) or (is_for_all and lacks_it)
+
+
+def _may_be_a_rate(found: Found) -> bool:
+    """In "they repay 6 each week" and "hire 2 workers at 6 per week", it may be only the price that repeats."""
+    is_an_instalment = found.sentence.kind in ("Lend", "Borrow") and "for" not in found.words
+    return found.fit.cells.keys() >= {"Price", "Repeat"} and (is_an_instalment or "per" in found.words)
 
 
 def _may_mean_more(found: Found, scanner: Scanner) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from copy import copy
 from dataclasses import dataclass, field
 from itertools import dropwhile, takewhile
 from unicodedata import category
@@ -119,7 +120,7 @@ class Scanner:
             self._pieces[line] = [_piece(fitter, parts) for parts in _sentences(self._parts(fitter), fitter)]
             for first in self._pieces[line][:1]:
                 first.is_an_item = bool(bullet)
-        return self._pieces[line]
+        return [copy(piece) for piece in self._pieces[line]]  # a line that is typed twice is two lines
 
     def _parts(self, fitter: Fitter) -> Iterator[Part]:
         at, found_end, last_order, is_fresh = 0, 0, None, True
