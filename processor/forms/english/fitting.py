@@ -171,7 +171,7 @@ class Fitter:
             yield Fit(at + 1, {header: {word.upper()}})
         elif names := self._names_for(header, what):
             found = self._name(header, names, at, sentence.is_sure and sentence.has_verb and bool(sentence.form))
-            may_be_them = sentence.is_an_action or self.word(at - 1) in ("to", "from")
+            may_be_them = sentence.is_an_action or self.word(at - 1) in ("to", "from") or self.word(at + 1) == ":"
             if header == "With" and word in ("them", "em") and sentence.has_verb and may_be_them:
                 found = self._last_named(at)
             yield from self._several(found, names) if header == "With" and what != "anyone?" else found

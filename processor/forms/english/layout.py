@@ -69,11 +69,16 @@ def _without_a_signature(typed: list[list[Piece]], has_begun: bool) -> Paragraph
             has_an_order = any(found.sentence.form for found in piece.found)
             is_kept = has_an_order if is_its_line else _is_plainly_meant(piece)
             is_an_address = is_signed and not (has_an_order or piece.is_plain) and not piece.roles & DOUBTS
-            is_dropped = is_an_address or (is_in_footer and not is_kept)
+            is_dropped = is_an_address or (is_in_footer and not is_kept) or _asks_for_feedback(piece)
             paragraph.append(Piece(piece.text, piece.words, roles={"signature"}) if is_dropped else piece)
             is_signed = is_signed or (has_begun and "sign_off" in piece.roles and not piece.found)
             has_begun = has_begun or bool(piece.found)
     return paragraph
+
+
+def _asks_for_feedback(piece: Piece) -> bool:
+    """As "Shout if I've done it wrong!" does."""
+    return has_sign("feedback", piece.words, 0) and not (piece.found or has_any_sign("delay", piece.words))
 
 
 def _is_plainly_meant(piece: Piece) -> bool:

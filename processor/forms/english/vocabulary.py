@@ -79,11 +79,16 @@ class NameList:
                 short[run].add(meaning)
                 short["".join(run),].add(meaning)
                 short[tuple(word for word in run if word not in SMALL) or run].add(meaning)
+                short[tuple({"and": "&", "&": "and"}.get(word, word) for word in run)].add(meaning)
         exact = [*whole, *((spelt(name), meaning) for name, meaning in names.items())]
         exact = [(("".join(words),), meaning) for words, meaning in exact] + exact
         self.phrases = Phrases([*short.items(), *((words, {meaning}) for words, meaning in exact)])
         self._words = [phrase[0] for phrase in self.phrases.meanings if len(phrase) == 1]
         self._nearest: dict[str, set[str]] = {}
+        for name, meaning in names.items():
+            initials = "".join(word[0] for word in spelt(name) if word not in _NEVER_A_NAME)
+            if len(initials) > 1:
+                self._nearest.setdefault(initials, set()).add(meaning)
 
     def nearest(self, word: str) -> set[str]:
         if word not in self._nearest:
