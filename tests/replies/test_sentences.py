@@ -21,8 +21,8 @@ READER = reader_among()
 def test_every_line_prints_to_a_sentence_that_reads_back_as_itself(cells):
     assert READER.read(Typed(cells)).order
     (said,) = read(sentence(cells), READER)
-    if isinstance(said, Asked):  # such a Note might be meant as a term
-        assert cells["Note"] == "every week"
+    if isinstance(said, Asked):  # such a Note might be meant as a term, or for the GM
+        assert cells["Note"] == "every week" or "note to GM" in cells["Note"]
         said = said.meant
     assert READER.meaning(said.typed) == READER.meaning(Typed(cells))
 

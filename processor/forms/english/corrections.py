@@ -68,7 +68,7 @@ class Corrections:
     def restate(self, typed: Typed, found: Found, piece: Piece) -> Doubt:
         """An order may only sum up one above, in other words. Under "buy 4 Politics", "*3 Politics" mends it."""
         same = [each.piece for each in self.draft.orders if each.typed == typed and not each.doubt]
-        if any(other is piece or other.words != piece.words for other in same):
+        if any(other is piece or other.words != piece.words or "!" in piece.words for other in same):
             return Doubt.NONE if "again" in piece.words or has_any_sign("more", piece.words) else Doubt.SOME
         above = [each for each in self.draft.orders[-1:] if each.typed.subject == typed.subject]
         if same or not above or "Amount" not in typed.cells or above[0].is_last_weeks:

@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 from enum import IntEnum
 
+from processor.forms.english.fitting import STOPS, figure
 from processor.forms.english.layout import Paragraph
 from processor.forms.english.scanning import COURTESIES, Found, Piece, Scanner, TooLong
-from processor.forms.english.vocabulary import DOUBTS, ROLES, has_any_sign, has_sign
+from processor.forms.english.vocabulary import DOUBTS, ROLES, SIGNS, TIMES, has_any_sign, has_sign
 from processor.forms.words import spelt
 
 _SHORT_HEADING = 3  # words; with no more, it needs no colon
+_SIGNATURE = 8  # words, at most
 
 
 class Doubt(IntEnum):
@@ -66,20 +68,35 @@ def _may_be_a_rate(found: Found) -> bool:
 
 def _may_mean_more(found: Found, scanner: Scanner) -> bool:
     situation, form, note = scanner.situation, found.sentence.form, found.fit.cells.get("Note", "")
-    match found.sentence.kind:
-        case "Pass":  # "no action" may be their answer to an offer or a vote
-            return found.words[0] != "pass" and bool(situation.offers or situation.to_vote_on)
-        case "Rumour":  # it may be signed
-            return any(name in spelt(note)[-3:] for name in spelt(situation.writer)[:1])
-        case "New merchant":  # "new merchant soon"
-            return not note and min(found.fit.cells["Item"])[0].islower()
-    # A Note may hold a condition, which Bourse would not keep.
-    if not (note and form and form.cells.get("Note") == "note?"):
+    if found.sentence.kind == "Pass":  # "no action" may be their answer to an offer or a vote
+        return found.words[0] != "pass" and bool(situation.offers or situation.to_vote_on)
+    if found.sentence.kind == "New merchant":  # "new merchant soon"
+        return not note and min(found.fit.cells["Item"])[0].islower()
+    if not (form and note):
         return False
+    if form.told and _may_not_be_for_rivals(spelt(note), found.sentence.kind, situation.writer):
+        return True
+    return form.cells.get("Note") == "note?" and _may_change_its_order(note, scanner)
+
+
+def _may_not_be_for_rivals(note: tuple[str, ...], kind: str, writer: str) -> bool:
+    """It may be a placeholder, or have words for the GM. A rumour may be signed."""
+    is_a_placeholder = tuple(word for word in note if word not in STOPS) in SIGNS["placeholder"].meanings
+    is_signed = kind == "Rumour" and any(name in note[-_SIGNATURE:] for name in spelt(writer)[:1])
+    return is_a_placeholder or is_signed or has_any_sign("secret", note) or note[:1] == ("gm",)
+
+
+def _may_change_its_order(note: str, scanner: Scanner) -> bool:
+    """Bourse would keep no condition in a Note, and "Raid Cedar: no" or "Raid Cedar: failed" is no order."""
     try:
-        return any(each.roles & DOUBTS or each.is_a_question for each in scanner.pieces(note[:200]))
+        pieces = scanner.pieces(note[:200])
     except TooLong:
         return True
+    words = spelt(note[:200])
+    is_a_term = len(words) <= _SHORT_HEADING and any(figure(word) or (word,) in TIMES.meanings for word in words)
+    answers = any(found.sentence.kind in ("no", "withdraw", "Pass") for each in pieces for found in each.found)
+    has_doubts = any(each.roles & {*DOUBTS, "standing"} or each.is_a_question for each in pieces)
+    return is_a_term or answers or has_doubts or has_sign("inquiry", words, 0) or has_any_sign("verdict", words)
 
 
 def _under_headings(paragraphs: list[Paragraph]) -> Iterator[Doubt]:
@@ -151,7 +168,7 @@ def _bears_on_those_below(piece: Piece) -> bool:
 
 def _may_be_more_terms(piece: Piece) -> bool:
     """As "Five each at most." and "*Cedar" are, after an order."""
-    is_a_name = "name" in piece.roles and piece.roles <= {"name", "small", "joiner", "stop"}
+    is_a_name = "name" in piece.roles and piece.roles <= {"name", "small", "filler", "joiner", "stop"}
     has_terms = is_a_name or bool(piece.roles & {"number", "standing"})
     return has_terms and not (piece.found or piece.is_a_question or piece.is_a_heading or piece.roles & COURTESIES)
 

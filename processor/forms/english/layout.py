@@ -138,7 +138,10 @@ def _with_whole_note(piece: Piece, found: Found, line: str, below: deque[str], s
     if following and (not note or note.endswith((",", ":"))) and not _has_order(following, scanner):
         below.popleft()  # the letter itself is the next paragraph
     is_above_a_list = any(map(BULLET.match, islice(filter(None, islice(below, 2)), 1))) and not piece.is_an_item
-    heads_a_list = note.endswith(":") or (is_above_a_list and has_any_sign("list", spelt(note[-200:])))
+    sign = "list" if is_above_a_list else "proposal"
+    heads_a_list = note.endswith(":") or (
+        any(islice(below, 2 if is_above_a_list else 1)) and has_any_sign(sign, spelt(note[-200:]))
+    )
     is_sure = is_sure and not (is_told and heads_a_list)
     has_more = bool(below and below[0])
     if has_more and is_told:

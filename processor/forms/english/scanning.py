@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from copy import copy
 from dataclasses import dataclass, field
-from itertools import dropwhile, takewhile
+from itertools import dropwhile, pairwise, takewhile
 from unicodedata import category
 
 from processor.forms.english.fitting import STOPS, Fit, Fitter, figure
@@ -135,6 +135,8 @@ class Scanner:
             if part.role == "reason" and fitter.words[at] == "to" and not last_order:  # "we want to make a raid"
                 part = Part("filler", at, at + 1)
             found = self._sentence(fitter, at, last_order if is_fresh else None, is_fresh and part.role == "left")
+            if found and part.role == "hedge" and not found.sentence.is_sure:  # "pick one" picks no coin
+                found = None
             if found and found.fit.end >= part.end and not self._is_a_lead_in(fitter, part, found):
                 part = Part("found", at, found.fit.end, found, part.role)
                 found_end = part.end
@@ -252,6 +254,7 @@ def _clauses(parts: list[Part]) -> Iterator[list[Part]]:
 def _piece(fitter: Fitter, parts: list[Part]) -> Piece:
     for clause in _clauses(parts):
         _drop_slight_sentences(fitter, clause)
+        _mark_what_is_spoken_of(fitter, clause)
     is_negated = False
     for part in parts:
         ends_a_clause = part.role in _BREAKS and fitter.words[part.start] not in ("and", "&")
@@ -282,6 +285,25 @@ def _is_a_question(fitter: Fitter, parts: list[Part]) -> bool:
     if first and has_any_sign("request", fitter.words[parts[0].start : first.start + 2]):
         return not has_any_sign("please", fitter.words[parts[0].start : parts[-1].end])
     return any(part.role == "stop" and fitter.words[part.start] == "?" for part in parts)
+
+
+def _mark_what_is_spoken_of(fitter: Fitter, clause: list[Part]) -> None:
+    """Nothing is ordered by "Thanks for the 3 Insight", nor surely by "Happy banquet" or "The raid on Birch"."""
+    is_polite = is_thanked_for = False
+    for before, part in pairwise(clause):
+        words = fitter.words[before.start : before.end]
+        is_thanked_for = (is_thanked_for and before.role == "small") or (
+            is_polite and words in (["for"], ["for", "the"])
+        )
+        is_polite = before.role in COURTESIES or (is_polite and before.role in ("small", "filler"))
+        if part.found and is_thanked_for:
+            part.role, part.found = "left", None
+        elif (
+            part.found
+            and part.found.sentence.is_an_action
+            and (words == ["the"] or (is_polite and before.role != "filler"))
+        ):
+            part.found.sentence = part.found.sentence._replace(is_sure=False)
 
 
 def _drop_slight_sentences(fitter: Fitter, clause: list[Part]) -> None:
