@@ -136,7 +136,7 @@ def check(folder: "Folder", notify: bool, play_here: bool, no_fetch: bool, corre
 @click.option("--as", "name", required=True, metavar="NAME", help="The delegate: their name, or their address.")
 @click.argument("text", nargs=-1, required=True)
 def enter(folder: "Folder", name: str, text: tuple[str, ...]) -> int:
-    """Enter a delegate's words as if they had sent them in a reply. Each TEXT is a line.
+    """Enter a delegate's words as if they had sent them in a reply. Each TEXT is a paragraph.
 
     For example: bourse enter . --as Ann "buy 3 Insight" "yes 2"
     """

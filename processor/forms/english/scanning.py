@@ -16,9 +16,9 @@ from processor.forms.english.vocabulary import (
     ROLES,
     NameList,
     Sentence,
-    Vocabulary,
     has_any_sign,
     has_sign,
+    vocabulary_of,
 )
 from processor.forms.lines import LineReader
 from processor.forms.schema import ENGLISH, ORDERS
@@ -97,7 +97,7 @@ class Scanner:
     """For one reply."""
 
     def __init__(self, reader: LineReader, situation: Situation) -> None:
-        self.reader, self.situation, self.vocabulary = reader, situation, Vocabulary(reader.directory)
+        self.reader, self.situation, self.vocabulary = reader, situation, vocabulary_of(reader.directory)
         own, everyone = reader.directory.charters[reader.faction].name, self.vocabulary.factions.phrases.meanings
         fillers = [words for words, meant in everyone.items() if meant == {own}]
         fillers += [*situation.merchants.phrases.meanings, *NameList({situation.writer: ""}).phrases.meanings]

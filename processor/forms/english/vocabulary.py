@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from processor.forms.patterns import Choice, Piece, Slot, pattern
@@ -204,3 +204,9 @@ class Vocabulary:
         if what.endswith("champion"):
             return self.champions
         return {"rival": self.factions, "own merchant": self.merchants}.get(what)
+
+
+@lru_cache(maxsize=1)
+def vocabulary_of(directory: Directory) -> Vocabulary:
+    """All the replies of a pass share one, since making it takes longer than reading a reply."""
+    return Vocabulary(directory)
