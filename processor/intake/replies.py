@@ -24,7 +24,7 @@ from processor.intake.situations import in_view, situation_of
 from processor.orderbook.book import OrderBook
 from processor.orderbook.changes import Change, Confirmed, Discarded, Held, Question, Remark, Said, Update
 from processor.orderbook.history import still_held, to_ask_about
-from processor.orderbook.questions import as_sentence, replaced_questions, without_idle_questions
+from processor.orderbook.questions import as_sentence, replaced_questions, terms_accepted, without_idle_questions
 from processor.orderbook.replies import InView, reply_changes
 from processor.orderbook.speaker import Sender
 from processor.problems import counted, shorten
@@ -189,15 +189,16 @@ class _Changes:
         sender = Sender(replace(update, written=written), 0, voters, column, self.delegate.name)
         self.changes += reply_changes(log, sender, said, view, self.reader)
         for asked in (each for each in said if isinstance(each, Asked)):
-            self.changes.append(self._question(asked, book))
+            meant = as_sentence(asked.meant, book, self.week.briefs(self.team.id), self.delegate.id)
+            self.changes.append(self._question(asked, meant + terms_accepted(asked.meant, log, view, self.reader)))
 
-    def _question(self, asked: Asked, book: OrderBook) -> Held:
+    def _question(self, asked: Asked, meant: str) -> Held:
         return Held(
             f"{len(self.book.log)} {len(self.changes)} {self.reply.update.source}",
             shorten(asked.words, 300),
             "asked",
             shown=self.seen or 0,
-            lines=(as_sentence(asked.meant, book, self.week.briefs(self.team.id), self.delegate.id),),
+            lines=(meant,),
             asked=Question(self.week.number, asked.meant, asked.is_likely),
         )
 

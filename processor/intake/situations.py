@@ -30,6 +30,7 @@ def situation_of(week: OpenWeek, team: Team, delegate: Delegate, view: InView, a
     others = [line for line in others if line.number in (view.lines or ())]
     unvoted = [line for line in others if plain_vote(line.votes.get(column or "")) not in ("yes", "no")]
     meant = [each.asked.meant for each in asked if each.asked]
+    loans = [offer for offer in offers_shown(book.log).values() if "Weeks" in offer.answer.cells]
     return Situation(
         week.number,
         delegate.name,
@@ -45,6 +46,7 @@ def situation_of(week: OpenWeek, team: Team, delegate: Delegate, view: InView, a
         ],
         last_week=_played_last_week(week, team),
         letters=list(offers_shown(book.log)),
+        loans=[name for each in loans for name in (each.letter, str(each.answer.cells["With"]))],
         shown=view.lines,
         # With nothing else to answer, a bare No is a change of mind.
         to_vote_on=[line.number for line in (unvoted if unvoted or asked or view.offers else others)],

@@ -72,6 +72,14 @@ def as_sentence(meant: Meant, book: OrderBook, briefs: list[Brief], delegate: st
             return " ".join([meant.word, *map(str, meant.numbers or ["all"])])
 
 
+def terms_accepted(meant: Meant, log: Log, view: InView, reader: LineReader) -> str:
+    """To follow the sentence of an Accept, which does not show them."""
+    if not (isinstance(meant, Ordered) and meant.typed.kind == "Accept"):
+        return ""
+    offer = offer_named(meant.typed, log, view.offers, reader)
+    return "" if isinstance(offer, str) else f" ({sentence(offer.answer.cells)})"
+
+
 def replaced_questions(held: Sequence[Held], said: Sequence[Statement]) -> list[Held]:
     """A question gives way to later words on its subject or, if it was unlikely anyway, to any later order."""
     meant = [each.meant if isinstance(each, Asked) else each for each in said if isinstance(each, Asked | Meant)]

@@ -55,6 +55,19 @@ def test_each_accept_is_a_line_of_its_own_but_one_offer_is_accepted_once(game):
     assert game.amounts("Ash", 1) == [10, 5]
 
 
+def test_an_accept_that_is_asked_about_shows_its_terms(game):
+    writes(game, "Bo", "sell 2 Politics to Ash at 3")
+    assert "Asked: accept Birch (buy 2 Politics from Birch at 3)" in writes(game, "Ann", "We accept Birch's loan")
+    writes(game, "Ann", "confirm")
+    assert game.amounts("Ash", 1) == [2]
+
+
+def test_a_loan_is_accepted_by_that_name(game):
+    writes(game, "Bo", LOAN)
+    writes(game, "Ann", "We accept Birch's loan")
+    assert game.amounts("Ash", 1) == [10]
+
+
 def test_an_offer_that_has_gone_enters_nothing(game):
     writes(game, "Bo", LOAN)
     offer = last_mail(game, "Ann")

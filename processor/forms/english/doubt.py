@@ -70,6 +70,8 @@ def _may_mean_more(found: Found, scanner: Scanner) -> bool:
     situation, form, note = scanner.situation, found.sentence.form, found.fit.cells.get("Note", "")
     if found.sentence.kind == "Pass":  # "no action" may be their answer to an offer or a vote
         return found.words[0] != "pass" and bool(situation.offers or situation.to_vote_on)
+    if found.sentence.kind == "accept" and not {"loan", "credit"}.isdisjoint(found.words):  # it may be a sale
+        return set(found.fit.cells.get("Offer", situation.offers)).isdisjoint(situation.loans)
     if found.sentence.kind == "New merchant":  # "new merchant soon"
         return not note and min(found.fit.cells["Item"])[0].islower()
     if not (form and note):

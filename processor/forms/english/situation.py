@@ -1,6 +1,6 @@
 """What a reply may lean on: the order book, and the mail that it answers."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -41,6 +41,7 @@ class Situation:
     lines: Sequence[Listed] = ()
     last_week: Sequence[Typed] = ()  # the orders that were played then
     letters: Sequence[str] = ()  # of all the week's offers
+    loans: Collection[str] = ()  # of the offers that are loans, the letters and the factions' names
     # The rest is of the mail that is being answered.
     shown: Sequence[int] | None = ()  # its lines; None if it was of another week
     to_vote_on: Sequence[int] = ()
