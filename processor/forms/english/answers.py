@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from processor.forms.english.orders import Unsound, only
-from processor.forms.english.scanning import Found
+from processor.forms.english.pieces import Found
 from processor.forms.english.situation import Listed, Situation
 from processor.forms.statements import Declining, Meant, Ordered, Requested, Voted
 from processor.forms.typed import Typed

@@ -4,7 +4,7 @@ from processor.forms.english.answers import one_line
 from processor.forms.english.doubt import Doubt
 from processor.forms.english.draft import Draft, put_in_doubt
 from processor.forms.english.orders import cells_of, sound
-from processor.forms.english.scanning import Found, Piece
+from processor.forms.english.pieces import Found, Piece
 from processor.forms.english.situation import Situation
 from processor.forms.english.vocabulary import has_any_sign
 from processor.forms.lines import LineReader

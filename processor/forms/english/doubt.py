@@ -5,7 +5,8 @@ from enum import IntEnum
 
 from processor.forms.english.fitting import STOPS, figure
 from processor.forms.english.layout import Paragraph
-from processor.forms.english.scanning import COURTESIES, Found, Piece, Scanner, TooLong
+from processor.forms.english.pieces import COURTESIES, Found, Piece
+from processor.forms.english.scanning import Scanner, TooLong
 from processor.forms.english.vocabulary import DOUBTS, ROLES, SIGNS, TIMES, has_any_sign, has_sign
 from processor.forms.words import spelt
 

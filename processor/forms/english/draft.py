@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from processor.forms.english.doubt import Doubt
-from processor.forms.english.scanning import Piece
+from processor.forms.english.pieces import Piece
 from processor.forms.statements import Asked, Chose, Corrected, Meant, Misread, Ordered, Requested, Statement, Words
 from processor.forms.typed import Typed, scene_of
 

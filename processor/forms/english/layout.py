@@ -6,7 +6,8 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import islice, takewhile
 
-from processor.forms.english.scanning import BULLET, Found, Piece, Scanner, TooLong
+from processor.forms.english.pieces import Found, Piece
+from processor.forms.english.scanning import BULLET, Scanner, TooLong
 from processor.forms.english.vocabulary import DOUBTS, has_any_sign, has_sign
 from processor.forms.sentences import NEW_LINE
 from processor.forms.words import spelt

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from processor.forms.english.scanning import Found
+from processor.forms.english.pieces import Found
 from processor.forms.grid.contents import shown
 from processor.forms.lines import LineReader, read_pick
 from processor.forms.schema import MOST_LINES

@@ -10,7 +10,8 @@ from processor.forms.english.draft import UNCLEAR_ANSWER, Draft, put_in_doubt
 from processor.forms.english.fitting import figure
 from processor.forms.english.layout import paragraphs
 from processor.forms.english.orders import Unsound, choice_of, how_to_write, lines_of, sound
-from processor.forms.english.scanning import Found, Piece, Scanner, TooLong
+from processor.forms.english.pieces import Found, Piece
+from processor.forms.english.scanning import Scanner, TooLong
 from processor.forms.english.strays import with_stray_terms
 from processor.forms.english.vocabulary import has_any_sign, has_sign
 from processor.forms.schema import MOST_LINES

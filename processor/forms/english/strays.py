@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from processor.forms.english.fitting import figure, number_in
-from processor.forms.english.scanning import Piece
+from processor.forms.english.pieces import Piece
 from processor.forms.english.vocabulary import has_any_sign
 from processor.forms.schema import ENGLISH
 from processor.forms.words import listed
