@@ -15,7 +15,7 @@ from processor.rules.merchants.briefs import Brief, Terms
 from tests.support.game import STATS
 from tests.support.lines import RULES
 
-FACTIONS = ("Ash", "Birch", "Cedar", "Red Heron House", "Red Kite Company")
+FACTIONS = ("Ash", "Birch", "Cedar", "Red Heron House", "Red Kite Company", "Three Rivers Bank", "O’Neil & Co")
 _CAST = Cast(
     [Charter(name, name, STATS, Decimal(50)) for name in FACTIONS],
     [Champion("Brass Ida")],

@@ -127,7 +127,7 @@ class Scanner:
         elided = [
             (each, fit) for each in vocabulary.by_kind.get(last_order, ()) for fit in fitter.fits(each, at, False)
         ]
-        elided = [(each, fit) for each, fit in elided if fit.is_exact and "Amount" in fit.cells]
+        elided = [(each, fit) for each, fit in elided if not (fit.skipped or fit.is_unknown) and "Amount" in fit.cells]
         fits = elided + [(each, fit) for each in sentences for fit in fitter.fits(each, at)]
         if not fits and may_be_a_slip:
             fits = list(self._with_verb_mended(fitter, at))
@@ -154,12 +154,12 @@ class Scanner:
                 yield each, fit._replace(misspelt=fit.misspelt + 1)
 
 
-def _filled(fit: Fit) -> tuple[bool, int]:
-    """What follows a colon is a Note, even if it is "every week"."""
-    return "Note" in fit.cells, len(fit.cells)
+def _filled(fit: Fit) -> tuple[bool, int, int]:
+    """What follows a colon is a Note, even if it is "every week". But no Note starts in the middle of a name."""
+    return "Note" in fit.cells, len(fit.cells), -len(fit.cells.get("Note", ""))
 
 
 def _differ(one: Fit, other: Fit, sentence: Sentence) -> bool:
     """Whether two fits name different factions, as one called "Birch for 12" would make them."""
     is_a_faction = bool(sentence.form) and sentence.form is not ORDERS["Venture"]
-    return is_a_faction and one.cells.get("With") != other.cells.get("With")
+    return is_a_faction and sentence.is_sure and one.cells.get("With") != other.cells.get("With")

@@ -34,6 +34,7 @@ TIMES = Phrases(
     ]
 )
 
+_OTHER_SPELLING = {"and": "&", "&": "and"} | FIGURES
 _NEVER_A_NAME = SMALL | FIGURES.keys() | {"and", "to", "for", "at", "in", "on", "every", "each", "week", "we", "us"}
 
 
@@ -79,7 +80,7 @@ class NameList:
                 short[run].add(meaning)
                 short["".join(run),].add(meaning)
                 short[tuple(word for word in run if word not in SMALL) or run].add(meaning)
-                short[tuple({"and": "&", "&": "and"}.get(word, word) for word in run)].add(meaning)
+                short[tuple(_OTHER_SPELLING.get(word, word.replace("'", "")) for word in run)].add(meaning)
         exact = [*whole, *((spelt(name), meaning) for name, meaning in names.items())]
         exact = [(("".join(words),), meaning) for words, meaning in exact] + exact
         self.phrases = Phrases([*short.items(), *((words, {meaning}) for words, meaning in exact)])
@@ -98,10 +99,10 @@ class NameList:
 
 
 def _runs(words: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
-    """Each run of a name's words, with and without a closing s."""
-    edges = [at for at, word in enumerate(words) if word.isalpha() and word not in _NEVER_A_NAME]
-    for first in edges:
-        for last in (at for at in edges if at >= first):
+    """Each run of a name's words, with and without a closing s. A number may start one, as in "Three Rivers"."""
+    ends = [at for at, word in enumerate(words) if word[0].isalpha() and word not in _NEVER_A_NAME]
+    for first in (at for at, word in enumerate(words) if at in ends or word in FIGURES or word.isdigit()):
+        for last in (at for at in ends if at >= first):
             for ending in {words[last], words[last].removesuffix("s"), f"{words[last]}s"} - {""}:
                 yield (*words[first:last], ending)
 
