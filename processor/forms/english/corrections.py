@@ -42,6 +42,12 @@ class Corrections:
                 return sound(Typed(line.typed.cells | typed.cells | {"Amount": round(total, 2)}), self.reader)
         return None
 
+    def take_back(self, found: Found, doubt: Doubt) -> None:
+        """Words such as "scrap that" are probably of the last order, but may be of all."""
+        self.pending = found
+        put_in_doubt(self.draft.orders, doubt if "All" in found.fit.cells else Doubt.SOME)
+        put_in_doubt(self.draft.orders[-1:], doubt)
+
     def make_way_for(self, typed: Typed, piece: Piece) -> Doubt:
         """Take back what an order replaces, if it follows words such as "no wait"."""
         correction, self.pending = self.pending, None

@@ -105,14 +105,13 @@ class _Reading:
         elif kind == "instead" and found.fit.cells:
             self.draft.add(Voted("withdraw", (answers.one_line(found.fit.cells["Line"]).number,)), piece, doubt)
         elif kind in ("instead", "correction"):
-            self.corrections.pending = found
-            put_in_doubt(self.draft.orders[-1:], Doubt.MUCH if found.sentence.is_sure else Doubt.SOME)
+            self.corrections.take_back(found, Doubt.MUCH if found.sentence.is_sure else Doubt.SOME)
         else:
             self._answer(found, piece, doubt)
 
     def _order(self, found: Found, piece: Piece, doubt: Doubt) -> None:
         if found.sentence.kind == "Wait" and piece.words not in (found.words, [*found.words, "."]):
-            put_in_doubt(self.draft.orders[-1:], Doubt.SOME)  # as in "wait, that's wrong"
+            put_in_doubt(self.draft.orders, Doubt.SOME)  # as in "wait, that's wrong"
         elif not _is_no_letter(found, piece):
             lines = lines_of(found, self.reader)
             if not self._is_only_repeated(lines, piece):
@@ -153,8 +152,7 @@ class _Reading:
         if kind == "withdraw" and found.is_negated:
             return  # or the question would be the opposite of what they said
         if orders and kind in ("no", "withdraw") and cells.keys() <= {"All"}:
-            put_in_doubt(orders if cells else orders[-1:], Doubt.MUCH if piece.is_plain else Doubt.SOME)
-            self.corrections.pending = found
+            self.corrections.take_back(found, Doubt.MUCH if piece.is_plain else Doubt.SOME)
         elif not found.sentence.is_sure and not cells and (orders or len(piece.found) > 1 or not piece.is_plain):
             return  # the "OK" of "OK, buy 3 Insight"
         elif isinstance(answer := answers.answer(found, self.situation), Requested):
