@@ -148,9 +148,12 @@ def _drop_slight_sentences(fitter: Fitter, clause: list[Part]) -> None:
     kinds = {part.found.sentence.kind for part in clause if part.found}
     is_chat = any(part.role in (*LEFT_OVER, *DOUBTS) for part in takewhile(_is_no_reason, clause))
     is_talk = any(has_sign("talk", fitter.words, part.start) and not part.found for part in clause)
+    chat_start = next((part.start for part in clause if part.role == "left"), len(fitter.words))
     for part in clause:
-        if not (found := part.found) or found.sentence.kind in ("instead", "correction", "again"):
+        if not (found := part.found) or found.sentence.kind in ("instead", "again"):
             continue
+        if found.sentence.kind == "correction" and (found.sentence.is_sure or part.start < chat_start):
+            continue  # unlike the "actually" of "What does it actually do?"
         is_bare = not found.fit.cells and found.sentence.kind in ("yes", "no", "withdraw")
         has_no_verb = not found.sentence.has_verb or len(found.words) == 1
         if (is_chat and (found.is_slight or (has_no_verb and is_talk))) or (is_bare and len(kinds) > 1):
