@@ -191,12 +191,12 @@ class Fitter:
             found = [(end, meant) for end, meant in found if self.word(end) in _QUOTES] or found
         yield from (Fit(end, {header: meant}) for end, meant in found)
         is_odd = word[0].isalpha() and word not in self.vocabulary.known and word not in self.vocabulary.synonyms
-        if (
-            may_guess and not found and word in names.phrases.first_words and self.word(at + 1).isalpha()
-        ):  # its second word may be misspelt
+        if found or not may_guess:
+            return
+        if word in names.phrases.first_words and self.word(at + 1).isalpha():  # its second word may be misspelt
             if close := names.nearest(word + self.word(at + 1)):
                 yield Fit(at + 2, {header: close}, misspelt=1)
-        elif may_guess and is_odd and not found:
+        elif is_odd:
             if close := names.nearest(word):
                 yield Fit(at + 1, {header: close}, misspelt=1)
             else:

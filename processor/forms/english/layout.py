@@ -138,13 +138,12 @@ def _with_whole_note(piece: Piece, found: Found, line: str, below: deque[str], s
     following = below[1] if len(below) > 1 and not below[0] else ""
     if following and (not note or note.endswith((",", ":"))) and not _has_order(following, scanner):
         below.popleft()  # the letter itself is the next paragraph
-    is_above_a_list = any(map(BULLET.match, islice(filter(None, islice(below, 2)), 1))) and not piece.is_an_item
-    sign = "list" if is_above_a_list else "proposal"
-    heads_a_list = note.endswith(":") or (
-        any(islice(below, 2 if is_above_a_list else 1)) and has_any_sign(sign, spelt(note[-200:]))
-    )
-    is_sure = is_sure and not (is_told and heads_a_list)
     has_more = bool(below and below[0])
+    is_above_a_list = any(map(BULLET.match, islice(filter(None, islice(below, 2)), 1))) and not piece.is_an_item
+    is_a_proposal = has_more and has_any_sign("proposal", spelt(note[-200:]))
+    promises_more = has_any_sign("list", spelt(note[-200:])) if is_above_a_list else is_a_proposal
+    heads_a_list = note.endswith(":") or promises_more
+    is_sure = is_sure and not (is_told and heads_a_list)
     if has_more and is_told:
         is_above_an_order = _has_order(below[0], scanner)
         is_above_a_letter = is_above_an_order and bool(_note_in(scanner.pieces(below[0])))

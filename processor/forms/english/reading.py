@@ -133,8 +133,8 @@ class _Reading:
     def _again(self, piece: Piece, doubt: Doubt) -> None:
         if not self.situation.last_week and not doubt:
             raise Unsound("Your faction played no orders last week, apart from any standing ones.")
-        if any(entry.is_last_weeks for entry in self.draft.orders):  # as in "Same again, like last week"
-            put_in_doubt([entry for entry in self.draft.orders if entry.is_last_weeks], doubt)
+        if repeated := [entry for entry in self.draft.orders if entry.is_last_weeks]:  # "Same again, like last week"
+            put_in_doubt(repeated, doubt)
             return
         for typed in self.situation.last_week:
             self.draft.add(Ordered(sound(typed, self.reader)), piece, doubt).is_last_weeks = True
