@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from processor.workers import end_with_parent
+from processor.workers import CAN_FORK, end_with_parent
 
 R = TypeVar("R")
 
@@ -23,9 +23,8 @@ class TooMuch(Exception):
 class Guard:
     """Each job is given the `shared` values first. The process serves job after job, and is replaced if one fails."""
 
-    def __init__(self, *shared: object, afresh: bool = False) -> None:
-        """With `afresh` the process is never a fork of this one, and need not be closed."""
-        self._shared, self._afresh = shared, afresh
+    def __init__(self, *shared: object) -> None:
+        self._shared = shared
         self._process: Any = None
         self._pipe: Any = None
 
@@ -55,9 +54,9 @@ class Guard:
         """A failure here is this computer's and not the job's, so it is not a TooMuch."""
         from multiprocessing import get_context
 
-        context: Any = get_context("fork" if sys.platform == "linux" and not self._afresh else "spawn")
+        context: Any = get_context("fork" if CAN_FORK else "spawn")
         self._pipe, theirs = context.Pipe()
-        process = context.Process(target=_serve, args=(theirs, self._shared), daemon=self._afresh)
+        process = context.Process(target=_serve, args=(theirs, self._shared))
         process.start()
         theirs.close()
         self._process = process

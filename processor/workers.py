@@ -11,6 +11,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 THREADS = 16
+CAN_FORK = sys.platform == "linux"  # on a Mac it is not safe
 
 _job: Any = None
 
@@ -44,14 +45,13 @@ def on_cores(label: str, job: Callable[[T], R], items: Sequence[T], worth_it: in
     It takes more where workers cannot be forked, and each must import everything afresh.
     """
     cores = min(os.cpu_count() or 1, 8)
-    can_fork = sys.platform == "linux" and "excelize" not in sys.modules  # its Go runtime hangs in a forked process
-    if len(items) < (worth_it if can_fork else 4 * worth_it) or cores == 1:
+    if len(items) < (worth_it if CAN_FORK else 4 * worth_it) or cores == 1:
         yield from map(job, items)
         return
     from concurrent.futures import ProcessPoolExecutor
     from multiprocessing import get_context
 
-    context = get_context(None if can_fork else "spawn")
+    context = get_context("fork" if CAN_FORK else "spawn")
     with ProcessPoolExecutor(cores, context, initializer=_start_worker, initargs=(job,)) as pool:
         yield from progress(label, pool.map(_do, items, chunksize=max(1, len(items) // (16 * cores))), len(items))
 

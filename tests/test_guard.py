@@ -20,7 +20,8 @@ from processor.guard import Guard, TooMuch
 )
 def test_a_job_that_is_too_much_is_stopped_and_the_next_is_done(program, seconds, monkeypatch):
     monkeypatch.setattr(guard, "MOST_MEMORY", 2**26)
-    with closing(Guard(afresh=True)) as guarded:
+    monkeypatch.setattr(guard, "CAN_FORK", False)  # a fork of pytest would report the crash as its own
+    with closing(Guard()) as guarded:
         with pytest.raises(TooMuch):
             guarded.run(exec, program, {}, seconds=seconds)
         assert guarded.run(abs, -1, seconds=60) == 1

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from processor.campaign.open_week import OpenWeek
 from processor.campaign.records import Delegate, Shown
 from processor.campaign.team import Team, vote_column
-from processor.channels.xlsx.recalculate import recalculate
+from processor.forms.formulas.recalculate import recalculate
 from processor.forms.grid.contents import Contents, Tab
 from processor.forms.grid.stamp import Stamp, read_stamp
 from processor.forms.lines import LineReader

@@ -82,7 +82,7 @@ class Table(Layout):
     def __init__(self, tab: Tab, schema: Sequence[Column]) -> None:
         super().__init__(tab.name, schema, {})
         if tab.unread:
-            raise BookError(f"{tab.unread} cells from A1. Delete what is far off.", tab.name)
+            raise BookError(tab.unread, tab.name)
         self.tab = tab
         self._headers = {fold(header): header for header in self.schema}
         self.header_row = self._find_header_row()

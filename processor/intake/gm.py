@@ -15,7 +15,7 @@ from processor.campaign.open_week import GM_MISSING, OpenWeek, gm_home, workbook
 from processor.campaign.records import Setup
 from processor.campaign.settings import FILE, Settings, load_settings
 from processor.campaign.store import Store
-from processor.channels.xlsx.recalculate import recalculate
+from processor.forms.formulas.recalculate import recalculate
 from processor.forms.gm_roster import RosterReader
 from processor.forms.gm_tabs import tab_name
 from processor.forms.gm_week import GmWeek, read_gm_week

@@ -29,7 +29,7 @@ def with_rows(file, rows, word=b"word", tabs=1):
     parts = unpacked(file)
     for name in (SHEET.replace("1", str(number + 1)) for number in range(tabs)):
         parts[name] = parts[name].replace(b"</sheetData>", rows + b"</sheetData>")
-    return packed(parts | {"xl/sharedStrings.xml": parts["xl/sharedStrings.xml"].replace(b"word", word)})
+    return packed({name: part.replace(b">word<", b">%s<" % word) for name, part in parts.items()})
 
 
 def grid(rows, cell):

@@ -124,6 +124,6 @@ def test_workers_that_start_afresh_as_on_windows_give_the_same_files(tmp_path):
     game = Game.new(tmp_path / "game", [faction(f"F{number}") for number in range(24)])
     forked = game.clone(tmp_path / "forked")
     forked.run()
-    script = "import multiprocessing as m; m.set_start_method('spawn'); from processor.cli import main; main()"
+    script = "from processor import cli, workers; workers.CAN_FORK = False; cli.main()"
     subprocess.run([sys.executable, "-c", script, "run", game.root, "--week", "1"], check=True, capture_output=True)
     assert timeless(game) == timeless(forked)

@@ -6,7 +6,7 @@ import pytest
 
 from processor.channels.google.book import GoogleBook
 from processor.channels.xlsx.book import XlsxBook
-from processor.channels.xlsx.details import with_details
+from processor.channels.xlsx.copying import with_details
 from processor.forms.grid.book import edit
 from processor.forms.grid.contents import ErrorValue, Formula, Tab, shown
 from processor.forms.grid.plan import ColumnPlan, Plan, TabPlan

@@ -7,9 +7,9 @@ import xlsxwriter
 
 from processor.channels.xlsx.package import Package, packed, unpacked
 from processor.channels.xlsx.read import read_file
-from processor.channels.xlsx.recalculate import recalculate
+from processor.forms.formulas.recalculate import recalculate
+from processor.forms.formulas.text import tabs_named
 from processor.forms.grid.contents import Formula, Unreadable
-from processor.forms.grid.formulas import tabs_named
 from tests.support.game import editing, rewrite
 from tests.support.replies import answer
 

@@ -135,7 +135,7 @@ def test_a_file_that_cannot_be_edited_is_kept_and_its_faction_plays_on(game):
     with editing(game.book("Ash")) as workbook:
         workbook.create_sheet("Mine")["A1"] = "plans"
     game.orders("Ash", give(1, "Birch"))
-    rewrite(game.book("Ash"), b"<sheetFormatPr ", b'<sheetFormatPr zeroHeight="perhaps" ')
+    rewrite(game.book("Ash"), b"</cellXfs>", b"</cellXfs><unclosed>")
     original = game.book("Ash").read_bytes()
     assert "made again from its cells" in game.do("run")
     assert [path.read_bytes() for path in game.root.glob("archive/originals/*")] == [original]

@@ -4,7 +4,7 @@ import openpyxl
 import pytest
 from openpyxl.worksheet.table import Table
 
-from tests.support.game import Game, editing, faction, give, rewrite
+from tests.support.game import Game, editing, faction, give, rewrite, saved
 
 
 @pytest.mark.parametrize("from_inbox", [False, True])
@@ -67,6 +67,7 @@ def test_a_tab_name_too_long_for_excel_is_shortened(game):
     with editing(copy := game.returned("Ash", "reply.xlsx")) as workbook:
         workbook.create_sheet("Plans")["A1"] = "kept"
     rewrite(copy, b'name="Plans"', b'name="Our plans for the rest of the season"')
+    saved(game.book("Ash"))  # so that the copy cannot take its place, and the tab is copied into it
     game.run()
     assert game.cells("Ash", "Our plans for the rest of the s") == "kept"
 

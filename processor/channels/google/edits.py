@@ -5,9 +5,9 @@ from datetime import date, time, timedelta
 from itertools import groupby
 
 from processor.channels.google.safety import Guarded, Json, Notes, keep, new_id, row_digest, value_digest, write_notes
+from processor.forms.formulas.text import all_formulas, tabs_named
 from processor.forms.grid import stamp
 from processor.forms.grid.contents import Cell, Contents, ErrorValue, Formula, Place, Tab, Unreadable
-from processor.forms.grid.formulas import all_formulas, tabs_named
 from processor.forms.grid.plan import ROWS_WITH_DROPDOWNS, STYLES, ColumnPlan, Plan, Styled, TabPlan, arranged
 
 _CELL = "userEnteredValue,userEnteredFormat"

@@ -3,13 +3,15 @@
 from pathlib import Path
 
 from processor import files
-from processor.channels.xlsx.details import with_details
-from processor.channels.xlsx.engine import Uneditable, safely
-from processor.channels.xlsx.package import LARGEST_FILE
+from processor.channels.xlsx.package import DAMAGE, LARGEST_FILE
 from processor.channels.xlsx.read import read_file
 from processor.forms.grid.book import BookError, Unsettled
 from processor.forms.grid.contents import Contents
 from processor.forms.grid.plan import Plan
+
+
+class Uneditable(BookError):
+    """Something in a file makes no sense."""
 
 
 class XlsxBook:
@@ -52,6 +54,8 @@ class XlsxBook:
         try:
             return as_file(contents, plan)
         except Uneditable as error:
+            from processor.channels.xlsx.copying import with_details
+
             if not contents.file:
                 raise
             original = self.originals / f"{self.path.stem[:60]}-{contents.fingerprint()}.xlsx"
@@ -72,15 +76,9 @@ def as_file(contents: Contents, plan: Plan | None = None) -> bytes:
     """Any workbook as an xlsx file, after the plan if there is one."""
     if contents.file is not None and not plan:
         return contents.file
-    plan = plan or Plan([])
-    planned = {*(tab.name for tab in plan.tabs), *plan.remove}
-    has_own_tabs = contents.file and any(tab.name not in planned for tab in contents.tabs)
-    if has_own_tabs or any(tab.source for tab in plan.tabs):
-        return safely(_edited, contents, plan)
-    return _edited(contents, plan)
-
-
-def _edited(contents: Contents, plan: Plan) -> bytes:
     from processor.channels.xlsx.edit import edited
 
-    return edited(contents, plan)
+    try:
+        return edited(contents, plan or Plan([]))
+    except DAMAGE as error:
+        raise Uneditable("something in it cannot be edited.") from error

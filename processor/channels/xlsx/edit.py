@@ -1,159 +1,163 @@
-"""Applying a plan to an xlsx file. Only the tabs that it changes are opened, and every other part stays as it was."""
+"""Applying a plan to an xlsx file. Every part that it does not change keeps its bytes."""
 
 import re
+from collections.abc import Mapping
+from functools import cache
 from html import unescape
-from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any
+from io import BytesIO
 
-import excelize
-
-from processor.channels.xlsx.engine import opened
-from processor.channels.xlsx.package import STRINGS, TAB_LIST, TAB_PARTS, Package, Parts, packed, trimmed, unpacked
+from processor.channels.xlsx.copying import copy_tab
+from processor.channels.xlsx.markup import LINK_ID, add, as_part, child, elements, parse, recount
+from processor.channels.xlsx.package import (
+    FORMULA,
+    PROPERTIES,
+    STRINGS,
+    STYLESHEET,
+    TAB_LIST,
+    Package,
+    links_part,
+)
+from processor.channels.xlsx.parts import Parts
+from processor.channels.xlsx.patching import has_changes, patch
 from processor.channels.xlsx.read import NEVER_SAVED
-from processor.channels.xlsx.tabs import TabWriter, has_changes
-from processor.forms.grid.contents import Contents
-from processor.forms.grid.formulas import tabs_named
+from processor.channels.xlsx.styles import with_our_styles
+from processor.channels.xlsx.whole_tabs import whole_tab
+from processor.forms.formulas.text import tabs_named
+from processor.forms.grid import stamp
+from processor.forms.grid.contents import Contents, Tab
 from processor.forms.grid.plan import Plan, TabPlan, arranged
-from processor.forms.grid.stamp import read_stamp
 
-# Stands in for a tab while the file is open, so that excelize neither reads nor rewrites it.
-_STAND_IN = b'<worksheet xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"><sheetData/></worksheet>'
-_DISGUISE = "worksheets/standing-in-for-"
-_NEVER = f"{NEVER_SAVED:%Y-%m-%dT%H:%M:%SZ}"
-# A print area names its tab by position, which excelize does not update when tabs move.
-_OWNER = re.compile(rb'(?<=localSheetId=")\d+')
-_BUILT_IN_NAME = re.compile(rb'<definedName [^>]*name="_xlnm[^<]*')  # a print area goes with its tab
-_SELECTED = re.compile(rb"""tabSelected=["'](?:1|true)["']""")
+_FORMULA_ORDER = "xl/calcChain.xml"
+_PRINT_AREA = re.compile(rb'<definedName [^>]*name="_xlnm[^<]*')  # such a name goes with its tab
+_SELECTED = re.compile(rb""" tabSelected=["'](?:1|true)["']""")
 
 
 def edited(contents: Contents, plan: Plan) -> bytes:
-    if contents.file is None:
-        return _as_new_file(contents, plan)
-    package, held = Package(contents.file), {tab.name: tab for tab in contents.tabs}
-    parts = {name: package.read(name) for name in package.names}
-    opening = {tab.name for tab in plan.tabs if tab.name in held and has_changes(tab, held[tab.name])}
-    closed = {part: parts[part] for name, part in package.tabs.items() if name not in opening}
-    parts |= {package.tabs[name]: trimmed(parts[package.tabs[name]], name) for name in opening}
-    in_use = _in_use(package, parts, plan.remove) if plan.remove else set()
-    remove = [name for name in plan.remove if name not in in_use]
-    with opened(packed(_with_stand_ins(parts, closed), compressed=False)) as workbook:
-        writer = TabWriter(workbook, {*held, *(tab.name for tab in plan.tabs)} - set(remove))
-        for tab in plan.tabs:
-            if tab.name in opening or tab.name not in held:
-                writer.write(tab, held.get(tab.name))
-        selected = _arrange(workbook, plan, remove, set(held))
-        parts, order = _saved(workbook, package.has_macros), workbook.get_sheet_list()
-    before = [name for name in package.tabs if name not in remove]
-    parts[TAB_LIST] = _OWNER.sub(lambda found: b"%d" % order.index(before[int(found[0])]), parts[TAB_LIST])
-    parts[TAB_PARTS] = parts[TAB_PARTS].replace(_DISGUISE.encode(), b"")
-    for name, part in closed.items():
-        if parts.pop(_disguised(name), None):  # two tabs that are selected at once would both get what is typed in one
-            parts[name] = _SELECTED.sub(b'tabSelected="0"', part, count=1) if selected else part
-    parts |= {name: package.read(name) for name in package.names if name.startswith("xl/theme/")}
-    for name, ranges in writer.moved_lists.items():
-        parts[package.tabs[name]] = _with_ranges(parts[package.tabs[name]], ranges)
-    return packed(_without_old_token(parts, contents, plan))
-
-
-def _with_stand_ins(parts: Parts, closed: Parts) -> Parts:
-    listed = _disguised(parts[TAB_PARTS].decode()).encode()
-    others = {name: part for name, part in parts.items() if name not in closed}
-    return others | {_disguised(name): _STAND_IN for name in closed} | {TAB_PARTS: listed}
-
-
-def _disguised(path: str) -> str:
-    """excelize crashes on moving any tab of a workbook that has a chart for a tab, and knows those by their folder."""
-    return re.sub(r"(?:chart|dialog|macro)sheets/", _DISGUISE + r"\g<0>", path)
-
-
-def _as_new_file(contents: Contents, plan: Plan) -> bytes:
-    """For a workbook that has no file: there is none yet, or it is a Google Sheet."""
-    if contents.tabs:
+    if contents.file is None and contents.tabs:  # a Google Sheet, or another kind of file
         names: list[str] = []
         for each in contents.tabs:
             names.append(_legal_name(each.name, names))
-        copies = [TabPlan(name, hidden=tab.hidden, source=tab) for name, tab in zip(names, contents.tabs, strict=True)]
-        return _as_new_file(Contents(), Plan(copies))
-    with opened(None) as workbook:
-        workbook.set_default_font("Arial")  # every system has a font of its widths
-        workbook.set_sheet_name(workbook.get_sheet_name(0), plan.tabs[0].name)
-        workbook.set_doc_props(excelize.DocProperties(creator="Bourse", created=_NEVER))
-        writer = TabWriter(workbook, {tab.name for tab in plan.tabs})
-        for tab in plan.tabs:
-            writer.write(tab, None)
-        _arrange(workbook, plan, [], set())
-        return packed(_saved(workbook, has_macros=False))
+        plan = Plan(
+            [TabPlan(name, hidden=tab.hidden, source=tab) for name, tab in zip(names, contents.tabs, strict=True)]
+        )
+        contents = Contents()
+    return _Edit(Package(contents.file or _new_file(plan.tabs[0].name)), contents, plan).as_file()
+
+
+@cache
+def _new_file(first_tab: str) -> bytes:
+    from openpyxl import Workbook
+
+    workbook = Workbook()
+    workbook.worksheets[0].title, workbook.properties.creator = first_tab, "Bourse"
+    workbook.properties.created = NEVER_SAVED.replace(tzinfo=None)
+    workbook.save(file := BytesIO())
+    parts = Parts(Package(file.getvalue()))
+    parts.remove(TAB_LIST, "xl/theme/theme1.xml")
+    # Widths are measured in the first font, and every system has one of Arial's widths.
+    child(parts.xml(STYLESHEET), "fonts")[0][:] = elements('<sz val="11"/><name val="Arial"/>')
+    return parts.as_file()
 
 
 def _legal_name(name: str, taken: list[str]) -> str:
     """Google allows names that Excel does not."""
-    legal = re.sub(r"[\[\]:*?/\\]|^'|'$", "_", name[:31])
+    legal = re.sub(r"[\[\]:*?/\\\x00-\x1f]|^'|'$", "_", name[:31])
     return f"{legal[:26]} {len(taken)}" if legal.lower() in map(str.lower, taken) else legal
 
 
-def _in_use(package: Package, parts: Parts, going: list[str]) -> set[str]:
-    """Without a tab that a formula, a name or a chart draws on, Excel would offer to repair the file."""
-    their_parts, pieces = {package.tabs[tab] for tab in going}, set()
-    for name, part in parts.items():
-        if name.endswith(".xml") and name not in their_parts and (b"!" in part or b' sheet="' in part):
-            pieces |= {each for each in _BUILT_IN_NAME.sub(b"", part).split(b"<") if b"!" in each or b"sheet=" in each}
-    text = unescape(b"<".join(pieces).decode(errors="replace"))
-    tables = {tab for tab in going if b"<tablePart " in parts[package.tabs[tab]] or f'sheet="{tab}"' in text}
-    return tables | tabs_named(text, list(package.tabs))
+class _Edit:
+    def __init__(self, package: Package, contents: Contents, plan: Plan) -> None:
+        self.package, self.contents, self.plan, self.parts = package, contents, plan, Parts(package)
+        self.workbook, self.part_of = self.parts.xml(TAB_LIST), dict(package.tabs)
+        self.entries = {each.get("name", ""): each for each in child(self.workbook, "sheets")}
+        self.planned = [tab.name for tab in plan.tabs]
+        self.going = (self.part_of.keys() & plan.remove) - self._in_use() if plan.remove else set()
 
+    def as_file(self) -> bytes:
+        parts, held = self.parts, {tab.name: tab for tab in self.contents.tabs}
+        parts.bytes[STYLESHEET], numbers = with_our_styles(parts.bytes[STYLESHEET])
+        changing = [
+            tab for tab in self.plan.tabs if tab.output or tab.name not in held or has_changes(tab, held[tab.name])
+        ]
+        self._forget_formula_order([*self.going, *(tab.name for tab in changing if tab.name in held)])
+        for tab in changing:
+            self._write(tab, held.get(tab.name), numbers)
+        self._arrange()
+        child(self.workbook, "calcPr").set("fullCalcOnLoad", "1")  # people's formulas may draw on the pages
+        for modified in parts.xml(PROPERTIES).iter("{*}modified") if PROPERTIES in parts.bytes else ():
+            modified.text = f"{NEVER_SAVED:%Y-%m-%dT%H:%M:%SZ}"  # so that only a person's save gives it a date
+        # A text stays in the file's table of texts after its cell has changed, and a token must not.
+        if self.plan.token and STRINGS in parts.bytes and len(old := stamp.read_stamp(self.contents).token) >= 32:
+            parts.bytes[STRINGS] = parts.bytes[STRINGS].replace(old.encode(), b"")
+        return parts.as_file()
 
-def _arrange(workbook: Any, plan: Plan, remove: list[str], held: set[str]) -> bool:
-    """Show, hide, remove and order the tabs. Returns whether another is now the one that opens first."""
-    for tab in plan.tabs:
-        if tab.hidden is False:
-            workbook.set_sheet_visible(tab.name, True)
-    active = workbook.get_sheet_name(workbook.get_active_sheet_index())
-    for name in remove:
-        workbook.delete_sheet(name)
-    hiding = [tab.name for tab in plan.tabs if tab.hidden]
-    select = plan.arrange or active in (*hiding, *remove)
-    if plan.arrange:
-        _put_in_order(workbook, arranged([name for name in workbook.get_sheet_list() if name in held], plan))
-    if select:
-        shown = [tab.name for tab in plan.tabs if not tab.hidden and workbook.get_sheet_visible(tab.name)]
-        workbook.set_active_sheet(workbook.get_sheet_index(shown[0]) if shown else 0)
-    for name in hiding:
-        if workbook.get_sheet_visible(name):
-            workbook.set_sheet_visible(name, False)
-    return select
+    def _in_use(self) -> set[str]:
+        """Without a tab that a formula, a name or a chart draws on, Excel would offer to repair the file."""
+        going = {self.part_of[tab]: tab for tab in self.plan.remove if tab in self.part_of}
+        parts = self.parts.bytes | {TAB_LIST: _PRINT_AREA.sub(b"", self.parts.bytes[TAB_LIST])}
+        others = [part for name, part in parts.items() if name.endswith(".xml") and name not in going]
+        before_marks = {piece[piece.rfind(b"<") + 1 :] for part in others for piece in part.split(b"!")[:-1]}
+        used = tabs_named(unescape(b"!\n".join([*before_marks, b""]).decode(errors="replace")), list(self.part_of))
+        pivots = b"".join(part for name, part in parts.items() if name.startswith("xl/pivotCache/"))
+        has_a_table = {tab for part, tab in going.items() if b"tablePart " in parts[part]}
+        return used | has_a_table | {tab for tab in going.values() if f'sheet="{tab}"'.encode() in pivots}
 
+    def _forget_formula_order(self, changing: list[str]) -> None:
+        """Excel makes this list again if it is missing, but not if it names a formula that has gone."""
+        if _FORMULA_ORDER in self.parts.bytes and any(FORMULA.search(self.package.sheet(tab)) for tab in changing):
+            self.parts.remove(TAB_LIST, _FORMULA_ORDER)
 
-def _put_in_order(workbook: Any, wanted: list[str]) -> None:
-    order = workbook.get_sheet_list()
-    if order != wanted:
-        workbook.set_active_sheet(0)  # which gives every tab the view that moving takes for granted
-    for at, tab in enumerate(wanted):
-        if order[at] != tab:
-            workbook.move_sheet(tab, order[at])
-            order.insert(at, order.pop(order.index(tab)))
+    def _write(self, tab: TabPlan, held: Tab | None, numbers: Mapping[str, int]) -> None:
+        parts = self.parts
+        if tab.name not in self.part_of:
+            self.part_of[tab.name], id = parts.add(TAB_LIST, "worksheet", "xl/worksheets/sheet{}.xml", b"")
+            number = max((int(each.attrib["sheetId"]) for each in self.entries.values()), default=0) + 1
+            entry = {"name": tab.name, "sheetId": str(number), LINK_ID: id}
+            self.entries[tab.name] = add(child(self.workbook, "sheets"), "sheet", **entry)
+        part = self.part_of[tab.name]
+        if tab.output and links_part(part) not in parts.bytes:
+            parts.bytes[part] = whole_tab(tab, numbers)
+            return
+        sheet = parse(self.package.sheet(tab.name) if held else whole_tab(tab, numbers))
+        if tab.output:  # someone has put a chart or a comment on this page
+            child(sheet, "sheetData")[:] = list(child(parse(whole_tab(tab, numbers)), "sheetData"))
+            tab = TabPlan(tab.name, unmerge=held.merges if held else [])
+        elif tab.source:
+            copy_tab(tab.source, sheet, parts, part, numbers, {*self.part_of, *self.planned} - self.going)
+        patch(sheet, tab, held, numbers)
+        parts.bytes[part] = as_part(sheet)
 
+    def _arrange(self) -> None:
+        """Show, hide, remove and order the tabs. A print area names its tab by position, and so does the view."""
+        before, view = list(self.package.tabs), child(child(self.workbook, "bookViews"), "workbookView")
+        order = [name for name in before if name not in self.going]
+        order = arranged(order, self.plan) if self.plan.arrange else list(dict.fromkeys(order + self.planned))
+        child(self.workbook, "sheets")[:] = [self.entries[name] for name in order]
+        for name in self.going:
+            self.parts.remove(TAB_LIST, self.part_of[name])
+        for tab in (tab for tab in self.plan.tabs if tab.hidden is not None):
+            self.entries[tab.name].set("state", "hidden" if tab.hidden else "visible")
+        for defined in self.workbook.findall("{*}definedNames/*[@localSheetId]"):
+            if (owner := before[int(defined.attrib["localSheetId"])]) in order:
+                defined.set("localSheetId", str(order.index(owner)))
+            else:
+                child(self.workbook, "definedNames").remove(defined)
+        recount(self.workbook, "definedNames")
+        active = self._select(order, "".join(before[int(view.get("activeTab", 0)) :][:1]))
+        view.attrib.update({"activeTab": str(order.index(active)), "firstSheet": "0"})
 
-def _saved(workbook: Any, has_macros: bool) -> Parts:
-    about = workbook.get_doc_props()
-    about.modified = _NEVER  # so that only a person's save gives it a date
-    workbook.set_doc_props(about)
-    workbook.set_calc_props(excelize.CalcPropsOptions(full_calc_on_load=True))
-    with TemporaryDirectory() as folder:
-        path = Path(folder) / f"workbook.{'xlsm' if has_macros else 'xlsx'}"
-        workbook.save_as(str(path))
-        return unpacked(path.read_bytes())
-
-
-def _with_ranges(part: bytes, ranges: dict[str, str]) -> bytes:
-    """Point dropdowns at lists that have grown or moved. excelize can add a dropdown, but not change one."""
-    replacements = {f">{old}<".encode(): f">{new}<".encode() for old, new in ranges.items()}
-    return re.sub(b"|".join(map(re.escape, replacements)), lambda found: replacements[found[0]], part)
-
-
-def _without_old_token(parts: Parts, contents: Contents, plan: Plan) -> Parts:
-    """A text stays in the file's table of texts after its cell has changed, and a token must not."""
-    old = read_stamp(contents).token.encode()
-    if len(old) >= 32 and plan.token and STRINGS in parts:
-        return parts | {STRINGS: parts[STRINGS].replace(old, plan.token.encode())}
-    return parts
+    def _select(self, order: list[str], active: str) -> str:
+        """The tab to open at. If two were selected, both would get what is typed in one."""
+        parts, planned = self.parts.bytes, self.planned
+        shown = [name for name in order if self.entries[name].get("state", "visible") == "visible"]
+        theirs = [name for name in shown if name not in planned and _SELECTED.search(parts[self.part_of[name]])]
+        if theirs:  # which stays selected, since Bourse changes nothing on someone's own tab
+            active = active if active in theirs else theirs[0]
+        elif self.plan.arrange or active not in shown:
+            active = next(name for name in [*planned, *order] if name in shown)
+        for name in planned:
+            part = _SELECTED.sub(b"", parts[self.part_of[name]], count=1)
+            if name == active:
+                part = re.sub(rb"(<(?:\w+:)?sheetView) (?![^>]*tabSelected)", rb'\1 tabSelected="1" ', part, count=1)
+            parts[self.part_of[name]] = part
+        return active

@@ -1,15 +1,38 @@
-"""What calamine leaves out of a tab: which cells are formulas or struck through, and which rows are hidden."""
+"""What calamine leaves out of a tab: which cells are formulas or struck through, hidden rows, and tables."""
 
 import re
-from xml.etree.ElementTree import Element
+from collections.abc import Iterator
+from contextlib import suppress
 
-from processor.channels.xlsx.package import FORMULA, Package, parse
-from processor.forms.grid.contents import Formula, Tab, Unreadable, place_of
+from processor.channels.xlsx.markup import TRUE, Element, parse
+from processor.channels.xlsx.package import DAMAGE, FORMULA, Package, within_limit_on_text
+from processor.forms.grid.contents import Formula, Place, Tab, place_of, reference
 
 _HIDDEN_ROW = re.compile(rb"""[<:]row [^>]*hidden=["'][1t]""")
-_STRIKE = re.compile(rb"""[<:]strike(?! val=["'][0f])""")
+_STRIKE = re.compile(rb"""strike(?<=[<:]strike)(?! val=["'][0f])""")
 _CORNERS = re.compile(r"([A-Z]{1,3}\d{1,7}):([A-Z]{1,3}\d{1,7})")
-_TRUE = ("1", "true")
+
+
+def rows_of(sheet: Element) -> dict[int, Element]:
+    """A row or a cell that does not say where it is follows the one before. It is made to say so."""
+    rows, index = {}, -1
+    for row in sheet.iterfind("{*}sheetData/{*}row"):
+        rows[index := int(row.get("r", index + 2)) - 1] = row
+        row.set("r", str(index + 1))
+    return rows
+
+
+def cells_of(row: Element) -> dict[int, Element]:
+    cells, column = {}, -1
+    for cell in row.iterchildren("{*}c"):
+        if "r" not in cell.attrib:
+            cell.set("r", reference(int(row.attrib["r"]) - 1, column + 1))
+        cells[column := place_of(cell.get("r", ""))[1]] = cell
+    return cells
+
+
+def all_cells(sheet: Element) -> Iterator[tuple[Place, Element]]:
+    return (((index, at), cell) for index, row in rows_of(sheet).items() for at, cell in cells_of(row).items())
 
 
 def struck_styles(styles: bytes) -> set[str]:
@@ -18,43 +41,52 @@ def struck_styles(styles: bytes) -> set[str]:
         return set()
     root = parse(styles)
     strikes = (font.find("{*}strike") for font in root.iterfind("{*}fonts/{*}font"))
-    fonts = {str(at) for at, strike in enumerate(strikes) if strike is not None and strike.get("val", "1") in _TRUE}
+    fonts = {str(at) for at, strike in enumerate(strikes) if strike is not None and strike.get("val", "1") in TRUE}
     return {str(at) for at, style in enumerate(root.iterfind("{*}cellXfs/{*}xf")) if style.get("fontId") in fonts}
 
 
 def add_markings(tab: Tab, part: bytes, struck: set[str]) -> None:
+    """A formula that was filled down is given the text of the first, which is all that the file has."""
     is_struck = bool(struck) and not struck.isdisjoint(map(bytes.decode, set(re.findall(rb""" s=["'](\d+)""", part))))
-    if not (is_struck or FORMULA.search(part) or _HIDDEN_ROW.search(part)):
+    if not (is_struck or FORMULA.search(part) or (b"hidden" in part and _HIDDEN_ROW.search(part))):
         return
-    root, index = parse(part), -1
-    prefix, shared = root.tag.removesuffix("worksheet"), {}
-    for row in root.iter(f"{prefix}row"):
-        index, column = int(row.get("r", index + 2)) - 1, -1
-        if row.get("hidden") in _TRUE:
-            tab.hidden_rows.add(index)
-        for cell in row:
-            column = place_of(cell.attrib["r"])[1] if "r" in cell.attrib else column + 1
-            if (formula := cell.find(f"{prefix}f")) is not None:
-                if formula.text:
-                    shared[formula.get("si")] = f"={formula.text}"
-                _add_formula(tab, index, column, shared.get(formula.get("si"), "="), cell, prefix)
-            if cell.get("s") in struck and tab.get(index, column) is not None:
-                tab.struck.add((index, column))
+    sheet, shared, length = parse(part), {}, 0
+    tab.hidden_rows = {index for index, row in rows_of(sheet).items() if row.get("hidden") in TRUE}
+    for (row, at), cell in all_cells(sheet):
+        if (formula := next(cell.iterchildren("{*}f"), None)) is not None:
+            if formula.text:
+                shared[formula.get("si")] = f"={formula.text}"
+            text, value = shared.get(formula.get("si"), "="), tab.get(row, at)
+            if value is None and cell.get("t") == "str" and cell.find("{*}v") is not None:
+                value = ""
+            tab.rows.setdefault(row, {})[at] = Formula(text, value)  # type: ignore[arg-type]
+            tab.has_arrays |= formula.get("t") in ("array", "dataTable")
+            tab.filled_down.update([(row, at)] if formula.get("t") == "shared" else [])
+            within_limit_on_text(length := length + len(text))
+        if cell.get("s") in struck and tab.get(row, at) is not None:
+            tab.struck.add((row, at))
     tab.rows = {index: dict(sorted(cells.items())) for index, cells in sorted(tab.rows.items())}
 
 
-def add_table_headers(tab: Tab, package: Package) -> None:
-    for table in package.tables(tab.name):
-        corners = _CORNERS.fullmatch(table.get("ref", ""))
-        if corners and table.get("headerRowCount") != "0":
-            (top, left), (_, right) = map(place_of, corners.groups())
-            tab.table_headers |= {(top, at) for at in range(left, right + 1)}
+def give_formulas_their_own_text(sheet: Element) -> dict[Place, str]:
+    """Those that were filled down, so that none depends on the first. Returns their texts."""
+    from openpyxl.formula.translate import Translator
+
+    first, texts = {}, {}
+    for place, cell in all_cells(sheet):
+        for formula in (each for each in cell.iterchildren("{*}f") if each.get("t") == "shared"):
+            if formula.text:
+                first[formula.get("si")] = Translator(f"={formula.text}", reference(*place))
+            texts[place] = first[formula.get("si")].translate_formula(reference(*place))
+            formula.attrib.clear()
+            formula.text = texts[place][1:]
+    return texts
 
 
-def _add_formula(tab: Tab, row: int, column: int, text: str, cell: Element, prefix: str) -> None:
-    """A formula that was filled down is given the text of the first, which is all that the file has."""
-    value = tab.get(row, column)
-    if value is None and cell.get("t") == "str" and cell.find(f"{prefix}v") is not None:
-        value = ""
-    if not isinstance(value, Formula | Unreadable):
-        tab.rows.setdefault(row, {})[column] = Formula(text, value)
+def add_tables(tab: Tab, package: Package) -> None:
+    with suppress(*DAMAGE):  # with a damaged table, its cells can still be read
+        for table in package.linked(tab.name, "table"):
+            tab.tables.append(table.get("displayName", ""))
+            if (corners := _CORNERS.fullmatch(table.get("ref", ""))) and table.get("headerRowCount") != "0":
+                (top, left), (_, right) = map(place_of, corners.groups())
+                tab.table_headers |= {(top, at) for at in range(left, right + 1)}

@@ -4,13 +4,12 @@ import posixpath
 import re
 import zlib
 from collections.abc import Mapping
-from contextlib import suppress
+from functools import lru_cache
 from io import BytesIO
-from xml.etree.ElementTree import Element, ParseError, fromstring
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
+from processor.channels.xlsx.markup import LINK_ID, STANDARD, Element, parse, within_limit
 from processor.forms.grid.book import BookError
-from processor.forms.grid.contents import place_of
 
 LARGEST_FILE = 10 * 2**20
 LARGEST_UNPACKED = 100 * 2**20
@@ -18,20 +17,17 @@ MOST_TABS = 256
 MOST_CELLS = 300_000
 MOST_CELLS_ON_A_TAB = 100_000
 MOST_FORMULAS = 100_000
-MOST_TAGS = 2_000_000
 MOST_TEXT = 20_000_000
-MOST_LAID_OUT = 250_000
 SAVE_AS_XLSX = "Open it, choose Save As, and pick Excel Workbook (.xlsx)."
+DAMAGE = (SyntaxError, LookupError, ValueError, BadZipFile, zlib.error)  # what a part that makes no sense raises
 
-Parts = dict[str, bytes]
-TAB_LIST, TAB_PARTS, STRINGS = "xl/workbook.xml", "xl/_rels/workbook.xml.rels", "xl/sharedStrings.xml"
-_READ_WITH_THE_TABS = (TAB_LIST, STRINGS, "xl/styles.xml", TAB_PARTS, "_rels/.rels", "docProps/core.xml")
+TAB_LIST, STRINGS, STYLESHEET = "xl/workbook.xml", "xl/sharedStrings.xml", "xl/styles.xml"
+TYPES, PROPERTIES = "[Content_Types].xml", "docProps/core.xml"
+_READ_WITH_THE_TABS = (TAB_LIST, STRINGS, STYLESHEET, PROPERTIES, "xl/_rels/workbook.xml.rels", "_rels/.rels")
+FORMULA = re.compile(rb"f(?<=[<:]f)[ >/]")
 _SHARED_TEXT = re.compile(rb't="s"[^>]*><v>(\d{1,9})<')
-FORMULA = re.compile(rb"[<:]f[ >/]")
+_STRICT = re.compile(rb"http://purl\.oclc\.org/ooxml/(\w+)/")
 _MANY_BLANKS = 100_000
-_PLACE = re.compile(rb""" r=["']([A-Z]{0,3})(\d{1,7})["']""")
-_BLANK = re.compile(rb"<c [^>]*(?:/>|></c>)")
-_FAR_BLANK = re.compile(rb"""<c (?=[^>]*\br=["'][A-Z]{2})[^>]*(?:/>|></c>)""")
 
 
 class Package:
@@ -39,15 +35,18 @@ class Package:
         """This unpacks only the list of tabs."""
         if len(file) > LARGEST_FILE:
             raise BookError("it is over the limit of 10 MB. Remove any pictures or unused tabs.")
-        self._zip = ZipFile(BytesIO(file))
-        self.names = list(dict.fromkeys(self._zip.namelist()))
-        if sum(part.file_size for part in self._zip.infolist()) > LARGEST_UNPACKED or len(self.names) > 5000:
+        self._zip, self._is_strict = ZipFile(BytesIO(file)), False
+        self.names = {part.filename: part for part in self._zip.infolist()}
+        if sum(part.file_size for part in self.names.values()) > LARGEST_UNPACKED or len(self.names) > 5000:
             raise BookError("unpacked, it is over the limit of 100 MB or 5,000 parts. Remove any unused tabs.")
         if "content.xml" in self.names:
             raise BookError(f"it is an OpenDocument (.ods) file. {SAVE_AS_XLSX}")
         if TAB_LIST not in self.names:
             raise BookError(f"it is not an xlsx workbook. {SAVE_AS_XLSX}")
-        self.tabs = self._tabs()
+        self._is_strict = bool(_STRICT.search(self.read(TAB_LIST)))
+        self.workbook = parse(self.read(TAB_LIST))
+        parts = {link.get("Id"): part_at(TAB_LIST, link) for link in self.links(TAB_LIST)}
+        self.tabs = {tab.get("name", ""): parts[tab.get(LINK_ID)] for tab in self.workbook.iterfind("{*}sheets/*")}
         if len(self.tabs) > MOST_TABS:
             raise BookError(f"it is over the limit of {MOST_TABS} tabs. Remove any that are unused.")
 
@@ -55,105 +54,73 @@ class Package:
         """No more than the size that it declares is unpacked, so one that lies fails here."""
         if name not in self.names:
             return b""
-        with self._zip.open(name) as part:
-            return part.read(self._zip.getinfo(name).file_size + 1)
+        with self._zip.open(name) as file:
+            part = file.read(self.names[name].file_size + 1)
+        if self._is_strict:  # Excel's "Strict" format has other names for the same things
+            part = _STRICT.sub(STANDARD.encode() + rb"/\1/2006/", part).replace(b' conformance="strict"', b"")
+            return re.sub(rb"/(extended|custom)Properties", rb"/\1-properties", part)
+        return part
 
-    def _tabs(self) -> dict[str, str]:
-        """Each tab's part, by its name."""
-        targets = {each.get("Id"): each.get("Target", "") for each in parse(self.read(TAB_PARTS))}
-        tabs = {}
-        for sheet in parse(self.read(TAB_LIST)).iterfind("{*}sheets/{*}sheet"):
-            target = next(targets[value] for key, value in sheet.items() if key.endswith("}id"))
-            tabs[sheet.get("name", "")] = _part_at("xl", target)
-        return tabs
+    def sheet(self, tab: str) -> bytes:
+        """Formatting that runs down to the last row leaves a million empty cells, which are left out."""
+        sheet = self.read(self.tabs[tab]).replace(b'"></c>', b'"/>')
+        last_filled = max(sheet.rfind(b"</c>"), sheet.find(b"<sheetData>"))
+        start, end = sheet.find(b"<row ", last_filled), sheet.rfind(b"</sheetData>")
+        if 0 <= last_filled < start < end and sheet.count(b"<", start, end) > _MANY_BLANKS:
+            return sheet[:start] + sheet[end:]
+        return sheet
+
+    def links(self, owner: str) -> list[Element]:
+        return list(parse(self.read(links_part(owner)))) if links_part(owner) in self.names else []
+
+    def linked(self, tab: str, kind: str) -> list[Element]:
+        """The parts of one kind that hang from a tab, such as its tables."""
+        links = [each for each in self.links(self.tabs[tab]) if each.get("Type", "").endswith(f"/{kind}")]
+        return [parse(self.read(part_at(self.tabs[tab], each))) for each in links]
 
     @property
     def has_macros(self) -> bool:
-        return b"macroEnabled" in self.read("[Content_Types].xml")
+        return b"macroEnabled" in self.read(TYPES)
 
-    def tables(self, tab: str) -> list[Element]:
-        folder, name = posixpath.split(self.tabs[tab])
-        with suppress(ParseError, ValueError, BadZipFile, zlib.error):  # with a damaged table, its cells can be read
-            links = parse(self.read(f"{folder}/_rels/{name}.rels") or b"<none/>")
-            targets = [each.get("Target", "") for each in links if each.get("Type", "").endswith("/table")]
-            return [parse(self.read(_part_at(folder, target))) for target in targets]
-        return []
-
-    def trimmed(self) -> bytes:
-        """The file without the formatted empty cells that would be too many for excelize."""
-        parts = {name: self.read(name) for name in self.names}
-        return packed(parts | {name: trimmed(parts[name], tab) for tab, name in self.tabs.items()}, compressed=False)
-
-    def to_read(self) -> Parts:
+    def to_read(self) -> dict[str, bytes]:
         """The parts that hold cells, once they are known to be within the limits."""
-        sheets = {name: without_trailing_blanks(self.read(name)) for name in self.tabs.values()}
-        filled = [sheet.count(b"</c>") + sheet.count(b":c>") for sheet in sheets.values()]
-        if sum(filled) > MOST_CELLS or max(filled, default=0) > MOST_CELLS_ON_A_TAB:
-            limits = f"{MOST_CELLS_ON_A_TAB:,} filled cells on a tab, or {MOST_CELLS:,} in all"
-            raise BookError(f"it is over the limit of {limits}. Remove any unused tabs.")
-        if sum(len(FORMULA.findall(sheet)) for sheet in sheets.values()) > MOST_FORMULAS:
-            raise BookError(f"it is over the limit of {MOST_FORMULAS:,} formulas. Remove any unused tabs.")
+        sheets = {part: self.sheet(tab) for tab, part in self.tabs.items()}
         parts = sheets | {name: self.read(name) for name in _READ_WITH_THE_TABS if name in self.names}
-        _within_limit(sum(part.count(b"<") for part in parts.values()))
-        if _text_shown(parts.get(STRINGS, b""), list(sheets.values())) > MOST_TEXT:
-            raise BookError(f"its cells are over the limit of {MOST_TEXT:,} characters in all. Remove some long texts.")
+        if (tags := sum(part.count(b"<") for part in parts.values())) > MOST_FORMULAS:
+            filled = [sheet.count(b"</c>") + sheet.count(b":c>") for sheet in sheets.values()]
+            if sum(filled) > MOST_CELLS or max(filled, default=0) > MOST_CELLS_ON_A_TAB:
+                limits = f"{MOST_CELLS_ON_A_TAB:,} filled cells on a tab, or {MOST_CELLS:,} in all"
+                raise BookError(f"it is over the limit of {limits}. Remove any unused tabs.")
+            if sum(len(FORMULA.findall(sheet)) for sheet in sheets.values()) > MOST_FORMULAS:
+                raise BookError(f"it is over the limit of {MOST_FORMULAS:,} formulas. Remove any unused tabs.")
+            within_limit(tags)
+        if len(strings := parts.get(STRINGS, b"")) * tags > MOST_TEXT:
+            within_limit_on_text(_text_shown(strings, list(sheets.values())))
         return parts
 
 
-def _part_at(folder: str, target: str) -> str:
-    return posixpath.normpath(posixpath.join(folder, target)).lstrip("/")
+def links_part(owner: str) -> str:
+    folder, _, name = owner.rpartition("/")
+    return f"{folder}/_rels/{name}.rels"
 
 
-def _within_limit(tags: int) -> None:
-    if tags > MOST_TAGS:
-        raise BookError(
-            f"its cells and their formats are over the limit of {MOST_TAGS:,} pieces. "
-            "Clear the formatting of rows and columns that are not in use."
-        )
+def part_at(owner: str, link: Element) -> str:
+    return _joined(owner, link.get("Target", ""))
 
 
-def parse(part: bytes) -> Element:
-    _within_limit(part.count(b"<"))
-    if b"<!DOCTYPE" in part:  # no spreadsheet program writes one, and it could expand without end
-        raise ValueError
-    return fromstring(part)
+@lru_cache(maxsize=1000)
+def _joined(owner: str, target: str) -> str:
+    return posixpath.normpath(posixpath.join(posixpath.dirname(owner), target)).lstrip("/")
 
 
-def without_trailing_blanks(sheet: bytes, allowed: int = _MANY_BLANKS) -> bytes:
-    """Formatting that runs down to the last row leaves a million empty cells under the last one that is filled."""
-    last_filled = max(sheet.rfind(b"</c>"), sheet.find(b"<sheetData>"))
-    start, end = sheet.find(b"<row ", last_filled), sheet.rfind(b"</sheetData>")
-    if 0 <= last_filled < start < end and sheet.count(b"<", start, end) > allowed:
-        return sheet[:start] + sheet[end:]
-    return sheet
-
-
-def trimmed(sheet: bytes, tab: str) -> bytes:
-    """Without as many of its formatted empty cells as must go for excelize to open it, the furthest first."""
-    sheet = without_trailing_blanks(sheet)
-    if _laid_out(sheet) > MOST_LAID_OUT:
-        sheet = _FAR_BLANK.sub(b"", without_trailing_blanks(sheet, allowed=0))
-    if _laid_out(sheet) > MOST_LAID_OUT:
-        sheet = without_trailing_blanks(_BLANK.sub(b"", sheet), allowed=0)
-    if _laid_out(sheet) > MOST_LAID_OUT:
-        limit = f"{MOST_LAID_OUT:,} cells, counting the empty ones to the left of those that are filled"
-        raise BookError(f"its rows are over the limit of {limit}. Delete what is far off.", tab)
-    return sheet
-
-
-def _laid_out(sheet: bytes) -> int:
-    """excelize makes every row down to the last, and every cell of a row as far as its last."""
-    rows = cells = 0
-    for row in sheet.split(b"<row ")[1:]:
-        if last := _PLACE.search(b" " + row[max(row.rfind(b"<c "), 0) :]):
-            number, column = place_of((last[1] + last[2]).decode())
-            rows, cells = max(rows, number + 1), cells + column + 1
-    return rows + cells
+def within_limit_on_text(length: int) -> None:
+    if length > MOST_TEXT:
+        raise BookError(f"its cells are over the limit of {MOST_TEXT:,} characters in all. Remove some long texts.")
 
 
 def _text_shown(strings: bytes, sheets: list[bytes]) -> int:
     """A text is stored once, however many cells show it. This is at least the length of them all."""
-    lengths = [len(each) for each in re.split(rb"[/:]si>", strings)]
+    lengths = [len(each) for each in strings.replace(b":si>", b"/si>").split(b"/si>")]
     longest, uses = max(lengths), sum(sheet.count(b'"s"') + sheet.count(b"'s'") for sheet in sheets)
     if longest * uses <= MOST_TEXT:
         return longest * uses
@@ -161,7 +128,7 @@ def _text_shown(strings: bytes, sheets: list[bytes]) -> int:
     return sum(lengths[index] for index in found if index < len(lengths)) + longest * (uses - len(found))
 
 
-def unpacked(file: bytes) -> Parts:
+def unpacked(file: bytes) -> dict[str, bytes]:
     with ZipFile(BytesIO(file)) as archive:
         return {name: archive.read(name) for name in archive.namelist()}
 

@@ -8,23 +8,25 @@ from typing import Any
 
 from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
-from processor.channels.xlsx.markings import add_markings, add_table_headers, struck_styles
-from processor.channels.xlsx.package import SAVE_AS_XLSX, Package, packed
+from processor.channels.xlsx.markings import add_markings, add_tables, struck_styles
+from processor.channels.xlsx.package import FORMULA, SAVE_AS_XLSX, STYLESHEET, Package, packed
 from processor.forms.grid import stamp
 from processor.forms.grid.book import BookError
 from processor.forms.grid.contents import Cell, Contents, ErrorValue, Tab, place_of, reference
-from processor.rules.names import fold
 
 NEVER_SAVED = datetime(2000, 1, 1, tzinfo=UTC)  # the date in a file that Bourse wrote last
 MOST_AREA = 2_000_000  # calamine lays a tab out as a full rectangle, which one far-off cell makes enormous
 
 _FAR = re.compile(rb"""[ ]r=["'](?:[A-Z]{2,}\d|[A-Z]?\d{4})""")
-_FILLED_CELL = re.compile(rb"""[<:]c (?:[^>]*? )?r=["']([A-Z]{1,3})(\d{1,7})["'][^>]*(?<!/)>""")
+_FILLED_CELL = re.compile(rb"""[<:]c (?:[^>]*? )?r=["']([A-Z]{1,3})(\d{1,7})["'][^>]*(?<!/)>\s*<(?!/)""")
 _UNPLACED_CELL = re.compile(rb"[<:]c(?![^>]* r=)(?: [^>]*)?(?<!/)><[^/]*?(?:v|is|f)[ >]")
 
 
 def read_file(file: bytes, is_wanted: Callable[[str], bool] | None = None) -> Contents:
-    """`is_wanted` is asked about its token. If it says no, only the names of the other tabs are read."""
+    """Bourse's own pages are read only if a formula might draw on them.
+
+    `is_wanted` is asked about its token. If it says no, only the names of the other tabs are read.
+    """
     try:
         contents = _read(Package(file), is_wanted)
     except (BookError, KeyboardInterrupt, SystemExit):
@@ -41,24 +43,34 @@ def _read(package: Package, is_wanted: Callable[[str], bool] | None) -> Contents
         return named
     parts = package.to_read()
     workbook = CalamineWorkbook.from_filelike(BytesIO(packed(parts, compressed=False)))
-    struck, room, tabs = struck_styles(parts.get("xl/styles.xml", b"")), MOST_AREA, {}
-    for about in sorted(workbook.sheets_metadata, key=lambda about: fold(about.name) != fold(stamp.NAME)):
-        tab = tabs[about.name] = Tab(about.name, hidden=about.visible != SheetVisibleEnum.Visible)
-        part = parts[package.tabs[about.name]]
-        bottom, right = _corner(part)
+    struck, room = struck_styles(parts.get(STYLESHEET, b"")), MOST_AREA
+    sheets = {about.name: about for about in workbook.sheets_metadata}
+    contents = Contents([Tab(name, hidden=sheets[name].visible != SheetVisibleEnum.Visible) for name in package.tabs])
+    stamped, pages = contents.tab(stamp.NAME), list[str]()
+    for tab in sorted(contents.tabs, key=lambda tab: tab is not stamped):
+        if tab.name in pages:
+            continue
+        bottom, right = _corner(part := parts[package.tabs[tab.name]])
         if (bottom + 1) * (right + 1) > room:
-            corner = reference(bottom, right)
-            tab.unread = f"its cells reach as far as {corner}, which is over the limit of {MOST_AREA:,}"
-        elif about.typ == SheetTypeEnum.WorkSheet:
+            limit = f"the limit of {MOST_AREA:,} cells from A1. Delete what is far off."
+            tab.unread = f"its cells reach as far as {reference(bottom, right)}, which is over {limit}"
+        elif sheets[tab.name].typ != SheetTypeEnum.WorkSheet:
+            tab.unread = "it is a chart, and has no cells. Rename it."
+        else:
             room -= (bottom + 1) * (right + 1)
             read_cells(workbook, tab)
             add_markings(tab, part, struck)
-            add_table_headers(tab, package)
-        if is_wanted and len(tabs) == 1 and not is_wanted(stamp.read_stamp(Contents([tab])).token):
-            return Contents([tabs.get(name) or Tab(name) for name in package.tabs])
+            add_tables(tab, package)
+        if tab is stamped:
+            if is_wanted and not is_wanted(stamp.read_stamp(contents).token):
+                return contents
+            if not any(FORMULA.search(parts[name]) for name in package.tabs.values()):
+                pages = stamp.read_stamp(contents).pages
     saved = workbook.workbook_properties.modified
     saved = saved.replace(tzinfo=saved.tzinfo or UTC) if saved else NEVER_SAVED
-    return Contents([tabs[name] for name in package.tabs], saved=saved.timestamp() if saved > NEVER_SAVED else None)
+    contents.saved = saved.timestamp() if saved > NEVER_SAVED else None
+    contents.names = [(each.get("name", ""), each.text or "") for each in package.workbook.iter("{*}definedName")]
+    return contents
 
 
 def _corner(part: bytes) -> tuple[int, int]:

@@ -12,8 +12,8 @@ from processor.rules.names import fold
 
 def page_name(contents: Contents, borrowed: Mapping[str, Tab], name: str) -> str:
     """A page gives way to a tab of someone's own that has its name."""
-    held = borrowed.get(fold(name)) or contents.tab(name)
-    theirs = held and held.rows and (fold(name) in borrowed or not read_stamp(contents).owns(held))
+    held = contents.tab(name)
+    theirs = fold(name) in borrowed or (held and (held.rows or held.unread) and not read_stamp(contents).owns(held))
     return f"Bourse_{name}" if theirs and not name.startswith("Bourse_") else name
 
 

@@ -48,6 +48,9 @@ class Tab(Struct):
     comments: dict[Place, str] = {}
     merges: list[Span] = []
     struck: set[Place] = set()  # filled cells that are struck through
+    filled_down: set[Place] = set()  # formulas that share the text of the first of them
+    has_arrays: bool = False  # a formula on it may fill other cells
+    tables: list[str] = []  # their names
     table_headers: set[Place] = set()  # which must go on matching the names that their table has for its columns
     hidden_rows: set[int] = set()
     unread: str = ""  # why its cells were not read
@@ -79,6 +82,7 @@ class Contents(Struct):
     file: bytes | None = None  # the xlsx file that was read
     kept: list[int] = []  # the hidden tabs that a Sheet keeps from its last write
     saved: float | None = None  # when the file says that a person saved it
+    names: list[tuple[str, str]] = []  # those that the file defines, each with its formula
 
     @property
     def blank(self) -> bool:

@@ -8,7 +8,7 @@ from msgspec import json
 from processor.campaign.folder import Folder
 from processor.campaign.open_week import OpenWeek, workbook_at
 from processor.campaign.settings import Settings
-from processor.channels.xlsx.details import with_details
+from processor.channels.xlsx.copying import with_details
 from processor.forms.gm_tabs import columns_of, tab_name
 from processor.forms.grid import pages
 from processor.forms.grid.binding import bind, page_name

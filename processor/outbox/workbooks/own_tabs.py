@@ -5,13 +5,14 @@ from itertools import count
 from msgspec.structs import replace
 
 from processor.campaign.copies import own_tabs, own_tabs_changed
-from processor.channels.xlsx.details import with_details
-from processor.channels.xlsx.package import MOST_LAID_OUT, Package
+from processor.channels.xlsx.copying import with_details
+from processor.channels.xlsx.package import Package
 from processor.forms.grid.contents import Contents, Tab
 from processor.forms.grid.stamp import read_stamp
 from processor.forms.weekly_tabs import week_of
 from processor.rules.names import fold
 
+_MOST_BORROWED = 250_000  # rows down to the last, and each row's cells up to its last
 _OBJECTS = ("xl/charts/chart", "xl/media/", "xl/drawings/drawing", "xl/vbaProject")
 
 
@@ -37,7 +38,7 @@ def has_more_than_cells(copy: Contents, home: Contents) -> bool:
 
 
 def _is_too_large(tab: Tab) -> bool:
-    return bool(tab.unread) or max(tab.rows, default=0) + sum(map(max, tab.rows.values())) > MOST_LAID_OUT
+    return bool(tab.unread) or max(tab.rows, default=0) + sum(map(max, tab.rows.values())) > _MOST_BORROWED
 
 
 def _objects(contents: Contents) -> set[bytes]:

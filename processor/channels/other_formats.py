@@ -1,12 +1,12 @@
 """Reading a workbook that came back as .ods or .xls. Bourse never writes either."""
 
 from io import BytesIO, StringIO
-from xml.etree.ElementTree import Element
 from zipfile import ZipFile
 
 from python_calamine import CalamineWorkbook
 
-from processor.channels.xlsx.package import LARGEST_FILE, MOST_CELLS, MOST_TEXT, parse
+from processor.channels.xlsx.markup import Element, parse
+from processor.channels.xlsx.package import LARGEST_FILE, MOST_CELLS, MOST_TEXT
 from processor.channels.xlsx.read import MOST_AREA, read_cells, what_it_is
 from processor.forms.grid.book import BookError
 from processor.forms.grid.contents import Cell, Contents, ErrorValue, Tab
@@ -93,7 +93,7 @@ def _marked(table: Element, struck: set[str | None], budget: _Budget) -> Tab:
         rows, left = range(top, top + int(row.get(f"{_TABLE}number-rows-repeated", 1))), 0
         for cell in row:
             columns = range(left, left + int(cell.get(f"{_TABLE}number-columns-repeated", 1)))
-            if len(cell) or any(key.endswith("value-type") for key in cell.attrib):
+            if len(cell) or any(str(key).endswith("value-type") for key in cell.attrib):
                 widest = max(widest, columns.stop)
                 budget.spend(len(rows) * len(columns), sum(map(len, cell.itertext())), area := rows.stop * widest)
                 if row.get(f"{_TABLE}visibility", "visible") != "visible":

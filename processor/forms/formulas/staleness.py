@@ -2,9 +2,8 @@
 
 import re
 
-from processor.channels.xlsx.package import TAB_LIST, Package, parse
+from processor.forms.formulas.text import tabs_named
 from processor.forms.grid.contents import Contents, Formula
-from processor.forms.grid.formulas import tabs_named
 from processor.forms.grid.stamp import read_stamp
 
 _TAB_OR_TEXT = re.compile(r"""('[^']*')|"[^"]*\"""")
@@ -14,7 +13,7 @@ _WORD = re.compile(r"[\w.\\]+")
 
 
 class Staleness:
-    def __init__(self, contents: Contents, package: Package) -> None:
+    def __init__(self, contents: Contents) -> None:
         stamp = read_stamp(contents)
         self._tabs = [tab.name for tab in contents.tabs]
         self._stale_tabs = {tab.name for tab in contents.tabs if stamp.owns(tab) or tab.unread}
@@ -24,10 +23,8 @@ class Staleness:
         for tab in contents.tabs:
             texts = {cell.text for row in tab.rows.values() for cell in row.values() if isinstance(cell, Formula)}
             by_tab[tab.name] = self._uses("\n".join(texts), set())
-        names = parse(package.read(TAB_LIST)).iterfind("{*}definedNames/{*}definedName")
-        by_name = [(name.get("name", ""), self._uses(name.text or "", peoples)) for name in names]
-        for tab_name in package.tabs:
-            by_name += [(table.get("displayName", ""), ({tab_name}, set())) for table in package.tables(tab_name)]
+        by_name = [(name, self._uses(text, peoples)) for name, text in contents.names]
+        by_name += [(table, ({tab.name}, set())) for tab in contents.tabs for table in tab.tables]
         known = 0
         while known < len(self._stale_tabs) + len(self._stale_words):  # until a pass finds nothing new
             known = len(self._stale_tabs) + len(self._stale_words)
