@@ -1,7 +1,34 @@
-"""Writing files so that each is whole or not there, even after a power cut."""
+"""Reading and writing files. Each that is written is whole or not there, even after a power cut."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar
+
+R = TypeVar("R")
+
+PATIENCE = 1.5  # seconds
+
+
+def patiently(action: Callable[[], R]) -> R:
+    """On Windows, a virus scanner or a sync client holds a file for a moment, and nobody else may touch it."""
+    try:
+        return action()
+    except PermissionError:
+        from tenacity import Retrying, retry_if_exception_type, stop_after_delay, wait_exponential
+
+        is_held, pause = retry_if_exception_type(PermissionError), wait_exponential(0.02, max=0.4)
+        return Retrying(retry=is_held, wait=pause, stop=stop_after_delay(PATIENCE), reraise=True)(action)
+
+
+def read(path: Path, most: int) -> bytes:
+    """A file that is longer gives one byte more than `most`."""
+    with patiently(lambda: path.open("rb")) as file:
+        return file.read(min(path.stat().st_size, most) + 1)
+
+
+def delete(path: Path) -> None:
+    patiently(lambda: path.unlink(missing_ok=True))
 
 
 def save(path: Path, content: bytes | str) -> None:
@@ -9,7 +36,7 @@ def save(path: Path, content: bytes | str) -> None:
     draft = path.with_name(f".{path.name}.part")
     try:
         _write(draft, "wb", content.encode() if isinstance(content, str) else content)
-        draft.replace(path)
+        patiently(lambda: draft.replace(path))
     except OSError:
         draft.unlink(missing_ok=True)
         raise
@@ -19,7 +46,7 @@ def save(path: Path, content: bytes | str) -> None:
 def save_renewable(path: Path, content: bytes | str) -> None:
     """For what every week makes again, and so need not outlast a power cut."""
     make_folder(path.parent)
-    path.write_bytes(content.encode() if isinstance(content, str) else content)
+    patiently(lambda: path.write_bytes(content.encode() if isinstance(content, str) else content))
 
 
 def append(path: Path, content: bytes) -> None:
@@ -32,7 +59,7 @@ def append(path: Path, content: bytes) -> None:
 
 def move(path: Path, to: Path) -> None:
     make_folder(to.parent)
-    path.replace(to)
+    patiently(lambda: path.replace(to))
     _sync(to.parent)
     _sync(path.parent)
 
@@ -45,7 +72,7 @@ def make_folder(path: Path) -> None:
 
 
 def _write(path: Path, mode: str, content: bytes) -> None:
-    with path.open(mode) as file:
+    with patiently(lambda: path.open(mode)) as file:
         file.write(content)
         file.flush()
         os.fsync(file.fileno())

@@ -5,7 +5,7 @@ from unittest.mock import patch
 import pytest
 from hypothesis import HealthCheck, settings
 
-from processor import clock
+from processor import clock, files
 from tests.support.game import Game, faction, person
 
 settings.register_profile(
@@ -27,6 +27,7 @@ def _nothing_of_this_machine(monkeypatch, tmp_path_factory):
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.getbasetemp() / "config"))
     for name in ("BOURSE_MAIL_PASSWORD", "BOURSE_GOOGLE_KEY", "BOURSE_COMMAND"):
         monkeypatch.delenv(name, raising=False)
+    monkeypatch.setattr(files, "PATIENCE", 0.1)
     monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
 
 

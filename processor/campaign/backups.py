@@ -28,8 +28,8 @@ def keep_backup(store: Store, folder: Path, journals: Path) -> None:
         files.save(path, gzip.compress(store.as_bytes(), compresslevel=1, mtime=0))
     for old in backups_in(folder)[KEPT:]:
         if old != path:
-            journal(journals, old.name.removesuffix(SUFFIX)).unlink(missing_ok=True)
-            old.unlink()
+            files.delete(journal(journals, old.name.removesuffix(SUFFIX)))
+            files.delete(old)
 
 
 def caught_up(backup: Path, journals: Path) -> Store | None:

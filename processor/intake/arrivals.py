@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from msgspec import Struct, field
 from msgspec.structs import replace
 
+from processor import files
 from processor.campaign.copies import Where, refresh_formulas
 from processor.campaign.open_week import OpenWeek
 from processor.campaign.schedule import DAY
@@ -92,8 +93,7 @@ def _read_home(job: tuple[Arrival, Book]) -> Arrival:
 
 
 def read_loose(path: Path) -> bytes:
-    with path.open("rb") as file:
-        return file.read(min(path.stat().st_size, _LONGEST_READ) + 1)
+    return files.read(path, _LONGEST_READ)
 
 
 def in_file(file: Arrival, content: bytes, signature: Signature) -> list[Arrival]:

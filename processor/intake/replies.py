@@ -14,8 +14,8 @@ from processor.campaign.open_week import OpenWeek
 from processor.campaign.records import Delegate, Shown
 from processor.campaign.store import Store
 from processor.campaign.team import Team, vote_column
-from processor.channels.mail.quotes import split
-from processor.channels.mail.unpack import sent_text
+from processor.channels.mail.quotes import as_one_run, split
+from processor.channels.mail.unpack import sent_texts
 from processor.forms.english.reading import has_an_order, read_reply
 from processor.forms.english.scanning import Scanner
 from processor.forms.statements import Asked, Misread, Ordered, Requested, Statement, Words
@@ -71,8 +71,8 @@ def _sent(paths: tuple[Path, ...]) -> str:
     texts = []
     for path in paths:
         with suppress(OSError, ValueError):  # the GM may have emptied the outbox, or edited a mail
-            texts.append(sent_text(path.read_bytes()))
-    return "\n".join(texts)
+            texts += sent_texts(path.read_bytes())
+    return as_one_run(texts)
 
 
 def enter(store: Store, week: OpenWeek, team: Team, delegate: Delegate, text: str) -> None:

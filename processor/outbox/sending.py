@@ -10,7 +10,7 @@ from processor.campaign.records import Envelope, Kind
 from processor.campaign.store import Store
 from processor.campaign.team import Teams
 from processor.channels.settings import Mail
-from processor.files import why
+from processor.files import delete, patiently, why
 from processor.outbox.delivery import Delivery
 from processor.problems import OUTAGE, Problem
 
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 def withdraw(folder: Folder, store: Store, unsent: list[Envelope]) -> None:
     """Whatever is in them and is still wanted will be written again."""
     for path in {each.path for each in unsent}:
-        folder.path(path).unlink(missing_ok=True)
+        delete(folder.path(path))
     store.forget(unsent)
 
 
@@ -86,7 +86,7 @@ def _send_one(folder: Folder, store: Store, server: "Courier", envelope: Envelop
         delivery.warnings.append(Problem(f"Mail to {envelope.address} {what}."))
 
     try:
-        message = folder.path(envelope.path).read_bytes()
+        message = patiently(folder.path(envelope.path).read_bytes)
     except FileNotFoundError:
         give_up("was not sent: its file has been taken out of the outbox")
         return

@@ -2,7 +2,6 @@
 
 import json
 import re
-import time
 from typing import Any
 
 from processor import passwords
@@ -71,13 +70,16 @@ class Webhook:
         body: dict[str, Any] = {"json": message}
         if picture:
             body = {"data": {"payload_json": json.dumps(message)}, "files": {"files[0]": (*picture, "image/png")}}
-        for _ in range(_TRIES):
-            # Without wait, Discord does not say when a message was lost.
-            status, answer = self._request("POST", params={"wait": "true", "thread_id": thread or None}, **body)
-            if status != 429 or _pause_in(answer) > _LONGEST_PAUSE:
-                break
-            time.sleep(_pause_in(answer))
-        return status, answer
+        from tenacity import Retrying, retry_if_result, stop_after_attempt
+
+        retrying = Retrying(
+            retry=retry_if_result(lambda got: got[0] == 429 and _pause_in(got[1]) <= _LONGEST_PAUSE),
+            wait=lambda state: _pause_in(_last(state)[1]),
+            stop=stop_after_attempt(_TRIES),
+            retry_error_callback=_last,
+        )
+        # Without wait, Discord does not say when a message was lost.
+        return retrying(self._request, "POST", params={"wait": "true", "thread_id": thread or None}, **body)
 
     def _request(self, method: str, **options: Any) -> tuple[int, dict[str, Any]]:
         import requests
@@ -100,6 +102,10 @@ class Webhook:
             raise Rejected(f"it turned a post away (HTTP {status}).")
         if not 200 <= status < 300:
             raise DiscordError(f"it is not taking posts just now (HTTP {status}).")
+
+
+def _last(state: Any) -> Any:
+    return state.outcome.result()
 
 
 def _pause_in(answer: dict[str, Any]) -> float:

@@ -2,13 +2,13 @@
 
 import hmac
 import re
-from base64 import b64encode
+from base64 import encodebytes
 from email.header import Header
 from email.message import Message
 from email.mime.multipart import MIMEMultipart
-from email.mime.nonmultipart import MIMENonMultipart
 from email.policy import compat32
 from email.utils import formataddr, parseaddr
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -39,8 +39,7 @@ class Letter(Struct):
 
     def to(self, sender: str, name: str, address: str, date: str, identity: str, secret: bytes) -> bytes:
         """The same `identity` always gives the same Message-ID."""
-        contents: list[bytes] = []
-        message = self._body(contents)
+        message = self._body()
         origin = parseaddr(sender or "Bourse <gm@bourse.invalid>")
         token = hmac.digest(secret, f"mail {identity}".encode(), "sha256").hex()[:32]
         message["From"], message["To"] = _mailbox(*origin), _mailbox(name, address)
@@ -50,40 +49,33 @@ class Letter(Struct):
         if self.answers:
             message["In-Reply-To"] = message["References"] = "\n ".join(self.answers)
         message["X-Auto-Response-Suppress"], message[OURS] = "OOF, AutoReply", self.token
-        # The library writes a part a line at a time, which takes longer than all else in a mail.
-        # So each part holds only a placeholder, such as @0@, and its content is put in here.
-        outline = message.as_bytes(policy=_POLICY)
-        return re.sub(rb"(?m)^@(\d+)@", lambda found: _base64(contents[int(found[1])]), outline)
+        return message.as_string(maxheaderlen=78, policy=_POLICY).encode("ascii")
 
-    def _body(self, contents: list[bytes]) -> Message:
-        def leaf(kind: str, content: bytes) -> Message:
-            part = MIMENonMultipart(*kind.split("/"))
-            if kind.startswith("text/"):
-                part.set_param("charset", "utf-8")
-            part["Content-Transfer-Encoding"] = "base64"
-            part.set_payload(f"@{len(contents)}@")
-            contents.append(content)
-            return part
-
-        def file(disposition: str, name: str, content: bytes) -> Message:
-            part = leaf(_TYPES[name.rpartition(".")[2]], content)
-            part.add_header("Content-Disposition", disposition, filename=name)
-            if disposition == "inline":
-                part["Content-ID"] = f"<{name}>"
-            return part
-
-        html = leaf("text/html", self.html.encode())
+    def _body(self) -> Message:
+        html = _part("text/html", self.html.encode())
         if self.images:
-            images = [file("inline", *image) for image in self.images.items()]
+            images = [_file("inline", *image) for image in self.images.items()]
             html = MIMEMultipart("related", "=_related", [html, *images], type="text/html")  # base64 never holds "=_"
-        body = MIMEMultipart("alternative", "=_alternative", [leaf("text/plain", self.text.encode()), html])
-        attached = [file("attachment", *each) for each in self.attachments.items()]
+        body = MIMEMultipart("alternative", "=_alternative", [_part("text/plain", self.text.encode()), html])
+        attached = [_file("attachment", *each) for each in self.attachments.items()]
         return MIMEMultipart("mixed", "=_mixed", [body, *attached]) if attached else body
 
 
-def _base64(content: bytes) -> bytes:
-    encoded = b64encode(content)
-    return b"\r\n".join([encoded[at : at + 76] for at in range(0, len(encoded), 76)])
+def _part(kind: str, content: bytes) -> Message:
+    part = Message()
+    part["Content-Type"] = f'{kind}; charset="utf-8"' if kind.startswith("text/") else kind
+    part["Content-Transfer-Encoding"] = "base64"
+    part.set_payload(encodebytes(content).decode())
+    return part
+
+
+@lru_cache(maxsize=8)  # the chart goes to everyone, and a report to each colleague
+def _file(disposition: str, name: str, content: bytes) -> Message:
+    part = _part(_TYPES[name.rpartition(".")[2]], content)
+    part.add_header("Content-Disposition", disposition, filename=name)
+    if disposition == "inline":
+        part["Content-ID"] = f"<{name}>"
+    return part
 
 
 def sent_by(sender: str, message: bytes) -> bytes:

@@ -5,7 +5,7 @@ a run of words that Bourse is known to have sent.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from itertools import takewhile
 from secrets import token_hex
@@ -77,7 +77,7 @@ def split(
     is_order: Callable[[str], bool],
     written: str = "",
 ) -> Split:
-    """`is_code` knows the sender's own codes, and `sent` gives the text of the mail that they have had.
+    """`is_code` knows the sender's own codes, and `sent` gives the mail that they have had, as one run.
 
     Receipts repeat what they have `written` before, but that is still their own.
     """
@@ -94,7 +94,11 @@ def split(
     suspects += [at for at, kind in enumerate(kinds) if kind != "quoted" and is_order(lines[at])]
     if suspects and sum(bool(line.strip()) for line in lines) > 1:
         echoes = _echoes(lines, list(dict.fromkeys(suspects)), sent())
-        theirs = set(_echoes(lines, echoes[:_MOST_COMPARED], written)) if echoes and written else set()
+        theirs = (
+            set(_echoes(lines, echoes[:_MOST_COMPARED], as_one_run(written.splitlines())))
+            if echoes and written
+            else set()
+        )
         for at in echoes:
             if kinds[at] != "own" or ((tops or ends) and at in uncertain):
                 kinds[at] = "quoted"
@@ -161,17 +165,22 @@ def _mark_quote(lines: list[str], kinds: list[Kind], start: int, is_top: bool, e
 
 
 def _words(text: str) -> list[str]:
-    return re.findall(r"[^\W_]+", re.sub(r"<?(?:mailto|https?):\S+", "", text).casefold())
+    return re.findall(r"[^\W_]+", re.sub(r"(?:mailto|https?):\S+", "", text).casefold())
 
 
-@lru_cache(maxsize=2)  # colleagues' replies are read one after another
-def _as_one_run(sent: str) -> str:
-    return f" {' '.join(_words(sent))} "
+@lru_cache(maxsize=4000)  # much of one mail is in all the others
+def _spaced(text: str) -> str:
+    return "".join(f"{word} " for word in _words(text))
 
 
-def _echoes(lines: list[str], suspects: list[int], sent: str) -> list[int]:
-    """Those of the lines that, with the words before or after them, are a run of what was sent."""
-    known, words, starts = _as_one_run(sent), list[str](), []
+def as_one_run(texts: Iterable[str]) -> str:
+    """Their words, each between spaces."""
+    return " " + "".join(map(_spaced, texts))
+
+
+def _echoes(lines: list[str], suspects: list[int], known: str) -> list[int]:
+    """Those of the lines that, with the words before or after them, are part of a known run."""
+    words, starts = list[str](), []
     for line in lines:
         starts.append(len(words))
         words += _words(line)

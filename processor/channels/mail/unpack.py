@@ -2,9 +2,10 @@
 
 import email
 import re
+from base64 import b64decode
 from email.message import Message
 from html import unescape
-from typing import cast
+from itertools import islice
 
 import webencodings
 from msgspec import Struct
@@ -18,6 +19,8 @@ MOST_PARTS = 100
 DEEPEST = 10
 LONGEST_TEXT = 500_000
 _TAG = re.compile(r"<[^<>]*>")
+# The mail parser would take ten times as long, and a reply may quote any of dozens of mails.
+_SENT_TEXT = re.compile(rb"\nContent-Type: text/.*\n(?:.*\S.*\n)*\s*\n([^-]*)")
 
 
 class Text(Struct):
@@ -47,13 +50,10 @@ def unpack(raw: bytes) -> Parcel:
     return parcel
 
 
-def sent_text(raw: bytes) -> str:
-    """The words of a mail that Bourse wrote, in both of its forms."""
-    # The files come last and are long, so they are cut off before parsing.
-    texts = re.split(rb"\nContent-Type: (?:image|application)/", raw, maxsplit=1)[0]
-    parts = (part for part in email.message_from_bytes(texts).walk() if part.get_content_maintype() == "text")
-    plain, markup, *_ = (cast(bytes, part.get_payload(decode=True)).decode() for part in parts)
-    return plain + unescape(_TAG.sub(" ", markup))
+def sent_texts(raw: bytes) -> list[str]:
+    """The words of a mail that Bourse wrote, in both of its forms, in short pieces."""
+    plain, markup, *_ = (b64decode(found[1]).decode() for found in islice(_SENT_TEXT.finditer(raw), 2))
+    return [*plain.splitlines(), *map(unescape, filter(None, _TAG.split(markup)))]
 
 
 def _parsed(raw: bytes) -> Message:

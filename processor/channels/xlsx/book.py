@@ -66,8 +66,7 @@ class XlsxBook:
 
     def _bytes(self) -> bytes | None:
         try:
-            with self.path.open("rb") as file:
-                return file.read(min(self.path.stat().st_size, LARGEST_FILE) + 1)
+            return files.read(self.path, LARGEST_FILE)
         except FileNotFoundError:
             return None
 

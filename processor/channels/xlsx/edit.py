@@ -6,8 +6,10 @@ from functools import cache
 from html import unescape
 from io import BytesIO
 
+from lxml import etree
+
 from processor.channels.xlsx.copying import copy_tab
-from processor.channels.xlsx.markup import LINK_ID, add, as_part, child, elements, parse, recount
+from processor.channels.xlsx.markup import LINK_ID, LINKS, add, as_part, child, elements, parse, recount
 from processor.channels.xlsx.package import (
     FORMULA,
     PROPERTIES,
@@ -56,6 +58,7 @@ def _new_file(first_tab: str) -> bytes:
     parts.remove(TAB_LIST, "xl/theme/theme1.xml")
     # Widths are measured in the first font, and every system has one of Arial's widths.
     child(parts.xml(STYLESHEET), "fonts")[0][:] = elements('<sz val="11"/><name val="Arial"/>')
+    etree.cleanup_namespaces(parts.xml(TAB_LIST), top_nsmap={"r": LINKS})
     return parts.as_file()
 
 

@@ -29,6 +29,8 @@ _ORDER = {
     "styleSheet": "numFmts fonts fills borders cellStyleXfs cellXfs",
 }
 
+etree.register_namespace("r", LINKS)
+
 
 def within_limit(tags: int) -> None:
     if tags > MOST_TAGS:
