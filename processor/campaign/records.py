@@ -34,6 +34,7 @@ class Delegate(Struct, frozen=True, omit_defaults=True):
     left: bool = False
     workbook: str = ""  # the archived file that has their own tabs
     other_addresses: tuple[str, ...] = ()  # those that they have confirmed. No mail goes to these
+    uses_workbooks: bool = False  # they have returned one, so their notices come with one too
 
     @property
     def name(self) -> str:

@@ -45,7 +45,7 @@ class Corrected(_Statement, frozen=True):
     typed: Typed
 
 
-RequestWord = Literal["status", "help", "history", "confirm", "discard"]
+RequestWord = Literal["status", "help", "history", "workbook", "confirm", "discard"]
 
 
 class Requested(_Statement, frozen=True):

@@ -1,6 +1,7 @@
 """Finding a tab's header and columns, however people have moved them, and reading its rows."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import islice, pairwise
 from typing import TypeVar
@@ -9,7 +10,7 @@ from processor.forms import cells
 from processor.forms.cells import Unclear
 from processor.forms.grid.book import BookError
 from processor.forms.grid.contents import Cell, Tab, reference, shown
-from processor.forms.schema import ENTRIES, LISTS, LONGEST_NAME, LONGEST_NOTE, ORDERS, Column
+from processor.forms.schema import ENTRIES, LISTS, LONGEST_NAME, LONGEST_NOTE, NUMBERS, ORDERS, Column
 from processor.problems import Problem, shorten
 from processor.rules.names import fold, tidy
 
@@ -76,6 +77,13 @@ def note(cell: Cell, limit: int = LONGEST_NOTE) -> str:
 def _bare(title: str) -> str:
     """A header without its trimmings: "Amount (points):" is Amount."""
     return re.sub(r"\(.*|\[.*|[\W_]", "", fold(title.partition("\n")[0]))
+
+
+def _kind(column: Column) -> str:
+    """What is typed in one column would pass without a mistake in another of its kind."""
+    if column.number or column.header in NUMBERS:
+        return "number"
+    return "text" if column.open else column.choices or "text"
 
 
 class Table(Layout):
@@ -172,20 +180,20 @@ class Table(Layout):
         return any(column in row for index, row in self.tab.rows.items() if index > self.header_row)
 
     def _match_retitled(self) -> None:
-        """A column with a new title is known by its place, if the columns around it are as issued."""
+        """A column with a new title is known by its place, unless it could be another that is missing too."""
         headers = [header for header, column in self.schema.items() if not column.added]
         known = [(place, self.columns[header]) for place, header in enumerate(headers) if header in self.columns]
         if sorted(known, key=lambda pair: pair[1]) != known:
             return
         unknown = self._unknown()
+        sought = [column for column in self.schema.values() if column.header not in self.columns and not column.added]
+        kinds = Counter(_kind(column) for column in sought if not (column.written or column.vote))
         for (before, left), (after, right) in pairwise([(-1, -1), *known, (len(headers), max(self._titles) + 1)]):
             missing, between = headers[before + 1 : after], [column for column in unknown if left < column < right]
-            if len(missing) == len(between):
-                pairs = zip(missing, between, strict=True)
-                guessable = {
-                    header for header in missing if not (self.schema[header].written or self.schema[header].vote)
-                }
-                self.columns.update((header, at) for header, at in pairs if header in guessable)
+            for header, at in zip(missing, between, strict=True) if len(missing) == len(between) else ():
+                column = self.schema[header]
+                if not (column.written or column.vote) and kinds[_kind(column)] == 1:
+                    self.columns[header] = at
 
     def _check_missing(self) -> None:
         """A deleted column reads as blank, unless something may have been typed for it under another title."""

@@ -88,6 +88,7 @@ def take_old_workbooks(reading: Reading, intake: Intake, claims: dict[str, list[
             if any(copy.claim.arrival.loose for copy in copies):
                 _merge(store, week, team, number, copies, dates.get((number, id), {}))
                 intake.sources |= {sender_of(week, team, copy.claim).source: copy.claim.arrival for copy in copies}
+                intake.read_again |= intake.sources.keys()
 
 
 def _mailed(reading: Reading, intake: Intake, places: list[str]) -> Iterator[Claim]:

@@ -139,6 +139,11 @@ def _returned(
 
 def _take_files(reading: Reading, intake: Intake, id: str, claims: list[Claim], answers: Mapping[str, Answer]) -> None:
     team = reading.teams[id]
+    for claim in claims:
+        is_a_lone_players_copy = claim.arrival.where == "inbox" and len(team.present) == 1
+        reading.note_workbook_from(
+            [claim.delegate] if claim.delegate else team.present if is_a_lone_players_copy else []
+        )
     for trouble in keep(reading.store, team, take_workbooks(reading.week, team, claims, answers), intake):
         if trouble.delegate and not trouble.question:
             answering = Answering(reading, trouble.arrival, trouble.arrival.fingerprint)

@@ -155,6 +155,8 @@ class Mail:
         for owner, claims in held.items():
             self.answering.add(owner, self._held(claims))
         self._other_files([arrival for arrival, its in stamped if not its.sign], who, bool(books))
+        if any(each.looks_like_a_workbook for each in attached):
+            self.reading.note_workbook_from([*source.players[:1], *(who.delegates if who.role == "delegate" else ())])
         return True
 
     def _is_in_time(self, delegates: list[Delegate]) -> bool:
@@ -208,6 +210,7 @@ class Mail:
             team = self.teams[claim.issued.faction]
             paths.append(sender_of(self.week, team, claim).source)
             self.intake.sources[paths[-1]] = claim.arrival
+            self.intake.read_again.add(paths[-1])
             lines.append(f"The workbook {shorten(tidy(claim.arrival.name))}")
             with suppress(CannotRead):
                 lines += self.reading.run_in_week(lines_in, team, claim, sender=self.sender)
@@ -259,6 +262,7 @@ class Mail:
                 if sign := reading.sign(arrival.stamp.token):
                     claims.append(Claim(arrival, sign, delegate))
         if claims:
+            reading.note_workbook_from([delegate])
             self.answering.record()  # the lines in its words have their numbers already
             self._take_claims(delegate, claims)
 

@@ -1,11 +1,13 @@
 """Reading what anyone may have sent. Each step is under a guard, so no fault in one source can reach another."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import TYPE_CHECKING, TypeVar
 
+from msgspec.structs import replace
+
 from processor.campaign.open_week import OpenWeek
-from processor.campaign.records import Shown
+from processor.campaign.records import Delegate, Shown
 from processor.campaign.store import Store
 from processor.campaign.team import Teams
 from processor.guard import Guard, TooMuch
@@ -61,6 +63,13 @@ class Reading:
             raise  # this computer's fault, and not the source's
         except Exception:
             raise CannotRead(self.week.wording.problem("damaged")) from None
+
+    def note_workbook_from(self, delegates: Iterable[Delegate]) -> None:
+        for each in delegates:
+            known = self.teams[each.faction].delegates
+            if not known[each.id].uses_workbooks:
+                known[each.id] = replace(known[each.id], uses_workbooks=True)
+                self.store.keep_delegates([known[each.id]])
 
     def headers(self, raw: bytes) -> "Headers":
         from processor.channels.mail.headers import Headers, read_headers

@@ -52,6 +52,7 @@ class Intake:
     warnings: list[Problem] = field(default_factory=list)
     stale: list[Problem] = field(default_factory=list)  # home workbooks that lack the open week
     sources: dict[str, Arrival] = field(default_factory=dict)  # the workbooks, by where each is to be archived
+    read_again: set[str] = field(default_factory=set)  # those of them that a later command may need
     loose: list[Arrival] = field(default_factory=list)
     settled: set[str] = field(default_factory=set)  # the labels of those from which nothing more is wanted
     ignored: set[str] = field(default_factory=set)  # these give no orders, and stay until a run
@@ -71,10 +72,14 @@ def archived_at(week: OpenWeek, file: Arrival) -> str:
 
 
 def archive(store: Store, week: OpenWeek, intake: Intake, is_a_run: bool = False) -> None:
-    """Before the transaction ends, so that nothing is recorded without its source. A run also takes what it skips."""
+    """Before the transaction ends, so that nothing is recorded without its source. A run also takes what it skips.
+
+    A run keeps each home as it was played, and a workbook in a mail or a zip is kept with that.
+    """
     folder, done = week.folder, set(intake.settled)
     for path, arrival in intake.sources.items():
-        if arrival.contents and not folder.path(path).exists():
+        is_kept_whole = (is_a_run and arrival.where == "home") or (arrival.name and path not in intake.read_again)
+        if arrival.contents and not (is_kept_whole or folder.path(path).exists()):
             files.save(folder.path(path), as_file(arrival.contents))
     if is_a_run:
         troubles = (each for troubles in intake.troubles.values() for each in troubles)
@@ -93,5 +98,5 @@ def clear_away(folder: Folder, store: Store) -> None:
     for place, as_read in (store.recall_as(dict[str, str], _TO_CLEAR) or {}).items():
         path = folder.path(place)
         if path.is_file() and fingerprint(read_loose(path)) == as_read:
-            path.unlink()
+            files.delete(path)
     store.remember(_TO_CLEAR, "")

@@ -61,6 +61,7 @@ def keep(store: Store, team: Team, taken: Taken, intake: Intake) -> list[Trouble
         team.delegates[id] = replace(team.delegates[id], workbook=source)
         store.keep_delegates([team.delegates[id]])
     intake.sources |= taken.sources
+    intake.read_again |= {*taken.own_tabs.values(), *(each.source for _, each in taken.updates if each.for_home)}
     intake.settled |= taken.settled
     intake.stale += taken.stale
     intake.places[team.id] |= taken.places

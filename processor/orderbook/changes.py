@@ -75,7 +75,7 @@ class Said(_Change, frozen=True):
 
 
 class Request(_Change, frozen=True):
-    word: Literal["status", "help", "history"]
+    word: Literal["status", "help", "history", "workbook"]
 
 
 class Question(Struct, frozen=True):

@@ -65,7 +65,7 @@ class _Reply(Speaker):
                     self._votes(statement)
                 case Declining(offer):
                     self._decline(offer)
-                case Requested("status" | "help" | "history" as word):
+                case Requested("status" | "help" | "history" | "workbook" as word):
                     self.make(Request(word))
                 case Misread(line, why):
                     self._not_taken(line, why)

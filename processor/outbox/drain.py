@@ -14,7 +14,7 @@ from processor.outbox.delivery import Delivery
 from processor.outbox.findings import Findings
 from processor.outbox.format_2 import adopt_old_notes
 from processor.outbox.jobs import Home, Job, Outcome, Worker, noting_faults
-from processor.outbox.notices import can_wait
+from processor.outbox.notices import brings_a_workbook, can_wait
 from processor.outbox.paths import clear_old_mail
 from processor.outbox.receipts import past_of
 from processor.outbox.sending import withdraw
@@ -52,6 +52,9 @@ def drain(
     for job in jobs:
         urgent = (key for key in job.due if key.reader and key.kind not in _NOT_NOTICES)
         job.notify = {key.reader for key in urgent if notify and not (job.id and can_wait(week, teams[job.id], key))}
+        if job.id:
+            notices = ((key, content) for key, content in job.due.items() if key.reader in job.notify)
+            job.attach = {key.reader for key, content in notices if brings_a_workbook(teams[job.id], key, content)}
     if jobs := [job for job in jobs if job.has_work]:
         _do(store, week, teams, jobs, delivery)
 

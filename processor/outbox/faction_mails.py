@@ -101,7 +101,9 @@ class FactionMails(Mails):
             parts.append(self.printer.part("notice", notice=notice, **self.about, seal=sealed))
         faults = ["look"] if notice.problems else []
         faults += ["correction" for receipt in notice.receipts if receipt.wants_correction]
-        letter = self._letter(delegate, self._subject(notice, boxes), parts, faults=faults)
+        letter = self._letter(
+            delegate, self._subject(notice, boxes), parts, faults=faults, attach=delegate.id in self.job.attach
+        )
         own = Key(Kind.NOTICE, week.number, id, delegate.id)
         number = 1 + max((int(key.subject) for key in self.team.told if key._replace(subject="") == own), default=0)
         keys, folder = [own._replace(subject=str(number)), *items], f"notices/{week_name(week.number)}"
@@ -152,10 +154,12 @@ class FactionMails(Mails):
         parts: list[Part],
         files: Mapping[str, bytes] = {},
         faults: Collection[str] = (),
+        attach: bool = True,
     ) -> Letter:
         """`faults` is what the mail asks for beside its agenda."""
         week, agenda = self.week, self.job.agendas[delegate.id]
-        workbook = {self._file_name(delegate): self.workbooks[delegate.id]} if delegate.id in self.workbooks else {}
+        has_one = attach and delegate.id in self.workbooks
+        workbook = {self._file_name(delegate): self.workbooks[delegate.id]} if has_one else {}
         masthead, closed = week.masthead, not agenda.is_open
         if week.is_due and week.is_playing(self.team):
             masthead = replace(masthead, deadline=week.settings.schedule.shown(last_moment(week, self.team)))

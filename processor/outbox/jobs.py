@@ -56,6 +56,7 @@ class Job:
     due: Wanted
     found: Findings | None = None  # None if it is not playing in the open week
     notify: set[str] = field(default_factory=set)  # the readers who are to get a notice
+    attach: set[str] = field(default_factory=set)  # and those of them whose notice is to come with a workbook
     home_token: str = ""
     tokens: dict[str, str] = field(default_factory=dict)  # for the delegates' own workbooks, by id
     agendas: dict[str, Agenda] = field(default_factory=dict)  # for their mails, by id
@@ -65,13 +66,21 @@ class Job:
         return [key for key in self.due if key.kind in kinds and not key.reader]
 
     @property
+    def has_weekly_mail(self) -> bool:
+        return any(key.kind in (Kind.WELCOME, Kind.REPORT, Kind.NEWSLETTER) for key in self.due)
+
+    @property
     def has_mail(self) -> bool:
-        return bool(self.notify) or any(key.kind in (Kind.WELCOME, Kind.REPORT, Kind.NEWSLETTER) for key in self.due)
+        return bool(self.notify) or self.has_weekly_mail
+
+    @property
+    def sends_workbooks(self) -> bool:
+        return bool(self.id and (self.attach or self.has_weekly_mail))
 
     @property
     def writes_home(self) -> bool:
-        is_wanted = self.home.is_outdated or self.files(Kind.WORKBOOK, Kind.SCENE)
-        return bool(is_wanted or (self.id and self.has_mail)) and not self.home.is_unreadable
+        is_wanted = self.home.is_outdated or self.files(Kind.WORKBOOK, Kind.SCENE) or self.sends_workbooks
+        return bool(is_wanted) and not self.home.is_unreadable
 
     @property
     def has_work(self) -> bool:
@@ -178,7 +187,9 @@ class Worker:
         if job.has_mail:
             from processor.outbox.faction_mails import FactionMails
 
-            workbooks = {} if book.link or week.over else self._delegates_workbooks(job, home)
+            workbooks = (
+                self._delegates_workbooks(job, home) if job.sends_workbooks and not (book.link or week.over) else {}
+            )
             mails = FactionMails(week, self.teams[id], job, workbooks, book.link)
             mails.write_all(self.news, report, may_welcome=outcome.up_to_date)
             outcome.envelopes += mails.save()

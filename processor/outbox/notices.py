@@ -89,6 +89,12 @@ def can_wait(week: OpenWeek, team: Team, key: Key) -> bool:
     return len({each.path for each in alike if each.at > week.now.timestamp() - seconds}) >= most
 
 
+def brings_a_workbook(team: Team, key: Key, content: Any) -> bool:
+    """Whether a notice that has this item comes with the reader's workbook."""
+    is_asked_for = key.kind is Kind.RECEIPT and Request("workbook") in content.changes
+    return is_asked_for or key.kind is Kind.SCENE or team.delegates[key.reader].uses_workbooks
+
+
 def _is_new(log: Log, at: int) -> bool:
     """Whether a reply is the delegate's own, is more than talk, and does not just repeat their last."""
     theirs = [_orders(update) for update in log[: at + 1] if update.delegate == log[at].delegate]

@@ -12,6 +12,7 @@ from processor.campaign.team import Team
 from processor.forms.grid.contents import digest
 
 WEEKS_OF_MAIL = 3
+_WEEK_OF_MAIL = re.compile(r"week-(\d+)/[^/]*-[0-9a-f]{6}\.eml$")
 
 
 def mail_path(folder: str, stem: str, address: str) -> str:
@@ -27,11 +28,16 @@ def delegates_path(week: OpenWeek, team: Team, delegate: Delegate, folder: str, 
 
 
 def clear_old_mail(folder: Folder, store: Store) -> None:
-    """Delete the files of old mail that Bourse sent, and forget what no undo can reach. Unsent mail stays."""
+    """Delete the files of mail that is out of use, and forget what no undo can reach. Unsent mail stays."""
     last = store.last_week()
-    welcomes = {envelope.path for envelope in store.envelopes(0, 0)}
-    old = [each for each in store.envelopes(1, last - WEEKS_OF_MAIL) if not each.is_unsent]
-    for path in {each.path for each in old if each.status == "sent" and each.path} - welcomes:
+    envelopes = store.envelopes(0, last - WEEKS_OF_MAIL)
+    old = [each for each in envelopes if each.key.week and not each.is_unsent]
+    paths = {each.path for each in old if each.status in ("sent", "filed") and each.path}
+    # Mail that had no server may have outlived its envelope.
+    for file in [*folder.outbox.glob("week-*/*.eml"), *folder.outbox.glob("notices/week-*/*.eml")]:
+        if (week := _WEEK_OF_MAIL.search(file.as_posix())) and int(week[1]) <= last - WEEKS_KEPT:
+            paths.add(folder.relative(file))
+    for path in paths - {each.path for each in envelopes if each.is_unsent or not each.key.week}:
         with suppress(OSError):  # the file is open, or something else is in its folder
             folder.path(path).unlink(missing_ok=True)
             folder.path(path).parent.rmdir()

@@ -15,7 +15,7 @@ class Receipt(Struct):
     understood: list[tuple[int | None, str]]  # each with its line's number
     not_understood: list[str]
     for_the_gm: list[str]
-    asked: list[str]  # for status, help or history
+    asked: list[str]  # for status, help, history or a workbook
     questions: list[str]  # the sentences that it is taken to mean
     held: bool
     sender: str  # the other address that it came from, if it is held for that

@@ -113,6 +113,7 @@ def _ledger(account: Account) -> list[list[Given]]:
 def gm_tabs(
     wording: Wording, week: int, positions: list[Position], affairs: Affairs, view: GMView | None, commerce: bool
 ) -> Iterator[TabPlan]:
+    """Each is hidden while it has no table."""
     accounts = view.accounts if view else []
     if commerce or any(each.tracks for each in positions):
         yield _standings(week, positions)
@@ -120,28 +121,28 @@ def gm_tabs(
     page = Page("Results", f"Every line of week {week - 1}" if view else "Results", 22, 38, 13, 80)
     rows = [[account.faction, *row] for account in accounts for row in _lines(wording, account)]
     page.table(["Faction", "Line", "Outcome", "Why"], rows, "No lines have been run.", freeze=True)
-    yield page.plan
+    yield page.hidden_if_empty()
     if not commerce:
         return
     page = Page("Ledger", f"Ledgers for week {week - 1}" if view else "Ledgers", 22, 44, 14, 14)
     rows = [[account.faction, *row] for account in accounts for row in _ledger(account)]
     page.table(["Faction", "What for", "Amount", "Balance"], rows, "No week has been run yet.", freeze=True)
-    yield page.plan
+    yield page.hidden_if_empty()
     page = Page("Loans", "Loans with something still owed", 22, 22, 12, 12, 60)
     rows = [
         [loan.lender, loan.borrower, (float(loan.owed), "left money"), (loan.due, "left"), loan.terms]
         for loan in affairs.loans
     ]
     page.table(["Lender", "Borrower", "Owed", "Due week", "Other terms"], rows, "There are none.", freeze=True)
-    yield page.plan
+    yield page.hidden_if_empty()
     page = Page("Disputes", "Open disputes", 22, 22, 12, 12, 10)
     rows = [[each.by, each.against, each.cause, (each.week, "left"), _yes(each.public)] for each in affairs.disputes]
     page.table(["Held by", "Against", "Over a", "Since week", "Public"], rows, "There are none.", freeze=True)
-    yield page.plan
+    yield page.hidden_if_empty()
     page = Page("Secrets", "Bribes paid", 22, 22, 10, 10)
     rows = [[each.faction, each.champion, (each.week, "left"), _yes(each.public)] for each in affairs.secrets]
     page.table(["Faction", "Champion", "Week", "Public"], rows, "There are none.", freeze=True)
-    yield page.plan
+    yield page.hidden_if_empty()
 
 
 def _yes(flag: bool) -> str:
@@ -179,4 +180,4 @@ def _purses(week: int, positions: list[Position]) -> TabPlan:
         for view in each.merchants
     ]
     page.table(["Merchant", "Faction", "Purse", "Vault"], rows, "There are no merchants.", freeze=True)
-    return page.plan
+    return page.hidden_if_empty()

@@ -202,10 +202,11 @@ class Game:
         return Path(shutil.copy(self.book(name), self.root / "inbox" / as_name))
 
     def mailed(self, who):
-        """The workbook in the last mail that was written to a delegate."""
-        path = max(self.root.glob(f"outbox/**/*-{who.lower()}-*.eml"), key=lambda path: path.stat().st_mtime_ns)
-        mail = email.message_from_bytes(path.read_bytes(), policy=email.policy.default)
-        return next(part.get_content() for part in mail.iter_attachments() if part.get_filename().endswith(".xlsx"))
+        """The last workbook that was mailed to a delegate."""
+        paths = sorted(self.root.glob(f"outbox/**/*-{who.lower()}-*.eml"), key=lambda path: -path.stat().st_mtime_ns)
+        mails = (email.message_from_bytes(path.read_bytes(), policy=email.policy.default) for path in paths)
+        files = (part for mail in mails for part in mail.iter_attachments())
+        return next(part.get_content() for part in files if part.get_filename().endswith(".xlsx"))
 
     def sends(self, who, *rows, content=None, week=None):
         """A delegate types rows in their own workbook, and the GM puts it in the inbox."""

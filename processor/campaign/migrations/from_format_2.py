@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from msgspec import json
+from msgspec.structs import replace
 
 from processor.campaign.migrations import ANYONE, OLD_ALERTS, OLD_NOTES, OldNotes
 from processor.campaign.records import UNSENT, Delegate, Envelope, ForNow, Key, Kind, Shown
@@ -43,11 +44,18 @@ def upgrade(store: Store, root: Path) -> None:
     this_weeks = (note for number, _, note in notes if number == week)
     warned = [note.removeprefix("warned ") for note in this_weeks if note.startswith("warned ")]
     store.remember(OLD_ALERTS, " ".join(alerted + warned))
+    store.keep_delegates(_workbook_users(store, delegates))
     store.keep_for_now(_entries_for_now(store))
     _know_the_mail(store, root, _answered(store, notes))
     store.write_each("DELETE FROM meta WHERE key GLOB ?", [(key,) for key in _GONE_FROM_META])
     store.write("DELETE FROM meta WHERE key GLOB 'fetched *' AND value = 'yes'")
     store.define([f"DROP TABLE {table}" for table in _GONE], 3)
+
+
+def _workbook_users(store: Store, delegates: list[Delegate]) -> list[Delegate]:
+    logs = [(id, book.log) for id, books in store.books(1).items() for book in books.values()]
+    users = {(id, each.delegate) for id, log in logs for each in log if each.channel in ("workbook", "copy")}
+    return [replace(each, uses_workbooks=True) for each in delegates if (each.faction, each.id) in users]
 
 
 def _workbooks(store: Store) -> Iterator[tuple[str, Shown]]:

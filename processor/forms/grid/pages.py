@@ -15,7 +15,7 @@ class Page:
 
     def __init__(self, name: str, title: str, *widths: int) -> None:
         self.plan = TabPlan(name, columns={at: ColumnPlan(width) for at, width in enumerate(widths)}, output=True)
-        self._next = 0
+        self._next, self._has_a_table = 0, False
         self.row((title, "title"))
 
     def row(self, *cells: Given) -> None:
@@ -39,6 +39,7 @@ class Page:
             if empty:
                 self.hint(empty)
             return
+        self._has_a_table = True
         self.row()
         if freeze:
             self.plan.header_row = self._next
@@ -49,6 +50,10 @@ class Page:
             self.row(*row)
         if len(listed) > MOST_ROWS:
             self.hint(f"There are {len(listed) - MOST_ROWS:,} more rows, which are in the week's report.")
+
+    def hidden_if_empty(self) -> TabPlan:
+        self.plan.hidden = not self._has_a_table
+        return self.plan
 
 
 def _is_number(rows: list[Sequence[Given]], column: int) -> bool:

@@ -78,7 +78,7 @@ def arranged(held: list[str], plan: Plan) -> list[str]:
     planned = [tab.name for tab in plan.tabs]
     first = next((at for at, name in enumerate(held) if name in planned), 0)
     places = [*held[:first], *(name for name in planned if name not in held), *held[first:]]
-    in_order = iter(sorted(plan.tabs, key=lambda tab: bool(tab.hidden)))
+    in_order = iter(sorted(plan.tabs, key=lambda tab: bool(tab.hidden and not tab.output)))  # a page may show later
     return [next(in_order).name if name in planned else name for name in places]
 
 
