@@ -4,7 +4,7 @@ import os
 import signal
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
 from processor.workers import CAN_FORK, end_with_parent
@@ -25,6 +25,7 @@ class Guard:
 
     def __init__(self, *shared: object) -> None:
         self._shared = shared
+        self.meanwhile: Iterator[object] = iter(())  # short steps for this process to take while it waits
         self._process: Any = None
         self._pipe: Any = None
 
@@ -64,7 +65,10 @@ class Guard:
             raise ChildProcessError("a helper process did not start")
 
     def _wait(self, seconds: float) -> None:
-        end, least = time.monotonic() + seconds, sys.maxsize
+        end, least, pause = time.monotonic() + seconds, sys.maxsize, time.monotonic() + _GLANCE
+        for _ in self.meanwhile:
+            if self._pipe.poll() or time.monotonic() > pause:
+                break
         while not self._pipe.poll(_GLANCE):
             memory = _memory_of(self._process.pid)
             least = min(least, memory)

@@ -1,5 +1,6 @@
 """Doing the same job for many factions: on all cores if it is work, and in threads if it is waiting."""
 
+import gc
 import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -32,6 +33,7 @@ def end_with_parent() -> None:
 def _start_worker(job: Any) -> None:
     global _job
     _job = job
+    gc.freeze()  # or collecting would copy all the memory that it shares with its parent
     end_with_parent()
 
 
@@ -67,7 +69,8 @@ def in_threads(label: str, job: Callable[[T], R], items: Sequence[T]) -> Iterato
 
 def on_cores_or_threads(
     doing: str, job: Callable[[T], R], items: Sequence[T], is_online: Callable[[T], bool], worth_it: int = 6
-) -> list[R]:
+) -> Iterator[R]:
     """Files are work, and Google Sheets are waiting. The files' results come first."""
     local, online = [item for item in items if not is_online(item)], [item for item in items if is_online(item)]
-    return [*on_cores(f"{doing} workbooks", job, local, worth_it), *in_threads(f"{doing} Google Sheets", job, online)]
+    yield from on_cores(f"{doing} workbooks", job, local, worth_it)
+    yield from in_threads(f"{doing} Google Sheets", job, online)

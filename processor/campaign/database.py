@@ -118,7 +118,8 @@ def journal(folder: Path, backup: str) -> Path:
 
 def last_serial(path: Path) -> int:
     """Of the last transaction in a journal, or 0."""
-    serial = re.match(rb"\[(\d+),", path.read_bytes().rpartition(b"\n")[2])
+    lines = path.read_bytes()
+    serial = re.match(rb"\[(\d+),", lines[(start := lines.rfind(b"\n") + 1) : start + 20])
     return int(serial[1]) if serial else 0
 
 

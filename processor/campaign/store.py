@@ -2,7 +2,7 @@
 
 import hmac
 from base64 import b32encode
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 from functools import cache, reduce
@@ -55,7 +55,8 @@ _TABLES = (
     "outbox (kind TEXT, week INTEGER, faction TEXT, reader TEXT, subject TEXT, status TEXT, at REAL, address TEXT, "
     "path TEXT, PRIMARY KEY (week, kind, faction, reader, subject))",
 )
-_INDEXES = ("CREATE INDEX mails ON outbox (path)",)
+_INDEXES = ("CREATE INDEX mails ON outbox (path)", "CREATE INDEX readers ON outbox (faction, week)")
+_KINDS = {kind.value: kind for kind in Kind}
 
 
 def _text(value: object) -> str:
@@ -145,12 +146,15 @@ class Store(Database):
     def teams(self, ids: Iterable[str]) -> Teams:
         books = self.books(self.last_week() + 1 - WEEKS_KEPT)
         teams = {id: Team(id, books=books.get(id, {})) for id in ids}
-        for key, envelope in self.told().items():
-            if key.faction in teams:
-                teams[key.faction].told[key] = envelope
+        self.load_told(teams)
         for delegate in (each for each in self.delegates() if each.faction in teams):
             teams[delegate.faction].delegates[delegate.id] = delegate
         return teams
+
+    def load_told(self, teams: Teams) -> None:
+        for key, envelope in self.told().items():
+            if key.faction in teams:
+                teams[key.faction].told[key] = envelope
 
     def members(self) -> dict[str, Member]:
         return {id: json.decode(text, type=Member) for id, text in self.rows("SELECT * FROM members ORDER BY id")}
@@ -321,17 +325,26 @@ class Store(Database):
 
     def _envelopes(self, where: str, *values: object) -> list[Envelope]:
         rows = self.rows(f"SELECT * FROM outbox WHERE {where} ORDER BY rowid", *values)
-        return [Envelope(Key(Kind(row[0]), *row[1:5]), *row[5:]) for row in rows]
+        return [Envelope(Key(_KINDS[row[0]], *row[1:5]), *row[5:]) for row in rows]
 
     def told(self) -> dict[Key, Envelope]:
         """All that may still be wanted."""
         return {each.key: each for each in self._envelopes("week = 0 OR week >= ?", self.last_week())}
 
+    def untold(self, keys: Collection[Key]) -> list[Key]:
+        """Those that have no envelope."""
+        kinds, weeks = _text(list({key.kind for key in keys})), _text(list({key.week for key in keys}))
+        among = "week IN (SELECT value FROM json_each(?)) AND kind IN (SELECT value FROM json_each(?))"
+        told = set(self.rows(f"SELECT kind, week, faction, reader, subject FROM outbox WHERE {among}", weeks, kinds))
+        return [key for key in keys if key not in told]
+
     def unsent(self) -> list[Envelope]:
         return self._envelopes("status IN (?, ?)", *UNSENT)
 
     def envelopes(self, first: int, last: int, faction: str | None = None) -> list[Envelope]:
-        return self._envelopes("week BETWEEN ? AND ? AND faction = coalesce(?, faction)", first, last, faction)
+        if faction is None:
+            return self._envelopes("week BETWEEN ? AND ?", first, last)
+        return self._envelopes("week BETWEEN ? AND ? AND faction = ?", first, last, faction)
 
     def add_envelopes(self, envelopes: Iterable[Envelope]) -> None:
         rows = [(*each.key, each.status, each.at, each.address, each.path) for each in envelopes]

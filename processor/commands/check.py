@@ -39,7 +39,8 @@ def check_and_tell(store: Store, gm: GmSide, delivery: Delivery, answers: Mappin
     week = gm.week
     collection, advice = check_week(store, gm, delivery, answers, Occasion("daily") if notify else None)
     new_scenes = len(collection.unposted())
-    collection.teams = store.teams(collection.teams)  # with what they have just been told
+    if new_scenes or collection.set_aside:  # which they may just have been told of
+        store.load_told(collection.teams)
     console.heading(f"Week {week.number} of {week.masthead.name}")
     say_who_wrote(collection)
     remarks = [

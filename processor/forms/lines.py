@@ -1,6 +1,5 @@
 """Making an order of a typed line, and a pick of a typed coin. A mistake spoils its own line and no other."""
 
-from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -11,7 +10,7 @@ from processor.forms import cells, table
 from processor.forms.cells import Names
 from processor.forms.grid.contents import reference, shown
 from processor.forms.merchants import read_claims
-from processor.forms.schema import ORDERS_TAB, SCENES_TAB, Column
+from processor.forms.schema import ORDERS_TAB, SCENES_TAB
 from processor.forms.table import Layout, Row
 from processor.forms.terms import Directory
 from processor.forms.typed import TERMS, Place, Typed, plain
@@ -19,6 +18,11 @@ from processor.rules.inputs import Order, Pick
 from processor.rules.merchants.briefs import Brief
 from processor.rules.merchants.purse import COINS
 from processor.rules.offers import asking
+
+_ORDERS, _SCENES = (
+    Layout("", tab.columns, {column.header: at for at, column in enumerate(tab.columns)})
+    for tab in (ORDERS_TAB, SCENES_TAB)
+)
 
 
 class Reading(Struct):
@@ -49,7 +53,7 @@ class LineReader:
         return self.directory.phrasebook.names.find(shown(typed.cells.get("Order"))) or ""
 
     def _read(self, typed: Typed) -> Reading:
-        row, kind, forms = _as_row(typed, ORDERS_TAB.columns), self._kind(typed), self.directory.orders
+        row, kind, forms = Row(_ORDERS, 0, dict(typed.cells)), self._kind(typed), self.directory.orders
         repeats, terms = row.yes("Repeat"), {}
         if not kind:
             row.read("Order", Names("an order", forms).read, "", "Choose one from the list.")
@@ -77,7 +81,7 @@ class LineReader:
 
 def read_pick(typed: Typed, briefs: list[Brief]) -> tuple[Pick | None, dict[str, str]]:
     """Choices that this merchant cannot make in this scene are ignored, whatever they hold."""
-    row, coin = _as_row(typed, SCENES_TAB.columns), partial(cells.coin, coins=COINS)
+    row, coin = Row(_SCENES, 0, dict(typed.cells)), partial(cells.coin, coins=COINS)
     titles = Names("one of your scenes this week", dict.fromkeys(brief.terms.title for brief in briefs))
     title = row.read("Scene", titles.read, "", "Put the scene's title back.")
     cast = {brief.terms.merchant: brief for brief in briefs if brief.terms.title == title}
@@ -100,11 +104,6 @@ def in_cell(place: Place | None, header: str, mistake: str) -> str:
     if header not in place.columns:
         return f"Row {place.row + 1}, {header}: {mistake}"
     return f"Cell {reference(place.row, place.columns[header])}, {header}: {mistake}"
-
-
-def _as_row(typed: Typed, schema: Sequence[Column]) -> Row:
-    columns = {column.header: at for at, column in enumerate(schema)}
-    return Row(Layout("", schema, columns), 0, dict(typed.cells))
 
 
 def _mistakes(row: Row) -> dict[str, str]:

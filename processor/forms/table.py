@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from itertools import islice, pairwise
 from typing import TypeVar
 
@@ -74,6 +75,11 @@ def note(cell: Cell, limit: int = LONGEST_NOTE) -> str:
     return text
 
 
+def _is_filled(cell: Cell) -> bool:
+    return type(cell) is float or (type(cell) is str and cell[:1].isalnum()) or bool(fold(shown(cell)))
+
+
+@lru_cache(maxsize=2000)
 def _bare(title: str) -> str:
     """A header without its trimmings: "Amount (points):" is Amount."""
     return re.sub(r"\(.*|\[.*|[\W_]", "", fold(title.partition("\n")[0]))
@@ -109,7 +115,7 @@ class Table(Layout):
         merges = [merge for merge in self.tab.merges if self.header_row < merge[0] < merge[2] and merge[1] in typed]
         found = []
         for index, row in self.tab.rows.items():
-            values = {typed[at]: cell for at, cell in row.items() if at in typed and fold(shown(cell))}
+            values = {typed[at]: cell for at, cell in row.items() if at in typed and _is_filled(cell)}
             if values and index > self.header_row:
                 for top, left, bottom, _ in merges:  # a cell merged down the rows shows its value on each of them
                     if top < index <= bottom and (cell := self.tab.get(top, left)) is not None:

@@ -40,7 +40,7 @@ class Typed(Struct, frozen=True, omit_defaults=True):
     @property
     def kind(self) -> str:
         """The order that it names. Blank for none, and for an action, which only its campaign knows."""
-        return BUILT_IN.names.find(shown(self.cells.get("Order"))) or ""
+        return _kind_of(self.cells.get("Order"))
 
     @property
     def form(self) -> Form | None:
@@ -67,6 +67,11 @@ class Typed(Struct, frozen=True, omit_defaults=True):
         """The headers of the cells that say something else."""
         headers = self.cells.keys() | other.cells.keys()
         return {at for at in headers if plain(at, self.cells.get(at)) != plain(at, other.cells.get(at))}
+
+
+@lru_cache(maxsize=2000)
+def _kind_of(order: TypedCell | None) -> str:
+    return BUILT_IN.names.find(shown(order)) or ""
 
 
 @lru_cache(maxsize=20_000)
@@ -112,7 +117,7 @@ def parts_of(typed: Typed) -> dict[str, Typed]:
 def describe(values: Mapping[str, Cell]) -> str:
     """A line in a few words, as it was typed."""
     texts = {header: shorten(shown(cell)) for header, cell in values.items() if header != "Repeat"}
-    form = ORDERS.get(BUILT_IN.names.find(texts.get("Order", "")) or "")
+    form = ORDERS.get(_kind_of(texts.get("Order")))
     if form:
         reads = form.reads
     elif "Scene" in texts:

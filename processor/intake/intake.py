@@ -96,7 +96,7 @@ def _at_home(reading: Reading, intake: Intake, home: Arrival) -> list[Claim]:
     delegate = reading.teams[issued.faction].delegates[issued.delegate] if issued and issued.delegate else None
     intake.warnings += [Problem(text, home.label) for text in home.warnings]
     if home.where == "home":
-        intake.homes[id] = home
+        intake.homes[id], intake.issued[id] = home, issued
     if issued and issued.faction == id and not (delegate and delegate.left):
         return [Claim(home, issued, delegate)]
     if home.where == "former home":

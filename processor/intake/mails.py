@@ -26,13 +26,13 @@ from processor.orderbook.changes import Held, Said
 from processor.problems import Problem, shorten
 from processor.rules.names import tidy
 
-_MAILS_COMPARED = 60
-
 
 def take_mails(reading: Reading, intake: Intake, places: list[str]) -> None:
     now = reading.week.now.timestamp()
     mails = [mail for place in places if (mail := read_mail(reading, intake, place))]
-    for mail in sorted(mails, key=lambda mail: (mail.file.written_by(now) or now, mail.file.place)):
+    mails.sort(key=lambda mail: (mail.file.written_by(now) or now, mail.file.place))
+    reading.read_ahead(mail.headers for mail in mails)
+    for mail in mails:
         intake.loose.append(mail.file)
         if reading.store.has_source(mail.id) or mail.take():
             intake.settled.add(mail.file.label)
@@ -219,10 +219,7 @@ class Mail:
     def _take_words(self, delegate: Delegate, parcel: Parcel, shown: Shown | None, who: Who, held: list[Claim]) -> None:
         reading, team = self.reading, self.teams[delegate.faction]
         text = reading.run(text_of, parcel, sender=self.sender)
-        # A colleague's mail may have been passed on to them, so all that their faction was sent counts as quoted.
         signs = {code: reading.sign(code) for code in codes_at_edges(text)}
-        first = min(shown.week if shown else self.week.number, self.week.number) - 1
-        sent = [*self.store.envelopes(0, 0, team.id), *self.store.envelopes(max(first, 1), self.week.number, team.id)]
         reply = Reply(
             team,
             delegate,
@@ -230,7 +227,7 @@ class Mail:
             shown,
             text,
             codes={code for code, sign in signs.items() if sign and (sign.faction == team.id or not shown)},
-            sent=list(dict.fromkeys(each.path for each in reversed(sent) if each.path))[:_MAILS_COMPARED],
+            sent=reading.sent.to(team.id, shown),
             to_hold=self._held(held) if who.role == "held" else None,
             may_confirm=not reading.people.is_anyones(self.sender),
         )

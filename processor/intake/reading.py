@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
 from msgspec.structs import replace
@@ -18,6 +19,7 @@ from processor.rules.names import fold, tidy
 
 if TYPE_CHECKING:
     from processor.channels.mail.headers import Headers
+    from processor.intake.sent_mail import SentMail
 
 R = TypeVar("R")
 
@@ -63,6 +65,17 @@ class Reading:
             raise  # this computer's fault, and not the source's
         except Exception:
             raise CannotRead(self.week.wording.problem("damaged")) from None
+
+    @cached_property
+    def sent(self) -> "SentMail":
+        from processor.intake.sent_mail import SentMail
+
+        return SentMail(self.store, self.week)
+
+    def read_ahead(self, mails: Iterable["Headers"]) -> None:
+        """While each is under the guard, the other core can read what the next ones may quote."""
+        signs = (self.sign(*headers.codes) for headers in mails)
+        self._guard.meanwhile = (self.sent.to(sign.faction, sign) for sign in signs if sign)
 
     def note_workbook_from(self, delegates: Iterable[Delegate]) -> None:
         for each in delegates:

@@ -1,9 +1,7 @@
 """From a delegate's own words to the changes that they make in an order book."""
 
-from contextlib import suppress
-from functools import lru_cache, partial
+from functools import partial
 from itertools import groupby
-from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -14,8 +12,7 @@ from processor.campaign.open_week import OpenWeek
 from processor.campaign.records import Delegate, Shown
 from processor.campaign.store import Store
 from processor.campaign.team import Team, vote_column
-from processor.channels.mail.quotes import as_one_run, split
-from processor.channels.mail.unpack import sent_texts
+from processor.channels.mail.quotes import split
 from processor.forms.english.reading import has_an_order, read_reply
 from processor.forms.english.scanning import Scanner
 from processor.forms.statements import Asked, Misread, Ordered, Requested, Statement, Words
@@ -42,7 +39,7 @@ class Reply(Struct):
     shown: Shown | None  # None if only its address says that it is theirs
     text: str
     codes: set[str] = set()  # those in it that mark a quote
-    sent: list[str] = []  # the paths of the mail that it may quote
+    sent: str = ""  # the mail that it may quote, as one run of words
     to_hold: Held | None = None  # if it came from another address
     may_confirm: bool = False  # that address is nobody else's
 
@@ -51,10 +48,10 @@ Confirmation = tuple[Held, float | None]  # with when it was written
 
 
 def understand(week: OpenWeek, reply: Reply) -> tuple[list[Change], list[Confirmation]]:
-    changes, sent = _Changes(week, reply), partial(_sent, tuple(map(week.folder.path, reply.sent)))
+    changes = _Changes(week, reply)
     is_an_order = partial(has_an_order, scanner=changes.scanner)
     return changes.made_by(
-        *split(reply.text, reply.codes.__contains__, sent, is_an_order, _written_before(week, reply))
+        *split(reply.text, reply.codes.__contains__, reply.sent, is_an_order, _written_before(week, reply))
     )
 
 
@@ -64,15 +61,6 @@ def _written_before(week: OpenWeek, reply: Reply) -> str:
     return "\n".join(
         each.text for each in changes if isinstance(each, Said) or (isinstance(each, Held) and not each.sender)
     )
-
-
-@lru_cache(maxsize=8)
-def _sent(paths: tuple[Path, ...]) -> str:
-    texts = []
-    for path in paths:
-        with suppress(OSError, ValueError):  # the GM may have emptied the outbox, or edited a mail
-            texts += sent_texts(path.read_bytes())
-    return as_one_run(texts)
 
 
 def enter(store: Store, week: OpenWeek, team: Team, delegate: Delegate, text: str) -> None:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from processor import files
 from processor.campaign.folder import Folder
 from processor.campaign.open_week import OpenWeek
-from processor.campaign.records import Delegate
+from processor.campaign.records import Delegate, Shown
 from processor.campaign.store import Store
 from processor.channels.xlsx.book import as_file
 from processor.forms.typed import Place
@@ -44,6 +44,7 @@ class Trouble(NamedTuple):
 class Intake:
     unchanged: Mapping[str, Unchanged]
     homes: dict[str, Arrival] = field(default_factory=dict)  # of the factions whose home workbook was read
+    issued: dict[str, Shown | None] = field(default_factory=dict)  # what the token in each of those stands for
     troubles: dict[str, list[Trouble]] = field(default_factory=lambda: defaultdict(list))
     places: dict[str, dict[int, Place]] = field(default_factory=lambda: defaultdict(dict))
     late: dict[str, list[Problem]] = field(default_factory=lambda: defaultdict(list))  # mail that stays in the inbox

@@ -29,8 +29,7 @@ _LAPSING = (Kind.REMINDER, Kind.GRACE, Kind.WAITING, Kind.MOVED, Kind.VOTE)  # t
 
 def unwritten(store: Store, week: OpenWeek) -> list[Key]:
     """The files that the last run or undo has yet to write."""
-    told = store.told()
-    return [key for key in files_of_the_last_command(week) if key not in told]
+    return store.untold(files_of_the_last_command(week))
 
 
 def drain(
@@ -46,8 +45,7 @@ def drain(
     """`homes` has what is known of the workbooks, the GM's under a blank. Without `notify`, notices are left."""
     adopt_old_notes(store, week, teams, wanted)
     _withdraw_lapsed(store, week, wanted, notify)
-    told = store.told()
-    due = by_faction({key: content for key, content in wanted.items() if key not in told})
+    due = by_faction({key: wanted[key] for key in store.untold(wanted)})
     jobs = [Job(id, homes.get(id, Home()), due[id], findings.get(id)) for id in sorted({*due, *homes})]
     for job in jobs:
         urgent = (key for key in job.due if key.reader and key.kind not in _NOT_NOTICES)
@@ -115,16 +113,18 @@ def _do(store: Store, week: OpenWeek, teams: Teams, jobs: list[Job], delivery: D
     with store.transaction():
         worker = _worker_for(store, week, teams, jobs)
     places = week.roster.homes | {"": gm_home(week.settings)}
-    outcomes = on_cores_or_threads("Writing", worker, jobs, lambda job: places[job.id].startswith(GOOGLE))
+    outcomes = []
+    for outcome in on_cores_or_threads("Writing", worker, jobs, lambda job: places[job.id].startswith(GOOGLE)):
+        outcomes.append(outcome)
+        if outcome.to_publish:
+            from processor.outbox.chronicle import publish
+
+            with noting_faults(outcome):
+                publish(week.folder, store, week.wording, worker.newsletter)
+                clear_old_mail(week.folder, store)
+                outcome.envelopes += outcome.to_publish
     if worker.newsletter:
         delivery.headline = worker.newsletter.paper.headline
-    for outcome in (each for each in outcomes if each.to_publish):
-        from processor.outbox.chronicle import publish
-
-        with noting_faults(outcome):
-            publish(week.folder, store, week.wording, worker.newsletter)
-            clear_old_mail(week.folder, store)
-            outcome.envelopes += outcome.to_publish
     with store.transaction():
         for outcome in outcomes:
             _record(store, week, teams, outcome, delivery)

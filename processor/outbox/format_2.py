@@ -17,6 +17,7 @@ from processor.campaign.team import Teams
 from processor.forms.grid.book import BookError
 from processor.forms.grid.contents import digest
 from processor.forms.typed import describe
+from processor.orderbook.history import steps
 from processor.outbox.findings import Remarked
 from processor.outbox.wanted import Wanted
 from processor.problems import Problem
@@ -67,7 +68,11 @@ def adopt_old_notes(store: Store, week: OpenWeek, teams: Teams, wanted: Wanted) 
         if key.kind is Kind.PROBLEM and key.week == old.week and _is_an_old_trouble(week, key, wanted[key], notes):
             return True
         is_closed = 0 < key.week < min(old.week, week.number) and key.kind in (Kind.RECEIPT, Kind.IN_THEIR_NAME)
-        return is_closed or key in unreadable or (key.week, key.faction, f"told {_note(week, key, wanted)}") in notes
+        return (
+            is_closed
+            or key in unreadable
+            or (key.week, key.faction, f"told {_note(week, teams, key, wanted)}") in notes
+        )
 
     store.add_envelopes(
         Envelope(key, "written", 1) for key in wanted if key.reader and key not in told and was_told(key)
@@ -86,7 +91,7 @@ def _is_an_old_trouble(week: OpenWeek, key: Key, text: str, notes: set[tuple[int
     return any((key.week, key.faction, f"told {digest([fingerprint, cause])}") in notes for cause in causes)
 
 
-def _note(week: OpenWeek, key: Key, wanted: Wanted) -> str:
+def _note(week: OpenWeek, teams: Teams, key: Key, wanted: Wanted) -> str:
     content: Any = wanted[key]
     match key.kind:
         case Kind.RECEIPT:
@@ -96,7 +101,8 @@ def _note(week: OpenWeek, key: Key, wanted: Wanted) -> str:
         case Kind.VOTE:
             return digest([key.reader, content.number, describe(content.cells)])
         case Kind.IN_THEIR_NAME:
-            return digest([key.reader, int(key.subject), content])
+            step = list(steps(teams[key.faction].books[key.week].log))[content]
+            return digest([key.reader, int(key.subject), step.text])
         case Kind.PROBLEM | Kind.REMARK:
             is_on_a_line = isinstance(content, Remarked)
             return digest([f"{describe(content.line.cells)}. {content.remarks}" if is_on_a_line else content])

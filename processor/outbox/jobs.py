@@ -10,16 +10,16 @@ from msgspec import Struct
 from processor import files
 from processor.campaign.copies import refresh_formulas
 from processor.campaign.open_week import GM_MISSING, OpenWeek, gm_home, workbook_at
-from processor.campaign.records import Delegate, Envelope, Key, Kind
+from processor.campaign.records import Delegate, Envelope, Key, Kind, Shown
 from processor.campaign.store import Store
 from processor.campaign.team import Teams
 from processor.channels.xlsx.book import as_file
-from processor.channels.xlsx.package import with_text_replaced
+from processor.channels.xlsx.package import with_token
 from processor.channels.xlsx.read import read_file
 from processor.forms.grid.book import BookError, edit
 from processor.forms.grid.contents import Contents
 from processor.forms.grid.plan import Plan
-from processor.forms.grid.stamp import read_stamp
+from processor.forms.grid.stamp import read_stamp, stamp_tab
 from processor.outbox.agenda import Agenda
 from processor.outbox.findings import Advice, Findings
 from processor.outbox.wanted import Wanted
@@ -42,6 +42,7 @@ class Home:
     """What a command knows of a faction's home workbook, or of the GM's."""
 
     as_read: Contents | None = None
+    issued: Shown | None = None  # what its token stood for, as it was read
     taken_in: str = ""  # its fingerprint, as it was last taken in
     is_outdated: bool = False
     is_unreadable: bool = False  # so it is left alone
@@ -218,13 +219,17 @@ class Worker:
                 text = f"a copy may have charts, pictures or tabs that could not be brought in. It is kept as {source}"
                 outcome.warnings.append(Problem(text, book.label))
         outcome.up_to_date = True
-        return file if planned[-1].shows_only_the_book else None
+        if not (file and job.sends_workbooks and planned[-1].shows_only_the_book):
+            return None
+        if held.contents.file is not file:
+            return file
+        # It needed no change, so it may be as a person saved it.
+        return as_file(held.contents, Plan([stamp_tab(planned[-1].before)], arrange=False, token=job.home_token))
 
     def _held(self, job: Job, contents: Contents) -> HeldWorkbook:
         """The home workbook or, if one can take its place, the latest copy of it."""
         week, stamp = self.week, read_stamp(contents)
-        with closing(Store(week.folder.database)) as store:
-            issued = store.shown(stamp.token)
+        issued = job.home.issued if contents is job.home.as_read else self._shown(stamp.token)
         if not (contents.blank or (issued and issued.faction == job.id)):
             raise BookError(f"this is not {week.names[job.id]}'s workbook. Move it away, and theirs will be put back.")
         played, fingerprint = week.submitted(job.id), contents.fingerprint()
@@ -238,12 +243,15 @@ class Worker:
             held.copies |= {source: copy for source in sources if (copy := self._archived(source))}
         for source, copy in reversed(held.copies.items()):
             if can_replace(copy, contents):
-                with closing(Store(week.folder.database)) as store:
-                    issued = store.shown(read_stamp(copy).token)
+                issued = self._shown(read_stamp(copy).token)
                 if issued and issued.faction == job.id and not issued.delegate:
                     del held.copies[source]
                     return HeldWorkbook(copy, issued, True, held.archived, held.copies)
         return held
+
+    def _shown(self, token: str) -> Shown | None:
+        with closing(Store(self.week.folder.database)) as store:
+            return store.shown(token)
 
     def _archived(self, source: str) -> Contents | None:
         with suppress(BookError, FileNotFoundError):
@@ -258,9 +266,7 @@ class Worker:
         workbooks = {each.id: own for each in delegates if (own := self._with_own_tabs(job, each))}
         if others := [each.id for each in delegates if each.id not in workbooks]:
             home = home or self._brought_up_to_date(job, Contents(), job.home_token)
-            workbooks |= zip(
-                others, with_text_replaced(home, job.home_token, [job.tokens[id] for id in others]), strict=True
-            )
+            workbooks |= {id: with_token(home, job.home_token, job.tokens[id]) for id in others}
         return workbooks
 
     def _with_own_tabs(self, job: Job, delegate: Delegate) -> bytes | None:

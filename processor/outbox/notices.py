@@ -1,5 +1,6 @@
 """A delegate's notice: which items make one, when it can wait, and what its templates are given."""
 
+from functools import cache
 from typing import Any
 
 from msgspec import Struct
@@ -9,6 +10,7 @@ from processor.campaign.records import Key, Kind
 from processor.campaign.schedule import DAY, HOUR
 from processor.campaign.team import Team
 from processor.orderbook.changes import Discarded, Held, Log, Request, Said, Update
+from processor.orderbook.history import steps
 from processor.orderbook.verdicts import Judged
 from processor.outbox.findings import as_written
 from processor.outbox.receipts import Receipt, receipt
@@ -44,6 +46,7 @@ class Notice(Struct):
 
 def notice_of(team: Team, judged: Judged, items: Wanted) -> Notice:
     notice = Notice(standing=[as_written(line) for line in judged.lines if line.carried])
+    history = cache(lambda week: list(steps(team.books[week].log)))
     for key, content in items.items():
         match key.kind:
             case Kind.RECEIPT:
@@ -53,7 +56,7 @@ def notice_of(team: Team, judged: Judged, items: Wanted) -> Notice:
             case Kind.VOTE:
                 notice.votes_wanted.append(content.number)
             case Kind.IN_THEIR_NAME:
-                notice.in_their_name.append(content)
+                notice.in_their_name.append(history(key.week)[content].text)
             case Kind.PROBLEM:
                 notice.problems.append(str(content))
             case Kind.REMARK:

@@ -17,7 +17,7 @@ from processor.forms.sentences import choice_sentence
 from processor.orderbook.changes import IN_WORDS
 from processor.orderbook.history import replaced_coins
 from processor.outbox.findings import Findings, Occasion, Remarked
-from processor.outbox.workbooks.history import done_in_their_name
+from processor.outbox.workbooks.history import done_in_others_names
 from processor.rules.inputs import Entry
 from processor.rules.names import GM
 
@@ -57,8 +57,8 @@ def wanted(
             for notices in (_votes, _problems, _coins, _news, _bulletins, _reminders):
                 items.update(notices(reader))
     for team in teams.values():
-        for delegate in week.with_addresses(team) if team.id in findings or week.submitted(team.id) else ():
-            items.update(_answers(week, team, delegate))
+        if team.id in findings or week.submitted(team.id):
+            items.update(_answers(week, team))
     for mark, entry in spoken.items():
         if mark.week >= week.number and not mark.ran:
             items |= dict.fromkeys(audience(week, teams, mark, entry), f"{entry.note} {entry.reason}".strip())
@@ -108,19 +108,21 @@ def audience(week: OpenWeek, teams: Teams, mark: ForNow, entry: Entry) -> list[K
     return [Key(Kind.FROM_THE_GM, mark.week, id, reader, mark.id) for id, reader in readers]
 
 
-def _answers(week: OpenWeek, team: Team, delegate: Delegate) -> Items:
+def _answers(week: OpenWeek, team: Team) -> Items:
     """The week before counts too, since what a run takes in has had no answer."""
     for number in (number for number in (week.number - 1, week.number) if number in team.books):
         book = team.books[number]
-        for at, update in enumerate(book.log[: book.cutoff]):
-            is_theirs, is_a_workbook = update.delegate == delegate.id, update.channel in ("workbook", "copy")
-            is_news_to_all = update.series and number == week.number
-            if update.channel in IN_WORDS and is_theirs:
-                yield Key(Kind.RECEIPT, number, team.id, delegate.id, str(at)), update
-            elif is_a_workbook and (is_news_to_all or (is_theirs and update.mail is not None)):
-                yield Key(Kind.RETURNED, number, team.id, delegate.id, str(at)), update
-        for at, text in enumerate(done_in_their_name(book, delegate)):
-            yield Key(Kind.IN_THEIR_NAME, number, team.id, delegate.id, str(at)), text
+        in_their_names = done_in_others_names(team, book)
+        for delegate in week.with_addresses(team):
+            for at, update in enumerate(book.log[: book.cutoff]):
+                is_theirs, is_a_workbook = update.delegate == delegate.id, update.channel in ("workbook", "copy")
+                is_news_to_all = update.series and number == week.number
+                if update.channel in IN_WORDS and is_theirs:
+                    yield Key(Kind.RECEIPT, number, team.id, delegate.id, str(at)), update
+                elif is_a_workbook and (is_news_to_all or (is_theirs and update.mail is not None)):
+                    yield Key(Kind.RETURNED, number, team.id, delegate.id, str(at)), update
+            for at, step in enumerate(in_their_names[delegate.id]):
+                yield Key(Kind.IN_THEIR_NAME, number, team.id, delegate.id, str(at)), step
 
 
 def _votes(to: _Reader) -> Items:

@@ -188,9 +188,6 @@ class WeekViews:
         preview: bool = False,
     ) -> None:
         self._record, self._history, self._secret, self._wording = record, history, secret, wording
-        self.outlook = Outlook(
-            record.rules, record.state, record.roster.cast, [] if record.finale else record.next_scenes
-        )
         self.edition = shapes.Edition(
             record.masthead, record.week, record.rules.commerce, record.run > 1, preview, record.finale
         )
@@ -201,6 +198,11 @@ class WeekViews:
             for id in fact.factions:
                 self._private[id].append(fact)
         self._last: tuple[str, shapes.Account] | None = None
+
+    @cached_property
+    def outlook(self) -> Outlook:
+        record = self._record
+        return Outlook(record.rules, record.state, record.roster.cast, [] if record.finale else record.next_scenes)
 
     def _dice(self, owner: str, events: list[Event]) -> shapes.DiceView:
         week = self._record.week

@@ -45,6 +45,10 @@ def diminishing_returns(rules: HouseRules, level: int) -> Decimal:
     return factor
 
 
+def is_fruitless(check: Check) -> bool:
+    return check.critical_failure or not (check.critical_success or check.margin > 0)
+
+
 class Haggle(Struct):
     """One faction's dealings in one item this week, over all its lines."""
 
@@ -66,7 +70,7 @@ class Haggle(Struct):
 
     @property
     def fruitless(self) -> bool:
-        return self.check.critical_failure or not (self.check.critical_success or self.check.margin > 0)
+        return is_fruitless(self.check)
 
     def obstacle(self, limit: Decimal | None, credit: Decimal) -> str:
         """Why the next point cannot be bought, or blank if it can."""

@@ -13,7 +13,7 @@ from processor.rules.house_rules import HouseRules
 from processor.rules.inputs import Cast, Inputs
 from processor.rules.money import ZERO, money
 from processor.rules.mutinies import suffer_looting
-from processor.rules.pricing import Haggle, diminishing_returns, going_rate
+from processor.rules.pricing import Haggle, diminishing_returns, going_rate, is_fruitless
 from processor.rules.state import Faction, State
 
 QUOTED = (1, 3, 5)
@@ -64,7 +64,10 @@ def _quote(rules: HouseRules, state: State, faction: Faction, item: str, pool: i
         most = min(most, pool)
     commerce, outcomes = faction.in_force("Commerce", week), []
     for face in range(1, faces + 1):
-        haggle = Haggle.open(rules, Check(Roll(faction.id, "", 1, faces, face), commerce, difficulty), rate, level)
+        check = Check(Roll(faction.id, "", 1, faces, face), commerce, difficulty)
+        if is_fruitless(check):
+            continue
+        haggle = Haggle.open(rules, check, rate, level)
         credit, points = faction.credit, 0
         while points < most and not haggle.obstacle(None, credit):
             credit -= haggle.price

@@ -128,7 +128,8 @@ class Pass:
         from processor.outbox.mails import Mails, News
 
         store, week = self.store, gm.week
-        if (key := Key(Kind.PREVIEW, week.number, "", GM, str(week.deadline.due))) in store.told():
+        key = Key(Kind.PREVIEW, week.number, "", GM, str(week.deadline.due))
+        if not store.untold([key]):
             return
         with store.transaction(keep=False):
             view, newsletter = _resolved(store, gm).preview(store)

@@ -38,7 +38,7 @@ def check_week(
         advice = advise(store, collection)
         archive(store, week, intake)
     clear_away(week.folder, store)
-    up_to_date = {id for id in collection.judged if _is_up_to_date(store, collection, quiet, id, advice[id])}
+    up_to_date = {id for id in collection.judged if _is_up_to_date(collection, quiet, id, advice[id])}
     quiet.note(intake, advice, up_to_date)
     homes, kept_at, findings = collection.homes(), store.homes(), {}
     homes[""].is_outdated = bool(gm.contents and gm_outdated(gm.contents, week))
@@ -56,12 +56,12 @@ def check_week(
     return collection, advice
 
 
-def _is_up_to_date(store: Store, collection: Collection, quiet: QuietHomes, id: str, advice: Advice) -> bool:
+def _is_up_to_date(collection: Collection, quiet: QuietHomes, id: str, advice: Advice) -> bool:
     """Whether a faction's home workbook already shows all that it should, and so need not be written."""
     week, team, home = collection.week, collection.teams[id], collection.intake.homes.get(id)
     if id in collection.intake.unchanged:
         return quiet.is_up_to_date(id, advice)
-    issued = store.shown(home.stamp.token) if home and not collection.intake.home_unreadable(id) else None
+    issued = collection.intake.issued[id] if home and not collection.intake.home_unreadable(id) else None
     if not (home and home.contents and issued == to_issue(week, team, None)):
         return False
     held = HeldWorkbook(home.contents, issued, taken_in=True)

@@ -60,7 +60,8 @@ class Collection:
         """As they were read, so that they need not be read again to be written. The GM's is under a blank."""
         intake, homes = self.intake, gms_home(self.gm)
         for id in self.judged:
-            homes[id] = Home(intake.homes[id].contents if id in intake.homes else None, intake.home_fingerprint(id))
+            as_read = intake.homes[id].contents if id in intake.homes else None
+            homes[id] = Home(as_read, intake.issued.get(id), intake.home_fingerprint(id))
         return homes
 
     def inputs(self) -> Inputs:

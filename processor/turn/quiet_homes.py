@@ -66,7 +66,11 @@ class QuietHomes:
                 files.save_renewable(self.path, json.encode(quiet))
 
     def _shows(self, id: str) -> str:
-        return _digest([self._game, self._teams[id].books, self._teams[id].delegates])
+        """A log is only ever added to, so its length and its last update stand for it."""
+        team = self._teams[id]
+        ends = [(each.taken, each.source) for book in team.books.values() for each in book.log[-1:]]
+        books = [(week, book.voters, book.cutoff, len(book.log)) for week, book in team.books.items()]
+        return _digest([self._game, books, ends, team.delegates])
 
     def _is_same(self, id: str) -> bool:
         """Whether the file is as noted. Its bytes are compared, since its date may stay the same through a change."""

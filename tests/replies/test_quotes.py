@@ -58,7 +58,7 @@ def test_no_mail_gives_an_order_when_it_comes_back(_started, tmp_path_factory, l
     for mail in mails:
         for name, shape in SHAPES.items():
             text = text_of(unpack(written("Ann", "Re", **shape("", mail)).as_bytes()))
-            own = split(text, codes.__contains__, lambda: as_one_run([sent]), is_an_order).own
+            own = split(text, codes.__contains__, as_one_run([sent]), is_an_order).own
             assert not any(map(is_an_order, own.splitlines())), name
 
 
@@ -94,7 +94,7 @@ def test_a_rivals_words_that_are_pasted_above_the_quote_are_no_order(game):
 )
 def test_own_words_that_look_a_little_like_a_quote_are_kept(own):
     text = f"{own}\n\nOn Sat, 2 Jan 2027 at 09:14, GM wrote:\n> [top of AAAAAAAA]\n> Hello"
-    assert split(text, lambda code: True, lambda: " hello ", is_an_order) == (own, [])
+    assert split(text, lambda code: True, " hello ", is_an_order) == (own, [])
 
 
 def test_html_keeps_its_blank_lines_and_loses_what_is_struck_through():
@@ -131,7 +131,7 @@ def test_a_charset_is_known_by_any_of_its_labels():
 
 def test_a_heading_with_a_time_is_no_quote():
     own = "What we agreed for Friday 8 January 2027, 18:00:\n\ngive 5 to Birch"
-    assert split(own, lambda code: True, lambda: " hello ", is_an_order) == (own, [])
+    assert split(own, lambda code: True, " hello ", is_an_order) == (own, [])
 
 
 @pytest.mark.parametrize("gap", ["", "\n"])
@@ -139,11 +139,11 @@ def test_an_answer_under_the_line_that_asks_for_it_counts(gap):
     above, below = "[top of AAAAAAAA]\nReply “yes 2” or “no 2”.", "Line 3: buy 1 Insight\n[end of AAAAAAAA]"
     marked = [textwrap.indent(each, "> ") for each in (above, below)]
     text = f"{marked[0]}\n{gap}no 2\n{gap}{marked[1]}"
-    assert split(text, lambda code: True, lambda: as_one_run([above, below]), is_an_order) == ("no 2", [])
+    assert split(text, lambda code: True, as_one_run([above, below]), is_an_order) == ("no 2", [])
 
 
 @settings(max_examples=300)
 @given(st.lists(st.tuples(st.sampled_from(["> ", ">> ", " >", "| ", "", ""]), st.sampled_from(FORGERIES)), max_size=10))
 def test_a_marked_line_is_never_an_order(lines):
     text = "\n".join(f"{mark}give 77 to Cedar" if mark else line for mark, line in lines)
-    assert "77" not in repr(read(split(text, lambda code: True, lambda: "", is_an_order).own))
+    assert "77" not in repr(read(split(text, lambda code: True, "", is_an_order).own))

@@ -9,6 +9,7 @@ import shutil
 import zipfile
 from contextlib import contextmanager
 from datetime import UTC, timedelta
+from io import BytesIO
 from itertools import count
 from pathlib import Path
 from unittest.mock import patch
@@ -84,10 +85,14 @@ def editing(path):
     saved(path)
 
 
+def unpacked(file):
+    with zipfile.ZipFile(BytesIO(file)) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
 def rezip(path, change):
     """Change an xlsx file's parts, to make what openpyxl would not write."""
-    with zipfile.ZipFile(path) as archive:
-        parts = {name: archive.read(name) for name in archive.namelist()}
+    parts = unpacked(Path(path).read_bytes())
     change(parts)
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for name, content in parts.items():

@@ -8,9 +8,10 @@ from io import BytesIO
 
 import xlsxwriter
 
-from processor.channels.xlsx.package import packed, unpacked
+from processor.channels.xlsx.package import packed
 from processor.channels.xlsx.read import read_file
 from processor.forms.grid.book import BookError
+from tests.support.game import unpacked
 
 SHEET = "xl/worksheets/sheet1.xml"
 

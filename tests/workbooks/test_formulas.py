@@ -5,12 +5,12 @@ from io import BytesIO
 import pytest
 import xlsxwriter
 
-from processor.channels.xlsx.package import Package, packed, unpacked
+from processor.channels.xlsx.package import Package, packed
 from processor.channels.xlsx.read import read_file
 from processor.forms.formulas.recalculate import recalculate
 from processor.forms.formulas.text import tabs_named
 from processor.forms.grid.contents import Formula, Unreadable
-from tests.support.game import editing, rewrite
+from tests.support.game import editing, rewrite, unpacked
 from tests.support.replies import answer
 
 SAVED, MISTAKE = 999, None

@@ -14,11 +14,11 @@ from openpyxl.worksheet.table import Table
 from PIL import Image
 
 from processor.channels.xlsx.book import as_file
-from processor.channels.xlsx.package import Package, unpacked
+from processor.channels.xlsx.package import Package
 from processor.channels.xlsx.read import read_file
 from processor.forms.grid.contents import Contents, Formula, Tab
 from processor.forms.grid.plan import Plan, TabPlan
-from tests.support.game import editing, give, rewrite, rezip, saved
+from tests.support.game import editing, give, rewrite, rezip, saved, unpacked
 
 
 def someones_workbook():

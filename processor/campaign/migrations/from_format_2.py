@@ -27,6 +27,7 @@ _NEW = (
     "CREATE TABLE outbox (kind TEXT, week INTEGER, faction TEXT, reader TEXT, subject TEXT, status TEXT, at REAL, "
     "address TEXT, path TEXT, PRIMARY KEY (week, kind, faction, reader, subject))",
     "CREATE INDEX mails ON outbox (path)",
+    "CREATE INDEX readers ON outbox (faction, week)",
 )
 _GONE = ("issued", "codes", "notes", "chores", "mail")
 _GONE_FROM_META = ("job", "wanted", "alerts", "last sound mail settings", "entries that went out*")

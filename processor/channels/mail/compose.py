@@ -3,12 +3,15 @@
 import hmac
 import re
 from base64 import encodebytes
+from email.charset import BASE64, Charset
+from email.generator import BytesGenerator
 from email.header import Header
 from email.message import Message
 from email.mime.multipart import MIMEMultipart
 from email.policy import compat32
 from email.utils import formataddr, parseaddr
 from functools import lru_cache
+from io import BytesIO
 
 from msgspec import Struct
 
@@ -23,9 +26,18 @@ _TYPES = {
     "png": "image/png",
     "html": "text/html",
 }
-_POLICY = compat32.clone(linesep="\r\n")  # several times faster than the default policy, which parses each header
+# Several times faster than the default policy, which parses each header.
+_POLICY = compat32.clone(linesep="\r\n")
+_UTF_8 = Charset("utf-8")
+_UTF_8.header_encoding = BASE64  # finding which encoding is the shorter takes long
 _FROM = re.compile(rb"(?m)^From: .*\n(?:[ \t].*\n)*")
 _LONGEST_PLAIN = 300  # quoted, and with an address after it, still within a line's limit of 998
+
+
+class _Generator(BytesGenerator):
+    def _write_lines(self, lines: str) -> None:
+        """As the library does, but not a line at a time, which takes longer than all else in a mail."""
+        self.write(lines.replace("\n", "\r\n"))
 
 
 class Letter(Struct):
@@ -49,7 +61,8 @@ class Letter(Struct):
         if self.answers:
             message["In-Reply-To"] = message["References"] = "\n ".join(self.answers)
         message["X-Auto-Response-Suppress"], message[OURS] = "OOF, AutoReply", self.token
-        return message.as_string(maxheaderlen=78, policy=_POLICY).encode("ascii")
+        _Generator(file := BytesIO(), mangle_from_=False, maxheaderlen=78, policy=_POLICY).flatten(message)
+        return file.getvalue()
 
     def _body(self) -> Message:
         html = _part("text/html", self.html.encode())
@@ -88,7 +101,7 @@ def _header_text(text: str) -> str:
     """Text that only looks encoded must be encoded too, or a mail program would decode it."""
     text = " ".join(text.split())
     is_plain = text.isascii() and text.isprintable() and "=?" not in text and len(text) <= _LONGEST_PLAIN
-    return text if is_plain else Header(text, "utf-8", header_name="Subject").encode()
+    return text if is_plain else Header(text, _UTF_8, header_name="Subject").encode()
 
 
 def _mailbox(name: str, address: str) -> str:

@@ -73,11 +73,11 @@ def html_as_text(html: str) -> str:
 def split(
     text: str,
     is_code: Callable[[str], bool],
-    sent: Callable[[], str],
+    sent: str,
     is_order: Callable[[str], bool],
     written: str = "",
 ) -> Split:
-    """`is_code` knows the sender's own codes, and `sent` gives the mail that they have had, as one run.
+    """`is_code` knows the sender's own codes, and `sent` is the mail that they have had, as one run.
 
     Receipts repeat what they have `written` before, but that is still their own.
     """
@@ -93,7 +93,7 @@ def split(
     suspects = [at for at in uncertain if kinds[at] == "own" and lines[at].strip()]
     suspects += [at for at, kind in enumerate(kinds) if kind != "quoted" and is_order(lines[at])]
     if suspects and sum(bool(line.strip()) for line in lines) > 1:
-        echoes = _echoes(lines, list(dict.fromkeys(suspects)), sent())
+        echoes = _echoes(lines, list(dict.fromkeys(suspects)), sent)
         theirs = (
             set(_echoes(lines, echoes[:_MOST_COMPARED], as_one_run(written.splitlines())))
             if echoes and written

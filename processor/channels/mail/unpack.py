@@ -53,7 +53,8 @@ def unpack(raw: bytes) -> Parcel:
 def sent_texts(raw: bytes) -> list[str]:
     """The words of a mail that Bourse wrote, in both of its forms, in short pieces."""
     plain, markup, *_ = (b64decode(found[1]).decode() for found in islice(_SENT_TEXT.finditer(raw), 2))
-    return [*plain.splitlines(), *map(unescape, filter(None, _TAG.split(markup)))]
+    between_tags = [piece.partition(">")[2] for piece in markup.split("<")]
+    return list(filter(None, [*plain.splitlines(), *unescape("\n".join(between_tags)).splitlines()]))
 
 
 def _parsed(raw: bytes) -> Message:

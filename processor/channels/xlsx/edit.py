@@ -20,7 +20,7 @@ from processor.channels.xlsx.package import (
     links_part,
 )
 from processor.channels.xlsx.parts import Parts
-from processor.channels.xlsx.patching import has_changes, patch
+from processor.channels.xlsx.patching import has_changes, new_tab, patch
 from processor.channels.xlsx.read import NEVER_SAVED
 from processor.channels.xlsx.styles import with_our_styles
 from processor.channels.xlsx.whole_tabs import whole_tab
@@ -28,6 +28,7 @@ from processor.forms.formulas.text import tabs_named
 from processor.forms.grid import stamp
 from processor.forms.grid.contents import Contents, Tab
 from processor.forms.grid.plan import Plan, TabPlan, arranged
+from processor.rules.names import fold
 
 _FORMULA_ORDER = "xl/calcChain.xml"
 _PRINT_AREA = re.compile(rb'<definedName [^>]*name="_xlnm[^<]*')  # such a name goes with its tab
@@ -92,7 +93,7 @@ class _Edit:
         # A text stays in the file's table of texts after its cell has changed, and a token must not.
         if self.plan.token and STRINGS in parts.bytes and len(old := stamp.read_stamp(self.contents).token) >= 32:
             parts.bytes[STRINGS] = parts.bytes[STRINGS].replace(old.encode(), b"")
-        return parts.as_file()
+        return parts.as_file(*(part for name, part in self.part_of.items() if fold(name) == fold(stamp.NAME)))
 
     def _in_use(self) -> set[str]:
         """Without a tab that a formula, a name or a chart draws on, Excel would offer to repair the file."""
@@ -121,7 +122,7 @@ class _Edit:
         if tab.output and links_part(part) not in parts.bytes:
             parts.bytes[part] = whole_tab(tab, numbers)
             return
-        sheet = parse(self.package.sheet(tab.name) if held else whole_tab(tab, numbers))
+        sheet = parse(self.package.sheet(tab.name)) if held else new_tab(tab, numbers)
         if tab.output:  # someone has put a chart or a comment on this page
             child(sheet, "sheetData")[:] = list(child(parse(whole_tab(tab, numbers)), "sheetData"))
             tab = TabPlan(tab.name, unmerge=held.merges if held else [])

@@ -2,8 +2,9 @@
 
 import posixpath
 import re
+import struct
 import zlib
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from functools import lru_cache
 from io import BytesIO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
@@ -128,26 +129,19 @@ def _text_shown(strings: bytes, sheets: list[bytes]) -> int:
     return sum(lengths[index] for index in found if index < len(lengths)) + longest * (uses - len(found))
 
 
-def unpacked(file: bytes) -> dict[str, bytes]:
-    with ZipFile(BytesIO(file)) as archive:
-        return {name: archive.read(name) for name in archive.namelist()}
-
-
-def packed(parts: Mapping[str, bytes], compressed: bool = True, after: bytes = b"") -> bytes:
-    """With no dates, so that the same week gives the same file. They are added to the file `after`, if given."""
-    file = BytesIO(after)
-    with ZipFile(file, "a" if after else "w") as archive:
+def packed(parts: Mapping[str, bytes], stored: Container[str] = ()) -> bytes:
+    """With no dates, so that the same week gives the same file. The `stored` parts are not compressed."""
+    with ZipFile(file := BytesIO(), "w") as archive:
         for name in sorted(parts):  # which puts the list of content types first
-            archive.writestr(ZipInfo(name), parts[name], ZIP_DEFLATED if compressed else ZIP_STORED, compresslevel=3)
+            archive.writestr(ZipInfo(name), parts[name], ZIP_STORED if name in stored else ZIP_DEFLATED, 3)
     return file.getvalue()
 
 
-def with_text_replaced(file: bytes, old: str, texts: list[str]) -> list[bytes]:
-    """The same workbook with each of these texts in one cell, which is quicker than editing it for each."""
-    parts = unpacked(file)
-    changing = {name: parts.pop(name) for name in list(parts) if old.encode() in parts[name]}
-    rest = packed(parts)
-    return [
-        packed({name: part.replace(old.encode(), new.encode()) for name, part in changing.items()}, after=rest)
-        for new in texts
-    ]
+def with_token(file: bytes, old: str, new: str) -> bytes:
+    """A file that Bourse has just edited, with another token. Its stamp is stored, so nothing is compressed again."""
+    with ZipFile(BytesIO(file)) as archive:
+        stored = (archive.read(part) for part in archive.infolist() if part.compress_type == ZIP_STORED)
+        stamp = next(part for part in stored if old.encode() in part)
+    changed = stamp.replace(old.encode(), new.encode())
+    before, after = (struct.pack("<3I", zlib.crc32(part), len(part), len(part)) for part in (stamp, changed))
+    return file.replace(stamp, changed).replace(before, after)  # the zip lists each part's checksum and sizes

@@ -55,5 +55,5 @@ class Parts:
             self.bytes.pop(part, None)
             self._opened.pop(part, None)
 
-    def as_file(self) -> bytes:
-        return packed(self.bytes | {name: as_part(root) for name, root in self._opened.items()})
+    def as_file(self, *stored: str) -> bytes:
+        return packed(self.bytes | {name: as_part(root) for name, root in self._opened.items()}, stored)

@@ -4,10 +4,11 @@ import re
 from bisect import bisect
 from collections.abc import Collection, Mapping
 from copy import deepcopy
+from functools import lru_cache
 
 from processor.channels.xlsx.markings import cells_of, give_formulas_their_own_text, rows_of
-from processor.channels.xlsx.markup import MAIN, Element, add, child, elements, recount
-from processor.channels.xlsx.whole_tabs import PADDING, as_cells, heights
+from processor.channels.xlsx.markup import MAIN, Element, add, as_part, child, elements, parse, recount
+from processor.channels.xlsx.whole_tabs import PADDING, as_cells, heights, whole_tab
 from processor.forms.grid.contents import Place, Span, Tab, place_of, reference
 from processor.forms.grid.plan import ROWS_WITH_DROPDOWNS, TAB_COLOURS, ColumnPlan, Styled, TabPlan
 
@@ -24,9 +25,27 @@ def _changed(plan: TabPlan, held: Tab) -> dict[Place, Styled]:
     return {at: new for at, new in cells if held.get(*at) != (None if new[0] == "" else new[0]) or at in held.struck}
 
 
+def new_tab(plan: TabPlan, numbers: Mapping[str, int]) -> Element:
+    """With its columns and dropdowns, and no cells."""
+    return parse(_new_tab(tuple(plan.columns.items()), plan.header_row, plan.colour, tuple(numbers.items())))
+
+
+@lru_cache(maxsize=16)  # most factions' are alike
+def _new_tab(
+    columns: tuple[tuple[int, ColumnPlan], ...],
+    header_row: int | None,
+    colour: str,
+    numbers: tuple[tuple[str, int], ...],
+) -> bytes:
+    plan = TabPlan("", columns=dict(columns), header_row=header_row, colour=colour)
+    _dress(sheet := parse(whole_tab(plan, {})), plan, None, dict(numbers))
+    return as_part(sheet)
+
+
 def patch(sheet: Element, plan: TabPlan, held: Tab | None, numbers: Mapping[str, int]) -> None:
     """`held` is None if the tab is new. `numbers` are those of Bourse's styles."""
-    _dress(sheet, plan, held, numbers)
+    if held or plan.source:
+        _dress(sheet, plan, held, numbers)
     held = plan.source or held or Tab(plan.name)
     cells = _changed(plan, held)
     below = max([*held.rows, *(row for (row, _), (cell, _) in cells.items() if cell is not None)], default=-1) + 1

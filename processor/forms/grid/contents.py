@@ -108,6 +108,8 @@ def shown(cell: Cell | None) -> str:
     if isinstance(cell, bool):
         return str(cell).upper()
     if isinstance(cell, int | float) and math.isfinite(cell):
+        if cell == int(cell) and abs(cell) < 1e15:
+            return str(int(cell))
         # Spreadsheets keep 15 digits, and what lies beyond the ninth place is arithmetic's dust.
         return f"{Decimal(format(round(cell, 9) + 0, '.15g')):f}"
     if isinstance(cell, Unreadable):

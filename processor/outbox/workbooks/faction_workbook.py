@@ -15,7 +15,7 @@ from processor.forms.grid import pages
 from processor.forms.grid.binding import bind, page_name
 from processor.forms.grid.book import BookError
 from processor.forms.grid.contents import Contents, digest
-from processor.forms.grid.plan import CLOSED, OPEN, Plan
+from processor.forms.grid.plan import CLOSED, OPEN, Plan, TabPlan
 from processor.forms.grid.stamp import Stamp, read_stamp
 from processor.forms.schema import ORDERS_TAB, SCENES_TAB
 from processor.forms.weekly_tabs import order_columns, orders_tab, scenes_tab, week_of, written_lines
@@ -82,6 +82,7 @@ class FactionWorkbook:
         self.has_formulas = False
         self.open: list[Editor] = []
         self.closed: list[Editor] = []
+        self.settled: list[TabPlan] = []
         for number in sorted(team.books, reverse=True):
             self._plan_week(number)
 
@@ -109,6 +110,7 @@ class FactionWorkbook:
             history_tab(week.number, self.team),
             faction_help(rules, week.directory.orders, bool(self.merchants)),
             *(editor.finish(rules, None, CLOSED) for editor in self.closed),
+            *self.settled,
             lists,
         ]
         kept = [tab for tab in own_tabs(self.contents, self.before) if week_of(tab) not in self.stamp.weeks]
@@ -133,6 +135,10 @@ class FactionWorkbook:
     def _plan_week(self, number: int) -> None:
         week = self.week
         is_open = number == week.number and not week.over
+        if self._is_settled(number):
+            self.stamp.weeks[number] = None
+            self.settled += [TabPlan(tab.name) for tab in self.contents.tabs if week_of(tab) == number]
+            return
         try:
             tabs = self._week_tabs(number, is_open)
             in_step = not tabs or tabs.orders.new or self._in_step(number)
@@ -161,6 +167,13 @@ class FactionWorkbook:
         else:
             tabs.give_results(None, None)
         self.closed += tabs.editors
+
+    def _is_settled(self, number: int) -> bool:
+        """Whether an old week's tabs had their results when they were last written, and nothing has changed since."""
+        issued, log = self.held.issued, self.team.books[number].log
+        if not (issued and self.held.taken_in and number < min(issued.week, self.week.number - 1)):
+            return False
+        return updates_shown(self.before, issued, number) == len(log) and self.before.weeks[number] is None
 
     def _in_step(self, number: int) -> bool:
         """False if a tab holds something that has yet to be taken in. What is typed on it is then left alone."""

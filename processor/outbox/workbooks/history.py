@@ -1,8 +1,9 @@
 """Telling a faction who changed what in its order book."""
 
+from collections import defaultdict
 from datetime import datetime
 
-from processor.campaign.records import Delegate, FactionWeek
+from processor.campaign.records import FactionWeek
 from processor.campaign.team import Team, vote_column
 from processor.forms.grid.pages import Given, Page
 from processor.forms.grid.plan import TabPlan
@@ -41,15 +42,13 @@ def _when(update: Update) -> str:
     return f"{datetime.fromtimestamp(update.written or update.taken).astimezone():%Y-%m-%d %H:%M %Z}"
 
 
-def done_in_their_name(book: FactionWeek, delegate: Delegate) -> list[str]:
-    """Votes and withdrawals that were made for a delegate in the home workbook."""
-    if all(update.channel not in _SHARED for update in book.log):
-        return []
-    column = vote_column(delegate, book.voters)
-    return [
-        step.text
-        for step in steps(book.log)
-        if step.update.channel in _SHARED
-        and step.update.series != f"delegate {delegate.id}"
-        and ((column and step.voter == column) or delegate.id in step.authors)
-    ]
+def done_in_others_names(team: Team, book: FactionWeek) -> dict[str, list[int]]:
+    """The votes and withdrawals that were made for each delegate in the home workbook, by their places in `steps`."""
+    found = defaultdict[str, list[int]](list)
+    if any(update.channel in _SHARED for update in book.log):
+        columns = {each.id: vote_column(each, book.voters) for each in team.present}
+        for at, step in enumerate(steps(book.log, worded=lambda cells: "")):
+            for id, column in columns.items() if step.update.channel in _SHARED else ():
+                if step.update.series != f"delegate {id}" and ((column and step.voter == column) or id in step.authors):
+                    found[id].append(at)
+    return found
