@@ -1,7 +1,7 @@
 """Reading and writing files. Each that is written is whole or not there, even after a power cut."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TypeVar
 
@@ -32,15 +32,27 @@ def delete(path: Path) -> None:
 
 
 def save(path: Path, content: bytes | str) -> None:
-    make_folder(path.parent)
+    save_all({path: content})
+
+
+def save_all(contents: Mapping[Path, bytes | str]) -> None:
+    folders = list(dict.fromkeys(path.parent for path in contents))
+    for folder in folders:
+        make_folder(folder)
+    for path, content in contents.items():
+        _replace(path, content.encode() if isinstance(content, str) else content)
+    for folder in folders:
+        _sync(folder)
+
+
+def _replace(path: Path, content: bytes) -> None:
     draft = path.with_name(f".{path.name}.part")
     try:
-        _write(draft, "wb", content.encode() if isinstance(content, str) else content)
+        _write(draft, "wb", content)
         patiently(lambda: draft.replace(path))
     except OSError:
         draft.unlink(missing_ok=True)
         raise
-    _sync(path.parent)
 
 
 def save_renewable(path: Path, content: bytes | str) -> None:

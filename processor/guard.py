@@ -65,15 +65,18 @@ class Guard:
             raise ChildProcessError("a helper process did not start")
 
     def _wait(self, seconds: float) -> None:
-        end, least, pause = time.monotonic() + seconds, sys.maxsize, time.monotonic() + _GLANCE
-        for _ in self.meanwhile:
-            if self._pipe.poll() or time.monotonic() > pause:
-                break
-        while not self._pipe.poll(_GLANCE):
+        end, least = time.monotonic() + seconds, sys.maxsize
+        while not self._is_done_by(time.monotonic() + _GLANCE):
             memory = _memory_of(self._process.pid)
             least = min(least, memory)
             if time.monotonic() > end or memory - least > MOST_MEMORY:
                 raise TooMuch
+
+    def _is_done_by(self, moment: float) -> bool:
+        for _ in self.meanwhile:
+            if self._pipe.poll() or time.monotonic() > moment:
+                break
+        return bool(self._pipe.poll(max(0, moment - time.monotonic())))
 
 
 def _memory_of(pid: int) -> int:

@@ -10,7 +10,7 @@ from processor.campaign.folder import week_name
 from processor.campaign.open_week import OpenWeek
 from processor.campaign.records import Envelope, Key, Kind, Status
 from processor.channels.mail.compose import Letter
-from processor.files import save
+from processor.files import save_all
 from processor.forms.grid.contents import digest
 from processor.outbox.fitting import fitted
 from processor.outbox.notices import Notice
@@ -97,6 +97,5 @@ class Mails:
         self.envelopes += [Envelope(key, status, week.now.timestamp(), address, path) for key in keys]
 
     def save(self) -> list[Envelope]:
-        for path, content in self.files.items():
-            save(path, content)
+        save_all(self.files)
         return self.envelopes

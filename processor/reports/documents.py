@@ -12,7 +12,7 @@ from markupsafe import Markup
 from msgspec import Struct, json
 from msgspec.structs import asdict
 
-from processor.files import save
+from processor.files import save, save_all
 from processor.reports import charts
 from processor.reports.memory import Memory
 from processor.reports.newsletter import Paper, abridge, edit_paper
@@ -116,8 +116,7 @@ class FactionReport:
         self.json = _json(about | asdict(view.position) | asdict(view.account) | rolls | {"rolls": dice.rolls})
 
     def save(self, folder: Path, slug: str) -> None:
-        save(folder / "factions" / f"{slug}.html", self.page)
-        save(folder / "factions" / f"{slug}.json", self.json)
+        save_all({folder / "factions" / f"{slug}.html": self.page, folder / "factions" / f"{slug}.json": self.json})
 
 
 def save_gm_report(view: GMView, paper: Paper, printer: Printer, folder: Path | None) -> None:

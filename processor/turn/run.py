@@ -143,11 +143,10 @@ class Resolution:
     def _archive_homes(self) -> None:
         """Nothing may be removed from a workbook until it is here."""
         week = self.collection.week
+        homes = {week.roster.members[id].slug: home.contents for id, home in self.collection.intake.homes.items()}
+        homes["gm"] = self.collection.gm.contents or Contents()
         folder = week.folder.archive(week.number)
-        files.save(folder / "gm.xlsx", as_file(self.collection.gm.contents or Contents()))
-        for id, home in self.collection.intake.homes.items():
-            if home.contents:
-                files.save(folder / f"{week.roster.members[id].slug}.xlsx", as_file(home.contents))
+        files.save_all({folder / f"{slug}.xlsx": as_file(contents) for slug, contents in homes.items() if contents})
 
 
 def _run_early_before(week: OpenWeek) -> float:

@@ -8,7 +8,7 @@ from email.generator import BytesGenerator
 from email.header import Header
 from email.message import Message
 from email.mime.multipart import MIMEMultipart
-from email.policy import compat32
+from email.policy import Compat32
 from email.utils import formataddr, parseaddr
 from functools import lru_cache
 from io import BytesIO
@@ -26,12 +26,21 @@ _TYPES = {
     "png": "image/png",
     "html": "text/html",
 }
-# Several times faster than the default policy, which parses each header.
-_POLICY = compat32.clone(linesep="\r\n")
 _UTF_8 = Charset("utf-8")
 _UTF_8.header_encoding = BASE64  # finding which encoding is the shorter takes long
 _FROM = re.compile(rb"(?m)^From: .*\n(?:[ \t].*\n)*")
 _LONGEST_PLAIN = 300  # quoted, and with an address after it, still within a line's limit of 998
+
+
+class _Policy(Compat32):
+    """Several times faster than the default policy, which parses each header."""
+
+    def fold_binary(self, name: str, value: str) -> bytes:
+        line = f"{name}: {value}"
+        return f"{line}\r\n".encode() if len(line) <= 78 and line.isprintable() else super().fold_binary(name, value)
+
+
+_POLICY = _Policy(linesep="\r\n")
 
 
 class _Generator(BytesGenerator):

@@ -71,7 +71,8 @@ def _legal_name(name: str, taken: list[str]) -> str:
 
 class _Edit:
     def __init__(self, package: Package, contents: Contents, plan: Plan) -> None:
-        self.package, self.contents, self.plan, self.parts = package, contents, plan, Parts(package)
+        self.package, self.contents, self.plan = package, contents, plan
+        self.parts = Parts(package, [package.tabs.get(tab.name, "") for tab in plan.tabs if tab.output])
         self.workbook, self.part_of = self.parts.xml(TAB_LIST), dict(package.tabs)
         self.entries = {each.get("name", ""): each for each in child(self.workbook, "sheets")}
         self.planned = [tab.name for tab in plan.tabs]

@@ -1,6 +1,7 @@
 """The parts of an xlsx file that is being edited, and the links between them."""
 
 import posixpath
+from collections.abc import Container
 from itertools import count
 
 from processor.channels.xlsx.markup import LINKS, STANDARD, Element, add, as_part, parse
@@ -12,8 +13,8 @@ NO_LINKS = f'<Relationships xmlns="{STANDARD}/package/2006/relationships"/>'.enc
 class Parts:
     """A part keeps its bytes unless it is replaced, or opened as XML."""
 
-    def __init__(self, package: Package) -> None:
-        self.bytes = {name: package.read(name) for name in package.names}
+    def __init__(self, package: Package, to_replace: Container[str] = ()) -> None:
+        self.bytes = {name: b"" if name in to_replace else package.read(name) for name in package.names}
         self._opened: dict[str, Element] = {}
 
     def xml(self, name: str) -> Element:
