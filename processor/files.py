@@ -100,6 +100,15 @@ def _sync(folder: Path) -> None:
             os.close(descriptor)
 
 
+def program_with_open(path: Path) -> tuple[str, Path] | None:
+    """With its lock. Only Windows stops a write to an open file. Elsewhere, the next save would undo it."""
+    for each in {path, path.resolve()}:
+        for program, name in (("Excel", f"~${each.name}"), ("LibreOffice", f".~lock.{each.name}#")):
+            if each.with_name(name).exists():
+                return program, each.with_name(name)
+    return None
+
+
 def why(error: OSError) -> str:
     """The cause of a file error, with the usual cure."""
     if isinstance(error, PermissionError):

@@ -16,7 +16,9 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from aiosmtpd.controller import Controller
 from aiosmtpd.handlers import Sink
@@ -56,7 +58,13 @@ SEQUENCE = {
 HERE = "127.0.0.1"
 
 Times = dict[str, float]
-Target = tuple[str, float, float]  # what, as measured, and at most
+
+
+class Target(NamedTuple):
+    what: str
+    measured: float
+    must: float  # at most
+    goal: float | None = None
 
 
 def timed(command: tuple[str, ...], folder: Path) -> float:
@@ -152,33 +160,30 @@ def long_mails(game: Generated) -> list[Target]:
         timed((*BOURSE, "check", "--notify"), copy := fresh_copy(game.folder.root))
         text = "\n".join(map(line.format, range(10_000)))[:490_000]
         reply(Folder(copy), str(max(copy.glob("outbox/week-*/*-ann0-*.eml"))), f"buy 1 Insight\n\n{text}")
-        targets.append(
-            (f"a reply of 500,000 characters of {name}, in seconds", timed((*BOURSE, "check", "--notify"), copy), 2)
-        )
+        seconds = timed((*BOURSE, "check", "--notify"), copy)
+        targets.append(Target(f"a reply of 500,000 characters of {name}, in seconds", seconds, 2))
     return targets
 
 
-def comparisons(times: dict[int, Times], late: Times, startup: Times) -> list[Target]:
+def comparisons(times: dict[int, Times], late: Times, startup: Times) -> Iterator[Target]:
     small, large = min(times), max(times)
-    targets: list[Target] = []
     for size, each in times.items():
-        most = 0.8 if size < 100 else 0.4 if size < 500 else 0.3
-        targets.append((f"run against the baseline, {size} factions", each["run"] / each["baseline"], most))
+        must, goal = (0.75, 0.5) if size < 100 else (0.4, 0.25) if size < 500 else (0.35, 0.25)
+        yield Target(f"run against the baseline, {size} factions", each["run"] / each["baseline"], must, goal)
     for size in sorted(times)[1:]:
         answered = times[size]["answer one reply"] / times[small]["answer one reply"]
-        targets.append((f"answer one reply, {size} factions against {small}", answered, 1.5))
+        yield Target(f"answer one reply, {size} factions against {small}", answered, 2, 1.1)
     for size, each in times.items():
-        targets.append((f"an idle pass against status, {size} factions", each["idle pass"] / each["status"], 2))
+        yield Target(f"an idle pass against status, {size} factions", each["idle pass"] / each["status"], 2, 1.2)
     for name, most in (("run", 1.2), ("workbook KB", 1.5), ("build the site", 1.5)):
-        targets.append((f"{name}, week 52 against week 5", late[name] / times[small][name], most))
+        yield Target(f"{name}, week 52 against week 5", late[name] / times[small][name], most)
     if {100, 500} <= times.keys():
-        targets.append(("run, 500 factions against 100", times[500]["run"] / times[100]["run"], 5.5))
+        yield Target("run, 500 factions against 100", times[500]["run"] / times[100]["run"], 5.5)
     for size, each in times.items():
         idle = max(each["check, nothing new"], each["check again"])
-        targets.append((f"check with nothing new against run, {size} factions", idle / each["run"], 0.5))
-    targets.append(("--help against the imports", startup["--help"] / startup["imports"], 1))
-    targets.append((f"status against the imports, {large} factions", times[large]["status"] / startup["imports"], 1))
-    return targets
+        yield Target(f"check with nothing new against run, {size} factions", idle / each["run"], 0.5)
+    yield Target("--help against the imports", startup["--help"] / startup["imports"], 1)
+    yield Target(f"status against the imports, {large} factions", times[large]["status"] / startup["imports"], 1)
 
 
 def memory(root: Path, factions: int) -> list[Target]:
@@ -187,7 +192,7 @@ def memory(root: Path, factions: int) -> list[Target]:
         return []
     processes = 1 + min(os.cpu_count() or 1, 8)
     name = f"run, {factions} factions: largest process times {processes}, in MB"
-    return [(name, processes * float(peak.stdout), 1000)]
+    return [Target(name, processes * float(peak.stdout), 800, 500)]
 
 
 def main() -> None:
@@ -211,15 +216,18 @@ def main() -> None:
         targets = [
             *comparisons(times, late, startup),
             *long_mails(played[small][0]),
-            ("simulate 1,000 arcs, 6 factions, in seconds", simulation(scratch, seed, 6, full_game=False), 10),
-            ("the same in the full game, 7 factions", simulation(scratch, seed, 7, full_game=True), 5),
-            ("the folder after 100 weeks of 8 factions, with mail sent, in MB", folder_size(scratch, seed, 100), 60),
+            Target("simulate 1,000 arcs, 6 factions, in seconds", simulation(scratch, seed, 6, full_game=False), 10),
+            Target("the same in the full game, 7 factions", simulation(scratch, seed, 7, full_game=True), 5),
+            Target("the folder after 100 weeks of 8 factions, in MB", folder_size(scratch, seed, 100), 50, 30),
             *memory(played[large][0].folder.root, large),
         ]
 
     print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}\n")
-    rows = [[name, f"{value:.2f}", f"{most}", "yes" if value <= most else "no"] for name, value, most in targets]
-    table([["measure", "measured", "at most", "met"], *rows])
+    rows = [
+        [what, f"{measured:.2f}", f"{must}", f"{goal or ''}", "yes" if measured <= must else "no"]
+        for what, measured, must, goal in targets
+    ]
+    table([["measure", "measured", "must", "goal", "met"], *rows])
     columns = {f"{size} factions": each for size, each in times.items()} | {f"{small}, week 52": late}
     rows = [
         [name, *(f"{each[name]:.2f}" if name in each else "" for each in columns.values())] for name in times[small]

@@ -19,7 +19,7 @@ from processor.channels.xlsx.read import read_file
 from processor.forms.grid.book import BookError, edit
 from processor.forms.grid.contents import Contents
 from processor.forms.grid.plan import Plan
-from processor.forms.grid.stamp import read_stamp, stamp_tab
+from processor.forms.grid.stamp import read_stamp
 from processor.outbox.agenda import Agenda
 from processor.outbox.findings import Advice, Findings
 from processor.outbox.wanted import Wanted
@@ -199,14 +199,16 @@ class Worker:
 
     def _write_home(self, job: Job, outcome: Outcome) -> bytes | None:
         """Returns the file, if a delegate's own can be made from it."""
-        book, planned = self.week.workbook(job.id), []
+        book, planned, was_edited = self.week.workbook(job.id), [], False
 
         def planner(contents: Contents) -> Plan | None:
+            nonlocal was_edited
             held = self._held(job, contents)
             instead = None if held.contents is contents else held.contents
             planned.append(FactionWorkbook(self.week, self.views, self.teams[job.id], held, job.home_token, job.advice))
             if plan := planned[-1].plan():
                 plan.instead, outcome.written = instead, True
+            was_edited = bool(plan)
             return plan
 
         try:
@@ -221,10 +223,11 @@ class Worker:
         outcome.up_to_date = True
         if not (file and job.sends_workbooks and planned[-1].shows_only_the_book):
             return None
-        if held.contents.file is not file:
+        if was_edited:
             return file
-        # It needed no change, so it may be as a person saved it.
-        return as_file(held.contents, Plan([stamp_tab(planned[-1].before)], arrange=False, token=job.home_token))
+        with suppress(BookError):  # it may be as a person saved it, and only Bourse's own stamp can take another token
+            return as_file(held.contents, planned[-1].full_plan())
+        return None
 
     def _held(self, job: Job, contents: Contents) -> HeldWorkbook:
         """The home workbook or, if one can take its place, the latest copy of it."""

@@ -65,7 +65,10 @@ def failing(root, kind, nth):
     connect = sqlite3.connect
     _armed.append(Fault(root, kind, nth))
     try:
-        with patch("sqlite3.connect", lambda *args, **options: connect(*args, **options, factory=_Connection)):
+        with (
+            patch("sqlite3.connect", lambda *args, **options: connect(*args, **options, factory=_Connection)),
+            patch("processor.files.patiently", lambda action: action()),  # as if the lock outlasted every try
+        ):
             yield _armed[0]
     finally:
         _armed.clear()

@@ -54,6 +54,11 @@ def test_a_plain_formula_that_leads_to_a_page_is_worked_out():
         "=MIN(50,ABS(-'My sums'!A2))": 42,
         "=MAX(Fixed!A:A)+AVERAGE(Status!A2:A3)": 138.25,
         "=Status!A1": "Birch",
+        "=2+3*Status!A4-10/4/5": 1.5,
+        "=-(Status!A2--1)*2": -107,
+        "=ROUND(Status!A2,0)+ROUND(-2.5,0)+ROUND(Status!A3+40,-2)": 350,
+        "=ROUND(1.005+Status!A4,2)": 1.01,
+        "=Status!Z9+sum(status!a1,Status!A2,1)": 53.5,
     }
     assert values(workbook_with(*expected)) == list(expected.values())
 
@@ -73,6 +78,13 @@ def test_a_plain_formula_that_leads_to_a_page_is_worked_out():
         "='My sums'!A3+1",
         "='My sums'!A4",
         "{=Status!A2}",
+        "=Status!A1+1",
+        "=Status!A2^2",
+        "=Status!A2&1",
+        "=Status!A2+A1",
+        "=AVERAGE(Status!B1:B3)",
+        "=ROUND(Status!A2)",
+        "=Status!A2*1e308",
     ],
 )
 def test_any_other_is_a_mistake(formula):

@@ -8,16 +8,18 @@ from pathlib import Path
 import openpyxl
 import pytest
 import xlsxwriter
+from openpyxl.chart import BarChart, Reference
+from openpyxl.comments import Comment
 from openpyxl.formatting.rule import CellIsRule
 from openpyxl.styles import Color, Font, PatternFill
 from openpyxl.worksheet.table import Table
 from PIL import Image
 
 from processor.channels.xlsx.book import as_file
-from processor.channels.xlsx.package import Package
+from processor.channels.xlsx.package import Package, packed
 from processor.channels.xlsx.read import read_file
 from processor.forms.grid.contents import Contents, Formula, Tab
-from processor.forms.grid.plan import Plan, TabPlan
+from processor.forms.grid.plan import STYLES, ColumnPlan, Plan, TabPlan
 from tests.support.game import editing, give, rewrite, rezip, saved, unpacked
 
 
@@ -61,11 +63,8 @@ def test_everything_in_a_file_comes_through_the_weeks_and_it_opens_in_libreoffic
         game.do("check")
         game.run()
     file = game.book("GM").read_bytes() if whose == "GM" else game.mailed("Ann")
-    before, after = (
-        {name: re.sub(rb'tabSelected="."', b"", part) for name, part in unpacked(each).items()}
-        for each in (theirs, file)
-    )
-    shared = re.compile("Content_Types|docProps|workbook.xml|styles|sharedStrings|^_rels")
+    before, after = unpacked(theirs), unpacked(file)
+    shared = re.compile("Content_Types|core.xml|workbook.xml|styles.xml")
     assert [name for name in before if before[name] != after.get(name) and not shared.search(name)] == []
     workbook = openpyxl.load_workbook(BytesIO(file))
     assert (workbook["Plots"].print_area, workbook["Secret"].sheet_state) == ("'Plots'!$A$1:$C$3", "veryHidden")
@@ -79,6 +78,109 @@ def test_everything_in_a_file_comes_through_the_weeks_and_it_opens_in_libreoffic
         capture_output=True,
     )
     assert all(text in (tmp_path / "last.fods").read_text("utf-8") for text in ("think", "Results"))
+
+
+def test_a_chart_and_a_comment_on_a_page_stay_while_its_cells_are_replaced(game):
+    game.run()
+    with editing(game.book("GM")) as workbook:
+        chart = BarChart()
+        chart.add_data(Reference(workbook["Standings"], 2, 4, 2, 6))
+        workbook["Standings"].add_chart(chart, "P2")
+        workbook["Standings"]["A4"].comment = Comment("watch them", "GM")
+    game.run()
+    sheet = openpyxl.load_workbook(game.book("GM"))["Standings"]
+    assert (len(sheet._charts), sheet["A4"].comment.text, sheet["B4"].value) == (
+        1,
+        "watch them",
+        float(game.wealth()["Ash"]),
+    )
+
+
+def test_an_old_tab_takes_its_comments_and_its_print_area_with_it(game):
+    with editing(game.book("Ash")) as workbook:
+        workbook["Orders week 1"]["A4"].comment = Comment("think first", "Ann")
+        workbook["Orders week 1"].print_area = "A1:C9"
+        workbook.create_sheet("Mine").print_area = "A1:B2"
+    for _ in range(6):
+        game.run()
+    workbook, parts = openpyxl.load_workbook(game.book("Ash")), unpacked(game.book("Ash").read_bytes())
+    assert {sheet.title: sheet.print_area for sheet in workbook if sheet.print_area} == {"Mine": "'Mine'!$A$1:$B$2"}
+    assert [name for name, part in parts.items() if b"comment" in name.encode() + part] == []
+
+
+def test_formulas_that_were_filled_down_outlive_the_first_of_them():
+    file = BytesIO()
+    with xlsxwriter.Workbook(file) as workbook:
+        workbook.add_worksheet("In").write_column("B1", ["=A1*2", "=0", "=0"])
+    parts, name = unpacked(file.getvalue()), "xl/worksheets/sheet1.xml"
+    parts[name] = parts[name].replace(b"<f>0</f>", b'<f t="shared" si="0"/>')
+    parts[name] = parts[name].replace(b"<f>", b'<f t="shared" ref="B1:B3" si="0">')
+    parts["xl/calcChain.xml"] = b'<calcChain><c r="B1" i="1"/></calcChain>'
+    after = as_file(read_file(packed(parts)), Plan([TabPlan("In", {(0, 1): (None, "")})]))
+    assert [cell.value for cell in openpyxl.load_workbook(BytesIO(after))["In"]["B"]] == [None, "=A2*2", "=A3*2"]
+    assert "xl/calcChain.xml" not in unpacked(after)
+
+
+@pytest.mark.parametrize(
+    "rewritten",
+    [
+        lambda part: re.sub(rb' r="[A-Z]*\d+"', b"", part),
+        lambda part: re.sub(rb"<(/?)(?=[a-z]\w*[ />])", rb"<\1x:", part).replace(b"xmlns=", b"xmlns:x=", 1),
+        lambda part: part.replace(b'"', b"'"),
+    ],
+    ids=["cells that do not say where they are", "a prefix", "single quotes"],
+)
+def test_a_tab_is_patched_however_its_program_spells_it(rewritten):
+    file = BytesIO()
+    with xlsxwriter.Workbook(file) as workbook:
+        sheet = workbook.add_worksheet("In")
+        sheet.set_column("A:E", 20)
+        sheet.write_row("A1", ["a", "b"])
+        sheet.write_row("A2", [1, 2])
+    parts, name = unpacked(file.getvalue()), "xl/worksheets/sheet1.xml"
+    cells, columns = {(1, 0): ("new", ""), (1, 3): (4, "")}, {2: ColumnPlan(20, hidden=True)}
+    after = as_file(
+        read_file(packed(parts | {name: rewritten(parts[name])})), Plan([TabPlan("In", cells, [], columns)])
+    )
+    sheet = openpyxl.load_workbook(BytesIO(after))["In"]
+    assert list(sheet.values) == [("a", "b", None, None), ("new", 2, None, 4)]
+    spans = [(each.min, each.max, each.hidden) for each in sheet.column_dimensions.values()]
+    assert spans == [(1, 2, False), (3, 3, True), (4, 5, False)]
+
+
+def test_a_strict_workbook_is_edited_in_place(game):
+    game.orders("Ash", give(1, "Birch"))
+    space = rb"http://schemas.openxmlformats.org/(spreadsheetml|officeDocument)/2006/"
+    rewrite(game.book("Ash"), space, rb"http://purl.oclc.org/ooxml/\1/")
+    assert "made again" not in game.do("run")
+    assert game.rows("Ash", "Orders week 1")[0]["Result"][:4] == "Done"
+
+
+@pytest.mark.parametrize("saved_between", [False, True])
+def test_styles_do_not_pile_up_in_a_hundred_writes(saved_between):
+    page = TabPlan("Page", {(row, 0): (row, style) for row, style in enumerate(STYLES)}, output=True)
+    file, sizes = as_file(Contents(), Plan([page])), []
+    for _ in range(100):
+        if saved_between:
+            openpyxl.load_workbook(BytesIO(file)).save(theirs := BytesIO())
+            file = theirs.getvalue()
+        file = as_file(read_file(file), Plan([page]))
+        sizes.append(len(unpacked(file)["xl/styles.xml"]))
+    assert len(set(sizes)) == 1
+
+
+def test_a_workbook_that_libreoffice_saves_each_week_plays_on_and_keeps_its_dropdowns(game, soffice, tmp_path):
+    profile, styles = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}", []
+    for week in (1, 2, 3):
+        game.orders("Ash", give(week, "Birch"))
+        command = [soffice, profile, "--headless", "--convert-to", "xlsx", "--outdir", tmp_path, game.book("Ash")]
+        subprocess.run(command, check=True, capture_output=True)
+        (tmp_path / "ash.xlsx").replace(game.book("Ash"))
+        assert "made again" not in game.do("run")
+        assert game.rows("Ash", f"Orders week {week}")[0]["Result"][:4] == "Done"
+        styles.append(unpacked(game.book("Ash").read_bytes())["xl/styles.xml"].count(b"<xf "))
+    rules = openpyxl.load_workbook(game.book("Ash"))["Orders week 3"].data_validations.dataValidation
+    assert (styles[2] <= styles[1], sum(rule.promptTitle == "Order" for rule in rules)) == (True, 1)
 
 
 def test_what_people_do_to_the_input_tabs_stays_and_dropdowns_still_follow_the_game(game):

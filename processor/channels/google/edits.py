@@ -90,7 +90,7 @@ class _TabEdit:
         if self.new:
             grid = {"rowCount": rows, "columnCount": columns}
             yield {"addSheet": {"properties": {"sheetId": self.id, "title": plan.name, "gridProperties": grid}}}
-            if plan.output and not plan.hidden:  # what is typed here would be lost
+            if plan.output:  # what is typed here would be lost
                 yield {"addProtectedRange": {"protectedRange": {"range": {"sheetId": self.id}, "warningOnly": True}}}
             return
         for dimension, lacking in (("ROWS", rows - self.rows), ("COLUMNS", columns - self.columns)):

@@ -10,10 +10,6 @@ from processor.forms.grid.contents import Contents
 from processor.forms.grid.plan import Plan
 
 
-class Uneditable(BookError):
-    """Something in a file makes no sense."""
-
-
 class XlsxBook:
     link = ""
 
@@ -30,7 +26,11 @@ class XlsxBook:
         return None if file is None else read_file(file)
 
     def write(self, contents: Contents, plan: Plan) -> bytes:
-        self._must_be_closed()
+        if found := files.program_with_open(self.path):
+            raise BookError(
+                f"it is open in {found[0]}, so it was not written. Save it and close it. If nobody has it open, the "
+                f"program left a lock behind: delete the hidden file {found[1]}"
+            )
         try:
             file = self._edited_or_remade(plan.instead or contents, plan)
             if self._bytes() != contents.file:
@@ -40,20 +40,10 @@ class XlsxBook:
             raise BookError(f"it cannot be saved: {files.why(error)}.") from error
         return file
 
-    def _must_be_closed(self) -> None:
-        """Only Windows stops a write to an open file. Elsewhere, the next save would undo it."""
-        for path in {self.path, self.path.resolve()}:
-            for program, name in (("Excel", f"~${path.name}"), ("LibreOffice", f".~lock.{path.name}#")):
-                if (lock := path.with_name(name)).exists():
-                    raise BookError(
-                        f"it is open in {program}, so it was not written. Save it and close it. If nobody has it "
-                        f"open, the program left a lock behind: delete the hidden file {lock}"
-                    )
-
     def _edited_or_remade(self, contents: Contents, plan: Plan) -> bytes:
         try:
             return as_file(contents, plan)
-        except Uneditable as error:
+        except BookError as error:
             from processor.channels.xlsx.copying import with_details
 
             if not contents.file:
@@ -80,4 +70,4 @@ def as_file(contents: Contents, plan: Plan | None = None) -> bytes:
     try:
         return edited(contents, plan or Plan([]))
     except DAMAGE as error:
-        raise Uneditable("something in it cannot be edited.") from error
+        raise BookError("something in it cannot be edited.") from error

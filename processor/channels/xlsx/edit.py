@@ -6,44 +6,28 @@ from functools import cache
 from html import unescape
 from io import BytesIO
 
-from lxml import etree
-
 from processor.channels.xlsx.copying import copy_tab
-from processor.channels.xlsx.markup import LINK_ID, LINKS, add, as_part, child, elements, parse, recount
-from processor.channels.xlsx.package import (
-    FORMULA,
-    PROPERTIES,
-    STRINGS,
-    STYLESHEET,
-    TAB_LIST,
-    Package,
-    links_part,
-)
+from processor.channels.xlsx.markup import LINK_ID, add, as_part, child, elements, parse, recount
+from processor.channels.xlsx.package import FORMULA, PROPERTIES, STRINGS, STYLESHEET, TAB_LIST, Package, links_part
 from processor.channels.xlsx.parts import Parts
-from processor.channels.xlsx.patching import has_changes, new_tab, patch
+from processor.channels.xlsx.patching import new_tab, patch
 from processor.channels.xlsx.read import NEVER_SAVED
 from processor.channels.xlsx.styles import with_our_styles
 from processor.channels.xlsx.whole_tabs import whole_tab
 from processor.forms.formulas.text import tabs_named
 from processor.forms.grid import stamp
 from processor.forms.grid.contents import Contents, Tab
-from processor.forms.grid.plan import Plan, TabPlan, arranged
+from processor.forms.grid.plan import Plan, TabPlan, arranged, copy_of
 from processor.rules.names import fold
 
-_FORMULA_ORDER = "xl/calcChain.xml"
+_FORMULA_LIST = "xl/calcChain.xml"
 _PRINT_AREA = re.compile(rb'<definedName [^>]*name="_xlnm[^<]*')  # such a name goes with its tab
 _SELECTED = re.compile(rb""" tabSelected=["'](?:1|true)["']""")
 
 
 def edited(contents: Contents, plan: Plan) -> bytes:
     if contents.file is None and contents.tabs:  # a Google Sheet, or another kind of file
-        names: list[str] = []
-        for each in contents.tabs:
-            names.append(_legal_name(each.name, names))
-        plan = Plan(
-            [TabPlan(name, hidden=tab.hidden, source=tab) for name, tab in zip(names, contents.tabs, strict=True)]
-        )
-        contents = Contents()
+        contents, plan = Contents(), copy_of(contents)
     return _Edit(Package(contents.file or _new_file(plan.tabs[0].name)), contents, plan).as_file()
 
 
@@ -59,14 +43,7 @@ def _new_file(first_tab: str) -> bytes:
     parts.remove(TAB_LIST, "xl/theme/theme1.xml")
     # Widths are measured in the first font, and every system has one of Arial's widths.
     child(parts.xml(STYLESHEET), "fonts")[0][:] = elements('<sz val="11"/><name val="Arial"/>')
-    etree.cleanup_namespaces(parts.xml(TAB_LIST), top_nsmap={"r": LINKS})
     return parts.as_file()
-
-
-def _legal_name(name: str, taken: list[str]) -> str:
-    """Google allows names that Excel does not."""
-    legal = re.sub(r"[\[\]:*?/\\\x00-\x1f]|^'|'$", "_", name[:31])
-    return f"{legal[:26]} {len(taken)}" if legal.lower() in map(str.lower, taken) else legal
 
 
 class _Edit:
@@ -81,10 +58,11 @@ class _Edit:
     def as_file(self) -> bytes:
         parts, held = self.parts, {tab.name: tab for tab in self.contents.tabs}
         parts.bytes[STYLESHEET], numbers = with_our_styles(parts.bytes[STYLESHEET])
-        changing = [
-            tab for tab in self.plan.tabs if tab.output or tab.name not in held or has_changes(tab, held[tab.name])
-        ]
-        self._forget_formula_order([*self.going, *(tab.name for tab in changing if tab.name in held)])
+        changing = [tab for tab in self.plan.tabs if tab.may_change(held.get(tab.name))]
+        # Excel makes its list of formulas again if that is missing, but not if it names one that has gone.
+        touched = [*self.going, *(tab.name for tab in changing if tab.name in held)]
+        if _FORMULA_LIST in parts.bytes and any(FORMULA.search(self.package.sheet(tab)) for tab in touched):
+            parts.remove(TAB_LIST, _FORMULA_LIST)
         for tab in changing:
             self._write(tab, held.get(tab.name), numbers)
         self._arrange()
@@ -106,11 +84,6 @@ class _Edit:
         pivots = b"".join(part for name, part in parts.items() if name.startswith("xl/pivotCache/"))
         has_a_table = {tab for part, tab in going.items() if b"tablePart " in parts[part]}
         return used | has_a_table | {tab for tab in going.values() if f'sheet="{tab}"'.encode() in pivots}
-
-    def _forget_formula_order(self, changing: list[str]) -> None:
-        """Excel makes this list again if it is missing, but not if it names a formula that has gone."""
-        if _FORMULA_ORDER in self.parts.bytes and any(FORMULA.search(self.package.sheet(tab)) for tab in changing):
-            self.parts.remove(TAB_LIST, _FORMULA_ORDER)
 
     def _write(self, tab: TabPlan, held: Tab | None, numbers: Mapping[str, int]) -> None:
         parts = self.parts
@@ -148,7 +121,7 @@ class _Edit:
             else:
                 child(self.workbook, "definedNames").remove(defined)
         recount(self.workbook, "definedNames")
-        active = self._select(order, "".join(before[int(view.get("activeTab", 0)) :][:1]))
+        active = self._select(order, dict(enumerate(before)).get(int(view.get("activeTab", 0)), ""))
         view.attrib.update({"activeTab": str(order.index(active)), "firstSheet": "0"})
 
     def _select(self, order: list[str], active: str) -> str:
@@ -159,7 +132,7 @@ class _Edit:
         if theirs:  # which stays selected, since Bourse changes nothing on someone's own tab
             active = active if active in theirs else theirs[0]
         elif self.plan.arrange or active not in shown:
-            active = next(name for name in [*planned, *order] if name in shown)
+            active = next((name for name in [*planned, *order] if name in shown), order[0])
         for name in planned:
             part = _SELECTED.sub(b"", parts[self.part_of[name]], count=1)
             if name == active:

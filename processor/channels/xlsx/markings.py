@@ -70,14 +70,17 @@ def add_markings(tab: Tab, part: bytes, struck: set[str]) -> None:
 
 def give_formulas_their_own_text(sheet: Element) -> dict[Place, str]:
     """Those that were filled down, so that none depends on the first. Returns their texts."""
-    from openpyxl.formula.translate import Translator
+    from openpyxl.formula.tokenizer import TokenizerError
+    from openpyxl.formula.translate import Translator, TranslatorError
 
     first, texts = {}, {}
     for place, cell in all_cells(sheet):
-        for formula in (each for each in cell.iterchildren("{*}f") if each.get("t") == "shared"):
-            if formula.text:
-                first[formula.get("si")] = Translator(f"={formula.text}", reference(*place))
-            texts[place] = first[formula.get("si")].translate_formula(reference(*place))
+        for formula in cell.findall("{*}f[@t='shared']"):
+            texts[place] = "=#N/A"
+            with suppress(TokenizerError, TranslatorError, KeyError):
+                if formula.text:
+                    first[formula.get("si")] = Translator(f"={formula.text}", reference(*place))
+                texts[place] = first[formula.get("si")].translate_formula(reference(*place))
             formula.attrib.clear()
             formula.text = texts[place][1:]
     return texts

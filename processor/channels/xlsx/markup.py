@@ -28,7 +28,6 @@ _ORDER = {
     "colBreaks customProperties cellWatches ignoredErrors smartTags drawing legacyDrawing",
     "styleSheet": "numFmts fonts fills borders cellStyleXfs cellXfs",
 }
-
 etree.register_namespace("r", LINKS)
 
 
@@ -56,7 +55,7 @@ def as_text(text: str) -> str:
 
 
 def elements(xml: str) -> list[Element]:
-    return list(parse(f'<all xmlns="{MAIN}">{xml}</all>'.encode()))
+    return list(etree.fromstring(f'<all xmlns="{MAIN}">{xml}</all>', _PARSER))
 
 
 def name_of(element: Element) -> str:

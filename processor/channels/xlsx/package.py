@@ -5,7 +5,6 @@ import re
 import struct
 import zlib
 from collections.abc import Container, Mapping
-from functools import lru_cache
 from io import BytesIO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
@@ -20,7 +19,8 @@ MOST_CELLS_ON_A_TAB = 100_000
 MOST_FORMULAS = 100_000
 MOST_TEXT = 20_000_000
 SAVE_AS_XLSX = "Open it, choose Save As, and pick Excel Workbook (.xlsx)."
-DAMAGE = (SyntaxError, LookupError, ValueError, BadZipFile, zlib.error)  # what a part that makes no sense raises
+# What is raised for a part that makes no sense.
+DAMAGE = (SyntaxError, LookupError, ValueError, RuntimeError, EOFError, BadZipFile, zlib.error)
 
 TAB_LIST, STRINGS, STYLESHEET = "xl/workbook.xml", "xl/sharedStrings.xml", "xl/styles.xml"
 TYPES, PROPERTIES = "[Content_Types].xml", "docProps/core.xml"
@@ -106,12 +106,7 @@ def links_part(owner: str) -> str:
 
 
 def part_at(owner: str, link: Element) -> str:
-    return _joined(owner, link.get("Target", ""))
-
-
-@lru_cache(maxsize=1000)
-def _joined(owner: str, target: str) -> str:
-    return posixpath.normpath(posixpath.join(posixpath.dirname(owner), target)).lstrip("/")
+    return posixpath.normpath(posixpath.join(posixpath.dirname(owner), link.get("Target", ""))).lstrip("/")
 
 
 def within_limit_on_text(length: int) -> None:

@@ -7,8 +7,6 @@ from itertools import count
 from processor.channels.xlsx.markup import LINKS, STANDARD, Element, add, as_part, parse
 from processor.channels.xlsx.package import TYPES, Package, links_part, packed, part_at
 
-NO_LINKS = f'<Relationships xmlns="{STANDARD}/package/2006/relationships"/>'.encode()
-
 
 class Parts:
     """A part keeps its bytes unless it is replaced, or opened as XML."""
@@ -24,7 +22,9 @@ class Parts:
 
     def link(self, owner: str, kind: str, target: str, **attributes: str) -> str:
         """Returns the id by which the owner names it."""
-        self.bytes.setdefault(links_part(owner), NO_LINKS)
+        self.bytes.setdefault(
+            links_part(owner), f'<Relationships xmlns="{STANDARD}/package/2006/relationships"/>'.encode()
+        )
         links = self.xml(links_part(owner))
         ids = {each.get("Target"): each.get("Id", "") for each in links}
         if target not in ids:

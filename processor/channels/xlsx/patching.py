@@ -2,27 +2,18 @@
 
 import re
 from bisect import bisect
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from copy import deepcopy
 from functools import lru_cache
 
 from processor.channels.xlsx.markings import cells_of, give_formulas_their_own_text, rows_of
 from processor.channels.xlsx.markup import MAIN, Element, add, as_part, child, elements, parse, recount
-from processor.channels.xlsx.whole_tabs import PADDING, as_cells, heights, whole_tab
-from processor.forms.grid.contents import Place, Span, Tab, place_of, reference
-from processor.forms.grid.plan import ROWS_WITH_DROPDOWNS, TAB_COLOURS, ColumnPlan, Styled, TabPlan
+from processor.channels.xlsx.whole_tabs import PADDING, as_cells, whole_tab
+from processor.forms.grid.contents import Place, Tab, place_of, reference
+from processor.forms.grid.plan import ROWS_WITH_DROPDOWNS, TAB_COLOURS, ColumnPlan, TabPlan
 
+_Columns = tuple[tuple[int, ColumnPlan], ...]
 _USUAL_WIDTH, _USUAL_HEIGHT = "9.14", 15
-
-
-def has_changes(plan: TabPlan, held: Tab) -> bool:
-    shows_or_hides = any(column.dropdown or column.hidden is not None for column in plan.columns.values())
-    return bool(plan.append or plan.source or plan.unmerge or shows_or_hides or _changed(plan, held))
-
-
-def _changed(plan: TabPlan, held: Tab) -> dict[Place, Styled]:
-    cells = plan.cells.items()
-    return {at: new for at, new in cells if held.get(*at) != (None if new[0] == "" else new[0]) or at in held.struck}
 
 
 def new_tab(plan: TabPlan, numbers: Mapping[str, int]) -> Element:
@@ -31,12 +22,7 @@ def new_tab(plan: TabPlan, numbers: Mapping[str, int]) -> Element:
 
 
 @lru_cache(maxsize=16)  # most factions' are alike
-def _new_tab(
-    columns: tuple[tuple[int, ColumnPlan], ...],
-    header_row: int | None,
-    colour: str,
-    numbers: tuple[tuple[str, int], ...],
-) -> bytes:
+def _new_tab(columns: _Columns, header_row: int | None, colour: str, numbers: tuple[tuple[str, int], ...]) -> bytes:
     plan = TabPlan("", columns=dict(columns), header_row=header_row, colour=colour)
     _dress(sheet := parse(whole_tab(plan, {})), plan, None, dict(numbers))
     return as_part(sheet)
@@ -47,19 +33,13 @@ def patch(sheet: Element, plan: TabPlan, held: Tab | None, numbers: Mapping[str,
     if held or plan.source:
         _dress(sheet, plan, held, numbers)
     held = plan.source or held or Tab(plan.name)
-    cells = _changed(plan, held)
-    below = max([*held.rows, *(row for (row, _), (cell, _) in cells.items() if cell is not None)], default=-1) + 1
-    cells |= {(row, at): each for row, added in enumerate(plan.append, below) for at, each in added.items()}
-    _unmerge(sheet, {*plan.unmerge, *held.merges_over(cells)})
-    _set_cells(sheet, as_cells(cells, numbers), heights(plan, cells))
-    recount(sheet, "dimension", "mergeCells", "dataValidations", "hyperlinks", "cols")
-
-
-def _unmerge(sheet: Element, merges: Collection[Span]) -> None:
-    corners = {(top, left) for top, left, _, _ in merges}
-    for merge in sheet.findall("{*}mergeCells/{*}mergeCell") if merges else ():
+    cells = plan.cells_to_write(held)
+    corners = {(top, left) for top, left, _, _ in (*plan.unmerge, *held.merges_over(cells))}
+    for merge in sheet.findall("{*}mergeCells/{*}mergeCell") if corners else ():
         if place_of(merge.get("ref", "").partition(":")[0]) in corners:
             child(sheet, "mergeCells").remove(merge)
+    _set_cells(sheet, as_cells(cells, numbers), plan.heights(cells))
+    recount(sheet, "dimension", "mergeCells", "dataValidations", "hyperlinks", "cols")
 
 
 def _set_cells(sheet: Element, cells: Mapping[Place, str], heights: Mapping[int, int]) -> None:

@@ -18,8 +18,6 @@ NEVER_SAVED = datetime(2000, 1, 1, tzinfo=UTC)  # the date in a file that Bourse
 MOST_AREA = 2_000_000  # calamine lays a tab out as a full rectangle, which one far-off cell makes enormous
 
 _FAR = re.compile(rb"""[ ]r=["'](?:[A-Z]{2,}\d|[A-Z]?\d{4})""")
-_VERY_FAR = re.compile(rb"""[ ]r=["'](?:[A-Z]{2,}\d|[A-Z]?\d{5})""")
-_LONG_TAB = 200_000  # bytes. Such a tab may well have a few thousand rows
 _FILLED_CELL = re.compile(rb"""[<:]c (?:[^>]*? )?r=["']([A-Z]{1,3})(\d{1,7})["'][^>]*(?<!/)>\s*<(?!/)""")
 _UNPLACED_CELL = re.compile(rb"[<:]c(?![^>]* r=)(?: [^>]*)?(?<!/)><[^/]*?(?:v|is|f)[ >]")
 
@@ -40,16 +38,16 @@ def read_file(file: bytes, is_wanted: Callable[[str], bool] | None = None) -> Co
 
 
 def _read(package: Package, is_wanted: Callable[[str], bool] | None) -> Contents:
-    named = Contents([Tab(name) for name in package.tabs])
-    if is_wanted and not named.tab(stamp.NAME):
-        return named
+    contents = Contents([Tab(name) for name in package.tabs])
+    stamped, pages = contents.tab(stamp.NAME), list[str]()
+    if is_wanted and not stamped:
+        return contents
     parts = package.to_read()
     workbook = CalamineWorkbook.from_filelike(BytesIO(packed(parts, stored=parts)))
     struck, room = struck_styles(parts.get(STYLESHEET, b"")), MOST_AREA
     sheets = {about.name: about for about in workbook.sheets_metadata}
-    contents = Contents([Tab(name, hidden=sheets[name].visible != SheetVisibleEnum.Visible) for name in package.tabs])
-    stamped, pages = contents.tab(stamp.NAME), list[str]()
     for tab in sorted(contents.tabs, key=lambda tab: tab is not stamped):
+        tab.hidden = sheets[tab.name].visible != SheetVisibleEnum.Visible
         if tab.name in pages:
             continue
         bottom, right = _corner(part := parts[package.tabs[tab.name]])
@@ -77,8 +75,7 @@ def _read(package: Package, is_wanted: Callable[[str], bool] | None) -> Contents
 
 def _corner(part: bytes) -> tuple[int, int]:
     """The last row and column with something in them, if they are far enough off to matter."""
-    far = _VERY_FAR if len(part) > _LONG_TAB else _FAR
-    if not far.search(part) and part.count(b"<c ") <= part.count(b"<c r="):
+    if not _FAR.search(part) and part.count(b"<c ") <= part.count(b"<c r="):
         return 0, 0
     if _UNPLACED_CELL.search(part):  # each follows the one before, so only the rows say how far they go
         rows = re.split(rb"[<:]row\b", part)
@@ -98,9 +95,7 @@ def read_cells(workbook: CalamineWorkbook, tab: Tab, with_merges: bool = True) -
 
 
 def _cells(row: list[Any]) -> dict[int, Cell]:
-    return {
-        at: ErrorValue(cell.value) if type(cell) is CellError else cell for at, cell in enumerate(row) if cell != ""
-    }
+    return {at: ErrorValue(it.value) if type(it) is CellError else it for at, it in enumerate(row) if it != ""}
 
 
 def what_it_is(file: bytes) -> str:

@@ -33,7 +33,7 @@ class Stylesheet:
         if code := other._formats.get(style.get("numFmtId", "")):
             style.set("numFmtId", self._format(code))
         style.set("xfId", "0")
-        del style[2:]  # after its alignment and protection come extensions, which lead to other parts
+        style[:] = [each for each in style if name_of(each) != "extLst"]  # its extensions lead to other parts
         return self._number("cellXfs", style)
 
     def as_part(self) -> bytes:

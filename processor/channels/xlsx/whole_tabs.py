@@ -24,10 +24,11 @@ def whole_tab(plan: TabPlan, numbers: Mapping[str, int]) -> bytes:
         top = plan.header_row + 1
         pane = f'<pane ySplit="{top}" topLeftCell="A{top + 1}" activePane="bottomLeft" state="frozen"/>'
     if plan.output:
-        size = f'<dimension ref="A1:{reference(*map(max, zip((0, 0), *plan.cells, strict=True)))}"/>' * bool(plan.cells)
+        bottom, right = (max((place[side] for place in plan.cells), default=0) for side in (0, 1))
+        size = f'<dimension ref="A1:{reference(bottom, right)}"/>'
         for at, column in sorted(plan.columns.items()):
             columns += f'<col min="{at + 1}" max="{at + 1}" width="{column.width + PADDING}" customWidth="1"/>'
-        rows = as_rows(as_cells(plan.cells, numbers), heights(plan, plan.cells))
+        rows = as_rows(as_cells(plan.cells, numbers), plan.heights(plan.cells))
     ending = _PROTECTED if plan.output else _NO_WARNINGS if plan.columns else ""
     return (
         f'<worksheet xmlns="{MAIN}">{size}<sheetViews><sheetView showGridLines="{not plan.output:d}" '
@@ -42,20 +43,6 @@ def as_rows(cells: Mapping[Place, str], heights: Mapping[int, int]) -> str:
         rows[place[0]] += cells[place]
     tall = {row: f' ht="{height}" customHeight="1"' for row, height in heights.items()}
     return "".join([f'<row r="{row + 1}"{tall.get(row, "")}>{xml}</row>' for row, xml in rows.items()])
-
-
-def heights(plan: TabPlan, cells: Mapping[Place, Styled]) -> dict[int, int]:
-    """Of the rows whose text wraps. LibreOffice and phones do not work this out on opening a file."""
-    found: dict[int, int] = {}
-    for (row, at), (cell, style) in cells.items():
-        if style == "title":
-            found[row] = 20
-        elif isinstance(cell, str) and at in plan.columns and STYLES[style].wrap:
-            width = plan.columns[at].width + 1
-            if len(cell) >= width or "\n" in cell:
-                lines = sum(len(line) // width + 1 for line in cell.split("\n"))
-                found[row] = max(found.get(row, 0), min(13 * lines + 3, 400))
-    return found
 
 
 def as_cells(cells: Mapping[Place, Styled], numbers: Mapping[str, int]) -> dict[Place, str]:
@@ -77,21 +64,18 @@ def style_for(cell: Cell | None, style: str) -> str:
 
 
 @lru_cache(maxsize=4000, typed=True)
-def _plain_content(value: Value) -> str:
-    if not isinstance(value, str):
-        return _with_value(value, "")
-    # A text is kept in its cell, so that the file's own table of texts need not change.
-    spaced = ' xml:space="preserve"' if value != value.strip() else ""
-    return f' t="inlineStr"><is><t{spaced}>{as_text(value)}</t></is>' if value else ">"
-
-
 def content(cell: Cell | None) -> str:
     """All of a cell's XML that comes after its style, and before its closing tag."""
+    if cell is None or cell == "":
+        return ">"
+    if isinstance(cell, str):  # which is kept in its cell, so that the file's own table of texts need not change
+        spaced = ' xml:space="preserve"' if cell != cell.strip() else ""
+        return f' t="inlineStr"><is><t{spaced}>{as_text(cell)}</t></is>'
     if isinstance(cell, Formula):
         return _with_value(cell.value, f"<f>{as_text(cell.text.removeprefix('='))}</f>")
     if isinstance(cell, Unreadable | ErrorValue):
         return f"><f>{cell.code if isinstance(cell, ErrorValue) and cell.code in _ERRORS else '#N/A'}</f>"
-    return ">" if cell is None else _plain_content(cell)
+    return _with_value(cell, "")
 
 
 def _with_value(value: Value | None, formula: str) -> str:

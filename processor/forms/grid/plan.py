@@ -1,8 +1,12 @@
 """What a back end writes: edits to a workbook, in terms that xlsx and Google Sheets share."""
 
+import re
+from collections.abc import Mapping
+
 from msgspec import Struct
 
 from processor.forms.grid.contents import Cell, Contents, Place, Span, Tab
+from processor.rules.names import tidy
 
 Styled = tuple[Cell | None, str]  # a value (None clears the cell), and a key of STYLES
 
@@ -62,6 +66,33 @@ class TabPlan(Struct):
     hidden: bool | None = None  # None leaves it as it is
     colour: str = ""
 
+    def cells_to_write(self, held: Tab) -> dict[Place, Styled]:
+        """Those that differ from what a tab holds or are struck through there, and the new rows in their places."""
+        cells = {
+            place: (cell, style)
+            for place, (cell, style) in self.cells.items()
+            if held.get(*place) != (None if cell == "" else cell) or place in held.struck
+        }
+        below = max([*held.rows, *(row for (row, _), (cell, _) in cells.items() if cell is not None)], default=-1) + 1
+        return cells | {(row, at): new for row, added in enumerate(self.append, below) for at, new in added.items()}
+
+    def may_change(self, held: Tab | None) -> bool:
+        has_choices = any(column.dropdown or column.hidden is not None for column in self.columns.values())
+        return not held or bool(self.output or self.source or self.unmerge or has_choices or self.cells_to_write(held))
+
+    def heights(self, cells: Mapping[Place, Styled]) -> dict[int, int]:
+        """In points, of the rows that need more than one line. LibreOffice and phones do not work this out."""
+        found: dict[int, int] = {}
+        for (row, at), (cell, style) in cells.items():
+            if style == "title":
+                found[row] = 20
+            elif isinstance(cell, str) and at in self.columns and STYLES[style].wrap:
+                width = self.columns[at].width + 1
+                if len(cell) >= width or "\n" in cell:
+                    lines = sum(len(line) // width + 1 for line in cell.split("\n"))
+                    found[row] = max(found.get(row, 0), min(13 * lines + 3, 400))
+        return found
+
 
 class Plan(Struct):
     """Tabs that it does not name stay as they are."""
@@ -71,6 +102,16 @@ class Plan(Struct):
     arrange: bool = True  # put the tabs in this order, and open at the first
     token: str = ""  # that its stamp will have
     instead: Contents | None = None  # a later version of the same file, which the plan was made from
+
+
+def copy_of(contents: Contents) -> Plan:
+    """For a new workbook with the same tabs. Google allows names for them that Excel does not."""
+    tabs: dict[str, TabPlan] = {}
+    for tab in contents.tabs:
+        name = re.sub(r"[\[\]:*?/\\]|^'|'$", "_", tidy(tab.name)[:31]) or "Sheet"
+        name = f"{name[:26]} {len(tabs)}" if name.lower() in tabs else name
+        tabs[name.lower()] = TabPlan(name, hidden=tab.hidden, source=tab)
+    return Plan(list(tabs.values()))
 
 
 def arranged(held: list[str], plan: Plan) -> list[str]:

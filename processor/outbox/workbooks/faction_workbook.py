@@ -96,8 +96,9 @@ class FactionWorkbook:
 
     def plan(self) -> Plan | None:
         """None if the workbook is already as it should be."""
-        if not self.outdated():
-            return None
+        return self.full_plan() if self.outdated() else None
+
+    def full_plan(self) -> Plan:
         week, rules, borrowed = self.week, self.week.rules, borrow(self.contents, list(self.held.copies.values()))
         lists, ranges = pages.lists_tab(page_name(self.contents, borrowed, "Lists"), self._lists())
         position = week.outlook.position(self.id)
