@@ -14,7 +14,7 @@ from processor.campaign.records import Delegate, Envelope, Key, Kind, Shown
 from processor.campaign.store import Store
 from processor.campaign.team import Teams
 from processor.channels.xlsx.book import as_file
-from processor.channels.xlsx.package import with_token
+from processor.channels.xlsx.package import stored_stamp, with_token
 from processor.channels.xlsx.read import read_file
 from processor.forms.grid.book import BookError, edit
 from processor.forms.grid.contents import Contents
@@ -199,16 +199,14 @@ class Worker:
 
     def _write_home(self, job: Job, outcome: Outcome) -> bytes | None:
         """Returns the file, if a delegate's own can be made from it."""
-        book, planned, was_edited = self.week.workbook(job.id), [], False
+        book, planned = self.week.workbook(job.id), []
 
         def planner(contents: Contents) -> Plan | None:
-            nonlocal was_edited
             held = self._held(job, contents)
             instead = None if held.contents is contents else held.contents
             planned.append(FactionWorkbook(self.week, self.views, self.teams[job.id], held, job.home_token, job.advice))
             if plan := planned[-1].plan():
                 plan.instead, outcome.written = instead, True
-            was_edited = bool(plan)
             return plan
 
         try:
@@ -223,9 +221,9 @@ class Worker:
         outcome.up_to_date = True
         if not (file and job.sends_workbooks and planned[-1].shows_only_the_book):
             return None
-        if was_edited:
+        if stored_stamp(file, job.home_token):
             return file
-        with suppress(BookError):  # it may be as a person saved it, and only Bourse's own stamp can take another token
+        with suppress(BookError):  # it needed no change, and so is as a person saved it
             return as_file(held.contents, planned[-1].full_plan())
         return None
 

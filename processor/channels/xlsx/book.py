@@ -27,10 +27,8 @@ class XlsxBook:
 
     def write(self, contents: Contents, plan: Plan) -> bytes:
         if found := files.program_with_open(self.path):
-            raise BookError(
-                f"it is open in {found[0]}, so it was not written. Save it and close it. If nobody has it open, the "
-                f"program left a lock behind: delete the hidden file {found[1]}"
-            )
+            cure = f"If nobody has it open, the program left a lock behind: delete the hidden file {found[1]}"
+            raise BookError(f"it is open in {found[0]}, so it was not written. Save it and close it. {cure}")
         try:
             file = self._edited_or_remade(plan.instead or contents, plan)
             if self._bytes() != contents.file:

@@ -33,10 +33,8 @@ etree.register_namespace("r", LINKS)
 
 def within_limit(tags: int) -> None:
     if tags > MOST_TAGS:
-        raise BookError(
-            f"its cells and their formats are over the limit of {MOST_TAGS:,} pieces. "
-            "Clear the formatting of rows and columns that are not in use."
-        )
+        cure = "Clear the formatting of rows and columns that are not in use."
+        raise BookError(f"its cells and their formats are over the limit of {MOST_TAGS:,} pieces. {cure}")
 
 
 def parse(part: bytes) -> Element:

@@ -132,11 +132,14 @@ def packed(parts: Mapping[str, bytes], stored: Container[str] = ()) -> bytes:
     return file.getvalue()
 
 
-def with_token(file: bytes, old: str, new: str) -> bytes:
-    """A file that Bourse has just edited, with another token. Its stamp is stored, so nothing is compressed again."""
+def stored_stamp(file: bytes, token: str) -> bytes:
+    """Bourse does not compress the stamp's part, so that its token can be changed. Blank if a person saved it since."""
     with ZipFile(BytesIO(file)) as archive:
         stored = (archive.read(part) for part in archive.infolist() if part.compress_type == ZIP_STORED)
-        stamp = next(part for part in stored if old.encode() in part)
-    changed = stamp.replace(old.encode(), new.encode())
+        return next((part for part in stored if token.encode() in part), b"")
+
+
+def with_token(file: bytes, old: str, new: str) -> bytes:
+    changed = (stamp := stored_stamp(file, old)).replace(old.encode(), new.encode())
     before, after = (struct.pack("<3I", zlib.crc32(part), len(part), len(part)) for part in (stamp, changed))
     return file.replace(stamp, changed).replace(before, after)  # the zip lists each part's checksum and sizes
