@@ -13,7 +13,7 @@ from processor.forms.gm_catalogue import read_stats, with_actions
 from processor.forms.gm_roster import RosterReader, unique_name
 from processor.forms.gm_tabs import columns_of, tab_name
 from processor.forms.grid.book import BookError
-from processor.forms.grid.contents import Contents, digest, shown
+from processor.forms.grid.contents import Contents, Formula, digest, shown
 from processor.forms.merchants import traits
 from processor.forms.roster import Member, Roster
 from processor.forms.schema import ENTRIES, GM_TABS, LISTS
@@ -131,9 +131,10 @@ def _by_week(rows: list[Row], draft: bool) -> dict[int, list[Row]]:
     return weeks
 
 
-def _mark(row: Row, members: Mapping[str, Member]) -> str:
+def _mark(row: Row, members: Mapping[str, Member], by_value: bool = False) -> str:
     """A digest of what a row does, to tell later whether it ran. Moving it or renaming a faction leaves it the same."""
-    texts = {header: fold(shown(cell)) for header, cell in row.values.items() if header not in _ONLY_WORDS}
+    cells = {at: cell.text if isinstance(cell, Formula) and not by_value else cell for at, cell in row.values.items()}
+    texts = {header: fold(shown(cell)) for header, cell in cells.items() if header not in _ONLY_WORDS}
     for header in texts.keys() & {"Faction", "With", "Owner"}:
         texts[header] = next((id for id, each in members.items() if texts[header] in map(fold, each.names)), "")
     return digest(sorted(texts.items()))
@@ -146,7 +147,8 @@ def _never_ran(
     for past, rows in (item for weeks in tabs for item in weeks.items() if 0 < item[0] < week):
         ran = list(played.get(past, ()))
         for row in rows:
-            if (mark := _mark(row, members)) in ran:
+            # Earlier releases marked a formula by its value.
+            if (mark := _mark(row, members)) in ran or (mark := _mark(row, members, by_value=True)) in ran:
                 ran.remove(mark)
             else:
                 text = f"week {past} is over, and this row never ran as it stands. If it is new, put {week}. "

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import lru_cache
 from itertools import islice, pairwise
 from typing import TypeVar
@@ -16,6 +16,8 @@ from processor.problems import Problem, shorten
 from processor.rules.names import fold, tidy
 
 T = TypeVar("T")
+
+_WORDS: dict[str, Collection[str]] = {"Orders": ORDERS, "Entries": ENTRIES, **LISTS}
 
 
 class Layout:
@@ -134,7 +136,7 @@ class Table(Layout):
         """Whether a row above the header looks like data, such as an order's name or an address, and not a banner."""
         for header, cell in values.items():
             column, text = self.schema[header], shown(cell)
-            words = {"Orders": ORDERS, "Entries": ENTRIES, **LISTS}.get(column.choices, ())
+            words = _WORDS.get(column.choices, ())
             if not isinstance(cell, str) and column.number and len(values) > 2:
                 return True
             if (header == "Email" and "@" in text) or (
@@ -197,9 +199,20 @@ class Table(Layout):
         for (before, left), (after, right) in pairwise([(-1, -1), *known, (len(headers), max(self._titles) + 1)]):
             missing, between = headers[before + 1 : after], [column for column in unknown if left < column < right]
             for header, at in zip(missing, between, strict=True) if len(missing) == len(between) else ():
-                column = self.schema[header]
-                if not (column.written or column.vote) and kinds[_kind(column)] == 1:
+                if kinds[_kind(self.schema[header])] == 1 and self._may_head(self.schema[header], at):
                     self.columns[header] = at
+
+    def _may_head(self, column: Column, at: int) -> bool:
+        """Whether the title there is no line typed over the header, nor short for another header.
+
+        A new title for a Yes or No may turn its sense round, as "Retired" does for Active.
+        """
+        title = fold(self._titles[at])
+        if column.written or column.vote or column.choices == "Yes or No" or (column.needed and not self._is_used(at)):
+            return False
+        others = (fold(header) for header in self.schema if header != column.header)
+        is_a_value = re.search(r"[\d@]", title) or title in map(fold, _WORDS.get(column.choices, ()))
+        return not (is_a_value or any(header.startswith(title) for header in others))
 
     def _check_missing(self) -> None:
         """A deleted column reads as blank, unless something may have been typed for it under another title."""

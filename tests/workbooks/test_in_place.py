@@ -101,6 +101,8 @@ def test_an_old_tab_takes_its_comments_and_its_print_area_with_it(game):
         workbook["Orders week 1"]["A4"].comment = Comment("think first", "Ann")
         workbook["Orders week 1"].print_area = "A1:C9"
         workbook.create_sheet("Mine").print_area = "A1:B2"
+    links = b'<Override PartName="/xl/worksheets/_rels/sheet1.xml.rels" ContentType="comment"/>'  # as LibreOffice lists
+    rewrite(game.book("Ash"), b"</Types>", links + b"</Types>")
     for _ in range(6):
         game.run()
     workbook, parts = openpyxl.load_workbook(game.book("Ash")), unpacked(game.book("Ash").read_bytes())
@@ -272,6 +274,7 @@ def test_a_formula_on_a_page_that_was_rewritten_is_worked_out_afresh_or_named(ga
     if gained:
         game.run()
         assert game.report("Birch")["ledger"][0][1] == gained
+        assert "never ran" not in game.do("check")
     else:
         assert "tab Entries, cell E4: Amount: its formula may draw on a tab" in game.run(code=1)
 

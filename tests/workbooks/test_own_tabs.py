@@ -1,5 +1,7 @@
 """What people add to a workbook survives the write-back."""
 
+from io import BytesIO
+
 import openpyxl
 import pytest
 from openpyxl.worksheet.table import Table
@@ -40,6 +42,16 @@ def test_a_delegates_own_tab_comes_back_to_them_alone_every_week(game):
     game.retype(dis, "Orders week 7", {"Amount": 1}, Di="Yes")
     game.do("run")
     assert game.played("Cedar") == [("Give 1 to Ash", "done")]
+
+
+def test_an_old_tab_that_a_delegates_formula_keeps_is_closed_and_not_in_front(game):
+    with editing(game.sends("Ann", give(1, "Birch"))) as workbook:
+        workbook.create_sheet("Mine")["A1"] = "='Orders week 1'!C4"
+    for _ in range(7):
+        game.run()
+    workbook = openpyxl.load_workbook(BytesIO(game.mailed("Ann")))
+    assert (workbook.sheetnames[0], workbook.active.title) == ("Orders week 8", "Orders week 8")
+    assert ("closed" in workbook["Orders week 1"]["A2"].value, "Scenes week 1" in workbook) == (True, False)
 
 
 def test_a_tab_of_ones_own_is_safe_even_under_a_name_that_bourse_uses(tmp_path):

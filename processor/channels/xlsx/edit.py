@@ -6,6 +6,8 @@ from functools import cache
 from html import unescape
 from io import BytesIO
 
+from msgspec.structs import replace
+
 from processor.channels.xlsx.copying import copy_tab
 from processor.channels.xlsx.markup import LINK_ID, add, as_part, child, elements, parse, recount
 from processor.channels.xlsx.package import FORMULA, PROPERTIES, STRINGS, STYLESHEET, TAB_LIST, Package, links_part
@@ -48,12 +50,13 @@ def _new_file(first_tab: str) -> bytes:
 
 class _Edit:
     def __init__(self, package: Package, contents: Contents, plan: Plan) -> None:
-        self.package, self.contents, self.plan = package, contents, plan
+        self.package, self.contents = package, contents
         self.parts = Parts(package, [package.tabs.get(tab.name, "") for tab in plan.tabs if tab.output])
         self.workbook, self.part_of = self.parts.xml(TAB_LIST), dict(package.tabs)
         self.entries = {each.get("name", ""): each for each in child(self.workbook, "sheets")}
-        self.planned = [tab.name for tab in plan.tabs]
-        self.going = (self.part_of.keys() & plan.remove) - self._in_use() if plan.remove else set()
+        self.going = (self.part_of.keys() & plan.remove) - self._in_use(plan.remove) if plan.remove else set()
+        self.plan = replace(plan, tabs=[tab for tab in plan.tabs if tab.name not in self.going])
+        self.planned = [tab.name for tab in self.plan.tabs]
 
     def as_file(self) -> bytes:
         parts, held = self.parts, {tab.name: tab for tab in self.contents.tabs}
@@ -74,9 +77,9 @@ class _Edit:
             parts.bytes[STRINGS] = parts.bytes[STRINGS].replace(old.encode(), b"")
         return parts.as_file(*(part for name, part in self.part_of.items() if fold(name) == fold(stamp.NAME)))
 
-    def _in_use(self) -> set[str]:
+    def _in_use(self, tabs: list[str]) -> set[str]:
         """Without a tab that a formula, a name or a chart draws on, Excel would offer to repair the file."""
-        going = {self.part_of[tab]: tab for tab in self.plan.remove if tab in self.part_of}
+        going = {self.part_of[tab]: tab for tab in tabs if tab in self.part_of}
         parts = self.parts.bytes | {TAB_LIST: _PRINT_AREA.sub(b"", self.parts.bytes[TAB_LIST])}
         others = [part for name, part in parts.items() if name.endswith(".xml") and name not in going]
         before_marks = {piece[piece.rfind(b"<") + 1 :] for part in others for piece in part.split(b"!")[:-1]}

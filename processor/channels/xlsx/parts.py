@@ -50,7 +50,7 @@ class Parts:
                     self.remove(name, part)
         for link in [each for each in self.xml(links_part(owner)) if part_at(owner, each) == name]:
             self.xml(links_part(owner)).remove(link)
-        for type in [each for each in self.xml(TYPES) if each.get("PartName") == f"/{name}"]:
+        for type in [each for each in self.xml(TYPES) if each.get("PartName", "")[1:] in (name, links_part(name))]:
             self.xml(TYPES).remove(type)
         for part in (name, links_part(name)):
             self.bytes.pop(part, None)

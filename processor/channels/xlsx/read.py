@@ -23,7 +23,7 @@ _UNPLACED_CELL = re.compile(rb"[<:]c(?![^>]* r=)(?: [^>]*)?(?<!/)><[^/]*?(?:v|is
 
 
 def read_file(file: bytes, is_wanted: Callable[[str], bool] | None = None) -> Contents:
-    """Bourse's own pages are read only if a formula might draw on them.
+    """Bourse's own pages are read only if a formula might draw on them, or they are no longer protected.
 
     `is_wanted` is asked about its token. If it says no, only the names of the other tabs are read.
     """
@@ -48,9 +48,9 @@ def _read(package: Package, is_wanted: Callable[[str], bool] | None) -> Contents
     sheets = {about.name: about for about in workbook.sheets_metadata}
     for tab in sorted(contents.tabs, key=lambda tab: tab is not stamped):
         tab.hidden = sheets[tab.name].visible != SheetVisibleEnum.Visible
-        if tab.name in pages:
+        if b"sheetProtection" in (part := parts[package.tabs[tab.name]]) and tab.name in pages:
             continue
-        bottom, right = _corner(part := parts[package.tabs[tab.name]])
+        bottom, right = _corner(part)
         if (bottom + 1) * (right + 1) > room:
             limit = f"the limit of {MOST_AREA:,} cells from A1. Delete what is far off."
             tab.unread = f"its cells reach as far as {reference(bottom, right)}, which is over {limit}"

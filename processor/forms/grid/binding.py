@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from processor.forms.grid.contents import Contents, Tab
 from processor.forms.grid.plan import Plan, TabPlan
-from processor.forms.grid.stamp import Stamp, read_stamp, stamp_tab
+from processor.forms.grid.stamp import Stamp, read_stamp, stamp_tab, title_of
 from processor.rules.names import fold
 
 
@@ -24,9 +24,10 @@ def bind(contents: Contents, tabs: list[TabPlan], borrowed: Mapping[str, Tab], s
     """
     before = read_stamp(contents)
     for tab in tabs:
-        if tab.output and (fold(tab.name) in borrowed or tab.name not in before.pages):
+        if tab.output:
             tab.name = page_name(contents, borrowed, tab.name)
-    tabs = [*tabs, stamp_tab(replace(stamp, pages=[tab.name for tab in tabs if tab.output]))]
+    titles = {tab.name: title_of(tab.cells.get((0, 0), (None, ""))[0]) for tab in tabs if tab.output}
+    tabs = [*tabs, stamp_tab(replace(stamp, pages=list(titles), titles=list(titles.values())))]
     planned = {fold(tab.name) for tab in tabs}
     copied = [TabPlan(tab.name, hidden=tab.hidden) for name, tab in borrowed.items() if name not in planned]
     for tab in tabs + copied:

@@ -4,7 +4,7 @@ import re
 
 from msgspec import Struct
 
-from processor.forms.grid.contents import Contents, Tab, shown
+from processor.forms.grid.contents import Cell, Contents, Tab, digest, shown
 from processor.forms.grid.plan import ColumnPlan, TabPlan
 from processor.rules.names import fold
 
@@ -18,12 +18,20 @@ class Stamp(Struct):
     own: list[str] = []  # fingerprints of people's own tabs, as it was issued
     weeks: dict[int, int | None] = {}  # those that it has tabs for; with a number, a tab shows only so many updates
     work: str = ""  # of a home file: changes whenever Bourse finds that it has someone's new work in it
+    titles: list[str] = []  # a digest of each page's first cell
 
     def has_page(self, name: str) -> bool:
         return any(page.endswith(name) for page in self.pages)
 
     def owns(self, tab: Tab) -> bool:
-        return fold(tab.name) in map(fold, [*self.pages, NAME])
+        """Someone may have deleted a page, and given its name to a tab of their own."""
+        title = dict(zip(map(fold, self.pages), self.titles, strict=False)).get(fold(tab.name))
+        is_retitled = title and tab.rows and title != title_of(tab.get(0, 0))
+        return fold(tab.name) in map(fold, [*self.pages, NAME]) and not is_retitled
+
+
+def title_of(cell: Cell | None) -> str:
+    return digest([fold(shown(cell))])[:6]
 
 
 def read_stamp(contents: Contents) -> Stamp:
@@ -40,6 +48,8 @@ def read_stamp(contents: Contents) -> Stamp:
             stamp.pages = value.split("; ")
         elif label == "Own tabs":
             stamp.own = value.split()
+        elif label == "Titles":
+            stamp.titles = value.split()
         elif label == "Work":
             stamp.work = value
         elif week := re.fullmatch(r"Week ([0-9]{1,6})", label):
@@ -56,6 +66,7 @@ def stamp_tab(stamp: Stamp) -> TabPlan:
         ("Own tabs", " ".join(stamp.own)),
         *((f"Week {week}", "" if updates is None else str(updates)) for week, updates in sorted(stamp.weeks.items())),
     ]
+    rows.append(("Titles", " ".join(stamp.titles)))
     if stamp.work:
         rows.append(("Work", stamp.work))
     cells = {(row, at): (text, "") for row, texts in enumerate(rows) for at, text in enumerate(texts) if text}

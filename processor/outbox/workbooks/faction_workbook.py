@@ -1,5 +1,6 @@
 """Planning a faction's whole workbook, so that it matches the database."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -14,7 +15,7 @@ from processor.campaign.team import Team
 from processor.forms.grid import pages
 from processor.forms.grid.binding import bind, page_name
 from processor.forms.grid.book import BookError
-from processor.forms.grid.contents import Contents, digest
+from processor.forms.grid.contents import Contents, Tab, digest
 from processor.forms.grid.plan import CLOSED, OPEN, Plan, TabPlan
 from processor.forms.grid.stamp import Stamp, read_stamp
 from processor.forms.schema import ORDERS_TAB, SCENES_TAB
@@ -75,7 +76,7 @@ class FactionWorkbook:
         self.post = [*advice.post.values(), *advice.bids.values()]
         private = json.encode([position.next_week, position.tracks, position.merchants, position.scenes, self.post])
         version, work = digest([week.public_version, private]), self.before.work if is_home else ""
-        self.stamp = Stamp(token, version, self.before.pages, self.before.own, work=work)
+        self.stamp = Stamp(token, version, self.before.pages, self.before.own, {}, work, self.before.titles)
         self.old = [number for number in self.before.weeks if number < week.number - WEEKS_KEPT]
         if not held.archived:
             self.stamp.weeks, self.old = dict.fromkeys(self.old), []
@@ -85,6 +86,8 @@ class FactionWorkbook:
         self.settled: list[TabPlan] = []
         for number in sorted(team.books, reverse=True):
             self._plan_week(number)
+        for tab in (tab for tab in self.contents.tabs if not is_home and week_of(tab) in self.old):
+            self._close(tab)
 
     @property
     def shows_only_the_book(self) -> bool:
@@ -168,6 +171,12 @@ class FactionWorkbook:
         else:
             tabs.give_results(None, None)
         self.closed += tabs.editors
+
+    def _close(self, tab: Tab) -> None:
+        """An old week may still be open in a delegate's last workbook, and its tab stays if their work draws on it."""
+        schema = ORDERS_TAB if fold(tab.name).startswith("orders") else SCENES_TAB
+        with suppress(BookError):
+            self.closed.append(Editor(tab.name, tab, schema.columns, self._banner(week_of(tab) or 0, "")))
 
     def _is_settled(self, number: int) -> bool:
         """Whether an old week's tabs had their results when they were last written, and nothing has changed since."""
