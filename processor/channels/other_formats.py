@@ -5,9 +5,10 @@ from zipfile import ZipFile
 
 from python_calamine import CalamineWorkbook
 
+from processor.channels.wrong_files import what_it_is
 from processor.channels.xlsx.markup import Element, parse
 from processor.channels.xlsx.package import LARGEST_FILE, MOST_CELLS, MOST_TEXT
-from processor.channels.xlsx.read import MOST_AREA, read_cells, what_it_is
+from processor.channels.xlsx.read import MOST_AREA, read_cells
 from processor.forms.grid.book import BookError
 from processor.forms.grid.contents import Cell, Contents, ErrorValue, Tab
 

@@ -140,10 +140,10 @@ def _returned(
 def _take_files(reading: Reading, intake: Intake, id: str, claims: list[Claim], answers: Mapping[str, Answer]) -> None:
     team = reading.teams[id]
     for claim in claims:
-        is_a_lone_players_copy = claim.arrival.where == "inbox" and len(team.present) == 1
-        reading.note_workbook_from(
-            [claim.delegate] if claim.delegate else team.present if is_a_lone_players_copy else []
-        )
+        if claim.delegate:
+            reading.note_workbook_from([claim.delegate])
+        elif claim.arrival.where == "inbox" and len(team.present) == 1:  # who else could have returned it?
+            reading.note_workbook_from(team.present)
     for trouble in keep(reading.store, team, take_workbooks(reading.week, team, claims, answers), intake):
         if trouble.delegate and not trouble.question:
             answering = Answering(reading, trouble.arrival, trouble.arrival.fingerprint)

@@ -71,3 +71,7 @@ def test_the_gms_pages_are_hidden_until_they_have_something_on_them(game):
     game.orders("Birch", {"Order": "Borrow", "Amount": 5, "With": "Ash", "Weeks": 3})
     game.run()
     assert hidden() == {"Disputes", "Secrets", "Lists", "Bourse"}
+    with editing(game.book("GM")) as workbook:
+        workbook["Ledger"].sheet_state = "hidden"
+    game.run()
+    assert "Ledger" in hidden()

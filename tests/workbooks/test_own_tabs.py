@@ -4,6 +4,8 @@ from io import BytesIO
 
 import openpyxl
 import pytest
+from openpyxl.styles import Color, PatternFill
+from openpyxl.worksheet.formula import ArrayFormula
 from openpyxl.worksheet.table import Table
 
 from tests.support.game import Game, editing, faction, give, rewrite, saved
@@ -108,3 +110,23 @@ def test_a_changed_tab_beats_an_unchanged_one_and_rival_changes_are_both_kept(ga
     game.run()
     tabs = [game.cells("Cedar", name) for name in ("Plans", "Plans (2)", "Sheet1", "Sheet1 (2)")]
     assert tabs == ["an evening of work", "", "notes of Cy", "notes of Di"]
+
+
+def test_a_copied_tab_keeps_its_theme_colours_and_spoils_no_array_formula_or_table(game):
+    with editing(game.book("Ash")) as workbook:
+        sheet = workbook.create_sheet("Plans")
+        for row in (["What", "Cost"], ["Insight", 3]):
+            sheet.append(row)
+        sheet.add_table(Table(displayName="Budget", ref="A1:B2"))
+    game.run()
+    with editing(game.returned("Ash", "copy.xlsx")) as workbook:
+        sheet = workbook["Plans"]
+        sheet["A1"], sheet["D1"] = "Renamed", ArrayFormula("D1", "=SUM(B2:B3*B2:B3)")
+        sheet["A2"].fill = PatternFill("solid", fgColor=Color(theme=4))
+    saved(game.book("Ash"))  # so that the copy cannot take its place
+    game.run()
+    workbook = openpyxl.load_workbook(game.book("Ash"))
+    copied = workbook["Plans (2)"]
+    assert (workbook["Plans"]["A1"].value, copied["A1"].value) == ("What", "Renamed")
+    assert (copied["A2"].fill.fgColor.theme, b"accent1" in workbook.loaded_theme) == (4, True)
+    assert (copied["D1"].value, copied["D1"].comment.text) == (None, "This was the formula =SUM(B2:B3*B2:B3)")

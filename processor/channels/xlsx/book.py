@@ -53,10 +53,7 @@ class XlsxBook:
             return as_file(read_file(remade), plan)
 
     def _bytes(self) -> bytes | None:
-        try:
-            return files.read(self.path, LARGEST_FILE)
-        except FileNotFoundError:
-            return None
+        return files.read(self.path, LARGEST_FILE) if self.path.exists() else None
 
 
 def as_file(contents: Contents, plan: Plan | None = None) -> bytes:

@@ -8,8 +8,8 @@ from io import BytesIO
 
 from msgspec.structs import replace
 
-from processor.channels.xlsx.copying import copy_tab
-from processor.channels.xlsx.markup import LINK_ID, add, as_part, child, elements, parse, recount
+from processor.channels.xlsx.copying import Copier
+from processor.channels.xlsx.markup import LINK_ID, add, as_part, child, elements, name_of, parse, recount
 from processor.channels.xlsx.package import FORMULA, PROPERTIES, STRINGS, STYLESHEET, TAB_LIST, Package, links_part
 from processor.channels.xlsx.parts import Parts
 from processor.channels.xlsx.patching import new_tab, patch
@@ -23,6 +23,7 @@ from processor.forms.grid.plan import Plan, TabPlan, arranged, copy_of
 from processor.rules.names import fold
 
 _FORMULA_LIST = "xl/calcChain.xml"
+_LAID_OVER = ("drawing", "legacyDrawing", "picture", "tableParts")
 _PRINT_AREA = re.compile(rb'<definedName [^>]*name="_xlnm[^<]*')  # such a name goes with its tab
 _SELECTED = re.compile(rb""" tabSelected=["'](?:1|true)["']""")
 
@@ -42,7 +43,6 @@ def _new_file(first_tab: str) -> bytes:
     workbook.properties.created = NEVER_SAVED.replace(tzinfo=None)
     workbook.save(file := BytesIO())
     parts = Parts(Package(file.getvalue()))
-    parts.remove(TAB_LIST, "xl/theme/theme1.xml")
     # Widths are measured in the first font, and every system has one of Arial's widths.
     child(parts.xml(STYLESHEET), "fonts")[0][:] = elements('<sz val="11"/><name val="Arial"/>')
     return parts.as_file()
@@ -66,8 +66,12 @@ class _Edit:
         touched = [*self.going, *(tab.name for tab in changing if tab.name in held)]
         if _FORMULA_LIST in parts.bytes and any(FORMULA.search(self.package.sheet(tab)) for tab in touched):
             parts.remove(TAB_LIST, _FORMULA_LIST)
+        names = {*self.part_of, *self.planned} - self.going
+        copier = Copier(parts, numbers, names) if any(tab.source for tab in changing) else None
         for tab in changing:
-            self._write(tab, held.get(tab.name), numbers)
+            self._write(tab, held.get(tab.name), numbers, copier)
+        if copier:
+            parts.bytes[STYLESHEET] = copier.stylesheet.as_part()
         self._arrange()
         child(self.workbook, "calcPr").set("fullCalcOnLoad", "1")  # people's formulas may draw on the pages
         for modified in parts.xml(PROPERTIES).iter("{*}modified") if PROPERTIES in parts.bytes else ():
@@ -88,24 +92,25 @@ class _Edit:
         has_a_table = {tab for part, tab in going.items() if b"tablePart " in parts[part]}
         return used | has_a_table | {tab for tab in going.values() if f'sheet="{tab}"'.encode() in pivots}
 
-    def _write(self, tab: TabPlan, held: Tab | None, numbers: Mapping[str, int]) -> None:
+    def _write(self, tab: TabPlan, held: Tab | None, numbers: Mapping[str, int], copier: Copier | None) -> None:
         parts = self.parts
         if tab.name not in self.part_of:
             self.part_of[tab.name], id = parts.add(TAB_LIST, "worksheet", "xl/worksheets/sheet{}.xml", b"")
             number = max((int(each.attrib["sheetId"]) for each in self.entries.values()), default=0) + 1
-            entry = {"name": tab.name, "sheetId": str(number), LINK_ID: id}
-            self.entries[tab.name] = add(child(self.workbook, "sheets"), "sheet", **entry)
+            self.entries[tab.name] = add(child(self.workbook, "sheets"), "sheet", name=tab.name, sheetId=str(number))
+            self.entries[tab.name].set(LINK_ID, id)
         part = self.part_of[tab.name]
         if tab.output and links_part(part) not in parts.bytes:
             parts.bytes[part] = whole_tab(tab, numbers)
             return
         sheet = parse(self.package.sheet(tab.name)) if held else new_tab(tab, numbers)
-        if tab.output:  # someone has put a chart or a comment on this page
-            child(sheet, "sheetData")[:] = list(child(parse(whole_tab(tab, numbers)), "sheetData"))
-            tab = TabPlan(tab.name, unmerge=held.merges if held else [])
-        elif tab.source:
-            copy_tab(tab.source, sheet, parts, part, numbers, {*self.part_of, *self.planned} - self.going)
-        patch(sheet, tab, held, numbers)
+        if tab.output:  # what someone has put on a page, such as a chart or a comment, stays
+            theirs, sheet = [each for each in sheet if name_of(each) in _LAID_OVER], parse(whole_tab(tab, numbers))
+            sheet.extend(theirs)
+        else:
+            if tab.source and copier:
+                copier.copy(tab.source, sheet, part)
+            patch(sheet, tab, held, numbers)
         parts.bytes[part] = as_part(sheet)
 
     def _arrange(self) -> None:

@@ -50,35 +50,36 @@ def add_markings(tab: Tab, part: bytes, struck: set[str]) -> None:
     is_struck = bool(struck) and not struck.isdisjoint(map(bytes.decode, set(re.findall(rb""" s=["'](\d+)""", part))))
     if not (is_struck or FORMULA.search(part) or (b"hidden" in part and _HIDDEN_ROW.search(part))):
         return
-    sheet, shared, length = parse(part), {}, 0
+    sheet, shared, length = parse(part), dict[str | None, str](), 0
     tab.hidden_rows = {index for index, row in rows_of(sheet).items() if row.get("hidden") in TRUE}
     for (row, at), cell in all_cells(sheet):
         if (formula := next(cell.iterchildren("{*}f"), None)) is not None:
-            if formula.text:
-                shared[formula.get("si")] = f"={formula.text}"
-            text, value = shared.get(formula.get("si"), "="), tab.get(row, at)
+            text, value = f"={formula.text or ''}", tab.get(row, at)
+            if formula.get("t") == "shared":
+                text = shared.setdefault(formula.get("si"), text)
+                tab.filled_down.add((row, at))
+            elif formula.get("t") in ("array", "dataTable"):
+                tab.arrays.add((row, at))
             if value is None and cell.get("t") == "str" and cell.find("{*}v") is not None:
                 value = ""
             tab.rows.setdefault(row, {})[at] = Formula(text, value)  # type: ignore[arg-type]
-            tab.has_arrays |= formula.get("t") in ("array", "dataTable")
-            tab.filled_down.update([(row, at)] if formula.get("t") == "shared" else [])
             within_limit_on_text(length := length + len(text))
         if cell.get("s") in struck and tab.get(row, at) is not None:
             tab.struck.add((row, at))
     tab.rows = {index: dict(sorted(cells.items())) for index, cells in sorted(tab.rows.items())}
 
 
-def give_formulas_their_own_text(sheet: Element) -> dict[Place, str]:
-    """Those that were filled down, so that none depends on the first. Returns their texts."""
+def give_formulas_their_own_text(sheet: Element, only: str | None = None) -> dict[Place, str]:
+    """Those that were filled down, or `only` one run of them, so that none depends on the first. Returns the texts."""
     from openpyxl.formula.tokenizer import TokenizerError
     from openpyxl.formula.translate import Translator, TranslatorError
 
     first, texts = {}, {}
     for place, cell in all_cells(sheet):
-        for formula in cell.findall("{*}f[@t='shared']"):
-            texts[place] = "=#N/A"
+        for formula in (each for each in cell.findall("{*}f[@t='shared']") if only in (None, each.get("si"))):
+            texts[place] = "=#REF!"
             with suppress(TokenizerError, TranslatorError, KeyError):
-                if formula.text:
+                if formula.text and "#REF!" not in formula.text:  # which the library would leave out
                     first[formula.get("si")] = Translator(f"={formula.text}", reference(*place))
                 texts[place] = first[formula.get("si")].translate_formula(reference(*place))
             formula.attrib.clear()

@@ -2,6 +2,7 @@
 
 import re
 from html import escape
+from itertools import takewhile
 
 from lxml import etree
 
@@ -67,16 +68,16 @@ def add(parent: Element, tag: str, **attributes: str) -> Element:
 def child(parent: Element, tag: str) -> Element:
     """If there is none yet, it is added in its proper place."""
     if (found := parent.find(f"{{*}}{tag}")) is None:
-        earlier = _ORDER.get(name_of(parent), "").partition(tag)[0].split()
+        earlier = set(takewhile(lambda name: name != tag, _ORDER.get(name_of(parent), "").split()))
         place = max((at + 1 for at, each in enumerate(parent) if name_of(each) in earlier), default=0)
         parent.insert(place, found := add(parent, tag))
     return found
 
 
 def recount(root: Element, *lists: str) -> None:
-    """A list says how long it is, and may not be empty."""
+    """No list may be empty, and most say how long they are."""
     for each in [each for each in root if name_of(each) in lists]:
         if len(each) == 0:
             root.remove(each)
-        elif "count" in each.attrib:
+        elif name_of(each) not in ("cols", "hyperlinks", "definedNames"):
             each.set("count", str(len(each)))

@@ -8,6 +8,7 @@ from collections.abc import Container, Mapping
 from io import BytesIO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
+from processor.channels.wrong_files import SAVE_AS_XLSX
 from processor.channels.xlsx.markup import LINK_ID, STANDARD, Element, parse, within_limit
 from processor.forms.grid.book import BookError
 
@@ -18,7 +19,6 @@ MOST_CELLS = 300_000
 MOST_CELLS_ON_A_TAB = 100_000
 MOST_FORMULAS = 100_000
 MOST_TEXT = 20_000_000
-SAVE_AS_XLSX = "Open it, choose Save As, and pick Excel Workbook (.xlsx)."
 # What is raised for a part that makes no sense.
 DAMAGE = (SyntaxError, LookupError, ValueError, RuntimeError, EOFError, BadZipFile, zlib.error)
 
@@ -140,6 +140,8 @@ def stored_stamp(file: bytes, token: str) -> bytes:
 
 
 def with_token(file: bytes, old: str, new: str) -> bytes:
-    changed = (stamp := stored_stamp(file, old)).replace(old.encode(), new.encode())
+    stamp = stored_stamp(file, old)
+    assert stamp, "or the file would keep the old token"
+    changed = stamp.replace(old.encode(), new.encode())
     before, after = (struct.pack("<3I", zlib.crc32(part), len(part), len(part)) for part in (stamp, changed))
     return file.replace(stamp, changed).replace(before, after)  # the zip lists each part's checksum and sizes

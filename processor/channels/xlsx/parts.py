@@ -1,11 +1,13 @@
 """The parts of an xlsx file that is being edited, and the links between them."""
 
 import posixpath
-from collections.abc import Container
+from collections.abc import Container, Iterator
 from itertools import count
 
 from processor.channels.xlsx.markup import LINKS, STANDARD, Element, add, as_part, parse
 from processor.channels.xlsx.package import TYPES, Package, links_part, packed, part_at
+
+_NO_LINKS = f'<Relationships xmlns="{STANDARD}/package/2006/relationships"/>'.encode()
 
 
 class Parts:
@@ -14,6 +16,8 @@ class Parts:
     def __init__(self, package: Package, to_replace: Container[str] = ()) -> None:
         self.bytes = {name: b"" if name in to_replace else package.read(name) for name in package.names}
         self._opened: dict[str, Element] = {}
+        self._ids: dict[str, dict[str, str]] = {}  # by owner and target
+        self._free_ids: dict[str, Iterator[str]] = {}
 
     def xml(self, name: str) -> Element:
         if name not in self._opened:
@@ -22,16 +26,16 @@ class Parts:
 
     def link(self, owner: str, kind: str, target: str, **attributes: str) -> str:
         """Returns the id by which the owner names it."""
-        self.bytes.setdefault(
-            links_part(owner), f'<Relationships xmlns="{STANDARD}/package/2006/relationships"/>'.encode()
-        )
-        links = self.xml(links_part(owner))
-        ids = {each.get("Target"): each.get("Id", "") for each in links}
-        if target not in ids:
+        if owner not in self._ids:
+            self.bytes.setdefault(links_part(owner), _NO_LINKS)
+            links = self.xml(links_part(owner))
+            self._ids[owner] = {each.get("Target", ""): each.get("Id", "") for each in links}
             taken = {each.get("Id") for each in links}
-            ids[target] = next(id for number in count(len(links)) if (id := f"rId{number + 1}") not in taken)
-            add(links, "Relationship", Id=ids[target], Type=f"{LINKS}/{kind}", Target=target, **attributes)
-        return ids[target]
+            self._free_ids[owner] = (id for number in count(1) if (id := f"rId{number}") not in taken)
+        if target not in self._ids[owner]:
+            id = self._ids[owner][target] = next(self._free_ids[owner])
+            add(self.xml(links_part(owner)), "Relationship", Id=id, Type=f"{LINKS}/{kind}", Target=target, **attributes)
+        return self._ids[owner][target]
 
     def add(self, owner: str, kind: str, pattern: str, content: bytes, type: str = "") -> tuple[str, str]:
         """A new part, with the first free number in its name. Returns that name, and the id of the link to it."""

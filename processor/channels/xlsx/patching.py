@@ -32,9 +32,9 @@ def patch(sheet: Element, plan: TabPlan, held: Tab | None, numbers: Mapping[str,
     """`held` is None if the tab is new. `numbers` are those of Bourse's styles."""
     if held or plan.source:
         _dress(sheet, plan, held, numbers)
-    held = plan.source or held or Tab(plan.name)
-    cells = plan.cells_to_write(held)
-    corners = {(top, left) for top, left, _, _ in (*plan.unmerge, *held.merges_over(cells))}
+    base = plan.source or held or Tab(plan.name)
+    cells = plan.cells_to_write(base)
+    corners = {(top, left) for top, left, _, _ in (*plan.unmerge, *base.merges_over(cells))}
     for merge in sheet.findall("{*}mergeCells/{*}mergeCell") if corners else ():
         if place_of(merge.get("ref", "").partition(":")[0]) in corners:
             child(sheet, "mergeCells").remove(merge)
@@ -48,11 +48,10 @@ def _set_cells(sheet: Element, cells: Mapping[Place, str], heights: Mapping[int,
         if row not in rows:
             _put(child(sheet, "sheetData"), rows, row, sheet.makeelement(f"{{{MAIN}}}row", r=str(row + 1)))
         held = cells_of(rows[row])
-        if at in held and held[at].find("{*}f[@t='shared']") is not None:  # others may be filled down from it
-            give_formulas_their_own_text(sheet)
+        for first in held[at].findall("{*}f[@si][@ref]") if at in held else ():  # others are filled down from it
+            give_formulas_their_own_text(sheet, first.get("si"))
         _put(rows[row], held, at, cell)
-        if "spans" in rows[row].attrib:
-            del rows[row].attrib["spans"]
+        rows[row].attrib.pop("spans", "")
     for row, height in heights.items():
         if height > float(rows[row].get("ht", _USUAL_HEIGHT)):
             rows[row].attrib.update({"ht": str(height), "customHeight": "1"})

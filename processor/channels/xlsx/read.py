@@ -1,4 +1,4 @@
-"""Reading an xlsx file's cells, or saying what it is if it is not one."""
+"""Reading an xlsx file's cells."""
 
 import re
 from collections.abc import Callable
@@ -8,8 +8,9 @@ from typing import Any
 
 from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
+from processor.channels.wrong_files import what_it_is
 from processor.channels.xlsx.markings import add_markings, add_tables, struck_styles
-from processor.channels.xlsx.package import FORMULA, SAVE_AS_XLSX, STYLESHEET, Package, packed
+from processor.channels.xlsx.package import FORMULA, STYLESHEET, Package, packed
 from processor.forms.grid import stamp
 from processor.forms.grid.book import BookError
 from processor.forms.grid.contents import Cell, Contents, ErrorValue, Tab, place_of, reference
@@ -96,13 +97,3 @@ def read_cells(workbook: CalamineWorkbook, tab: Tab, with_merges: bool = True) -
 
 def _cells(row: list[Any]) -> dict[int, Cell]:
     return {at: ErrorValue(it.value) if type(it) is CellError else it for at, it in enumerate(row) if it != ""}
-
-
-def what_it_is(file: bytes) -> str:
-    if not file:
-        return "it is empty. Ask for it to be sent again."
-    if file.startswith(b"PK"):
-        return "it is damaged or truncated. Ask for it to be saved and sent again."
-    if file.startswith(b"\xd0\xcf\x11\xe0"):
-        return f"it is encrypted with a password, or is an old Excel (.xls) file. Remove any password. {SAVE_AS_XLSX}"
-    return "it is not an xlsx workbook. A CSV or text file holds only one tab: send the whole workbook, as .xlsx."

@@ -37,8 +37,6 @@ class Stylesheet:
         return self._number("cellXfs", style)
 
     def as_part(self) -> bytes:
-        for name in _LISTS:
-            child(self._root, name).set("count", "0")
         recount(self._root, *_LISTS)
         return as_part(self._root)
 

@@ -33,7 +33,7 @@ class _NotPlain(ValueError):
 
 class PlainFormulas:
     def __init__(self, contents: Contents) -> None:
-        self._tabs = {tab.name.lower(): tab for tab in contents.tabs if not (tab.unread or tab.has_arrays)}
+        self._tabs = {tab.name.lower(): tab for tab in contents.tabs if not (tab.unread or tab.arrays)}
         self._values: dict[Where, Result] = {}
         self._work = 0
 
@@ -74,7 +74,7 @@ class PlainFormulas:
         if not (rows and columns):
             raise _NotPlain
         self._spend(len(rows) * len(columns) / 2)  # each range is gone through twice
-        return ((tab.name, row, at) for row in rows for at in tab.rows.get(row, ()) if at in columns)
+        return ((tab.name, row, at) for row in rows if row in tab.rows for at in columns if at in tab.rows[row])
 
     def _cells(self, own_tab: str, reference: str) -> Cells:
         return [_plain(self._values.get(where, self._get(*where))) for where in self._filled(own_tab, reference)]
@@ -135,12 +135,13 @@ class _Reckoning:
 
     def _operand(self) -> Result:
         if function := self._takes("(", "ROUND(", "ABS(", *_OF_RANGES):
-            arguments = [self._argument() if function in _OF_RANGES else [self._sum()]]
+            argument = self._numbers if function in _OF_RANGES else lambda: [self._sum()]
+            values = argument()
             while self._takes(","):
-                arguments.append(self._argument() if function in _OF_RANGES else [self._sum()])
+                values += argument()
             if not self._takes(")"):
                 raise _NotPlain
-            return _apply(function, [value for argument in arguments for value in argument])
+            return _apply(function, values)
         token = self._tokens.pop()
         if token.subtype == Token.NUMBER:
             return float(token.value)
@@ -148,7 +149,7 @@ class _Reckoning:
             raise _NotPlain
         return next(iter(self._cells(token.value)), 0.0)
 
-    def _argument(self) -> Cells:
+    def _numbers(self) -> Cells:
         """A reference that stands alone may be a range, and its blanks and texts do not count."""
         if self._tokens[-1].subtype == Token.RANGE and self._tokens[-2].value in (",", ")"):
             return [cell for cell in self._cells(self._tokens.pop().value) if not isinstance(cell, str)]
@@ -163,4 +164,6 @@ def _apply(function: str, values: list[Result]) -> Result:
             return abs(float(value))
         case "ROUND(", [value, places]:  # a spreadsheet keeps 15 digits, and rounds a half away from zero
             return float(Decimal(f"{float(value):.15g}").quantize(Decimal(1).scaleb(-int(places)), ROUND_HALF_UP))
+    if function not in _OF_RANGES:  # it has too many arguments, or too few
+        raise _NotPlain
     return _OF_RANGES[function]([float(value) for value in values])

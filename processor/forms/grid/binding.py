@@ -26,8 +26,10 @@ def bind(contents: Contents, tabs: list[TabPlan], borrowed: Mapping[str, Tab], s
     for tab in tabs:
         if tab.output:
             tab.name = page_name(contents, borrowed, tab.name)
+            tab.hidden = tab.hidden if tab.hidden or tab.name in before.hidden else None
+    hidden = [tab.name for tab in tabs if tab.output and tab.hidden]
     titles = {tab.name: title_of(tab.cells.get((0, 0), (None, ""))[0]) for tab in tabs if tab.output}
-    tabs = [*tabs, stamp_tab(replace(stamp, pages=list(titles), titles=list(titles.values())))]
+    tabs = [*tabs, stamp_tab(replace(stamp, pages=list(titles), titles=list(titles.values()), hidden=hidden))]
     planned = {fold(tab.name) for tab in tabs}
     copied = [TabPlan(tab.name, hidden=tab.hidden) for name, tab in borrowed.items() if name not in planned]
     for tab in tabs + copied:

@@ -49,7 +49,7 @@ class Tab(Struct):
     merges: list[Span] = []
     struck: set[Place] = set()  # filled cells that are struck through
     filled_down: set[Place] = set()  # formulas that share the text of the first of them
-    has_arrays: bool = False  # a formula on it may fill other cells
+    arrays: set[Place] = set()  # array formulas, which may fill other cells too
     tables: list[str] = []  # their names
     table_headers: set[Place] = set()  # which must go on matching the names that their table has for its columns
     hidden_rows: set[int] = set()

@@ -19,6 +19,7 @@ class Stamp(Struct):
     weeks: dict[int, int | None] = {}  # those that it has tabs for; with a number, a tab shows only so many updates
     work: str = ""  # of a home file: changes whenever Bourse finds that it has someone's new work in it
     titles: list[str] = []  # a digest of each page's first cell
+    hidden: list[str] = []  # the pages that Bourse hid, and so may show again
 
     def has_page(self, name: str) -> bool:
         return any(page.endswith(name) for page in self.pages)
@@ -50,6 +51,8 @@ def read_stamp(contents: Contents) -> Stamp:
             stamp.own = value.split()
         elif label == "Titles":
             stamp.titles = value.split()
+        elif label == "Hidden":
+            stamp.hidden = value.split("; ")
         elif label == "Work":
             stamp.work = value
         elif week := re.fullmatch(r"Week ([0-9]{1,6})", label):
@@ -66,7 +69,7 @@ def stamp_tab(stamp: Stamp) -> TabPlan:
         ("Own tabs", " ".join(stamp.own)),
         *((f"Week {week}", "" if updates is None else str(updates)) for week, updates in sorted(stamp.weeks.items())),
     ]
-    rows.append(("Titles", " ".join(stamp.titles)))
+    rows += [("Titles", " ".join(stamp.titles)), ("Hidden", "; ".join(stamp.hidden))]
     if stamp.work:
         rows.append(("Work", stamp.work))
     cells = {(row, at): (text, "") for row, texts in enumerate(rows) for at, text in enumerate(texts) if text}

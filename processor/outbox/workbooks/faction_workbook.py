@@ -76,7 +76,7 @@ class FactionWorkbook:
         self.post = [*advice.post.values(), *advice.bids.values()]
         private = json.encode([position.next_week, position.tracks, position.merchants, position.scenes, self.post])
         version, work = digest([week.public_version, private]), self.before.work if is_home else ""
-        self.stamp = Stamp(token, version, self.before.pages, self.before.own, {}, work, self.before.titles)
+        self.stamp = replace(self.before, token=token, version=version, weeks={}, work=work)
         self.old = [number for number in self.before.weeks if number < week.number - WEEKS_KEPT]
         if not held.archived:
             self.stamp.weeks, self.old = dict.fromkeys(self.old), []

@@ -48,6 +48,11 @@ def _objects(contents: Contents) -> set[bytes]:
     return {package.read(name) for name in package.names if name.startswith(_OBJECTS)}
 
 
+def _renames_a_table_column(tab: Tab, held: Tab) -> bool:
+    """Only its cells would be copied, and Excel offers to repair a table that they do not match."""
+    return any(tab.get(*place) != held.get(*place) for place in held.table_headers)
+
+
 def borrow(home: Contents, copies: list[Contents]) -> dict[str, Tab]:
     """By folded name. A changed tab replaces the version that it was made from. If that has changed too, both stay."""
     borrowed: dict[str, Tab] = {}
@@ -62,7 +67,7 @@ def borrow(home: Contents, copies: list[Contents]) -> dict[str, Tab]:
         for tab in with_details(copy, [tab for tab in changed.values() if not _is_too_large(tab)]):
             ours = held.get(fold(tab.name))
             name = ours.name if ours else tab.name[:31]
-            if ours and prints[fold(name)] not in stamp.own:
+            if ours and (prints[fold(name)] not in stamp.own or _renames_a_table_column(tab, ours)):
                 names = (f"{tab.name[:25]} ({number})" for number in count(2))
                 name = next(name for name in names if not (home.tab(name) or fold(name) in held))
             held[fold(name)] = borrowed[fold(name)] = replace(tab, name=name)
