@@ -3,7 +3,7 @@
 import gc
 import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from typing import Any, TypeVar
 
 from processor.console import progress
@@ -69,7 +69,7 @@ def in_threads(label: str, job: Callable[[T], R], items: Sequence[T]) -> Iterato
 
 def on_cores_or_threads(
     doing: str, job: Callable[[T], R], items: Sequence[T], is_online: Callable[[T], bool], worth_it: int = 6
-) -> Iterator[R]:
+) -> Generator[R, None, None]:
     """Files are work, and Google Sheets are waiting. The files' results come first."""
     local, online = [item for item in items if not is_online(item)], [item for item in items if is_online(item)]
     yield from on_cores(f"{doing} workbooks", job, local, worth_it)

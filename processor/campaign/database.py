@@ -119,7 +119,7 @@ def journal(folder: Path, backup: str) -> Path:
 def last_serial(path: Path) -> int:
     """Of the last transaction in a journal, or 0."""
     lines = path.read_bytes()
-    serial = re.match(rb"\[(\d+),", lines[(start := lines.rfind(b"\n") + 1) : start + 20])
+    serial = re.compile(rb"\[(\d+),").match(lines, lines.rfind(b"\n") + 1)
     return int(serial[1]) if serial else 0
 
 

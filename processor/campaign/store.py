@@ -331,8 +331,7 @@ class Store(Database):
         """All that may still be wanted."""
         return {each.key: each for each in self._envelopes("week = 0 OR week >= ?", self.last_week())}
 
-    def untold(self, keys: Collection[Key]) -> list[Key]:
-        """Those that have no envelope."""
+    def without_envelopes(self, keys: Collection[Key]) -> list[Key]:
         kinds, weeks = _text(list({key.kind for key in keys})), _text(list({key.week for key in keys}))
         among = "week IN (SELECT value FROM json_each(?)) AND kind IN (SELECT value FROM json_each(?))"
         told = set(self.rows(f"SELECT kind, week, faction, reader, subject FROM outbox WHERE {among}", weeks, kinds))

@@ -3,7 +3,6 @@
 from processor import files
 from processor.campaign.folder import Folder
 from processor.campaign.store import Store
-from processor.files import delete
 from processor.reports import site
 from processor.reports.documents import Newsletter, Printer
 from processor.reports.memory import Memory
@@ -38,7 +37,7 @@ def publish(folder: Folder, store: Store, wording: Wording, newsletter: Newslett
     """`newsletter` is the last week's, if that has just been played. Any page that has gone missing is made again."""
     last, index = store.last_week(), folder.root / "reports" / "index.html"
     if not last:
-        delete(index)
+        files.delete(index)
         _remove_all_but(folder, store, [])
         return
     for week in range(1, last):
@@ -71,5 +70,5 @@ def _keep(folder: Folder, store: Store, newsletter: Newsletter) -> None:
 def _remove_all_but(folder: Folder, store: Store, wanted: list[str]) -> None:
     """Only files that Bourse wrote are removed, so whatever the GM has put in site/ stays."""
     for name in set(store.recall_as(list[str], _WRITTEN) or ()) - set(wanted):
-        delete(folder.site / name)
+        files.delete(folder.site / name)
     store.remember_as(_WRITTEN, wanted)

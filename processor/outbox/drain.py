@@ -1,6 +1,7 @@
 """Draining the outbox: writing what is wanted and has not gone out, and recording that it has."""
 
 from collections.abc import Mapping
+from contextlib import closing
 
 from processor.campaign.open_week import OpenWeek, gm_home
 from processor.campaign.records import Key, Kind, Shown
@@ -29,7 +30,7 @@ _LAPSING = (Kind.REMINDER, Kind.GRACE, Kind.WAITING, Kind.MOVED, Kind.VOTE)  # t
 
 def unwritten(store: Store, week: OpenWeek) -> list[Key]:
     """The files that the last run or undo has yet to write."""
-    return store.untold(files_of_the_last_command(week))
+    return store.without_envelopes(files_of_the_last_command(week))
 
 
 def drain(
@@ -45,7 +46,7 @@ def drain(
     """`homes` has what is known of the workbooks, the GM's under a blank. Without `notify`, notices are left."""
     adopt_old_notes(store, week, teams, wanted)
     _withdraw_lapsed(store, week, wanted, notify)
-    due = by_faction({key: wanted[key] for key in store.untold(wanted)})
+    due = by_faction({key: wanted[key] for key in store.without_envelopes(wanted)})
     jobs = [Job(id, homes.get(id, Home()), due[id], findings.get(id)) for id in sorted({*due, *homes})]
     for job in jobs:
         urgent = (key for key in job.due if key.reader and key.kind not in _NOT_NOTICES)
@@ -114,20 +115,25 @@ def _do(store: Store, week: OpenWeek, teams: Teams, jobs: list[Job], delivery: D
         worker = _worker_for(store, week, teams, jobs)
     places = week.roster.homes | {"": gm_home(week.settings)}
     outcomes = []
-    for outcome in on_cores_or_threads("Writing", worker, jobs, lambda job: places[job.id].startswith(GOOGLE)):
-        outcomes.append(outcome)
-        if outcome.to_publish:
-            from processor.outbox.chronicle import publish
-
-            with noting_faults(outcome):
-                publish(week.folder, store, week.wording, worker.newsletter)
-                clear_old_mail(week.folder, store)
-                outcome.envelopes += outcome.to_publish
+    with closing(on_cores_or_threads("Writing", worker, jobs, lambda job: places[job.id].startswith(GOOGLE))) as done:
+        for outcome in done:
+            outcomes.append(outcome)
+            if outcome.to_publish:  # the GM's comes first, so this is done while the factions' are
+                _publish(store, week, worker, outcome)
     if worker.newsletter:
         delivery.headline = worker.newsletter.paper.headline
     with store.transaction():
         for outcome in outcomes:
             _record(store, week, teams, outcome, delivery)
+
+
+def _publish(store: Store, week: OpenWeek, worker: Worker, outcome: Outcome) -> None:
+    from processor.outbox.chronicle import publish
+
+    with noting_faults(outcome):
+        publish(week.folder, store, week.wording, worker.newsletter)
+        clear_old_mail(week.folder, store)
+        outcome.envelopes += outcome.to_publish
 
 
 def _record(store: Store, week: OpenWeek, teams: Teams, outcome: Outcome, delivery: Delivery) -> None:

@@ -129,7 +129,7 @@ class Pass:
 
         store, week = self.store, gm.week
         key = Key(Kind.PREVIEW, week.number, "", GM, str(week.deadline.due))
-        if not store.untold([key]):
+        if not store.without_envelopes([key]):
             return
         with store.transaction(keep=False):
             view, newsletter = _resolved(store, gm).preview(store)

@@ -45,7 +45,7 @@ def deliver(store: Store, week: OpenWeek, teams: Teams, homes: Mapping[str, Home
     """Nothing has been taken in, so only the factions that are owed something are touched."""
     withdraw_from_leavers(week.folder, store, teams)
     keys = [*files_of_the_last_command(week), *mail_of_the_last_run(week, teams)]
-    owed = {key.faction for key in store.untold(keys)}
+    owed = {key.faction for key in store.without_envelopes(keys)}
     playing = [id for id, team in teams.items() if id in owed and week.is_playing(team)]
     advice = with_rivals_bids(week, playing, store.bids(week.number))
     findings = {id: Findings(week.judge(teams[id], {}), advice[id]) for id in playing}

@@ -14,7 +14,8 @@ from processor import files
 from processor.campaign.deadlines import Deadline, deadline_for
 from processor.campaign.open_week import OpenWeek
 from processor.campaign.records import Setup
-from processor.campaign.store import Store
+from processor.campaign.store import WEEKS_KEPT, Store
+from processor.campaign.team import Team, Teams
 from processor.channels.xlsx.book import as_file
 from processor.forms.grid.contents import Contents
 from processor.intake.opening import open_book, record_offers
@@ -108,7 +109,7 @@ class Resolution:
         self._show_unanswered_offers(store)
         store.call_for_backup()
         if any(week.folder.templates.glob("*")):
-            rehearse(store, self._next_week(store), store.teams(teams), self.views(store))
+            rehearse(store, self._next_week(store), self._next_teams(store), self.views(store))
         self._archive_homes()
         archive(store, week, self.collection.intake, is_a_run=True)
 
@@ -117,6 +118,14 @@ class Resolution:
         opened = OpenWeek.load(week.folder, store, Setup.after(self.record, week.settings), week.now)
         return dataclasses.replace(opened, unattended=week.unattended)
 
+    def _next_teams(self, store: Store) -> Teams:
+        """As the store would now load them."""
+        first, teams = self.record.week + 1 - WEEKS_KEPT, {}
+        for id, team in self.collection.teams.items():
+            teams[id] = Team(id, team.delegates, {week: book for week, book in team.books.items() if week >= first})
+        store.load_told(teams)
+        return teams
+
     def deliver(self, store: Store, delivery: Delivery) -> None:
         """Once it is committed, so nothing that goes wrong here is a reason to refuse."""
         folder, homes = self.collection.week.folder, self.collection.homes()
@@ -124,7 +133,7 @@ class Resolution:
             home.taken_in = ""  # the record now says which were taken in whole
         try:
             clear_away(folder, store)
-            deliver(store, self._next_week(store), store.teams(self.collection.teams), homes, delivery)
+            deliver(store, self._next_week(store), self._next_teams(store), homes, delivery)
             folder.back_up(store)
         except Refusal as refusal:
             delivery.problems += refusal.problems

@@ -20,10 +20,9 @@ class XlsxBook:
 
     def read(self) -> Contents | None:
         try:
-            file = self._bytes()
+            return None if (file := self._bytes()) is None else read_file(file)
         except OSError as error:
             raise BookError(f"it cannot be opened: {files.why(error)}.") from error
-        return None if file is None else read_file(file)
 
     def write(self, contents: Contents, plan: Plan) -> bytes:
         if found := files.program_with_open(self.path):

@@ -5,6 +5,7 @@ import re
 import struct
 import zlib
 from collections.abc import Container, Mapping
+from functools import lru_cache
 from io import BytesIO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
@@ -132,6 +133,7 @@ def packed(parts: Mapping[str, bytes], stored: Container[str] = ()) -> bytes:
     return file.getvalue()
 
 
+@lru_cache(maxsize=1)
 def stored_stamp(file: bytes, token: str) -> bytes:
     """Bourse does not compress the stamp's part, so that its token can be changed. Blank if a person saved it since."""
     with ZipFile(BytesIO(file)) as archive:
@@ -140,8 +142,7 @@ def stored_stamp(file: bytes, token: str) -> bytes:
 
 
 def with_token(file: bytes, old: str, new: str) -> bytes:
-    stamp = stored_stamp(file, old)
-    assert stamp, "or the file would keep the old token"
-    changed = stamp.replace(old.encode(), new.encode())
+    changed = (stamp := stored_stamp(file, old)).replace(old.encode(), new.encode())
+    assert changed, "or the file would keep the old token"
     before, after = (struct.pack("<3I", zlib.crc32(part), len(part), len(part)) for part in (stamp, changed))
     return file.replace(stamp, changed).replace(before, after)  # the zip lists each part's checksum and sizes

@@ -13,7 +13,7 @@ from processor.channels.xlsx.markings import add_markings, add_tables, struck_st
 from processor.channels.xlsx.package import FORMULA, STYLESHEET, Package, packed
 from processor.forms.grid import stamp
 from processor.forms.grid.book import BookError
-from processor.forms.grid.contents import Cell, Contents, ErrorValue, Tab, place_of, reference
+from processor.forms.grid.contents import Contents, ErrorValue, Tab, place_of, reference
 
 NEVER_SAVED = datetime(2000, 1, 1, tzinfo=UTC)  # the date in a file that Bourse wrote last
 MOST_AREA = 2_000_000  # calamine lays a tab out as a full rectangle, which one far-off cell makes enormous
@@ -90,10 +90,9 @@ def _corner(part: bytes) -> tuple[int, int]:
 def read_cells(workbook: CalamineWorkbook, tab: Tab, with_merges: bool = True) -> None:
     sheet = workbook.get_sheet_by_name(tab.name, load_merged_cells=with_merges)
     grid: Any = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-    tab.rows = {index: _cells(row) for index, row in enumerate(grid) if row.count("") < len(row)}
+    for index, row in enumerate(grid):
+        if row.count("") < len(row):
+            filled = ((at, cell) for at, cell in enumerate(row) if cell != "")
+            tab.rows[index] = {at: ErrorValue(cell.value) if type(cell) is CellError else cell for at, cell in filled}
     if with_merges:
         tab.merges = [(*start, *end) for start, end in sheet.merged_cell_ranges or ()]
-
-
-def _cells(row: list[Any]) -> dict[int, Cell]:
-    return {at: ErrorValue(it.value) if type(it) is CellError else it for at, it in enumerate(row) if it != ""}
