@@ -23,7 +23,8 @@ def mails_to(game, who):
     with closing(sqlite3.connect(game.root / "campaign.db")) as database:
         query = "SELECT path FROM outbox WHERE address = ? AND path != '' GROUP BY path ORDER BY min(rowid)"
         paths = database.execute(query, [address(who)]).fetchall()
-    return [email.message_from_bytes((game.root / path).read_bytes(), policy=email.policy.default) for (path,) in paths]
+    kept = [game.root / path for (path,) in paths if (game.root / path).exists()]
+    return [email.message_from_bytes(path.read_bytes(), policy=email.policy.default) for path in kept]
 
 
 def last_mail(game, who):
