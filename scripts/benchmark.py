@@ -1,7 +1,7 @@
 """Time every command as a whole process, beside a process that only loads and saves the same workbooks.
 
 Run it with the checkout's Python, once the tests have been installed: .venv/bin/python scripts/benchmark.py.
-It takes about twenty minutes.
+It takes about twelve minutes.
 """
 
 import argparse
