@@ -21,11 +21,11 @@ def backups_in(folder: Path) -> list[Path]:
     return sorted(folder.glob(f"[0-9]*{SUFFIX}"), key=lambda path: path.name.zfill(30), reverse=True)
 
 
-def keep_backup(store: Store, folder: Path, journals: Path) -> None:
-    """Make the backup that the database has called for, unless it is there."""
+def keep_backup(store: Store, database: Path, folder: Path, journals: Path) -> None:
+    """Make the backup that the database has called for, unless it is there. Between transactions, its file is whole."""
     path = folder / f"{store.recall('backup')}{SUFFIX}"
     if not path.exists():
-        files.save(path, gzip.compress(store.as_bytes(), compresslevel=1, mtime=0))
+        files.save(path, gzip.compress(database.read_bytes(), compresslevel=1, mtime=0))
     for old in backups_in(folder)[KEPT:]:
         if old != path:
             files.delete(journal(journals, old.name.removesuffix(SUFFIX)))

@@ -125,7 +125,7 @@ class Folder:
             store.call_for_backup()
 
     def back_up(self, store: Store) -> None:
-        keep_backup(store, self.backups, self.journals)
+        keep_backup(store, self.database, self.backups, self.journals)
 
     @contextmanager
     def _opened(self, started: bool, create: bool = False) -> Iterator[Store]:

@@ -1,9 +1,6 @@
 """The tables of campaign.db."""
 
-import hmac
-from base64 import b32encode
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 from functools import cache, reduce
 from itertools import count
@@ -30,6 +27,7 @@ from processor.campaign.records import (
     Status,
 )
 from processor.campaign.schedule import Schedule
+from processor.campaign.signature import Signature
 from processor.campaign.team import Team, Teams
 from processor.forms.roster import Member
 from processor.orderbook.bidding import OpenBid
@@ -69,31 +67,6 @@ def _facts_type() -> Any:
 
     event: Any = reduce(or_, Event.__subclasses__())
     return list[tuple[event, bool, tuple[str, ...], int | None]]
-
-
-def _sign(secret: bytes, text: str) -> str:
-    return hmac.digest(secret, text.encode(), "sha256").hex()[:16]
-
-
-def _letters(secret: bytes, text: str) -> str:
-    return b32encode(bytes.fromhex(_sign(secret, text))).decode()
-
-
-@dataclass(frozen=True)
-class Signature:
-    """Tells whether this campaign made a token or a code, even one that this copy of its database does not know."""
-
-    secret: bytes
-    unsigned: frozenset[str]
-
-    def token(self, name: str) -> str:
-        return name + _sign(self.secret, f"token {name}")
-
-    def code(self, name: str) -> str:
-        return name + _letters(self.secret, f"code {name}")[:3]
-
-    def is_on(self, sign: str) -> bool:
-        return sign in (self.token(sign[:16]), self.code(sign[:5])) or sign in self.unsigned
 
 
 class Store(Database):
@@ -224,12 +197,12 @@ class Store(Database):
         return Signature(self.secret, frozenset(self.recall("unsigned tokens").split()))
 
     def token_for(self, shown: Shown) -> str:
-        return self._name(shown, [self.signature().token(_sign(self.secret, f"workbook {_text(shown)}"))])
+        return self._name(shown, [self.signature().token_for(_text(shown))])
 
     def code_for(self, shown: Shown) -> str:
         """Codes are short, so one that is taken is passed over."""
-        names = (_letters(self.secret, f"code {attempt} {_text(shown)}")[:5] for attempt in count())
-        return self._name(shown, map(self.signature().code, names))
+        signature = self.signature()
+        return self._name(shown, (signature.code_for(f"{attempt} {_text(shown)}") for attempt in count()))
 
     def _name(self, shown: Shown, names: Iterable[str]) -> str:
         name = next(name for name in names if self.shown(name) in (None, shown))

@@ -12,7 +12,7 @@ from processor import files
 from processor.campaign.copies import Where, refresh_formulas
 from processor.campaign.open_week import OpenWeek
 from processor.campaign.schedule import DAY
-from processor.campaign.store import Signature
+from processor.campaign.signature import Signature
 from processor.channels.other_formats import read_other_format
 from processor.channels.xlsx.read import read_file
 from processor.forms.grid.book import Book, BookError

@@ -27,6 +27,7 @@ from processor.orderbook.history import steps
 from processor.orderbook.pairing import same_lines
 from processor.orderbook.speaker import is_later
 from processor.problems import Problem, counted, shorten
+from processor.reports.wording import PROBLEMS
 
 _MOST_LINES_SHOWN = 50
 
@@ -138,6 +139,10 @@ def _take_workbook(week: OpenWeek, team: Team, claim: Claim, taken: Taken, answe
     if not has_source(taken.logs.get(latest, []), sender):
         if arrival.loose and week.number not in copies and not week.over:
             updates[latest] = replace(sender, series=None, changes=[Remark(f"{arrival.label}: {_stale(week, claim)}")])
+        if _has_lost_formulas(arrival) and latest in taken.logs:
+            said = updates.get(latest) or replace(sender, series=None)
+            remark = Remark(week.wording.say("only_values", template=PROBLEMS))
+            updates[latest] = replace(said, changes=[*said.changes, remark])
         if _has_more_than_orders(claim) and claim.delegate:
             taken.own_tabs[claim.delegate.id] = sender.source
             taken.sources[sender.source] = arrival
@@ -179,6 +184,12 @@ def _copies(week: OpenWeek, team: Team, claim: Claim) -> dict[int, Copy]:
 def _stale(week: OpenWeek, claim: Claim) -> str:
     issued_in = max(claim.arrival.stamp.weeks.keys() & claim.issued.updates.keys(), default=0)
     return f"this is a stale copy, from week {issued_in}. It has no orders for week {week.number}."
+
+
+def _has_lost_formulas(arrival: Arrival) -> bool:
+    """It came as .ods or .xls, of which only values are read, and its own tabs are to be carried on."""
+    contents = arrival.contents
+    return bool(arrival.loose and contents and not contents.file and own_tabs_changed(contents, arrival.stamp))
 
 
 def _has_more_than_orders(claim: Claim) -> bool:

@@ -9,7 +9,7 @@ from zipfile import ZipFile
 import pytest
 from asn1crypto import cms
 
-from tests.support.game import give
+from tests.support.game import editing, give
 from tests.support.replies import answer, last_mail, post, written
 
 
@@ -83,6 +83,19 @@ def test_another_format_counts_and_is_archived_as_it_came(game, filled, soffice,
     original = (game.root / "inbox" / f"orders.{kind}").read_bytes()
     game.run()
     assert game.played("Ash") == [("Give 5 to Birch", "done")] and original in game.files().values()
+
+
+@pytest.mark.parametrize("has_own_tab", [True, False])
+def test_whoever_would_lose_formulas_by_another_format_is_told(game, filled, soffice, tmp_path, has_own_tab):
+    (path := tmp_path / "orders.xlsx").write_bytes(filled)
+    if has_own_tab:
+        with editing(path) as workbook:
+            workbook.create_sheet("Sums")["A1"] = "=1+2"
+    command = [soffice, f"-env:UserInstallation={(tmp_path / 'office').as_uri()}", "--headless", "--convert-to", "ods"]
+    subprocess.run([*command, "--outdir", tmp_path, path], check=True, capture_output=True)
+    answer(game, "Ann", files={"orders.ods": (tmp_path / "orders.ods").read_bytes()})
+    game.do("check", "--notify")
+    assert "5 to Birch" in game.told("Ann") and ("with their values alone" in game.told("Ann")) == has_own_tab
 
 
 def test_words_beside_a_workbook_need_no_code(game, filled):

@@ -8,7 +8,7 @@ import xlsxwriter
 from processor.channels.xlsx.package import Package, packed
 from processor.channels.xlsx.read import read_file
 from processor.forms.formulas.recalculate import recalculate
-from processor.forms.formulas.text import tabs_named
+from processor.forms.formulas.text import moved, tabs_named
 from processor.forms.grid.contents import Formula, Unreadable
 from tests.support.game import editing, rewrite, unpacked
 from tests.support.replies import answer
@@ -133,3 +133,18 @@ def test_a_plain_formula_follows_a_line_that_bourse_changed(game):
     game.do("check")
     game.run()
     assert game.played("Ash") == [("Give 6 to Birch", "done"), ("Give 12 to Cedar", "done")]
+
+
+@pytest.mark.parametrize(
+    ("formula", "two_down_and_one_right"),
+    [
+        ("=SUM(A1:INDEX(B:B,C1))", "=SUM(B3:INDEX(C:C,D3))"),
+        ("=SUM(INDEX(A:A,2):A9)", "=SUM(INDEX(B:B,2):B11)"),
+        ("=$A$1+A$1+$A1+SUM(1:2)", "=$A$1+B$1+$A3+SUM(3:4)"),
+        ("""='Q1 A1'!A1&"A1"&Sums!B2""", """='Q1 A1'!B3&"A1"&Sums!C4"""),
+        ("=LOG10(A1)*1E5+YTD2024+TAB1[A1]", "=LOG10(B3)*1E5+YTD2024+TAB1[A1]"),
+        ("=#REF!+A1", "=#REF!+B3"),
+    ],
+)
+def test_a_formula_that_was_filled_down_moves_as_it_does_in_a_spreadsheet(formula, two_down_and_one_right):
+    assert moved(formula, rows=2, columns=1) == two_down_and_one_right

@@ -246,6 +246,18 @@ def test_a_file_that_cannot_be_edited_is_kept_and_its_faction_plays_on(game):
     assert (game.cells("Ash", "Mine"), game.rows("Ash", "Orders week 1")[0]["Result"][:4]) == ("plans", "Done")
 
 
+def test_a_formula_that_shows_a_delegates_token_does_not_pass_it_to_colleagues(game):
+    game.book("Cedar").write_bytes(game.mailed("Cy"))
+    token = re.search(r"Token\n(\w+)", game.cells("Cedar", "Bourse"))[1].encode()
+    with editing(game.book("Cedar")) as workbook:
+        workbook.create_sheet("Mine")["A1"] = "=Bourse!B2"
+    rewrite(game.book("Cedar"), rb"(<c r=.A1.)(><f>Bourse!B2</f>)(<v ?/>|<v></v>)", rb'\1 t="str"\2<v>%s</v>' % token)
+    assert sum(token in part for part in unpacked(game.book("Cedar").read_bytes()).values()) == 2
+    game.run()
+    parts = b"".join(unpacked(game.mailed("Di")).values())
+    assert b"Bourse!B2" in parts and token not in parts
+
+
 def test_no_earlier_token_lingers_in_a_delegates_workbook(game):
     tokens = set()
     for _ in range(3):

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from processor.channels.xlsx.copying import Copier
 from processor.channels.xlsx.markup import LINK_ID, add, as_part, child, elements, name_of, parse, recount
-from processor.channels.xlsx.package import FORMULA, PROPERTIES, STRINGS, STYLESHEET, TAB_LIST, Package, links_part
+from processor.channels.xlsx.package import FORMULA, PROPERTIES, STYLESHEET, TAB_LIST, Package, links_part
 from processor.channels.xlsx.parts import Parts
 from processor.channels.xlsx.patching import new_tab, patch
 from processor.channels.xlsx.read import NEVER_SAVED
@@ -19,7 +19,7 @@ from processor.channels.xlsx.whole_tabs import whole_tab
 from processor.forms.formulas.text import tabs_named
 from processor.forms.grid import stamp
 from processor.forms.grid.contents import Contents, Tab
-from processor.forms.grid.plan import Plan, TabPlan, arranged, copy_of
+from processor.forms.grid.plan import Plan, TabPlan, arranged, with_the_tabs_of
 from processor.rules.names import fold
 
 _FORMULA_LIST = "xl/calcChain.xml"
@@ -30,7 +30,7 @@ _SELECTED = re.compile(rb""" tabSelected=["'](?:1|true)["']""")
 
 def edited(contents: Contents, plan: Plan) -> bytes:
     if contents.file is None and contents.tabs:  # a Google Sheet, or another kind of file
-        contents, plan = Contents(), copy_of(contents)
+        contents, plan = Contents(), with_the_tabs_of(contents)
     return _Edit(Package(contents.file or _new_file(plan.tabs[0].name)), contents, plan).as_file()
 
 
@@ -76,10 +76,12 @@ class _Edit:
         child(self.workbook, "calcPr").set("fullCalcOnLoad", "1")  # people's formulas may draw on the pages
         for modified in parts.xml(PROPERTIES).iter("{*}modified") if PROPERTIES in parts.bytes else ():
             modified.text = f"{NEVER_SAVED:%Y-%m-%dT%H:%M:%SZ}"  # so that only a person's save gives it a date
-        # A text stays in the file's table of texts after its cell has changed, and a token must not.
-        if self.plan.token and STRINGS in parts.bytes and len(old := stamp.read_stamp(self.contents).token) >= 32:
-            parts.bytes[STRINGS] = parts.bytes[STRINGS].replace(old.encode(), b"")
-        return parts.as_file(*(part for name, part in self.part_of.items() if fold(name) == fold(stamp.NAME)))
+        stamps = [part for name, part in self.part_of.items() if fold(name) == fold(stamp.NAME)]
+        # The old token may live on in the table of texts or as a formula's saved value, and colleagues get this file.
+        if self.plan.token and len(old := stamp.read_stamp(self.contents).token) >= 32:
+            for name in parts.bytes.keys() - stamps:
+                parts.bytes[name] = parts.bytes[name].replace(old.encode(), b"")
+        return parts.as_file(*stamps)
 
     def _in_use(self, tabs: list[str]) -> set[str]:
         """Without a tab that a formula, a name or a chart draws on, Excel would offer to repair the file."""

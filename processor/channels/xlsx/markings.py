@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from processor.channels.xlsx.markup import TRUE, Element, parse
 from processor.channels.xlsx.package import DAMAGE, FORMULA, Package, within_limit_on_text
+from processor.forms.formulas.text import moved
 from processor.forms.grid.contents import Formula, Place, Tab, place_of, reference
 
 _HIDDEN_ROW = re.compile(rb"""[<:]row [^>]*hidden=["'][1t]""")
@@ -71,17 +72,13 @@ def add_markings(tab: Tab, part: bytes, struck: set[str]) -> None:
 
 def give_formulas_their_own_text(sheet: Element, only: str | None = None) -> dict[Place, str]:
     """Those that were filled down, or `only` one run of them, so that none depends on the first. Returns the texts."""
-    from openpyxl.formula.tokenizer import TokenizerError
-    from openpyxl.formula.translate import Translator, TranslatorError
-
     first, texts = {}, {}
     for place, cell in all_cells(sheet):
         for formula in (each for each in cell.findall("{*}f[@t='shared']") if only in (None, each.get("si"))):
-            texts[place] = "=#REF!"
-            with suppress(TokenizerError, TranslatorError, KeyError):
-                if formula.text and "#REF!" not in formula.text:  # which the library would leave out
-                    first[formula.get("si")] = Translator(f"={formula.text}", reference(*place))
-                texts[place] = first[formula.get("si")].translate_formula(reference(*place))
+            if formula.text:
+                first[formula.get("si")] = f"={formula.text}", place
+            text, origin = first.get(formula.get("si"), ("=#REF!", place))
+            texts[place] = moved(text, rows=place[0] - origin[0], columns=place[1] - origin[1])
             formula.attrib.clear()
             formula.text = texts[place][1:]
     return texts

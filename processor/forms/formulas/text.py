@@ -5,8 +5,23 @@ from collections.abc import Collection, Sequence
 
 from processor.forms.grid.contents import Contents, Formula
 
-_CELL, _COLUMN, _ROW = r"\$?[A-Z]{1,3}\$?\d+", r"\$?[A-Z]{1,3}", r"\$?\d+"
+_COLUMN, _ROW = r"\$?(?:X[A-E][A-Z]|XF[A-D]|[A-W]?[A-Z]{1,2})", r"\$?\d+"  # the last column is XFD
+_CELL = _COLUMN + _ROW
 RANGE = re.compile(f"{_CELL}(:{_CELL})?|{_COLUMN}:{_COLUMN}|{_ROW}:{_ROW}", re.IGNORECASE)
+_QUOTED_OR_RANGE = re.compile(rf""""[^"]*"|'[^']*'|\[[^\]]*\]|(?<![\w.$])({RANGE.pattern})(?![\w.(!\[])""")
+
+
+def moved(text: str, rows: int, columns: int) -> str:
+    """A formula as it would be if it were copied so far down and to the right."""
+    from openpyxl.formula.translate import Translator, TranslatorError
+
+    def shifted(found: re.Match[str]) -> str:
+        try:
+            return str(Translator.translate_range(found[1], rows, columns)) if found[1] else found[0]
+        except TranslatorError:
+            return "#REF!"
+
+    return _QUOTED_OR_RANGE.sub(shifted, text)
 
 
 def tabs_named(text: str, tabs: Sequence[str]) -> set[str]:

@@ -104,7 +104,7 @@ class Plan(Struct):
     instead: Contents | None = None  # a later version of the same file, which the plan was made from
 
 
-def copy_of(contents: Contents) -> Plan:
+def with_the_tabs_of(contents: Contents) -> Plan:
     """For a new workbook with the same tabs. Google allows names for them that Excel does not."""
     tabs: dict[str, TabPlan] = {}
     for tab in contents.tabs:
