@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 from math import inf
+from typing import TYPE_CHECKING
 
 from msgspec import json
 from msgspec.structs import replace
@@ -16,10 +17,11 @@ from processor.campaign.schedule import HOUR
 from processor.campaign.settings import Settings
 from processor.campaign.store import Store
 from processor.campaign.team import Team
+from processor.channels.google.files import File
 from processor.channels.xlsx.book import XlsxBook
 from processor.forms.grid.book import Book
 from processor.forms.grid.contents import digest
-from processor.forms.homes import GOOGLE, home_of
+from processor.forms.homes import GOOGLE, folder_key, home_of
 from processor.forms.lines import LineReader
 from processor.forms.roster import Person, Roster
 from processor.forms.terms import Directory
@@ -36,6 +38,10 @@ from processor.rules.merchants.briefs import Brief
 from processor.rules.roster import admit
 from processor.rules.state import State
 
+if TYPE_CHECKING:
+    from processor.channels.google.drive import Drive
+
+DRIVE_FOLDER = "the Drive folder"
 GM_MISSING = "it is missing. Put it back: the archive folder has a copy from each week."
 
 
@@ -43,15 +49,28 @@ def gm_home(settings: Settings) -> str:
     return home_of(settings.google.gm_sheet or "gm.xlsx")
 
 
+def label_of_sheet(whose: str) -> str:
+    return f"the Google Sheet of {whose}"
+
+
 def workbook_at(folder: Folder, settings: Settings, home: str, whose: str) -> Book:
     if not home.startswith(GOOGLE):
         return XlsxBook(folder.path(home), home, folder.originals)
     from processor.channels.google.book import GoogleBook
 
+    key, label = home.removeprefix(GOOGLE), label_of_sheet(whose)
+    return GoogleBook(key, label, _key_file(folder, settings), with_drive=bool(settings.google.folder))
+
+
+def drive_of(folder: Folder, settings: Settings) -> "Drive":
+    from processor.channels.google.drive import Drive
+
+    return Drive(folder_key(settings.google.folder), _key_file(folder, settings))
+
+
+def _key_file(folder: Folder, settings: Settings) -> str:
     key_file = settings.google.key_file
-    if key_file and not key_file.startswith("~"):
-        key_file = str(folder.root / key_file)
-    return GoogleBook(home.removeprefix(GOOGLE), f"the Google Sheet of {whose}", key_file)
+    return str(folder.root / key_file) if key_file and not key_file.startswith("~") else key_file
 
 
 @dataclass(frozen=True)
@@ -66,6 +85,7 @@ class OpenWeek:
     wording: Wording
     unattended: bool = False  # this is a pass
     in_doubt: frozenset[tuple[str, str]] = frozenset()  # by faction and name, those whom the GM may be moving
+    in_drive: Mapping[str, File] = field(default_factory=dict)  # the folder's Sheets, by key, as the command began
     _readers: dict[str, LineReader] = field(default_factory=dict, init=False)
 
     @classmethod
@@ -155,6 +175,13 @@ class OpenWeek:
 
     def workbook(self, id: str, home: str = "") -> Book:
         return workbook_at(self.folder, self.settings, home or self.roster.homes[id], self.names[id])
+
+    def sheet_name(self, id: str) -> str:
+        return f"{self.settings.masthead.name}: {self.names[id]}"
+
+    def sheet_label(self, id: str) -> str:
+        """What to call a faction's Sheet in a message or, with a blank, the GM's."""
+        return label_of_sheet(self.names[id] if id else "the GM")
 
     def briefs(self, id: str) -> list[Brief]:
         return self.outlook.briefs.get(id, [])

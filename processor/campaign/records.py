@@ -7,6 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from processor.campaign.settings import Settings
+from processor.channels.google.files import Permission
 from processor.forms.roster import Roster
 from processor.orderbook.changes import Log
 from processor.problems import Problem
@@ -92,6 +93,17 @@ class ForNow(Struct, frozen=True):
     ran: int = 0  # the week whose reports had it, if it did not go by itself
 
 
+class FolderSheet(Struct, frozen=True, omit_defaults=True):
+    """A Sheet in the Drive folder. It stays its faction's even if that moves, since its old secrets are still there."""
+
+    key: str
+    faction: str  # blank for the GM's
+    name: str = ""  # the last that Bourse gave it
+    permissions: list[Permission] = []  # when Bourse last looked
+    as_listed: list[str] = []  # their ids then, in the folder's listing
+    the_gms: list[str] = []  # the ids of those that are the GM's, or Bourse's own
+
+
 class Kind(StrEnum):
     """What the outbox has items for. These are stored, so none may be renamed."""
 
@@ -100,6 +112,7 @@ class Kind(StrEnum):
     NEWSLETTER = auto()
     POST = auto()  # on Discord
     WORKBOOK = auto()
+    SHARE = auto()  # of a Sheet with a delegate. Its envelope's address is the permission's id
     PREVIEW = auto()
     ALERT = auto()
     OUTAGE = auto()
@@ -119,6 +132,7 @@ class Kind(StrEnum):
     REMINDER = auto()
     GRACE = auto()
     WAITING = auto()
+    SHEET = auto()  # whether they can use their faction's
 
 
 class Key(NamedTuple):

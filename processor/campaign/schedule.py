@@ -16,6 +16,7 @@ from processor.rules.house_rules import about
 DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 HOUR = 3600
 DAY = 24 * HOUR
+TYPING_TIME = 180  # how long a line in a Google Sheet must stand, before a pass takes it to be finished
 _TIME = r"(?P<hour>\d{1,2})(?:[:.](?P<minute>\d\d)(?::(?P<second>\d\d))?)? ?(?P<half>[ap]m)?"
 _WEEKLY = re.compile(rf"(?:every )?(?P<day>[a-z]{{3,9}}?)s?,? (?:at )?{_TIME}")
 _DATED = re.compile(rf"(?P<date>\d{{4}}-\d\d-\d\d)(?:,? (?:at )?|t){_TIME}")

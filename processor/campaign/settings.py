@@ -17,7 +17,7 @@ from processor.campaign.schedule import Schedule, mistake_in
 from processor.channels.settings import Discord, Google, Mail, Text, like
 from processor.forms.cells import Unclear
 from processor.forms.gm_roster import email
-from processor.forms.homes import home_of
+from processor.forms.homes import folder_key, home_of
 from processor.problems import Problem, Refusal, did_you_mean, shorten
 from processor.reports.record import Masthead
 from processor.rules.house_rules import HouseRules, about
@@ -197,6 +197,8 @@ def _disagreements(settings: Settings) -> Iterator[tuple[str, str]]:
     if "/" in settings.discord.keyring_name:
         text = "discord.keyring_name is not for the webhook, which is a password. Remove it, and run: bourse setup"
         yield "discord.keyring_name", text
+    if folder := settings.google.folder:
+        yield from (("google.folder", text) for text in mistake_in("google.folder", folder, folder_key))
     if sheet := settings.google.gm_sheet:
         yield from (("google.gm_sheet", text) for text in mistake_in("google.gm_sheet", sheet, home_of))
 

@@ -17,6 +17,7 @@ from processor.campaign.records import (
     Delegate,
     Envelope,
     FactionWeek,
+    FolderSheet,
     ForNow,
     Found,
     Key,
@@ -226,6 +227,13 @@ class Store(Database):
         if only:
             self.write("DELETE FROM homes WHERE faction = ? AND home != ?", id, home)
         self.write("REPLACE INTO homes VALUES (?, ?)", id, home)
+
+    def folder_sheets(self) -> dict[str, FolderSheet]:
+        """By key. Of a faction's several, the one that it now has is last."""
+        return {each.key: each for each in self.recall_as(list[FolderSheet], "folder sheets") or ()}
+
+    def keep_folder_sheets(self, sheets: dict[str, FolderSheet]) -> None:
+        self.remember_as("folder sheets", list(sheets.values()))
 
     # Weeks
 

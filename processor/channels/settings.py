@@ -50,6 +50,9 @@ class Discord(Struct, frozen=True):
 
 class Google(Struct, frozen=True):
     key_file: A[str, about("The service account's key, kept outside this folder"), like("~/bourse-key.json")] = ""
+    folder: A[
+        str, about("The Drive folder of the factions' Sheets"), like("https://drive.google.com/drive/folders/...")
+    ] = ""
     gm_sheet: A[
         str, about("A Google Sheet to use in place of gm.xlsx"), like("https://docs.google.com/spreadsheets/d/...")
     ] = ""

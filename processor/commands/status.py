@@ -109,7 +109,11 @@ def _undelivered(folder: Folder, store: Store, week: OpenWeek | None) -> int:
     for path, each in {each.path: each for each in store.unsent()}.items():
         waiting.append(f"{'A post' if each.key.kind is Kind.POST else 'Mail'} to {each.address} ({path})")
     console.bullets(f"Not yet delivered. To finish: {folder.command('check')}", waiting, "red")
-    latest = [each for each in store.envelopes(store.last_week(), store.last_week()) if each.key.kind is not Kind.POST]
+    latest = [
+        each
+        for each in store.envelopes(store.last_week(), store.last_week())
+        if each.key.kind not in (Kind.POST, Kind.SHARE)
+    ]
     refused = {each.address: None for each in latest if each.status == "refused"}
     console.warnings(f"Mail to {address} was refused for good. Check the address." for address in refused)
     if waiting:

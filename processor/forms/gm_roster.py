@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from processor.forms import cells, table
 from processor.forms.cells import Names, Unclear
 from processor.forms.grid.contents import Cell, shown
-from processor.forms.homes import GOOGLE, home_of, path_of
+from processor.forms.homes import GOOGLE, asks_for_a_sheet, home_of, path_of
 from processor.forms.merchants import ADVANTAGES, traits
 from processor.forms.roster import Member, Person, Roster
 from processor.forms.schema import LISTS, MOST_FACTIONS, MOST_MONEY
@@ -50,12 +50,22 @@ def unique_name(row: Row, header: str, taken: dict[str, Row]) -> str:
 class RosterReader:
     """A mistake is recorded on its row. One that has no row, such as a missing faction, goes in `problems`."""
 
-    def __init__(self, rules: HouseRules, known: Mapping[str, Member], week: int, root: Path, gm_home: str) -> None:
+    def __init__(
+        self,
+        rules: HouseRules,
+        known: Mapping[str, Member],
+        week: int,
+        root: Path,
+        gm_home: str,
+        homes_so_far: Mapping[str, str] | None = None,
+    ) -> None:
+        """`homes_so_far` are for factions whose Sheet cell says google. They are None if there is no Drive folder."""
         self.rules, self.week, self._root = rules, week, root.resolve()
         self.known = known
         self.members = dict(known)
         self.problems: list[Problem] = []
         self._homes: dict[str, str] = {}
+        self._homes_so_far, self._in_the_folder = homes_so_far, list[str]()
         self._home_owners = {self._place_of(gm_home): "the GM's workbook"}
         self._not_for_homes = tuple(self._place_of(folder) + os.sep for folder in _BOURSES_FOLDERS)
         self._by_name = {fold(name): member.id for member in known.values() for name in member.names}
@@ -66,7 +76,7 @@ class RosterReader:
         factions = faction_names((charter.name for charter in charters), self.members.values())
         champions, merchants = _champions(tabs["Champions"], factions), self._merchants(tabs["Merchants"], factions)
         cast = Cast(charters, champions, merchants, catalogue)
-        return Roster(cast, self.members, _people(tabs["People"], factions), self._homes)
+        return Roster(cast, self.members, _people(tabs["People"], factions), self._homes, self._in_the_folder)
 
     def _factions(self, rows: list[Row], catalogue: Catalogue) -> list[Charter]:
         if len(rows) > MOST_FACTIONS:
@@ -137,7 +147,14 @@ class RosterReader:
         return slug
 
     def _place(self, row: Row, member: Member) -> None:
-        home = row.read("Sheet", lambda cell: home_of(tidy(cells.text(cell))), f"orders/{member.slug}.xlsx")
+        home = f"orders/{member.slug}.xlsx"
+        if not asks_for_a_sheet(shown(row.values.get("Sheet"))):
+            home = row.read("Sheet", lambda cell: home_of(tidy(cells.text(cell))), home)
+        elif self._homes_so_far is None:
+            row.complain("Sheet", "Bourse has no Drive folder to take a Sheet from yet. Run: bourse setup")
+        else:
+            home = self._homes_so_far.get(member.id, home)
+            self._in_the_folder.append(member.id)
         place, its_own = self._place_of(home), f"{member.names[-1]}'s workbook"
         owner = self._home_owners.setdefault(place, its_own)
         if owner != its_own:

@@ -21,6 +21,7 @@ from processor.forms.gm_tabs import tab_name
 from processor.forms.gm_week import GmWeek, read_gm_week
 from processor.forms.grid.book import Book, BookError
 from processor.forms.grid.contents import Contents
+from processor.forms.homes import GOOGLE
 from processor.forms.roster import Person
 from processor.forms.schema import GM_TABS
 from processor.intake.loose_files import conflicted_copies
@@ -124,7 +125,8 @@ def _read_workbook(
         return None, None, [error.problem(book.label)]
     last = store.record(store.last_week())
     recalculate(contents, [tab for name in GM_TABS if (tab := contents.tab(tab_name(contents, name)))])
-    reader = RosterReader(settings.rules, store.members(), store.last_week() + 1, folder.root, gm_home(settings))
+    homes = _homes_so_far(store) if settings.google.folder else None
+    reader = RosterReader(settings.rules, store.members(), store.last_week() + 1, folder.root, gm_home(settings), homes)
     bribed = [secret.champion for secret in last.state.secrets] if last else []
     before = last.roster.cast.catalogue if last else Catalogue()
     decided = read_gm_week(contents, reader, bribed, store.played_marks(), before)
@@ -134,6 +136,12 @@ def _read_workbook(
     if not book.link:
         problems += _conflicted(folder, gm_home(settings), decided.roster.homes.values())
     return contents, decided, problems + score_mistakes(settings.rules, decided.roster.cast.catalogue)
+
+
+def _homes_so_far(store: Store) -> dict[str, str]:
+    """A faction that is waiting for a Sheet from the Drive folder stays where it is."""
+    written = {id: homes[-1] for id, homes in store.homes().items()}
+    return written | {sheet.faction: GOOGLE + key for key, sheet in store.folder_sheets().items()}
 
 
 def _people_meanwhile(kept: list[Person], listed: list[Person]) -> tuple[list[Person], set[tuple[str, str]]]:

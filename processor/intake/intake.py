@@ -14,6 +14,7 @@ from processor.campaign.store import Store
 from processor.campaign.team import Teams
 from processor.intake.answering import Answering
 from processor.intake.arrivals import Arrival, fingerprint, in_file, read_homes, read_loose
+from processor.intake.half_typed import still_typing
 from processor.intake.identify import identify
 from processor.intake.loose_files import loose_files
 from processor.intake.reading import CannotRead, Reading
@@ -30,8 +31,13 @@ def take_everything_in(
     answers: Mapping[str, Answer],
     reissue: bool,
     unchanged: Mapping[str, Unchanged],
+    patient: bool,
 ) -> Intake:
-    """Inside a transaction. With `reissue`, a missing workbook or tab is about to be made, and is no trouble."""
+    """Inside a transaction.
+
+    With `reissue`, a missing workbook or tab is about to be made, and is no trouble. With `patient`, a Sheet that
+    someone seems to be typing in is left for later.
+    """
     intake, loose, kept_at = Intake(unchanged), loose_files(week), store.homes()
     mails = [place for place in loose if PurePath(place).suffix.lower() == ".eml"]
     intake.places |= {id: dict(home.places) for id, home in unchanged.items()}
@@ -43,7 +49,8 @@ def take_everything_in(
         claims = defaultdict[str, list[Claim]](list)
         at_homes = [claim for home in homes for claim in _at_home(reading, intake, home)]
         returned = [claim for arrivals in copies for claim in _returned(reading, intake, arrivals, answers)]
-        for claim in at_homes + returned:
+        intake.typing = still_typing(store, week, teams, at_homes) if patient else set()
+        for claim in [each for each in at_homes if each.issued.faction not in intake.typing] + returned:
             claims[claim.issued.faction].append(claim)
         if store.recall(UNFINISHED):
             from processor.intake.format_1 import take_old_workbooks
@@ -55,11 +62,12 @@ def take_everything_in(
             from processor.intake.mails import take_mails
 
             take_mails(reading, intake, mails)
+    accounted_for = {*unchanged, *claims, *intake.typing}
     for id in (charter.id for charter in week.roster.active):
         troubles = intake.troubles[id]
         if reissue:
             troubles[:] = [each for each in troubles if each.arrival.loose or each.problem.kind != MISSING_TAB]
-        elif id in kept_at and id not in unchanged and id not in claims and not intake.home_unreadable(id):
+        elif id in kept_at and id not in accounted_for and not intake.home_unreadable(id):
             home = Arrival(week.workbook(id).label, "home", week.roster.homes[id])
             troubles.append(Trouble(home, week.wording.problem("missing_home", file=home.label)))
     return intake

@@ -48,6 +48,7 @@ class Intake:
     troubles: dict[str, list[Trouble]] = field(default_factory=lambda: defaultdict(list))
     places: dict[str, dict[int, Place]] = field(default_factory=lambda: defaultdict(dict))
     late: dict[str, list[Problem]] = field(default_factory=lambda: defaultdict(list))  # mail that stays in the inbox
+    typing: set[str] = field(default_factory=set)  # the factions whose Sheet was left for later
     away: set[str] = field(default_factory=set)  # the addresses from which an automatic reply came
     unknown: list[Problem] = field(default_factory=list)  # files that the GM put there, and that are nobody's
     warnings: list[Problem] = field(default_factory=list)

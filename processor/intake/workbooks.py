@@ -148,7 +148,8 @@ def _take_workbook(week: OpenWeek, team: Team, claim: Claim, taken: Taken, answe
             taken.sources[sender.source] = arrival
         elif _has_more_than_orders(claim) and latest in taken.logs:
             updates[latest] = replace(updates.get(latest) or replace(sender, series=None), for_home=True)
-    if arrival.where == "home" and week.number not in copies and week.submitted(faction) and not week.over:
+    is_a_home_file = arrival.where == "home" and arrival.contents and arrival.contents.file
+    if is_a_home_file and week.number not in copies and week.submitted(faction) and not week.over:
         taken.stale.append(Problem(_stale(week, claim), arrival.label))
     for number, update in updates.items():
         if update:

@@ -7,8 +7,9 @@ from html import escape
 
 from processor import clock, files
 from processor.campaign.folder import Folder
+from processor.campaign.open_week import label_of_sheet
 from processor.campaign.records import Envelope, Found, Key, Kind, Shown
-from processor.campaign.schedule import HOUR
+from processor.campaign.schedule import HOUR, TYPING_TIME
 from processor.campaign.settings import Settings, load_settings
 from processor.campaign.store import Store
 from processor.campaign.this_computer import notes_folder
@@ -44,6 +45,9 @@ def wanted_alerts(found: list[Found], is_due: bool, sent: Collection[Key], now: 
     """Word of an outage is withdrawn if it passes before the mail can go, unless the week had to wait for it."""
     wanted = {}
     for each in found:
+        is_in_their_sheet = each.problem.file == label_of_sheet("the GM") and each.problem.tab
+        if is_in_their_sheet and 0 <= now - each.since < TYPING_TIME:
+            continue
         alert, outage = (Key(kind, 0, "", GM, digest([each.problem.id])) for kind in (Kind.ALERT, Kind.OUTAGE))
         if each.problem.kind != OUTAGE or alert in sent or (is_due and outage not in sent):
             wanted[alert] = each

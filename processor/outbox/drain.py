@@ -48,6 +48,10 @@ def drain(
     _withdraw_lapsed(store, week, wanted, notify)
     due = by_faction({key: wanted[key] for key in store.without_envelopes(wanted)})
     jobs = [Job(id, homes.get(id, Home()), due[id], findings.get(id)) for id in sorted({*due, *homes})]
+    if week.settings.google.folder:
+        from processor.outbox.sharing import follow_sharing
+
+        delivery.warnings += follow_sharing(store, week, teams, {job.id: job for job in jobs})
     for job in jobs:
         urgent = (key for key in job.due if key.reader and key.kind not in _NOT_NOTICES)
         job.notify = {key.reader for key in urgent if notify and not (job.id and can_wait(week, teams[job.id], key))}

@@ -53,17 +53,20 @@ class FactionMails(Mails):
             weekly, welcome = _take(due, Kind.REPORT), _take(due, Kind.WELCOME)
             if weekly and news and report:
                 answers = {key: due.pop(key) for key in list(due) if key.week == self.week.number - 1}
+                answers |= _take(due, Kind.SHEET)
                 self._weekly(delegate, [*weekly, *answers, *_take(due, *_IN_A_REPORT)], answers, news, report)
             if welcome and may_welcome:
                 subject, part = self._welcome()
-                letter = self._letter(delegate, subject, [part, *self._agenda(delegate)])
-                self._post(delegate, [*welcome, *_take(due, *_IN_A_WELCOME)], "welcome", "", letter)
+                sheet = _take(due, Kind.SHEET)
+                parts = [*self._boxed(self._notice_of(sheet)), part, *self._agenda(delegate)]
+                letter = self._letter(delegate, subject, parts)
+                self._post(delegate, [*welcome, *sheet, *_take(due, *_IN_A_WELCOME)], "welcome", "", letter)
             if due and delegate.id in self.job.notify:
                 self._notice(delegate, due)
 
     def _weekly(self, delegate: Delegate, keys: list[Key], answers: Wanted, news: News, report: FactionReport) -> None:
         played, notice = self.week.number - 1, self._notice_of(answers)
-        parts = [*self._agenda(delegate), *self._answers(notice, played), report.part, news.part]
+        parts = [*self._boxed(notice), *self._agenda(delegate), *self._answers(notice, played), report.part, news.part]
         files = {f"{self.slug}-week-{played}.json": report.json} | news.files
         letter = replace(self._letter(delegate, report.title, parts, files), images=news.images, answers=notice.answers)
         self._post(delegate, keys, week_name(played), "", letter)
@@ -85,12 +88,7 @@ class FactionMails(Mails):
 
     def _notice(self, delegate: Delegate, items: Wanted) -> None:
         week, id, notice = self.week, self.team.id, self._notice_of(items)
-        boxes = [
-            box
-            for kind, content in notice.others
-            for box in week.wording.labelled(kind, week.number, content, template=NOTICES)
-        ]
-        parts = [self.printer.part("boxes", boxes=boxes)] if boxes else []
+        parts = self._boxed(notice)
         if notice.undone or notice.moved or notice.from_the_gm:
             parts.append(self.printer.part("bulletin", notice=notice, **self.about))
         parts += self._answers(notice, week.number)
@@ -102,7 +100,7 @@ class FactionMails(Mails):
         faults = ["look"] if notice.problems else []
         faults += ["correction" for receipt in notice.receipts if receipt.wants_correction]
         letter = self._letter(
-            delegate, self._subject(notice, boxes), parts, faults=faults, attach=delegate.id in self.job.attach
+            delegate, self._subject(notice), parts, faults=faults, attach=delegate.id in self.job.attach
         )
         own = Key(Kind.NOTICE, week.number, id, delegate.id)
         number = 1 + max((int(key.subject) for key in self.team.told if key._replace(subject="") == own), default=0)
@@ -116,9 +114,16 @@ class FactionMails(Mails):
         notice.past = self.job.past if "history" in asked else None
         return notice
 
-    def _subject(self, notice: Notice, boxes: list[tuple[str, str]]) -> str:
+    def _boxes(self, notice: Notice) -> list[tuple[str, str]]:
+        wording, week = self.week.wording, self.week.number
+        return [box for kind, about in notice.others for box in wording.labelled(kind, week, about, template=NOTICES)]
+
+    def _boxed(self, notice: Notice) -> list[Part]:
+        return [self.printer.part("boxes", boxes=self._boxes(notice))] if notice.others else []
+
+    def _subject(self, notice: Notice) -> str:
         week = self.week
-        if boxes:
+        if boxes := self._boxes(notice):
             return week.wording.say("titled_subject", week.masthead, week.number, boxes[0][0], template=SUBJECTS)
         first_that_fits = {
             "undone_subject": notice.undone,
@@ -164,9 +169,8 @@ class FactionMails(Mails):
         if week.is_due and week.is_playing(self.team):
             masthead = replace(masthead, deadline=week.settings.schedule.shown(last_moment(week, self.team)))
         about = {"week": week.number, "masthead": masthead, "over": week.over, "closed": closed, "rules": week.rules}
-        cover = self.printer.part(
-            "cover", **about, agenda=agenda, faults=faults, link=self.link, attached="".join(workbook)
-        )
+        link = "" if delegate.id in self.job.access.shut_out else self.link
+        cover = self.printer.part("cover", **about, agenda=agenda, faults=faults, link=link, attached="".join(workbook))
         top, last = (
             Part(_EDGE.format(text), f"{text}\n") for text in (edge("top", agenda.code), edge("end", agenda.code))
         )

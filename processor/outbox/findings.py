@@ -50,7 +50,7 @@ class Findings(Struct):
     judged: Judged
     advice: Advice
     problems: list[Problem] = []  # with what was sent, apart from those that a receipt tells of
-    is_unreadable: bool = False  # a workbook of its is, so it may have written more than is known
+    has_unread: bool = False  # a workbook of its has not been taken in, so it may have written more than is known
     away: set[str] = set()  # addresses that have just sent an automatic reply, which a daily reminder would answer
 
 

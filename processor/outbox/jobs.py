@@ -20,6 +20,7 @@ from processor.forms.grid.book import BookError, edit
 from processor.forms.grid.contents import Contents
 from processor.forms.grid.plan import Plan
 from processor.forms.grid.stamp import read_stamp
+from processor.outbox.access import Access
 from processor.outbox.agenda import Agenda
 from processor.outbox.findings import Advice, Findings
 from processor.outbox.wanted import Wanted
@@ -45,7 +46,7 @@ class Home:
     issued: Shown | None = None  # what its token stood for, as it was read
     taken_in: str = ""  # its fingerprint, as it was last taken in
     is_outdated: bool = False
-    is_unreadable: bool = False  # so it is left alone
+    is_left_alone: bool = False  # it cannot be read, or someone is typing in it
 
 
 @dataclass
@@ -56,6 +57,7 @@ class Job:
     home: Home
     due: Wanted
     found: Findings | None = None  # None if it is not playing in the open week
+    access: Access = field(default_factory=Access)
     notify: set[str] = field(default_factory=set)  # the readers who are to get a notice
     attach: set[str] = field(default_factory=set)  # and those of them whose notice is to come with a workbook
     home_token: str = ""
@@ -81,7 +83,7 @@ class Job:
     @property
     def writes_home(self) -> bool:
         is_wanted = self.home.is_outdated or self.files(Kind.WORKBOOK, Kind.SCENE) or self.sends_workbooks
-        return bool(is_wanted) and not self.home.is_unreadable
+        return bool(is_wanted) and not self.home.is_left_alone
 
     @property
     def has_work(self) -> bool:
@@ -158,7 +160,8 @@ class Worker:
             return gm_plan(contents, week, self.views, just_played)
 
         try:
-            edit(book, planner, job.home.as_read)
+            if _may_write(job):
+                edit(book, planner, job.home.as_read)
             outcome.envelopes += self._written(job.files(Kind.WORKBOOK))
         except BookError as error:
             outcome.problems.append(error.problem(book.label))
@@ -174,9 +177,11 @@ class Worker:
             if job.files(Kind.REPORT):
                 report.save(week.folder.reports(week.number - 1), week.roster.members[id].slug)
         try:
-            if job.writes_home:
+            if job.writes_home and _may_write(job):
                 home = self._write_home(job, outcome)
                 outcome.envelopes += self._written(job.files(Kind.WORKBOOK, Kind.SCENE))
+            elif job.access.is_held:  # it is brought up to date by the first command that finds it safe
+                outcome.envelopes += self._written(job.files(Kind.WORKBOOK))
         except BookError as error:
             if played and played.skipped and job.files(Kind.WORKBOOK):
                 outcome.warnings.append(Problem(_SKIPPED, book.label))
@@ -188,11 +193,12 @@ class Worker:
         if job.has_mail:
             from processor.outbox.faction_mails import FactionMails
 
-            workbooks = (
-                self._delegates_workbooks(job, home) if job.sends_workbooks and not (book.link or week.over) else {}
-            )
+            by_mail = [
+                each for each in week.with_addresses(self.teams[id]) if not book.link or each.id in job.access.shut_out
+            ]
+            workbooks = self._delegates_workbooks(job, by_mail, home) if job.sends_workbooks and not week.over else {}
             mails = FactionMails(week, self.teams[id], job, workbooks, book.link)
-            mails.write_all(self.news, report, may_welcome=outcome.up_to_date)
+            mails.write_all(self.news, report, may_welcome=outcome.up_to_date or job.access.is_held)
             outcome.envelopes += mails.save()
         # Last, so that the run is unfinished until its mail is written too.
         outcome.envelopes += self._written(job.files(Kind.REPORT))
@@ -261,9 +267,8 @@ class Worker:
             return contents
         return None
 
-    def _delegates_workbooks(self, job: Job, home: bytes | None) -> dict[str, bytes]:
+    def _delegates_workbooks(self, job: Job, delegates: list[Delegate], home: bytes | None) -> dict[str, bytes]:
         """Each is the home workbook with their token, unless they have one with tabs of their own."""
-        delegates = self.week.with_addresses(self.teams[job.id])
         workbooks = {each.id: own for each in delegates if (own := self._with_own_tabs(job, each))}
         if others := [each.id for each in delegates if each.id not in workbooks]:
             home = home or self._brought_up_to_date(job, Contents(), job.home_token)
@@ -280,6 +285,12 @@ class Worker:
     def _brought_up_to_date(self, job: Job, contents: Contents, token: str) -> bytes:
         held, team = HeldWorkbook(contents, archived=True), self.teams[job.id]
         return as_file(contents, FactionWorkbook(self.week, self.views, team, held, token, job.advice, False).plan())
+
+
+def _may_write(job: Job) -> bool:
+    if unknown := job.access.unknown:
+        raise BookError(unknown.text, kind=unknown.kind)
+    return not job.access.is_held
 
 
 @contextmanager

@@ -95,7 +95,7 @@ def can_wait(week: OpenWeek, team: Team, key: Key) -> bool:
 def brings_a_workbook(team: Team, key: Key, content: Any) -> bool:
     """Whether a notice that has this item comes with the reader's workbook."""
     is_asked_for = key.kind is Kind.RECEIPT and Request("workbook") in content.changes
-    return is_asked_for or key.kind is Kind.SCENE or team.delegates[key.reader].uses_workbooks
+    return is_asked_for or key.kind in (Kind.SCENE, Kind.SHEET) or team.delegates[key.reader].uses_workbooks
 
 
 def _is_new(log: Log, at: int) -> bool:

@@ -171,7 +171,7 @@ def _bulletins(to: _Reader) -> Items:
 
 def _reminders(to: _Reader) -> Items:
     week, deadline, now = to.week, to.week.deadline, to.week.now.timestamp()
-    if to.occasion.remind == "never" or to.found.is_unreadable:
+    if to.occasion.remind == "never" or to.found.has_unread:
         return
     needs, hours = to.needs[to.delegate.id], week.settings.schedule.remind_hours
     if deadline.due is None:

@@ -44,8 +44,9 @@ def check_week(
     homes[""].is_outdated = bool(gm.contents and gm_outdated(gm.contents, week))
     for id, judged in collection.judged.items():
         homes[id].is_outdated = id not in up_to_date or week.roster.homes[id] not in kept_at.get(id, ())
-        homes[id].is_unreadable = intake.home_unreadable(id)
-        findings[id] = Findings(judged, advice[id], collection.to_tell(id), bool(intake.troubles[id]), intake.away)
+        homes[id].is_left_alone = intake.home_unreadable(id) or id in intake.typing
+        has_unread = bool(intake.troubles[id]) or id in intake.typing
+        findings[id] = Findings(judged, advice[id], collection.to_tell(id), has_unread, intake.away)
     withdraw_from_leavers(week.folder, store, teams)
     items = wanted(week, teams, findings, collection.spoken, notify or Occasion())
     drain(store, week, teams, items, findings, homes, delivery, bool(notify))
@@ -59,6 +60,8 @@ def check_week(
 def _is_up_to_date(collection: Collection, quiet: QuietHomes, id: str, advice: Advice) -> bool:
     """Whether a faction's home workbook already shows all that it should, and so need not be written."""
     week, team, home = collection.week, collection.teams[id], collection.intake.homes.get(id)
+    if id in collection.intake.typing:
+        return False
     if id in collection.intake.unchanged:
         return quiet.is_up_to_date(id, advice)
     issued = collection.intake.issued[id] if home and not collection.intake.home_unreadable(id) else None

@@ -8,11 +8,12 @@ from math import inf
 from msgspec.structs import replace
 
 from processor.campaign.folder import Folder
-from processor.campaign.open_week import OpenWeek
+from processor.campaign.open_week import DRIVE_FOLDER, OpenWeek
 from processor.campaign.records import Key, Kind, SetAside
 from processor.campaign.scenes import not_posted
 from processor.campaign.store import Store
 from processor.campaign.team import Teams
+from processor.forms.grid.book import BookError
 from processor.intake.gm import GmSide, read_gm_side
 from processor.intake.intake import take_everything_in
 from processor.intake.opening import open_books
@@ -160,7 +161,7 @@ class Collection:
 
 
 def gms_home(gm: GmSide) -> dict[str, Home]:
-    return {"": Home(gm.contents, is_unreadable=gm.contents is None)}
+    return {"": Home(gm.contents, is_left_alone=gm.contents is None)}
 
 
 def prepare(folder: Folder, store: Store, may_write: bool = True) -> GmSide:
@@ -168,7 +169,26 @@ def prepare(folder: Folder, store: Store, may_write: bool = True) -> GmSide:
     if may_write:
         put_undone_files_away(folder, store)
         clear_away(folder, store)
-    return read_gm_side(folder, store, fill_blank_sheet if may_write else None)
+    gm = read_gm_side(folder, store, fill_blank_sheet if may_write else None)
+    return _after_looking_in_drive(store, gm) if may_write and gm.week.settings.google.folder else gm
+
+
+def _after_looking_in_drive(store: Store, gm: GmSide) -> GmSide:
+    """Before the campaign starts, whatever is amiss there is a mistake. After that it holds up nobody."""
+    from processor.intake.drive_folder import DriveFolder
+
+    try:
+        found = DriveFolder(store, gm.week)
+        too_few = None if gm.mistakes else found.give_out(may_make=bool(store.format))
+    except BookError as error:
+        (gm.warnings if store.format else gm.mistakes).append(error.problem(DRIVE_FOLDER))
+        return gm
+    if store.format and list(found.sheets) != list(store.folder_sheets()):
+        store.keep_folder_sheets(found.sheets)
+        gm = read_gm_side(gm.week.folder, store, fill_blank_sheet)
+    (gm.warnings if store.format else gm.mistakes).extend([*found.warnings, *filter(None, [too_few])])
+    gm.change_week(in_drive=found.listed)
+    return gm
 
 
 def teams_now(store: Store, gm: GmSide) -> Teams:
@@ -193,7 +213,8 @@ def collect(
     week, teams = gm.week, teams_now(store, gm)
     open_books(store, week, teams)
     unchanged = quiet.unchanged(teams) if quiet else {}
-    intake = take_everything_in(store, week, teams, answers, reissue or week.over, unchanged)
+    patient = bool(quiet and week.unattended)  # a run takes whatever is there
+    intake = take_everything_in(store, week, teams, answers, reissue or week.over, unchanged, patient)
     bids = store.bids(week.number) if week.rules.open_bidding else []
     set_aside = [replace(each, faction="") if was_told_of(store, each) else each for each in store.set_aside()]
     collection = Collection(gm, teams, intake, set_aside, follow_entries(store, gm), bids)

@@ -20,7 +20,8 @@ from processor.reports.wording import BUILT_IN, template_names
 class _Quiet(Struct, array_like=True):
     """A home workbook that held nothing new, and was up to date."""
 
-    file: tuple[int, str]  # its size and its fingerprint
+    mark: str  # a file's size, or what Drive said of a Sheet before it was read
+    fingerprint: str
     shows: str  # a digest of the order books and all else that it was made from
     advice: str
     places: dict[int, Place]
@@ -46,7 +47,7 @@ class QuietHomes:
         self._teams = teams
         noted = {id: self._noted[id] for id in teams if id in self._noted}
         self._quiet = {id: each for id, each in noted.items() if each.shows == self._shows(id) and self._is_same(id)}
-        return {id: Unchanged(each.file[1], each.places) for id, each in self._quiet.items()}
+        return {id: Unchanged(each.fingerprint, each.places) for id, each in self._quiet.items()}
 
     def is_up_to_date(self, id: str, advice: Advice) -> bool:
         """Whether a home that was not read still shows what it should, now that all else has been taken in."""
@@ -58,9 +59,10 @@ class QuietHomes:
         with_remarks = {problem.file for problem in intake.warnings + intake.stale}
         for id, home in intake.homes.items():
             file = home.contents.file if home.contents else None
-            if file and id in up_to_date and not intake.troubles[id] and home.label not in with_remarks:
+            mark = str(len(file)) if file else self._mark_in_drive(id)
+            if mark and id in up_to_date and not intake.troubles[id] and home.label not in with_remarks:
                 places = intake.places.get(id, {})
-                quiet[id] = _Quiet((len(file), home.fingerprint), self._shows(id), _digest(advice[id]), places)
+                quiet[id] = _Quiet(mark, home.fingerprint, self._shows(id), _digest(advice[id]), places)
         if quiet != self._noted:
             with suppress(OSError):
                 files.save_renewable(self.path, json.encode(quiet))
@@ -72,14 +74,18 @@ class QuietHomes:
         books = [(week, book.voters, book.cutoff, len(book.log)) for week, book in team.books.items()]
         return _digest([self._game, books, ends, team.delegates])
 
+    def _mark_in_drive(self, id: str) -> str:
+        listed = self.week.in_drive.get(self.week.roster.homes[id].removeprefix(GOOGLE))
+        return listed.mark if listed else ""
+
     def _is_same(self, id: str) -> bool:
-        """Whether the file is as noted. Its bytes are compared, since its date may stay the same through a change."""
-        home, (size, known) = self.week.roster.homes[id], self._noted[id].file
-        if home.startswith(GOOGLE):
-            return False
+        """Whether it is as noted. A file's bytes are compared, since its date may stay the same through a change."""
+        home, noted = self.week.roster.homes[id], self._noted[id]
+        if home.startswith(GOOGLE):  # Drive is some minutes late, which only a pass can afford
+            return self.week.unattended and self._mark_in_drive(id) == noted.mark
         try:
             path = self.week.folder.path(home)
-            return path.stat().st_size == size and fingerprint(path.read_bytes()) == known
+            return str(path.stat().st_size) == noted.mark and fingerprint(path.read_bytes()) == noted.fingerprint
         except OSError:
             return False
 

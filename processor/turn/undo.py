@@ -27,7 +27,7 @@ def week_to_undo(store: Store, named: int | None) -> Record:
 def reopen(store: Store, record: Record) -> None:
     """What went out stays told. The week's reports will be made again, and what has not gone is withdrawn."""
     week, now = record.week, clock.now().timestamp()
-    envelopes = store.envelopes(week, week + 1)
+    envelopes = [*store.envelopes(0, 0), *store.envelopes(week, week + 1)]
     of_the_run = [each for each in envelopes if each.key.week == week and each.key.kind in _OF_A_RUN]
     paths = {each.path for each in of_the_run} | {each.path for each in store.unsent() if each.key.week > week}
     in_those = [each for each in envelopes if each.path and each.path in paths]

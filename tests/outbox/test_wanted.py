@@ -164,7 +164,7 @@ WANTED = {
     "talk is not orders": (EVE | ann(Said("Hello")), Kind.REMINDER, ALL),
     "a reminder of a mistake": (EVE | ann(gift("lots")), Kind.REMINDER, ALL),
     "a reminder of a deciding vote": (EVE | cedar("Cy"), Kind.REMINDER, "Ann Di"),
-    "no reminder if they may have written": (EVE | {"ash": {"is_unreadable": True}}, Kind.REMINDER, "Cy Di"),
+    "no reminder if they may have written": (EVE | {"ash": {"has_unread": True}}, Kind.REMINDER, "Cy Di"),
     "no reminder in a week just opened": (EVE | {"opened": DUE - DAY}, Kind.REMINDER, ""),
     "no reminder of a deadline just moved": (EVE | {"moved": DUE - DAY}, Kind.REMINDER, ""),
     "daily, with no deadline": (DAILY | ann(gift()), Kind.REMINDER, "Cy Di"),

@@ -1,12 +1,16 @@
-"""Checking requests against the Sheets API's discovery document, and applying field masks."""
+"""Checking requests against the discovery documents of the Sheets and Drive APIs, and applying field masks."""
 
 import json
 import math
 import re
 from importlib.resources import files
 
-DOCUMENT = json.loads((files("googleapiclient") / "discovery_cache/documents/sheets.v4.json").read_text("utf-8"))
-SCHEMAS, METHODS = DOCUMENT["schemas"], DOCUMENT["resources"]["spreadsheets"]["methods"]
+SHEETS, DRIVE = (
+    json.loads((files("googleapiclient") / f"discovery_cache/documents/{name}.json").read_text("utf-8"))
+    for name in ("sheets.v4", "drive.v3")
+)
+assert SHEETS["schemas"].keys().isdisjoint(DRIVE["schemas"])
+SCHEMAS, METHODS = SHEETS["schemas"] | DRIVE["schemas"], SHEETS["resources"]["spreadsheets"]["methods"]
 _TYPES = {"string": (str,), "boolean": (bool,), "integer": (int,), "number": (int, float), "array": (list,)}
 _ONE_OF = ("Request", "ExtendedValue", "ColorStyle", "ConditionValue")  # the document does not mark its unions
 
@@ -46,12 +50,14 @@ def check_value(value, schema, path="body"):
 
 
 def check_parameters(method, query):
-    known = DOCUMENT["parameters"] | METHODS[method]["parameters"]
+    known = (DRIVE if method["id"].startswith("drive.") else SHEETS)["parameters"] | method["parameters"]
     for name, values in query.items():
         require(name in known and known[name]["location"] == "query", f"Cannot bind query parameter '{name}'")
         require(len(values) == 1 or known[name].get("repeated"), f"'{name}' is repeated")
         allowed = ["true", "false"] if known[name]["type"] == "boolean" else known[name].get("enum", values)
         require(set(values) <= set(allowed), f"Invalid value at '{name}'")
+        if "maximum" in known[name]:
+            require(int(known[name]["minimum"]) <= int(values[0]) <= int(known[name]["maximum"]), f"Invalid '{name}'")
 
 
 def parse_mask(text, root):

@@ -33,6 +33,7 @@ class Sheet:
     table: bool = False  # someone chose Format > Convert to table
     merges: tuple = ()
     hidden_rows: frozenset = frozenset()
+    filtered_rows: frozenset = frozenset()  # those that its filter hides
 
     def copy(self):
         return replace(self, cells=dict(self.cells), rules=dict(self.rules), columns=dict(self.columns))
@@ -98,7 +99,8 @@ class Sheet:
             data.append(alike.setdefault(tuple(map(id, values)), {"values": values} if values else {}))
         tables = {"tables": [{"tableId": "1"}]} if self.table else {}
         merges = {"merges": self.merges} if self.merges else {}
-        about_rows = [{"hiddenByUser": True} if row in self.hidden_rows else {} for row in range(len(data))]
+        hiding = {"hiddenByUser": self.hidden_rows, "hiddenByFilter": self.filtered_rows}
+        about_rows = [{why: True for why, hidden in hiding.items() if row in hidden} for row in range(len(data))]
         return resource | tables | merges | {"data": [{"rowData": data, "rowMetadata": about_rows} if data else {}]}
 
 
@@ -263,7 +265,18 @@ class Spreadsheet:
         require(body["source"].keys() == body["destination"].keys() == {"sheetId"}, "the stand-in pastes whole tabs")
         source, target = self._sheet(body["source"]), self._sheet(body["destination"])
         require(source.size == target.size, "the stand-in pastes only onto a grid of the same size")
+        require(not (source.filtered_rows or target.filtered_rows), "Not supported on a range with a filtered out row.")
         target.cells, target.rules, target.merges = dict(source.cells), dict(source.rules), source.merges
+
+    def _clearBasicFilter(self, body):
+        self._sheet(body).filtered_rows = frozenset()
+
+    def _setBasicFilter(self, body):
+        sheet, _ = self._places(body["filter"]["range"])
+        (spec,) = body["filter"]["filterSpecs"]
+        hidden = spec["filterCriteria"]["hiddenValues"]
+        values = (each for each in sheet.values().items() if each[0][1] == spec["columnIndex"])
+        sheet.filtered_rows = frozenset(row for (row, _), value in values if value in hidden)
 
     def _addProtectedRange(self, body):
         sheet = self._sheet(body["protectedRange"]["range"])

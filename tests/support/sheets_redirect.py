@@ -1,10 +1,12 @@
 """The client's half of the stand-in Sheets server. It stands apart so that a timed command imports little."""
 
+import re
+
 from requests.adapters import HTTPAdapter
 
 from processor.channels.google import api as google_api
 
-GOOGLE = "https://sheets.googleapis.com/"
+GOOGLE = re.compile(r"https://(sheets\.googleapis\.com(?=/v4/)|www\.googleapis\.com(?=/drive/v3/))")
 
 
 class Redirect(HTTPAdapter):
@@ -15,9 +17,9 @@ class Redirect(HTTPAdapter):
         self.url, self.server = url, server
 
     def send(self, request, timeout=None, **options):
-        assert request.url.startswith(GOOGLE), request.url
+        assert GOOGLE.match(request.url), request.url
         assert timeout, "every call needs a timeout"
-        request.url = f"{self.url}/{request.url.removeprefix(GOOGLE)}"
+        request.url = GOOGLE.sub(self.url, request.url, count=1)
         if self.server and request.method == "POST" and any(each.effect == "hang" for each in self.server.faults):
             timeout = 0.3
         return super().send(request, timeout=timeout, **options | {"proxies": {}})

@@ -1,4 +1,4 @@
-"""A stand-in for Google's Sheets API and token endpoint, on loopback, for the real gspread and google-auth to call."""
+"""A stand-in for Google Sheets, Drive and signing in, on loopback, for the real gspread and google-auth to call."""
 
 import json
 import re
@@ -17,11 +17,11 @@ from cryptography.hazmat.primitives.asymmetric import rsa
 from google.auth import jwt
 
 from processor.channels.google import api as google_api
-from tests.support.sheets_discovery import METHODS, Invalid, check_parameters, check_value, parse_mask, select
+from tests.support.drive_model import ACCOUNT, Drive, Refused
+from tests.support.sheets_discovery import DRIVE, METHODS, Invalid, check_parameters, check_value, parse_mask, select
 from tests.support.sheets_model import Spreadsheet
 from tests.support.sheets_redirect import redirected
 
-ACCOUNT = "bourse@stand-in.example"
 QUOTA = 60
 _STATUSES = {400: "INVALID_ARGUMENT", 401: "UNAUTHENTICATED", 403: "PERMISSION_DENIED", 404: "NOT_FOUND"}
 _STATUSES |= {429: "RESOURCE_EXHAUSTED", 500: "INTERNAL", 503: "UNAVAILABLE"}
@@ -44,7 +44,7 @@ class Clock:
 
 @dataclass
 class Call:
-    kind: str  # read, write or token
+    kind: str  # read, write, token, or a method of Drive's such as files.list
     key: str
     status: int
     message: str = ""
@@ -78,7 +78,8 @@ class SheetsServer(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.clock, self.latency, self.enabled = clock or Clock(), latency, True
-        self.books, self.calls, self.faults, self.scopes, self.tokens = {}, [], [], [], set()
+        self.books, self.calls, self.faults, self.scopes, self.tokens = {}, [], [], [], {}
+        self.drive = Drive(self)
         self.used = {"read": [], "write": []}
         self.closing, self._lock, self._late = threading.Event(), threading.RLock(), []
 
@@ -100,6 +101,7 @@ class SheetsServer(ThreadingHTTPServer):
 
     def write_key(self, path, revoked=False):
         key = {"type": "service_account", "client_email": ACCOUNT, "token_uri": f"{self.url}/token"}
+        key["project_id"] = "my-game-123"
         path.write_text(json.dumps(key | {"private_key": _key_pair(revoked)[0]}))
         return path
 
@@ -113,6 +115,7 @@ class SheetsServer(ThreadingHTTPServer):
         """Upset the next requests of a kind, once `after` have gone by. The effect is one of:
 
         a status  answered, and nothing is done; 200 and 502 come as HTML
+        Refused   the same, with one of Drive's reasons
         "drop"    nothing is done, and the connection is closed
         "unsure"  it is done, and 503 is answered
         "hang"    it is done, and never answered
@@ -130,8 +133,11 @@ class SheetsServer(ThreadingHTTPServer):
         """A status and a body, or "drop" or "hang" and None."""
         url = urlsplit(target)
         route = re.fullmatch(r"/v4/spreadsheets/([\w-]+)(:batchUpdate)?", url.path)
+        drive_method, ids = _drive_route(verb, url.path)
         if url.path == "/token":
             kind, key = "token", ""
+        elif drive_method:
+            kind, key = drive_method["id"].removeprefix("drive."), "".join(ids[:1])
         elif route and verb == METHODS["batchUpdate" if route[2] else "get"]["httpMethod"]:
             kind, key = "write" if route[2] else "read", route[1]
         else:
@@ -140,13 +146,15 @@ class SheetsServer(ThreadingHTTPServer):
         def work():
             if kind == "token":
                 return self._sign_in(parse_qs(body.decode()))
+            if drive_method:
+                return self._serve_drive(drive_method, ids, authorization, parse_qs(url.query), body)
             return self._refusal(kind, key, authorization) or self._serve(kind, key, parse_qs(url.query), body)
 
         with self._lock:
             while kind == "write" and self._late:
                 self._late.pop()()
             status, reply = self._upset(self._effect(kind, key), work)
-            failure = str(reply) if status != 200 else ""
+            failure = str(reply) if status not in (200, 204) else ""
             self.calls.append(Call(kind, key, status, failure))
             return status, reply
 
@@ -161,6 +169,8 @@ class SheetsServer(ThreadingHTTPServer):
         return None
 
     def _upset(self, effect, work):
+        if isinstance(effect, Refused):
+            return effect.status, effect.body
         if isinstance(effect, int):
             return (effect, "<html>Not JSON</html>") if effect in (200, 502) else _error(effect, "Injected.")
         if callable(effect):
@@ -180,12 +190,11 @@ class SheetsServer(ThreadingHTTPServer):
             return 400, {"error": "invalid_grant", "error_description": "Invalid JWT Signature."}
         self.scopes.append(claims["scope"])
         token = secrets.token_hex(8)
-        if set(claims["scope"].split()) & set(METHODS["batchUpdate"]["scopes"]):
-            self.tokens.add(f"Bearer {token}")
+        self.tokens[f"Bearer {token}"] = set(claims["scope"].split())
         return 200, {"access_token": token, "expires_in": 3599, "token_type": "Bearer"}
 
     def _refusal(self, kind, key, authorization):
-        if authorization not in self.tokens:
+        if self.tokens.get(authorization, set()).isdisjoint(METHODS["batchUpdate"]["scopes"]):
             return _error(401, "Request had invalid authentication credentials.")
         if not self.enabled:
             return _error(403, "Google Sheets API is disabled.", details=[{"reason": "SERVICE_DISABLED"}])
@@ -196,7 +205,8 @@ class SheetsServer(ThreadingHTTPServer):
         self.used[kind].append(now)
         if not (book := self.books.get(key)):
             return _error(404, "Requested entity was not found.")
-        if book.role not in (("writer",) if kind == "write" else ("writer", "reader")):
+        role = self.drive.bourses_role(self.drive.files[key]) if key in self.drive.files else book.role
+        if role not in (("writer",) if kind == "write" else ("writer", "reader")):
             return _error(403, "The caller does not have permission")
         if book.office_file:
             return _error(400, "This operation is not supported for this document", status="FAILED_PRECONDITION")
@@ -205,7 +215,7 @@ class SheetsServer(ThreadingHTTPServer):
     def _serve(self, kind, key, query, body):
         method = "get" if kind == "read" else "batchUpdate"
         try:
-            check_parameters(method, query)
+            check_parameters(METHODS[method], query)
             mask = parse_mask(query["fields"][0], METHODS[method]["response"]["$ref"]) if "fields" in query else {}
             if kind == "read":
                 return 200, select(self.books[key].resource(), mask)
@@ -217,6 +227,44 @@ class SheetsServer(ThreadingHTTPServer):
             return 200, select(answer, mask)
         except Invalid as error:
             return _error(400, str(error))
+
+    def _serve_drive(self, method, ids, authorization, query, body):
+        if authorization not in self.tokens:
+            return _error(401, "Request had invalid authentication credentials.")
+        # gspread sends True for true, and the old field withLink. It is in wide use, so Google must allow both.
+        query = {name: [each.lower() if each in ("True", "False") else each for each in query[name]] for name in query}
+        sent = {name: value for name, value in json.loads(body or "{}").items() if name != "withLink"}
+        try:
+            if self.tokens[authorization].isdisjoint(method["scopes"]):
+                raise Refused(403, "insufficientPermissions", "Request had insufficient authentication scopes.")
+            if not self.drive.enabled:
+                raise Refused(403, "accessNotConfigured", "Google Drive API is disabled.", "usageLimits")
+            check_parameters(method, query)
+            if "request" in method:
+                check_value(sent, method["request"])
+            serve = getattr(self.drive, method["id"].removeprefix("drive.").replace(".", "_"))
+            answer = serve(*ids, {name: values[0] for name, values in query.items()}, sent)
+        except Invalid as error:
+            return 400, Refused(400, "invalid", str(error)).body
+        except Refused as refusal:
+            return refusal.status, refusal.body
+        if "response" not in method:
+            return 204, ""
+        check_value(answer, method["response"], "the stand-in's answer")
+        try:
+            return 200, select(answer, parse_mask(query.get("fields", ["id"])[0], method["response"]["$ref"]))
+        except Invalid as error:
+            return 400, Refused(400, "invalidParameter", str(error)).body
+
+
+def _drive_route(verb, path):
+    """The method that the discovery document has there, and the ids in the path."""
+    for resource in ("files", "permissions"):
+        for method in DRIVE["resources"][resource]["methods"].values():
+            pattern = f"/{DRIVE['servicePath']}" + re.sub(r"\{\w+\}", "([^/]+)", method["path"])
+            if verb == method["httpMethod"] and (found := re.fullmatch(pattern, path)):
+                return method, found.groups()
+    return None, ()
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -241,7 +289,7 @@ class _Handler(BaseHTTPRequestHandler):
             self.end_headers()
             self.wfile.write(data)
 
-    do_POST = do_GET
+    do_POST = do_PATCH = do_DELETE = do_GET
 
     def log_message(self, *_):
         pass

@@ -49,7 +49,7 @@ def test_a_sheet_that_cannot_be_used_says_what_to_click_and_is_not_retried(googl
 
 def test_an_api_that_is_off(google):
     google.enabled = False
-    assert "Google Sheets API, click Enable" in failure(book_of(google, google.blank()).read)
+    assert "sheets.googleapis.com?project=my-game-123 and click Enable" in failure(book_of(google, google.blank()).read)
 
 
 def test_an_address_with_no_sheet(google):

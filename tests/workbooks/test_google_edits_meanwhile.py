@@ -125,3 +125,12 @@ def test_a_tab_that_is_converted_to_a_table_at_the_last_moment_does_not_fail_the
     google.inject("write", lambda: setattr(tab, "table", True), busy.online["Ash"])
     busy.do("run")
     assert busy.rows("Ash", "Orders week 1")[-1]["Result"].startswith("Done")
+
+
+def test_a_write_is_taken_back_on_a_tab_whose_filter_hides_a_row(busy, google):
+    sheet = busy.online["Ash"]
+    before, sheet["Orders week 1"].filtered_rows = typed(sheet["Orders week 1"]), frozenset({4})
+    google.inject("write", lambda: sort(sheet["Orders week 1"]), sheet)
+    busy.do("check")
+    assert typed(sheet["Orders week 1"]) == before and google.count(status=400) == 0
+    assert all(row["Result"].startswith("Ready") for row in busy.rows("Ash", "Orders week 1"))

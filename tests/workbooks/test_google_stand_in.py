@@ -4,6 +4,7 @@ import pytest
 
 from processor.channels.google import api as google_api
 from processor.forms.grid.book import BookError
+from tests.support.drive_model import ACCOUNT
 
 pytest_plugins = ["tests.support.sheets_fixtures"]
 
@@ -68,3 +69,43 @@ def test_an_index_counts_places_before_the_move(google, index, place):
     sheet.add("B"), sheet.add("C")
     sheet.apply([about("index", index=index)])
     assert sheet.titles().index("Sheet1") == place
+
+
+def test_pasting_over_a_filtered_row_is_refused(google):
+    sheet = google.blank()
+    sheet.add("Other").filtered_rows = frozenset({2})
+    paste = {"copyPaste": {"source": {"sheetId": 0}, "destination": {"sheetId": 1}}}
+    with pytest.raises(BookError, match="filtered out row"):
+        google_api.connect(str(google.key_file)).update(sheet.key, [paste], "spreadsheetId", dict)
+
+
+@pytest.mark.parametrize(
+    ("verb", "path", "options", "body", "why"),
+    [
+        ("get", "", {"q": "trashed=false", "pagesize": 1}, None, "Cannot bind"),
+        ("get", "", {"q": "trashed=false", "pageSize": 1001}, None, "Invalid 'pageSize'"),
+        ("get", "", {"q": "trashed=false", "fields": "files(title)"}, None, "Invalid field"),
+        ("get", "", {"q": "parents = 1"}, None, "Invalid Value"),
+        ("patch", "/{sheet}", {}, {"title": "A"}, "Unknown name"),
+        ("post", "", {}, {"name": "A", "mimeType": "x", "parents": []}, "storageQuotaExceeded"),
+        ("delete", "/{sheet}/permissions/{bourse}", {}, None, "cannotDeletePermission"),
+        ("delete", "/{sheet}/permissions/7", {}, None, "notFound"),
+        ("get", "/{on_a_shared_drive}", {}, None, "notFound"),
+    ],
+)
+def test_drive_refuses_what_google_would(google, verb, path, options, body, why):
+    drive, folder = google.drive, google.drive.folder()
+    ids = {"sheet": drive.sheet(folder).id, "bourse": drive.id_of(ACCOUNT)}
+    ids["on_a_shared_drive"] = drive.folder(shared_drive=True).id
+    url = "https://www.googleapis.com/drive/v3/files" + path.format(**ids)
+    body = body | {"parents": [folder.id]} if body and "parents" in body else body
+    api = google_api.connect(str(google.key_file), with_drive=True)
+    with pytest.raises(BookError):
+        api.ask_drive(lambda client: client.request(verb, url, options, json=body))
+    assert why in google.calls[-1].message
+
+
+def test_drive_needs_its_own_scope(google):
+    with pytest.raises(BookError):
+        google_api.connect(str(google.key_file)).ask_drive(lambda client: client.list_permissions("a"))
+    assert "insufficientPermissions" in google.calls[-1].message

@@ -267,7 +267,7 @@ def test_setup_saves_the_key_and_tries_each_sheet(sheet_game, google):
     game.online["Birch"].role, game.online["Cedar"].role = "reader", None
     before = game.sheets()
     told = game.do("setup", input=f'n\ny\n"{google.key_file}"\n', code=1)
-    assert "Create service account" in told and f"add {ACCOUNT} as an Editor" in told
+    assert "serviceaccounts/create" in told and f"add {ACCOUNT} as an Editor" in told
     assert "can read and write the Google Sheet of Ash" in told
     assert "Birch: Bourse may read the Sheet, but not edit it" in told and "Cedar: the Sheet is not shared" in told
     game.online["Birch"].role = game.online["Cedar"].role = "writer"

@@ -95,13 +95,13 @@ class _Answer(_Part, frozen=True):
 
 
 class GoogleBook:
-    def __init__(self, key: str, label: str, key_file: str) -> None:
-        self.key, self.label, self.key_file = key, label, key_file
+    def __init__(self, key: str, label: str, key_file: str, with_drive: bool = False) -> None:
+        self.key, self.label, self.key_file, self.with_drive = key, label, key_file, with_drive
         self.link = f"https://docs.google.com/spreadsheets/d/{key}/edit"
         self.warnings: list[str] = []
 
     def read(self) -> Contents:
-        everything = _contents(connect(self.key_file).get(self.key, _FIELDS, _Spreadsheet))
+        everything = _contents(connect(self.key_file, self.with_drive).get(self.key, _FIELDS, _Spreadsheet))
         if notes := safety.missed_write(everything):  # the command that made it never saw the answer
             everything = self._take_back(notes, everything)
         tabs = [tab for tab in everything.tabs if not safety.is_kept(tab)]
@@ -125,12 +125,14 @@ class GoogleBook:
         return self._update([{"deleteSheet": {"sheetId": id}} for id in needless]) if needless else everything
 
     def _update(self, requests: list[Json]) -> Contents:
-        answer = connect(self.key_file).update(self.key, requests, f"updatedSpreadsheet({_FIELDS})", _Answer)
+        answer = connect(self.key_file, self.with_drive).update(
+            self.key, requests, f"updatedSpreadsheet({_FIELDS})", _Answer
+        )
         return _contents(answer.updated_spreadsheet)
 
     def try_out(self) -> None:
         """Read, and make a write that changes nothing, which only an Editor may."""
-        api = connect(self.key_file)
+        api = connect(self.key_file, self.with_drive)
         tab = api.get(self.key, "sheets(properties(sheetId,hidden))", _Spreadsheet).sheets[0].properties
         same = {"properties": {"sheetId": tab.sheet_id, "hidden": tab.hidden}, "fields": "hidden"}
         self._update([{"updateSheetProperties": same}])

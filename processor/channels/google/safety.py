@@ -104,6 +104,9 @@ def take_back(notes: Notes, everything: Contents) -> tuple[list[Json], dict[int,
         grid = {"sheetId": guarded.id, "gridProperties": {"rowCount": rows, "columnCount": columns}, "hidden": False}
         requests += [
             {"duplicateSheet": copy},
+            # Google refuses to copy or paste over a row that a filter hides.
+            {"clearBasicFilter": {"sheetId": guarded.copy}},
+            {"clearBasicFilter": {"sheetId": guarded.id}},
             {"unmergeCells": {"range": {"sheetId": guarded.id}}},
             {"updateSheetProperties": {"properties": grid, "fields": "hidden,gridProperties(rowCount,columnCount)"}},
             {"copyPaste": {"source": {"sheetId": guarded.copy}, "destination": {"sheetId": guarded.id}}},

@@ -11,7 +11,6 @@ from processor.channels.discord import webhook
 from processor.channels.mail import account
 from processor.commands.screens import show
 from processor.commands.setup.discord import set_up_discord
-from processor.commands.setup.google import set_up_google
 from processor.commands.setup.mail import set_up_mail
 from processor.commands.setup.schedule import name_the_game, set_up_schedule
 from processor.commands.setup.timers import instructions
@@ -26,7 +25,9 @@ def setup(folder: Folder) -> int:
         elif load_settings(folder.root)[0].mail.smtp_host:
             console.say(f"Mail is set up already, and stays so. To stop it, put a # before smtp_host in {FILE}.")
         if click.confirm("\nWill you keep any workbooks in Google Sheets?", default=False):
-            failures += set_up_google(folder, settings_of(folder))
+            from processor.commands.setup.google import set_up_google  # Google's libraries are slow to import
+
+            failures += set_up_google(folder)
         with suppress(click.Abort):  # each answer is saved as it is given, so the rest may be left
             if click.confirm("\nShould each week run by itself, at a deadline?", default=True):
                 set_up_schedule(folder, settings_of(folder))

@@ -6,7 +6,7 @@ from contextlib import suppress
 from msgspec import json
 
 from processor.campaign.folder import Folder
-from processor.campaign.open_week import OpenWeek, workbook_at
+from processor.campaign.open_week import OpenWeek, drive_of, gm_home, workbook_at
 from processor.campaign.settings import Settings
 from processor.channels.xlsx.copying import with_details
 from processor.forms.gm_tabs import columns_of, tab_name
@@ -16,6 +16,7 @@ from processor.forms.grid.book import Book, BookError, edit
 from processor.forms.grid.contents import Cell, Contents, Tab, digest, letters, shown
 from processor.forms.grid.plan import OPEN, ROWS_WITH_DROPDOWNS, Plan, TabPlan
 from processor.forms.grid.stamp import Stamp, read_stamp
+from processor.forms.homes import GOOGLE
 from processor.forms.merchants import described_merchant
 from processor.forms.schema import EFFECTS, ENTRIES, GM_TABS, LONGEST_NAME
 from processor.outbox.workbooks.editor import Editor
@@ -47,8 +48,21 @@ def first_plan(
 
 
 def fill_blank_sheet(folder: Folder, settings: Settings, sheet: Book) -> None:
+    if settings.google.folder:
+        drive, key = drive_of(folder, settings), gm_home(settings).removeprefix(GOOGLE)
+        if key in drive.sheets() and not all(map(drive.is_the_gms, drive.permissions(key))):
+            raise BookError("others can open it, so your workbook was not copied in. Click Share, and remove them.")
     local = workbook_at(folder, settings, "gm.xlsx", "the GM").read()
     edit(sheet, lambda blank: first_plan(blank, settings.rules, local))
+
+
+def ask_for_sheets(contents: Contents, week: OpenWeek, names: list[str]) -> Plan:
+    """Type google in these factions' Sheet cells."""
+    factions = _editors(contents, week.number, week.roster.cast.catalogue)["Factions"]
+    for row in factions.rows:
+        if fold(shown(row.values.get("Faction"))) in map(fold, names):
+            factions.set(row.index, "Sheet", "google")
+    return Plan([factions.plan], arrange=False)
 
 
 def gm_outdated(contents: Contents, week: OpenWeek) -> bool:
