@@ -1,0 +1,365 @@
+"""Sheets from one Drive folder: giving them out, and who can open them."""
+
+from math import inf
+from types import SimpleNamespace
+
+import pytest
+
+from processor.channels.google.drive import Drive
+from tests.support.drive_model import ACCOUNT, OWNER, XLSX, Refused
+from tests.support.folder_game import FolderGame
+from tests.support.game import buy, faction, give, person
+
+pytest_plugins = ["tests.support.sheets_fixtures"]
+
+SEVEN = ("Ash", "Birch", "Cedar", "Damson", "Elm", "Fir", "Gorse")
+CEDAR = {"cy@example.org", "di@example.org"}
+
+
+@pytest.fixture
+def game(google, tmp_path):
+    return FolderGame.made(google, tmp_path / "game")
+
+
+def play_the_arc(game, open_a_link=lambda: None, close_it=lambda: None):
+    def a_week(birch="Birch", fir_by_mail=False):
+        for name in ("Ash", birch, "Elm"):
+            game.orders(name, buy("Insight", game.week), give(2, "Gorse"))
+        if fir_by_mail:
+            game.says("Fay", "give 3 to Ash")
+        else:
+            game.orders("Fir", give(3, "Ash"))
+        game.do("run")
+
+    a_week()
+    game.move("Di", "Ash")
+    game.gm(People=[person("Hal", "Damson")])
+    a_week()
+    game.rename("Birch", "Beech")
+    open_a_link()
+    a_week()
+    a_week("Beech", fir_by_mail=True)
+    close_it()
+    game.do("check")
+    a_week("Beech")
+    return [game.text("gm.json", week) for week in range(1, 6)]
+
+
+def test_seven_factions_from_an_empty_folder_play_as_they_do_on_files(google, tmp_path, monkeypatch):
+    monkeypatch.setattr("processor.commands.start.secrets", SimpleNamespace(token_bytes=bytes))
+    google.drive.lag, google.drive.page = 180, 3
+    files = FolderGame.made(google, tmp_path / "files", SEVEN, online=False)
+    game = FolderGame.made(google, tmp_path / "online", SEVEN, blanks=0, start=False)
+    assert "make 7 more blank Sheets" in game.do("start", code=1) and not (game.root / "campaign.db").exists()
+    game.add_blanks(5)
+    assert "make 2 more blank Sheets there, with New > Google Sheets, for Fir and Gorse" in game.do("start", code=1)
+    game.add_blanks(2)
+    game.do("start")
+    fir, seen = game.file("Fir"), []
+
+    def close_it():
+        seen.extend(fir.book.titles())
+        del fir.grants["anyoneWithLink"]
+
+    results = play_the_arc(game, lambda: google.drive.open_link(fir), close_it)
+    assert results == play_the_arc(files) and len(set(results)) == 5
+    assert "Orders week 3" in seen and "Orders week 4" not in seen and "Orders week 6" in fir.book.titles()
+    assert game.file("Ash").who() == {"ann@example.org", "di@example.org"}
+    assert game.file("Cedar").who() == {"cy@example.org"}
+    assert "hal@example.org" in game.file("Damson").who() and game.file("Beech").who() == {"bo@example.org"}
+    assert google.drive.mails == 0 and not list(game.root.glob("orders/*"))
+    game.do("verify")
+
+
+def test_only_blank_sheets_that_are_nobodys_are_given_out(google, tmp_path):
+    game = FolderGame.made(google, tmp_path / "game", blanks=0, start=False)
+    drive, folder = google.drive, game.folder
+    notes, binned, gms = drive.sheet(folder), drive.sheet(folder), drive.sheet(folder)
+    upload = drive.sheet(folder, mime_type=XLSX, office_file=True)
+    notes.book["Sheet1"].type(0, 0, "The twist")
+    binned.trashed = True
+    game.settings(google={"gm_sheet": gms.book.url})
+    game.add_blanks(3)
+    game.do("start")
+    assert all(not each.who() and each.name == "Untitled spreadsheet" for each in (notes, binned, upload, gms))
+    assert game.file("Cedar").who() == CEDAR and "Factions" in gms.book.titles()
+    assert game.file("Ash").book.key in game.told("Ann", "welcome")
+
+
+def test_on_a_shared_drive_it_makes_them_itself(google, tmp_path):
+    game = FolderGame.made(google, tmp_path / "game", blanks=0, shared_drive=True)
+    assert game.file("Cedar").who() == CEDAR and google.count("files.create") == 3
+    game.move("Di", "Ash")
+    game.run()
+    assert game.file("Cedar").who() == {"cy@example.org"} and "Orders week 2" in game.file("Cedar").book.titles()
+
+
+def test_a_latecomer_plays_by_file_until_there_is_a_blank_sheet(game):
+    game.gm(Factions=[faction("Damson", Sheet=" Google ")], People=[person("Dot", "Damson")])
+    assert "make 1 more blank Sheet there" in game.do("check")
+    game.orders(game.book("Damson"), give(1, "Ash"))
+    game.add_blanks(1)
+    assert "more blank" not in game.do("check", "--notify")
+    assert game.amounts("Damson", 1) == [1] and game.file("Damson").book.key in game.told("Dot")
+
+
+def test_a_leaver_is_unshared_before_anything_more_is_written(game, google):
+    game.move("Di", "Birch")
+    could_open = []
+    google.inject("write", lambda: could_open.append(game.file("Cedar").who()), game.file("Cedar").book)
+    told = game.run()
+    assert could_open == [{"cy@example.org"}] and "di@example.org" in game.file("Birch").who()
+    assert "unshare it" not in told and "can still open" not in told
+
+
+def test_a_leaver_is_known_by_id_whichever_address_drive_shows(google, tmp_path):
+    google.drive.aliases = {"di@example.org": "diana@example.net", "d@example.com": "diana@example.net"}
+    game = FolderGame.made(google, tmp_path / "game")
+    assert "not one of its delegates" not in game.do("check")
+    game.retype("GM", "People", {"Name": "Di"}, Email="d@example.com")
+    game.do("check")
+    assert "diana@example.net" in game.file("Cedar").who() and google.count("permissions.delete") == 0
+    game.retype("GM", "People", {"Name": "Di"}, Email="new@example.com")
+    game.do("check")
+    assert game.file("Cedar").who() == {"cy@example.org", "new@example.com"}
+
+
+def test_a_delegate_who_was_removed_by_hand_is_let_in_again(game, google):
+    del game.file("Cedar").grants[google.drive.id_of("di@example.org")]
+    game.do("check")
+    assert game.file("Cedar").who() == CEDAR
+
+
+def test_a_gm_who_plays_is_neither_shared_with_nor_a_rival(game, google):
+    game.gm(People=[{"Name": "Gil", "Email": OWNER, "Faction": "Ash", "Votes": "No"}])
+    assert "Warnings" not in game.do("check") and google.count(status=403) == 0
+
+
+def test_a_delegate_with_no_google_account_is_told_once_and_plays_by_mail(google, tmp_path):
+    google.drive.no_account = {"bo@example.org"}
+    game = FolderGame.made(google, tmp_path / "game")
+    welcome = game.told("Bo", "welcome")
+    assert "no account for bo@example.org" in welcome and "docs.google.com" not in welcome
+    game.sends("Bo", give(4, "Ash"))
+    assert "bo@example.org has no Google account" in game.run()
+    assert game.played("Birch") == [("Give 4 to Ash", "done")] and game.told("Bo", "").count("no account for") == 1
+    google.drive.no_account.clear()
+    game.do("check", "--notify")
+    assert game.file("Birch").who() == {"bo@example.org"} and "Sign in to Google as bo@" in game.told("Bo")
+
+
+def test_a_guest_is_reported_and_holds_nothing_back(game, google):
+    google.drive.let_in(game.file("Ash"), "friend@example.net")
+    assert "Ash: friend@example.net can open it, but is not one of its delegates" in game.run()
+    assert "Orders week 2" in game.file("Ash").book.titles() and "friend@example.net" in game.file("Ash").who()
+
+
+def a_domain(drive, file):
+    file.grants["1"] = {"type": "domain", "role": "reader", "domain": "example.org"}
+
+
+def a_leaver_who_cannot_be_removed(drive, file):
+    file.writers_can_share = False
+
+
+BREACHES = {
+    "anyone with the link can open it": lambda drive, file: drive.open_link(file),
+    "Stop publishing": lambda drive, file: drive.publish(file),
+    "anyone at example.org": a_domain,
+    "the group club@example.org": lambda drive, file: drive.let_in(file, "club@example.org", type="group"),
+    "Bo, of Birch, can open it": lambda drive, file: drive.let_in(file, "BO@example.org", "reader"),
+    "Di, of Cedar, can open it as didi@gmail.com": lambda drive, file: drive.let_in(file, "didi@gmail.com"),
+    "make you its owner": lambda drive, file: drive.let_in(file, "bo@example.org", "owner"),
+    "Zed can still open it": a_leaver_who_cannot_be_removed,
+}
+
+
+@pytest.mark.parametrize("words", BREACHES)
+def test_a_sheet_that_is_not_private_is_held_back_and_nobody_elses_week_is(game, google, words):
+    google.drive.lag, google.drive.no_account = 180, {"di.di+game@googlemail.com"}
+    game.gm(People=[person("Zed", "Ash", Votes="No")])
+    game.retype("GM", "People", {"Name": "Di"}, Email="di.di+game@googlemail.com")
+    ash, grants = game.file("Ash"), dict(game.file("Ash").grants)
+    game.do("check")
+    game.move("Zed", None)
+    BREACHES[words](google.drive, ash)
+    game.orders("Ash", give(1, "Birch"))
+    writes = google.count("write", ash.book)
+    assert words in game.run()
+    assert google.count("write", ash.book) == writes and "Orders week 2" in game.file("Birch").book.titles()
+    mail = game.told("Ann", "week-001")
+    assert "SHEET IS NOT PRIVATE" in mail and ash.book.key not in mail and "ash-week-2" in mail
+    game.says("Ann", "give 2 to Birch")
+    game.do("run")
+    assert game.played("Ash") == [("Give 2 to Birch", "done")] and "NOT PRIVATE" not in game.told("Ann", "week-002")
+    ash.grants, ash.writers_can_share = grants, True
+    assert words not in game.do("check", "--notify")
+    assert "Orders week 3" in ash.book.titles() and ash.book.key in game.told("Ann", "notices/week-003")
+
+
+def test_access_through_the_folder_is_mended_there(game, google):
+    google.drive.let_in(game.folder, "di@example.org")
+    game.move("Di", None)
+    told = game.run()
+    assert "Cedar: Di can still open it" in told and "click the Drive folder's name, then Share, and remove" in told
+    assert "Orders week 2" not in game.file("Cedar").book.titles() and "Orders week 2" in game.file("Ash").book.titles()
+
+
+def test_a_blank_sheet_with_an_open_link_gets_nothing_but_its_players_are_welcomed(google, tmp_path):
+    game = FolderGame.made(google, tmp_path / "game", start=False)
+    google.drive.open_link(game.folder)
+    assert "set General access to Restricted" in game.do("start")
+    assert google.count("write") == 0 and "NOT PRIVATE" in game.told("Ann", "welcome")
+    game.sends("Ann", give(1, "Birch"))
+    game.do("run")
+    del game.folder.grants["anyoneWithLink"]
+    game.do("check")
+    assert game.amounts("Ash", 1) == [1] and "Orders week 2" in game.file("Ash").book.titles()
+
+
+def test_the_gms_own_sheet_is_guarded_too(game, google):
+    gms = google.drive.sheet(game.folder)
+    game.settings(google={"gm_sheet": gms.book.url})
+    google.drive.open_link(gms)
+    assert "was not copied in" in game.do("check", code=1) and google.count("write", gms.book) == 0
+    del gms.grants["anyoneWithLink"]
+    game.do("check")
+    google.drive.let_in(gms, "ann@example.org")
+    writes = google.count("write", gms.book)
+    assert "the GM: Ann, of Ash, can open it" in game.run() and google.count("write", gms.book) == writes
+
+
+def test_while_someone_may_be_leaving_their_sheet_is_not_written(game, google):
+    game.move("Di", "Birhc")
+    game.orders("Cedar", give(1, "Ash"))
+    writes = google.count("write", game.file("Cedar").book)
+    assert "waits until the mistakes" in game.do("check", "--notify", code=1)
+    assert google.count("write", game.file("Cedar").book) == writes
+
+
+@pytest.mark.parametrize("kind", ["permissions.list", "files.get"])
+def test_no_sheet_is_written_while_drive_will_not_say_who_can_open_it(game, google, kind):
+    google.inject(kind, 503, times=inf)
+    writes = google.count("write")
+    assert "Google did not answer" in game.run(code=3) and google.count("write") == writes
+    google.faults.clear()
+    game.do("run")
+    assert "Orders week 2" in game.file("Ash").book.titles() and game.week == 2
+
+
+OVER_THE_RATE = Refused(403, "userRateLimitExceeded", "User rate limit exceeded.", "usageLimits")
+
+
+@pytest.mark.parametrize("fault", [503, "drop", "unsure", pytest.param(OVER_THE_RATE, id="rate")])
+def test_passing_faults_of_drives_are_ridden_out(google, tmp_path, fault):
+    for kind in ("files.list", "files.update", "permissions.list", "permissions.create", "permissions.delete"):
+        google.inject(kind, fault, times=2)
+    game = FolderGame.made(google, tmp_path / "game")
+    game.move("Di", "Ash")
+    assert "Google" not in game.do("check") and game.file("Cedar").who() == {"cy@example.org"} and not google.faults
+
+
+def test_past_the_limit_on_sharing_the_rest_get_a_file_and_are_shared_with_later(google, tmp_path):
+    google.drive.shares_left = 2
+    game = FolderGame.made(google, tmp_path / "game", start=False)
+    assert "no more sharing just now" in game.do("start") and google.count("permissions.create") == 3
+    assert "cedar-week-1-cy.xlsx" in game.told("Cy", "welcome")
+    google.drive.shares_left = inf
+    game.do("check", "--notify")
+    assert game.file("Cedar").who() == CEDAR and game.file("Cedar").book.key in game.told("Cy")
+
+
+def test_a_command_that_dies_after_sharing_and_before_noting_it_leaves_nobody_behind(game, monkeypatch):
+    share = Drive.share
+    game.gm(People=[person("Zed", "Ash")])
+    with monkeypatch.context() as patch:
+        patch.setattr(Drive, "share", lambda *args: share(*args) and 1 / 0)
+        with pytest.raises(ZeroDivisionError):
+            game.do("check")
+    game.move("Zed", None)
+    game.do("check")
+    assert game.file("Ash").who() == {"ann@example.org"}
+
+
+def test_a_sheet_that_was_set_up_by_hand_is_looked_after_once_it_is_in_the_folder(game, google):
+    own = google.drive.sheet(google.drive.folder())
+    game.gm(Factions=[{"Faction": "Ash", "Sheet": own.book.url}])
+    old = game.file("Ash")
+    game.do("check")
+    assert not own.who() and "Orders week 1" in own.book.titles()
+    own.parent = game.folder
+    game.retype("GM", "People", {"Name": "Ann"}, Email="anna@example.org")
+    game.run()
+    assert own.who() == old.who() == {"anna@example.org"} and "Orders week 2" in own.book.titles()
+
+
+@pytest.mark.parametrize("is_wiped", [False, True])
+def test_a_rivals_old_sheet_is_neither_shared_nor_written_because_its_address_was_pasted(game, google, is_wiped):
+    ash = game.file("Ash")
+    game.gm(Factions=[{"Faction": "Ash", "Sheet": None}])
+    game.run()
+    game.run()
+    if is_wiped:
+        ash.book.sheets = [ash.book.add("Blank")]
+    game.gm(Factions=[{"Faction": "Birch", "Sheet": ash.book.url}])
+    writes = google.count("write", ash.book)
+    assert "Birch: this" in game.do("check", code=3 if is_wiped else 1)
+    assert ash.who() == {"ann@example.org"} and google.count("write", ash.book) == writes
+
+
+def test_a_lost_sheet_is_replaced_only_when_the_gm_says_so(game, google):
+    ash = game.file("Ash")
+    game.add_blanks(1)
+    game.orders("Ash", give(1, "Birch"))
+    ash.trashed = True
+    assert "it is in the bin" in game.do("check")
+    del google.drive.files[ash.id], google.books[ash.id]
+    assert "no longer in the Drive folder" in game.do("check", code=1)
+    game.gm(Factions=[{"Faction": "Ash", "Sheet": None}])
+    game.do("start")
+    game.gm(Factions=[{"Faction": "Ash", "Sheet": "google"}])
+    game.do("check")
+    assert game.file("Ash").who() == {"ann@example.org"} and game.amounts("Ash", 1) == [1]
+
+
+def test_google_with_no_folder_is_a_mistake_that_names_the_cell(sheet_game):
+    game = sheet_game(start=False)
+    game.gm(Factions=[{"Faction": "Ash", "Sheet": "google"}])
+    assert "tab Factions, cell" in (told := game.do("start", code=1)) and "no Drive folder" in told
+
+
+def test_sheets_that_were_set_up_one_by_one_need_no_drive(sheet_game, google):
+    google.drive.enabled = False
+    sheet_game("Ash").run()
+    assert {call.kind for call in google.calls} == {"token", "read", "write"} and "drive" not in "".join(google.scopes)
+
+
+def test_setup_checks_each_step_and_names_the_one_that_was_missed(google, tmp_path):
+    game = FolderGame.made(google, tmp_path / "game", online=False, start=False)
+    drive, folder = google.drive, google.drive.folder(shared=False)
+    google.enabled = drive.enabled = False
+    told = game.do("setup", input=f"n\ny\n{google.key_file}\n", code=1)
+    assert told.index("projectcreate") < told.index("serviceaccounts/create") < told.index("Step 4 (enable the Sheets")
+
+    def missed(answers=""):
+        return game.do("setup", input=f"n\ny\n\n{answers}", code=1).partition("Still to mend")[2]
+
+    assert "sheets.googleapis.com?project=my-game-123" in missed()
+    google.enabled = True
+    assert "Step 5" in missed("my folder\n")
+    assert "Step 6" in missed(f"{folder.url}\n") and "drive.googleapis.com?project=my-game-123" in missed()
+    drive.enabled = True
+    assert "Step 7" in missed()
+    drive.let_in(folder, ACCOUNT, "reader")
+    assert f"add {ACCOUNT} as an Editor" in missed()
+    drive.let_in(folder, ACCOUNT)
+    drive.let_in(folder, "bo@example.org")
+    assert "it is shared with bo@example.org" in missed()
+    del folder.grants[drive.id_of("bo@example.org")]
+    game.folder = folder
+    game.add_blanks(2)
+    assert "Step 8" in missed("\ny\n") and "make 1 more blank Sheet" in missed()
+    game.add_blanks(1)
+    assert "All set" in game.do("setup", input="n\ny\n\n")
+    game.do("start")
+    assert game.file("Cedar").who() == CEDAR
