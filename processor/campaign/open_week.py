@@ -29,6 +29,7 @@ from processor.forms.typed import Place, Scene
 from processor.forms.weekly_tabs import vote_header
 from processor.orderbook.book import OrderBook
 from processor.orderbook.verdicts import Judged, judge
+from processor.problems import Problem
 from processor.reports.record import Masthead, Record, Submission
 from processor.reports.views import Outlook
 from processor.reports.wording import Wording
@@ -86,6 +87,7 @@ class OpenWeek:
     unattended: bool = False  # this is a pass
     in_doubt: frozenset[tuple[str, str]] = frozenset()  # by faction and name, those whom the GM may be moving
     in_drive: Mapping[str, File] = field(default_factory=dict)  # the folder's Sheets, by key, as the command began
+    drive_problem: Problem | None = None  # why they could not be listed
     _readers: dict[str, LineReader] = field(default_factory=dict, init=False)
 
     @classmethod
@@ -172,6 +174,11 @@ class OpenWeek:
     def submitted(self, id: str) -> Submission | None:
         """What a faction played in the week before."""
         return self.last.submissions.get(id) if self.last else None
+
+    @cached_property
+    def homes(self) -> dict[str, str]:
+        """By faction, with the GM's under a blank."""
+        return self.roster.homes | {"": gm_home(self.settings)}
 
     def workbook(self, id: str, home: str = "") -> Book:
         return workbook_at(self.folder, self.settings, home or self.roster.homes[id], self.names[id])

@@ -1,6 +1,6 @@
 """The tables of campaign.db."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Container, Iterable
 from email.utils import parsedate_to_datetime
 from functools import cache, reduce
 from itertools import count
@@ -228,9 +228,13 @@ class Store(Database):
             self.write("DELETE FROM homes WHERE faction = ? AND home != ?", id, home)
         self.write("REPLACE INTO homes VALUES (?, ?)", id, home)
 
-    def folder_sheets(self) -> dict[str, FolderSheet]:
-        """By key. Of a faction's several, the one that it now has is last."""
-        return {each.key: each for each in self.recall_as(list[FolderSheet], "folder sheets") or ()}
+    def folder_sheets(self, among: Container[str] | None = None) -> dict[str, FolderSheet]:
+        """By key. Of a faction's several, the one that it now has is last.
+
+        A row may be given a Sheet and then be deleted before it joins, so `among` has the factions that there are.
+        """
+        sheets = self.recall_as(list[FolderSheet], "folder sheets") or []
+        return {each.key: each for each in sheets if among is None or each.faction in among}
 
     def keep_folder_sheets(self, sheets: dict[str, FolderSheet]) -> None:
         self.remember_as("folder sheets", list(sheets.values()))

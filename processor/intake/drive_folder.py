@@ -2,23 +2,26 @@
 
 from collections.abc import Iterator
 
-from processor.campaign.open_week import DRIVE_FOLDER, OpenWeek, drive_of, gm_home, workbook_at
+from processor.campaign.open_week import DRIVE_FOLDER, OpenWeek, drive_of, workbook_at
 from processor.campaign.records import FolderSheet
 from processor.campaign.store import Store
+from processor.forms.grid.book import BookError
+from processor.forms.grid.contents import Contents
+from processor.forms.grid.stamp import read_stamp
 from processor.forms.homes import GOOGLE
-from processor.problems import Problem, counted
+from processor.problems import OUTAGE, Problem, counted
 
 
 class DriveFolder:
     """It changes nothing but what `give_out` makes on a shared drive. Any of it may raise a BookError."""
 
     def __init__(self, store: Store, week: OpenWeek) -> None:
-        self.week, self.drive = week, drive_of(week.folder, week.settings)
-        self.listed, self._written_to = self.drive.sheets(), store.homes()
-        known = ("", *week.roster.members)  # a row may have been given a Sheet, and then deleted before it joined
-        self.sheets = {key: sheet for key, sheet in store.folder_sheets().items() if sheet.faction in known}
-        homes = week.roster.homes | {"": gm_home(week.settings)}
-        self._keys = {id: home.removeprefix(GOOGLE) for id, home in homes.items() if home.startswith(GOOGLE)}
+        self.store, self.week, self.drive = store, week, drive_of(week.folder, week.settings)
+        self.listed = self.drive.sheets()
+        if not self.listed:
+            self.drive.folder()  # which says why, if it is not merely empty
+        self.sheets = store.folder_sheets(among=week.homes)
+        self._keys = {id: home.removeprefix(GOOGLE) for id, home in week.homes.items() if home.startswith(GOOGLE)}
         self.warnings = list(self._find_strays())
         self._adopt()
 
@@ -26,25 +29,27 @@ class DriveFolder:
         """A Sheet is not replaced unasked, since there may be orders in it."""
         for key in [key for key in self.sheets if key not in self.listed]:
             id, file = self.sheets[key].faction, self.drive.file(key)
-            if file and not file.trashed:
+            if file and self.drive.has(file):  # it is new, and the listing is late
                 self.listed[key] = file
             elif self._keys.get(id) != key:
                 del self.sheets[key]
             else:
-                yield self.week.wording.problem("lost_sheet", bool(file), bool(id), file=self.week.sheet_label(id))
+                is_in_the_bin = bool(file and file.trashed)
+                yield self.week.wording.problem("lost_sheet", is_in_the_bin, bool(id), file=self.week.sheet_label(id))
 
     def _adopt(self) -> None:
         """A Sheet that is named by its address is looked after like the rest, if it is in the folder."""
         latest = {sheet.faction: key for key, sheet in self.sheets.items()}
         for id, key in self._keys.items():
-            if key not in self.listed or latest.get(id) == key:
-                continue
-            if key in self.sheets:
-                is_theirs = self.sheets[key].faction == id
-            else:
-                is_theirs = not id or GOOGLE + key in self._written_to.get(id, ()) or self._is_blank(key)
-            if is_theirs:
+            if key in self.listed and latest.get(id) != key and self._may_be_theirs(id, key):
                 self.sheets[key] = self.sheets.pop(key, FolderSheet(key, id))
+
+    def _may_be_theirs(self, id: str, key: str) -> bool:
+        if key in self.sheets:
+            return self.sheets[key].faction == id
+        contents = self._read(key)
+        issued = self.store.shown(read_stamp(contents).token)
+        return issued.faction == id if issued else contents.blank or not id
 
     @property
     def waiting(self) -> list[str]:
@@ -69,5 +74,13 @@ class DriveFolder:
         return None
 
     def _is_blank(self, key: str) -> bool:
-        contents = workbook_at(self.week.folder, self.week.settings, GOOGLE + key, "nobody").read()
-        return bool(contents and contents.blank and not any(tab.comments for tab in contents.tabs))
+        try:
+            contents = self._read(key)
+        except BookError as error:
+            if error.kind == OUTAGE:
+                raise
+            return False
+        return contents.blank and not any(tab.comments for tab in contents.tabs)
+
+    def _read(self, key: str) -> Contents:
+        return workbook_at(self.week.folder, self.week.settings, GOOGLE + key, "nobody").read() or Contents()

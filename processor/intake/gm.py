@@ -21,6 +21,7 @@ from processor.forms.gm_tabs import tab_name
 from processor.forms.gm_week import GmWeek, read_gm_week
 from processor.forms.grid.book import Book, BookError
 from processor.forms.grid.contents import Contents
+from processor.forms.grid.stamp import read_stamp
 from processor.forms.homes import GOOGLE
 from processor.forms.roster import Person
 from processor.forms.schema import GM_TABS
@@ -86,7 +87,9 @@ def read_gm_side(folder: Folder, store: Store, fill_blank: FillBlank | None = No
         setup = Setup(settings, decided.roster, decided.scenes + still_shown)
     elif kept:
         people, in_doubt = _people_meanwhile(kept.roster.people, (decided or kept).roster.people)
-        setup = Setup(replace(settings, rules=kept.settings.rules), replace(kept.roster, people=people), kept.scenes)
+        google = replace(settings.google, folder=settings.google.folder or kept.settings.google.folder)
+        settings = replace(settings, rules=kept.settings.rules, google=google)  # its Sheets stay guarded meanwhile
+        setup = Setup(settings, replace(kept.roster, people=people), kept.scenes)
         contents, decided = None, GmWeek(setup.roster)
     else:
         raise Refusal(GM_MISTAKES, mistakes)
@@ -121,6 +124,8 @@ def _read_workbook(
         if book.link and fill_blank and contents.blank:
             fill_blank(folder, settings, book)
             contents = book.read() or contents
+        if (issued := store.shown(read_stamp(contents).token)) and issued.faction:
+            raise BookError(f"this is {store.members()[issued.faction].names[-1]}'s workbook, and not yours.")
     except BookError as error:
         return None, None, [error.problem(book.label)]
     last = store.record(store.last_week())

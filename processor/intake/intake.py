@@ -12,6 +12,7 @@ from processor.campaign.migrations import UNFINISHED
 from processor.campaign.open_week import OpenWeek
 from processor.campaign.store import Store
 from processor.campaign.team import Teams
+from processor.forms.homes import GOOGLE
 from processor.intake.answering import Answering
 from processor.intake.arrivals import Arrival, fingerprint, in_file, read_homes, read_loose
 from processor.intake.half_typed import still_typing
@@ -62,7 +63,9 @@ def take_everything_in(
             from processor.intake.mails import take_mails
 
             take_mails(reading, intake, mails)
-    accounted_for = {*unchanged, *claims, *intake.typing}
+    # A faction that has moved to a blank Sheet has lost nothing, though the Sheet may be held back.
+    moved = [id for id, home in intake.homes.items() if home.place not in kept_at.get(id, ())]
+    accounted_for = {*unchanged, *claims, *intake.typing, *moved}
     for id in (charter.id for charter in week.roster.active):
         troubles = intake.troubles[id]
         if reissue:
@@ -116,7 +119,9 @@ def _at_home(reading: Reading, intake: Intake, home: Arrival) -> list[Claim]:
     elif not (home.contents and home.contents.blank):  # a blank is waiting to be made into a workbook
         whose = issued and (delegate.name if delegate and issued.faction == id else week.names[issued.faction])
         why = reading.why_unknown(home).text
-        problem = week.wording.problem("wrong_home", week.names[id], whose, why, file=home.label)
+        problem = week.wording.problem(
+            "wrong_home", week.names[id], whose, why, home.place.startswith(GOOGLE), file=home.label
+        )
         intake.troubles[id].append(Trouble(home, problem))
     return []
 

@@ -30,7 +30,7 @@ class Delivery:
     def report(self, folder: Folder) -> int:
         """Tell the GM, and give the exit code."""
         self.say_what_went(folder)
-        console.warnings(self.warnings)
+        console.warnings(dict.fromkeys(self.warnings))
         console.bullets(
             "Not yet delivered. Mend this, and repeat the command", dict.fromkeys(map(str, self.problems)), "red"
         )

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from contextlib import closing
 
-from processor.campaign.open_week import OpenWeek, gm_home
+from processor.campaign.open_week import OpenWeek
 from processor.campaign.records import Key, Kind, Shown
 from processor.campaign.scenes import ids_that_count
 from processor.campaign.store import Store
@@ -48,10 +48,7 @@ def drain(
     _withdraw_lapsed(store, week, wanted, notify)
     due = by_faction({key: wanted[key] for key in store.without_envelopes(wanted)})
     jobs = [Job(id, homes.get(id, Home()), due[id], findings.get(id)) for id in sorted({*due, *homes})]
-    if week.settings.google.folder:
-        from processor.outbox.sharing import follow_sharing
-
-        delivery.warnings += follow_sharing(store, week, teams, {job.id: job for job in jobs})
+    _follow_sharing(store, week, teams, jobs, delivery)
     for job in jobs:
         urgent = (key for key in job.due if key.reader and key.kind not in _NOT_NOTICES)
         job.notify = {key.reader for key in urgent if notify and not (job.id and can_wait(week, teams[job.id], key))}
@@ -60,6 +57,15 @@ def drain(
             job.attach = {key.reader for key, content in notices if brings_a_workbook(teams[job.id], key, content)}
     if jobs := [job for job in jobs if job.has_work]:
         _do(store, week, teams, jobs, delivery)
+    if any(job.id and not job.home.is_theirs and job.writes_home and not job.access.is_held for job in jobs):
+        _follow_sharing(store, week, teams, [], delivery)  # a faction has moved, and so its old Sheet can be closed
+
+
+def _follow_sharing(store: Store, week: OpenWeek, teams: Teams, jobs: list[Job], delivery: Delivery) -> None:
+    if week.settings.google.folder:
+        from processor.outbox.sharing import follow_sharing
+
+        delivery.warnings += follow_sharing(store, week, teams, {job.id: job for job in jobs})
 
 
 def _withdraw_lapsed(store: Store, week: OpenWeek, wanted: Wanted, notify: bool) -> None:
@@ -92,10 +98,11 @@ def last_views(store: Store, week: OpenWeek) -> WeekViews | None:
 
 def _worker_for(store: Store, week: OpenWeek, teams: Teams, jobs: list[Job]) -> Worker:
     """Inside a transaction, since it keeps what each workbook and mail is to show. A worker has no database."""
-    worker = Worker(week, teams, last_views(store, week))
+    worker, written_to = Worker(week, teams, last_views(store, week)), store.homes()
     for job in jobs:
         if job.id:
             team = teams[job.id]
+            job.home.is_theirs = week.homes[job.id] in written_to.get(job.id, ())
             job.home_token = store.token_for(to_issue(week, team, None))
             job.tokens = {each.id: store.token_for(to_issue(week, team, each.id)) for each in team.present}
             job.agendas = agendas(store, week, team, job.found) if job.has_mail else {}
@@ -117,9 +124,10 @@ def _worker_for(store: Store, week: OpenWeek, teams: Teams, jobs: list[Job]) -> 
 def _do(store: Store, week: OpenWeek, teams: Teams, jobs: list[Job], delivery: Delivery) -> None:
     with store.transaction():
         worker = _worker_for(store, week, teams, jobs)
-    places = week.roster.homes | {"": gm_home(week.settings)}
     outcomes = []
-    with closing(on_cores_or_threads("Writing", worker, jobs, lambda job: places[job.id].startswith(GOOGLE))) as done:
+    with closing(
+        on_cores_or_threads("Writing", worker, jobs, lambda job: week.homes[job.id].startswith(GOOGLE))
+    ) as done:
         for outcome in done:
             outcomes.append(outcome)
             if outcome.to_publish:  # the GM's comes first, so this is done while the factions' are

@@ -45,6 +45,7 @@ class Home:
     as_read: Contents | None = None
     issued: Shown | None = None  # what its token stood for, as it was read
     taken_in: str = ""  # its fingerprint, as it was last taken in
+    is_theirs: bool = False  # Bourse has written this faction's workbook there
     is_outdated: bool = False
     is_left_alone: bool = False  # it cannot be read, or someone is typing in it
 
@@ -193,11 +194,11 @@ class Worker:
         if job.has_mail:
             from processor.outbox.faction_mails import FactionMails
 
-            by_mail = [
-                each for each in week.with_addresses(self.teams[id]) if not book.link or each.id in job.access.shut_out
-            ]
+            link = book.link if job.home.is_theirs or outcome.up_to_date else ""  # a slip could name a rival's Sheet
+            delegates = week.with_addresses(self.teams[id])
+            by_mail = [each for each in delegates if not link or each.id in job.access.shut_out]
             workbooks = self._delegates_workbooks(job, by_mail, home) if job.sends_workbooks and not week.over else {}
-            mails = FactionMails(week, self.teams[id], job, workbooks, book.link)
+            mails = FactionMails(week, self.teams[id], job, workbooks, link)
             mails.write_all(self.news, report, may_welcome=outcome.up_to_date or job.access.is_held)
             outcome.envelopes += mails.save()
         # Last, so that the run is unfinished until its mail is written too.
@@ -288,8 +289,8 @@ class Worker:
 
 
 def _may_write(job: Job) -> bool:
-    if unknown := job.access.unknown:
-        raise BookError(unknown.text, kind=unknown.kind)
+    if why := job.access.wait:
+        raise BookError(why.text, kind=why.kind)
     return not job.access.is_held
 
 

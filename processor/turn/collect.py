@@ -177,17 +177,20 @@ def _after_looking_in_drive(store: Store, gm: GmSide) -> GmSide:
     """Before the campaign starts, whatever is amiss there is a mistake. After that it holds up nobody."""
     from processor.intake.drive_folder import DriveFolder
 
+    has_started = bool(store.format)
     try:
         found = DriveFolder(store, gm.week)
-        too_few = None if gm.mistakes else found.give_out(may_make=bool(store.format))
+        too_few = None if gm.mistakes else found.give_out(may_make=has_started)
     except BookError as error:
-        (gm.warnings if store.format else gm.mistakes).append(error.problem(DRIVE_FOLDER))
-        return gm
-    if store.format and list(found.sheets) != list(store.folder_sheets()):
-        store.keep_folder_sheets(found.sheets)
-        gm = read_gm_side(gm.week.folder, store, fill_blank_sheet)
-    (gm.warnings if store.format else gm.mistakes).extend([*found.warnings, *filter(None, [too_few])])
-    gm.change_week(in_drive=found.listed)
+        amiss = [error.problem(DRIVE_FOLDER)]
+        gm.change_week(drive_problem=amiss[0])
+    else:
+        amiss = found.warnings + ([too_few] if too_few else [])
+        if has_started and list(found.sheets) != list(store.folder_sheets()):
+            store.keep_folder_sheets(found.sheets)
+            gm = read_gm_side(gm.week.folder, store, fill_blank_sheet)
+        gm.change_week(in_drive=found.listed)
+    (gm.warnings if has_started else gm.mistakes).extend(amiss)
     return gm
 
 

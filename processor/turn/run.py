@@ -116,7 +116,9 @@ class Resolution:
     def _next_week(self, store: Store) -> OpenWeek:
         week = self.collection.week
         opened = OpenWeek.load(week.folder, store, Setup.after(self.record, week.settings), week.now)
-        return dataclasses.replace(opened, unattended=week.unattended, in_drive=week.in_drive)
+        return dataclasses.replace(
+            opened, unattended=week.unattended, in_drive=week.in_drive, drive_problem=week.drive_problem
+        )
 
     def _next_teams(self, store: Store) -> Teams:
         """As the store would now load them."""

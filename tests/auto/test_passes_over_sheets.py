@@ -76,7 +76,7 @@ def test_an_open_link_is_found_before_a_write_however_late_drive_is(table, googl
     google.drive.open_link(table.game.file("Ash"))
     table.game.says("Ann", "give 2 to Birch")
     assert "write" not in table.passes() and "anyone with the link" in table.game.told("gm", "gm")
-    assert "NOT PRIVATE" in table.game.told("Ann") and "2 to Birch" in table.game.told("Ann")
+    assert "NOT BE PRIVATE" in table.game.told("Ann") and "2 to Birch" in table.game.told("Ann")
     del table.game.file("Ash").grants["anyoneWithLink"]
     table.passes()
     assert table.results("Ash") == ["Ready"] and "SHEET IS READY" in table.game.told("Ann")

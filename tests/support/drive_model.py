@@ -204,6 +204,7 @@ class Drive:
         about = {"id": file.id, "name": file.name, "mimeType": file.mime_type, "trashed": file.trashed}
         about |= {"version": str(len(shown)), "permissionIds": shown[-1][2]}
         about["modifiedTime"] = f"{datetime.fromtimestamp(shown[-1][0], UTC):%Y-%m-%dT%H:%M:%S.000Z}"
+        about["parents"] = [file.parent.id] if file.parent else []
         can_edit = self.bourses_role(file) not in ("reader", "commenter")
         about["capabilities"] = {"canAddChildren": can_edit and file.mime_type == FOLDER}
         owners = [{"permissionId": id} for id, each in file.grants.items() if each["role"] == "owner"]

@@ -126,8 +126,10 @@ def test_a_leaver_is_known_by_id_whichever_address_drive_shows(google, tmp_path)
 
 def test_a_delegate_who_was_removed_by_hand_is_let_in_again(game, google):
     del game.file("Cedar").grants[google.drive.id_of("di@example.org")]
+    google.drive.let_in(game.file("Cedar"), "cy@example.org", "reader")
     game.do("check")
-    assert game.file("Cedar").who() == CEDAR
+    roles = {each["emailAddress"]: each["role"] for each in game.file("Cedar").grants.values()}
+    assert roles == dict.fromkeys(CEDAR, "writer") | {OWNER: "owner"}
 
 
 def test_a_gm_who_plays_is_neither_shared_with_nor_a_rival(game, google):
@@ -188,10 +190,10 @@ def test_a_sheet_that_is_not_private_is_held_back_and_nobody_elses_week_is(game,
     assert words in game.run()
     assert google.count("write", ash.book) == writes and "Orders week 2" in game.file("Birch").book.titles()
     mail = game.told("Ann", "week-001")
-    assert "SHEET IS NOT PRIVATE" in mail and ash.book.key not in mail and "ash-week-2" in mail
+    assert "NOT BE PRIVATE" in mail and ash.book.key not in mail and "ash-week-2" in mail
     game.says("Ann", "give 2 to Birch")
     game.do("run")
-    assert game.played("Ash") == [("Give 2 to Birch", "done")] and "NOT PRIVATE" not in game.told("Ann", "week-002")
+    assert game.played("Ash") == [("Give 2 to Birch", "done")] and "NOT BE PRIVATE" not in game.told("Ann", "week-002")
     ash.grants, ash.writers_can_share = grants, True
     assert words not in game.do("check", "--notify")
     assert "Orders week 3" in ash.book.titles() and ash.book.key in game.told("Ann", "notices/week-003")
@@ -201,7 +203,7 @@ def test_access_through_the_folder_is_mended_there(game, google):
     google.drive.let_in(game.folder, "di@example.org")
     game.move("Di", None)
     told = game.run()
-    assert "Cedar: Di can still open it" in told and "click the Drive folder's name, then Share, and remove" in told
+    assert "Cedar: Di can still open it" in told and "the folder that it is in, then Share, and remove" in told
     assert "Orders week 2" not in game.file("Cedar").book.titles() and "Orders week 2" in game.file("Ash").book.titles()
 
 
@@ -209,7 +211,7 @@ def test_a_blank_sheet_with_an_open_link_gets_nothing_but_its_players_are_welcom
     game = FolderGame.made(google, tmp_path / "game", start=False)
     google.drive.open_link(game.folder)
     assert "set General access to Restricted" in game.do("start")
-    assert google.count("write") == 0 and "NOT PRIVATE" in game.told("Ann", "welcome")
+    assert google.count("write") == 0 and "NOT BE PRIVATE" in game.told("Ann", "welcome")
     game.sends("Ann", give(1, "Birch"))
     game.do("run")
     del game.folder.grants["anyoneWithLink"]
@@ -290,7 +292,7 @@ def test_a_sheet_that_was_set_up_by_hand_is_looked_after_once_it_is_in_the_folde
     own.parent = game.folder
     game.retype("GM", "People", {"Name": "Ann"}, Email="anna@example.org")
     game.run()
-    assert own.who() == old.who() == {"anna@example.org"} and "Orders week 2" in own.book.titles()
+    assert own.who() == {"anna@example.org"} and not old.who() and "Orders week 2" in own.book.titles()
 
 
 @pytest.mark.parametrize("is_wiped", [False, True])
@@ -304,7 +306,110 @@ def test_a_rivals_old_sheet_is_neither_shared_nor_written_because_its_address_wa
     game.gm(Factions=[{"Faction": "Birch", "Sheet": ash.book.url}])
     writes = google.count("write", ash.book)
     assert "Birch: this" in game.do("check", code=3 if is_wiped else 1)
-    assert ash.who() == {"ann@example.org"} and google.count("write", ash.book) == writes
+    assert not ash.who() and google.count("write", ash.book) == writes
+
+
+def test_nobody_is_mailed_a_rivals_link_when_two_cells_are_swapped(game):
+    ash, birch = game.file("Ash"), game.file("Birch")
+    game.gm(Factions=[{"Faction": "Ash", "Sheet": birch.book.url}, {"Faction": "Birch", "Sheet": ash.book.url}])
+    game.do("check", "--notify", code=1)
+    game.run("--skip", "Ash", "--skip", "Birch", code=None)
+    assert game.told("Bo") and ash.id not in game.told("Bo", "") and ash.who() == {"ann@example.org"}
+
+
+@pytest.mark.parametrize("is_a_copy", [True, False], ids=["a copy", "a blank, with the listing down"])
+def test_a_sheet_in_the_folder_that_is_named_by_its_address_is_guarded_from_the_first(game, google, is_a_copy):
+    new = google.drive.sheet(game.folder)
+    google.drive.open_link(new)
+    if is_a_copy:
+        new.book.sheets = [tab.copy() for tab in game.file("Ash").book.sheets]
+    else:
+        google.inject("files.list", 503, times=inf)
+    game.gm(Factions=[{"Faction": "Ash", "Sheet": new.book.url}])
+    game.run(code=0 if is_a_copy else 3)
+    assert google.count("write", new.book) == 0
+
+
+def test_deleting_the_folders_setting_does_not_release_a_sheet(game, google):
+    google.drive.open_link(game.file("Ash"))
+    game.run()
+    game.settings(google={"folder": ""})
+    game.do("check", "--notify", code=1)
+    assert "Orders week 2" not in game.file("Ash").book.titles()
+
+
+def test_a_leaver_who_is_let_in_again_is_removed_and_reported(google, tmp_path):
+    google.drive.aliases = {"di@example.org": "diana@example.net"}
+    game = FolderGame.made(google, tmp_path / "game")
+    game.move("Di", None)
+    assert "let in again" not in game.do("check")
+    google.drive.let_in(game.file("Cedar"), "di@example.org")
+    assert "Di, who is no longer its delegate, had been let in again" in game.run()
+    assert game.file("Cedar").who() == {"cy@example.org"}
+
+
+def test_a_move_to_a_blank_sheet_that_is_held_back_stops_no_week(game, google):
+    game.gm(Factions=[faction("Damson")], People=[person("Dot", "Damson")])
+    game.do("check")
+    game.orders("Damson", give(1, "Ash"))
+    google.drive.open_link(blank := google.drive.sheet(game.folder))
+    game.gm(Factions=[{"Faction": "Damson", "Sheet": "google"}])
+    game.do("check")
+    game.run()
+    del blank.grants["anyoneWithLink"]
+    game.do("check")
+    assert game.played("Damson") == [("Give 1 to Ash", "done")] and "Orders week 2" in blank.book.titles()
+
+
+def test_a_sheet_that_its_faction_has_left_is_closed_to_them_and_they_are_told(game):
+    ash = game.file("Ash")
+    game.gm(Factions=[{"Faction": "Ash", "Sheet": None}])
+    game.run()
+    assert not ash.who() and ash.id not in game.told("Ann", "week-001")
+    game.do("check", "--notify")
+    assert "OLD SHEET IS CLOSED" in game.told("Ann")
+    game.gm(Factions=[{"Faction": "Ash", "Sheet": "google"}])
+    game.do("check", "--notify")
+    assert ash.who() == {"ann@example.org"} and "SHEET IS READY" in game.told("Ann")
+
+
+def test_what_is_typed_in_a_sheet_that_is_held_back_is_mailed_to_its_delegates(game, google):
+    google.drive.let_in(game.file("Cedar"), "bo@example.org")
+    game.do("check", "--notify")
+    game.orders("Cedar", give(40, "Birch"))
+    for _ in range(2):
+        game.do("check", "--notify")
+    assert "40 to Birch" in game.told("Cy") and len([m for m in game.mails("notices") if "cy@" in m["To"]]) == 2
+
+
+@pytest.mark.parametrize("whole_folder", [False, True])
+def test_if_drive_refuses_to_say_who_can_open_a_sheet_it_is_held_back_and_the_game_goes_on(game, google, whole_folder):
+    if whole_folder:
+        game.settings(google={"folder": google.drive.folder(shared=False).url})
+    else:
+        google.inject(
+            "permissions.list", Refused(403, "insufficientFilePermissions", "No."), game.file("Ash").book, inf
+        )
+    told = game.run()
+    assert ("the Drive folder: Bourse cannot edit" if whole_folder else "Ash: Bourse may not see") in told
+    assert "Orders week 2" not in game.file("Ash").book.titles() and "ash-week-2" in game.told("Ann", "week-001")
+    game.run()
+
+
+def test_a_row_that_was_given_a_sheet_and_never_joined_is_forgotten(game, google):
+    game.add_blanks(1)
+    game.gm(Factions=[faction("Damsin", Sheet="google")])
+    game.do("run", code=1)
+    game.retype("GM", "Factions", {"Faction": "Damsin"}, Faction="Damson")
+    google.inject("files.list", 503, times=4)
+    game.do("check")
+    game.do("check")
+    assert "Orders week 1" in game.file("Damson").book.titles()
+
+
+def test_a_factions_sheet_is_not_taken_for_the_gms(game):
+    game.settings(google={"gm_sheet": game.file("Ash").book.url})
+    assert "this is Ash's workbook, and not yours" in game.do("check", code=1)
 
 
 def test_a_lost_sheet_is_replaced_only_when_the_gm_says_so(game, google):

@@ -139,7 +139,7 @@ class Api:
             self.get("0" * 44, "spreadsheetId", dict)
 
     def ask_drive(self, request: Callable[[HTTPClient], T]) -> T:
-        """Drive's quota is far beyond what Bourse needs, and all that Bourse asks of it is safe to repeat."""
+        """Drive's quota is far beyond what Bourse needs, and a repeat does no worse than make a spare Sheet."""
         return self._call(lambda: request(self._client), nullcontext)
 
     def _call(
@@ -195,7 +195,7 @@ class Api:
         if status == 403:
             return f"the Sheet is not shared with Bourse. Open it, click Share, and add {self.account} as an Editor."
         if status == 404:
-            return "Google has no Sheet at this address. Open the Sheet, and copy the address from the browser's bar."
+            return "Google has no Sheet at this address. It was deleted, or else the address was copied wrongly."
         if "FAILED_PRECONDITION" in said:
             return (
                 "this is an xlsx file in Drive, not a Google Sheet. Open it, click File > Save as Google Sheets, "

@@ -24,7 +24,7 @@ T = TypeVar("T")
 _NO_ACCOUNT = {"invalidSharingRequest", "cannotInviteNonGoogleUser"}
 _A_FOLDER = "application/vnd.google-apps.folder"
 _OF_THE_FOLDER = "id,mimeType,trashed,driveId,owners(permissionId),capabilities(canAddChildren)"
-_OF_A_SHEET = "id,name,version,modifiedTime,trashed,permissionIds"
+_OF_A_SHEET = "id,name,version,modifiedTime,trashed,parents,permissionIds"
 _OF_A_PERMISSION = "id,type,role,emailAddress,domain,deleted,view,permissionDetails(inherited)"
 
 
@@ -46,7 +46,10 @@ class Drive:
         if found and (found.mime_type != _A_FOLDER or found.trashed):
             raise BookError("it is in the bin, or is not a folder. Open the folder, and copy its address again.")
         if not (found and found.capabilities.can_add_children):
-            raise BookError(f"Bourse cannot edit it. Click its name, then Share, and add {self.account} as an Editor.")
+            raise BookError(
+                f"Bourse cannot edit that folder. Click its name, then Share, and add {self.account} as an Editor. "
+                "If it is shared already, its address may be wrong."
+            )
         return found
 
     def sheets(self) -> dict[str, File]:
@@ -62,6 +65,9 @@ class Drive:
         with suppress(NotFound):
             return self._request("get", f"/{key}", File, {"fields": fields})
         return None
+
+    def has(self, file: File) -> bool:
+        return self._key in file.parents and not file.trashed
 
     def make(self, name: str) -> File:
         """Only on a shared drive. Elsewhere a service account has no room for files of its own."""

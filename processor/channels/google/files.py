@@ -27,6 +27,10 @@ class Permission(_Part, frozen=True):
         return self.role != "owner" and not all(each.inherited for each in self.permission_details or [Grant()])
 
     @property
+    def can_edit(self) -> bool:
+        return self.role in ("writer", "fileOrganizer", "organizer", "owner")
+
+    @property
     def is_inherited(self) -> bool:
         return any(each.inherited for each in self.permission_details)
 
@@ -47,6 +51,7 @@ class File(_Part, frozen=True):
     modified_time: str = ""
     trashed: bool = False
     permission_ids: tuple[str, ...] = ()
+    parents: tuple[str, ...] = ()
     drive_id: str = ""  # of the shared drive that it is on, if any
     owners: tuple[Owner, ...] = ()
     capabilities: Capabilities = Capabilities()

@@ -73,9 +73,10 @@ def _until_done(number: int, check: Callable[[], object]) -> None:
         try:
             check()
         except (BookError, Unclear) as error:
-            missed = f"Step {number} ({_STEPS[number]}) is not done: {error.args[0]}"
+            why = error.args[0].removesuffix(" Run: bourse setup")
+            missed = f"Step {number} ({_STEPS[number]}) is not done: {why}"
             console.say(f"\n{missed}")
-            if not _agrees("Once you have seen to that, shall Bourse look again?"):
+            if not _agrees("When you are ready, shall we try that step again?"):
                 raise _Missed(f"Google: {missed}") from None
         else:
             console.say(f"Step {number} ({_STEPS[number]}) is done.")
