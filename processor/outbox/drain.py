@@ -49,7 +49,9 @@ def drain(
     due = by_faction({key: wanted[key] for key in store.without_envelopes(wanted)})
     jobs = [Job(id, homes.get(id, Home()), due[id], findings.get(id)) for id in sorted({*due, *homes})]
     _follow_sharing(store, week, teams, jobs, delivery)
+    written_to = store.homes()
     for job in jobs:
+        job.home.is_theirs = week.homes[job.id] in written_to.get(job.id, ())
         urgent = (key for key in job.due if key.reader and key.kind not in _NOT_NOTICES)
         job.notify = {key.reader for key in urgent if notify and not (job.id and can_wait(week, teams[job.id], key))}
         if job.id:
@@ -57,8 +59,8 @@ def drain(
             job.attach = {key.reader for key, content in notices if brings_a_workbook(teams[job.id], key, content)}
     if jobs := [job for job in jobs if job.has_work]:
         _do(store, week, teams, jobs, delivery)
-    if any(job.id and not job.home.is_theirs and job.writes_home and not job.access.is_held for job in jobs):
-        _follow_sharing(store, week, teams, [], delivery)  # a faction has moved, and so its old Sheet can be closed
+    if any(homes[-1] != written_to.get(id, homes)[-1] for id, homes in store.homes().items()):
+        _follow_sharing(store, week, teams, [], delivery)  # a faction has moved, so its old Sheet can be closed
 
 
 def _follow_sharing(store: Store, week: OpenWeek, teams: Teams, jobs: list[Job], delivery: Delivery) -> None:
@@ -98,11 +100,10 @@ def last_views(store: Store, week: OpenWeek) -> WeekViews | None:
 
 def _worker_for(store: Store, week: OpenWeek, teams: Teams, jobs: list[Job]) -> Worker:
     """Inside a transaction, since it keeps what each workbook and mail is to show. A worker has no database."""
-    worker, written_to = Worker(week, teams, last_views(store, week)), store.homes()
+    worker = Worker(week, teams, last_views(store, week))
     for job in jobs:
         if job.id:
             team = teams[job.id]
-            job.home.is_theirs = week.homes[job.id] in written_to.get(job.id, ())
             job.home_token = store.token_for(to_issue(week, team, None))
             job.tokens = {each.id: store.token_for(to_issue(week, team, each.id)) for each in team.present}
             job.agendas = agendas(store, week, team, job.found) if job.has_mail else {}

@@ -77,6 +77,7 @@ class _Sharing:
         self._look_at(list({sheet.key for sheet, _ in [*joining, *leaving]}))
         for sheet in list(self.sheets.values()):
             self._name(sheet)
+        self.sheets = {key: replace(sheet, is_unseen=key in self._unseen) for key, sheet in self.sheets.items()}
         self.store.keep_folder_sheets(self.sheets)
 
     @cached_property
@@ -101,7 +102,7 @@ class _Sharing:
         listed = self.week.in_drive.get(sheet.key)
         if not self.week.unattended or (listed and sorted(listed.permission_ids) != sheet.as_listed):
             return True
-        is_held = self._is_in_use(sheet) and self.holders.is_held(sheet)
+        is_held = self._is_in_use(sheet) and (sheet.is_unseen or self.holders.is_held(sheet))
         return is_held or any(self.holders.to_remove(sheet)) or any(self.holders.to_share_with(sheet))
 
     def _look_at(self, keys: list[str]) -> list[FolderSheet]:

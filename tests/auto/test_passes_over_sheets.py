@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 import pytest
 
 from processor import clock
+from tests.support.drive_model import Refused
 from tests.support.folder_game import FolderGame
 from tests.support.game import buy, give, person
 from tests.support.sheets_game import NAMES, put
@@ -132,3 +133,11 @@ def test_with_drive_down_a_pass_reads_every_sheet_and_takes_the_orders(table, go
     google.faults.clear()
     table.passes(1)
     assert table.results("Ash") == ["Ready"]
+
+
+def test_a_pass_does_not_call_a_sheet_safe_that_drive_would_not_show_to_a_check(table, google):
+    refusal = Refused(403, "insufficientFilePermissions", "No.")
+    google.inject("permissions.list", refusal, table.game.file("Ash").book, times=99)
+    table.game.do("check", "--notify")
+    table.settle()
+    assert table.game.told("Ann").count("NOT BE PRIVATE") == 1 and "SHEET IS READY" not in table.game.told("Ann")
