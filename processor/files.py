@@ -1,7 +1,8 @@
 """Reading and writing files. Each that is written is whole or not there, even after a power cut."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -36,23 +37,37 @@ def save(path: Path, content: bytes | str) -> None:
 
 
 def save_all(contents: Mapping[Path, bytes | str]) -> None:
-    folders = list(dict.fromkeys(path.parent for path in contents))
-    for folder in folders:
-        make_folder(folder)
-    for path, content in contents.items():
-        _replace(path, content.encode() if isinstance(content, str) else content)
-    for folder in folders:
+    _replace_all(contents, sync=True)
+    sync_folders_of(contents)
+
+
+def save_unsynced(contents: Mapping[Path, bytes | str]) -> list[Path]:
+    """For new files. A power cut may spoil them until `sync` and `sync_folders_of`, which another process may do."""
+    _replace_all(contents, sync=False)
+    return list(contents)
+
+
+def sync(paths: Iterable[Path]) -> None:
+    for path in paths:
+        _write(path, "r+b", b"", sync=True)
+
+
+def sync_folders_of(paths: Iterable[Path]) -> None:
+    for folder in dict.fromkeys(path.parent for path in paths):
         _sync(folder)
 
 
-def _replace(path: Path, content: bytes) -> None:
-    draft = path.with_name(f".{path.name}.part")
-    try:
-        _write(draft, "wb", content)
-        patiently(lambda: draft.replace(path))
-    except OSError:
-        draft.unlink(missing_ok=True)
-        raise
+def _replace_all(contents: Mapping[Path, bytes | str], sync: bool) -> None:
+    for folder in dict.fromkeys(path.parent for path in contents):
+        make_folder(folder)
+    for path, content in contents.items():
+        draft = path.with_name(f".{path.name}.part")
+        try:
+            _write(draft, "wb", content.encode() if isinstance(content, str) else content, sync)
+            patiently(partial(draft.replace, path))
+        except OSError:
+            draft.unlink(missing_ok=True)
+            raise
 
 
 def save_renewable(path: Path, content: bytes | str) -> None:
@@ -64,7 +79,7 @@ def save_renewable(path: Path, content: bytes | str) -> None:
 def append(path: Path, content: bytes) -> None:
     make_folder(path.parent)
     new = not path.exists()
-    _write(path, "ab", content)
+    _write(path, "ab", content, sync=True)
     if new:
         _sync(path.parent)
 
@@ -83,11 +98,12 @@ def make_folder(path: Path) -> None:
         _sync(path.parent)
 
 
-def _write(path: Path, mode: str, content: bytes) -> None:
+def _write(path: Path, mode: str, content: bytes, sync: bool) -> None:
     with patiently(lambda: path.open(mode)) as file:
         file.write(content)
-        file.flush()
-        os.fsync(file.fileno())
+        if sync:
+            file.flush()
+            os.fsync(file.fileno())
 
 
 def _sync(folder: Path) -> None:

@@ -89,9 +89,12 @@ def archive(store: Store, week: OpenWeek, intake: Intake, is_a_run: bool = False
     wanted = {each.place for each in intake.loose if each.label not in done}
     to_clear = {each.place: each for each in intake.loose if each.place not in wanted}
     archived = {each.fingerprint for each in intake.sources.values() if each.contents and each.contents.file}
+    kept = []
     for file in to_clear.values():
         if file.file_fingerprint and file.file_fingerprint not in archived:
-            files.save(folder.path(archived_at(week, file)), read_loose(folder.path(file.place)))
+            kept += files.save_unsynced({folder.path(archived_at(week, file)): read_loose(folder.path(file.place))})
+    files.sync(kept)
+    files.sync_folders_of(kept)
     store.remember_as(_TO_CLEAR, {place: file.file_fingerprint for place, file in to_clear.items()})
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from contextlib import closing
 
+from processor import files
 from processor.campaign.open_week import OpenWeek
 from processor.campaign.records import Key, Kind, Shown
 from processor.campaign.scenes import ids_that_count
@@ -130,9 +131,14 @@ def _do(store: Store, week: OpenWeek, teams: Teams, jobs: list[Job], delivery: D
         on_cores_or_threads("Writing", worker, jobs, lambda job: week.homes[job.id].startswith(GOOGLE))
     ) as done:
         for outcome in done:
+            with noting_faults(outcome):
+                envelopes, outcome.envelopes = outcome.envelopes, []
+                files.sync(outcome.unsynced)
+                outcome.envelopes = envelopes
             outcomes.append(outcome)
             if outcome.to_publish:  # the GM's comes first, so this is done while the factions' are
                 _publish(store, week, worker, outcome)
+    files.sync_folders_of(path for outcome in outcomes for path in outcome.unsynced)
     if worker.newsletter:
         delivery.headline = worker.newsletter.paper.headline
     with store.transaction():

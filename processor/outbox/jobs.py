@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
@@ -100,6 +101,7 @@ class Outcome(Struct):
     problems: list[Problem] = []
     warnings: list[Problem] = []
     envelopes: list[Envelope] = []
+    unsynced: list[Path] = []  # left for the main process, so that no worker stands waiting for the disk
     to_publish: list[Envelope] = []  # these count only once the site is written too
     up_to_date: bool = False  # its home workbook is now as it should be
     written: bool = False  # and it was not before
@@ -176,7 +178,8 @@ class Worker:
 
             report = FactionReport(self.views.faction(id), Printer(week.wording))
             if job.files(Kind.REPORT):
-                report.save(week.folder.reports(week.number - 1), week.roster.members[id].slug)
+                folder, slug = week.folder.reports(week.number - 1), week.roster.members[id].slug
+                outcome.unsynced += files.save_unsynced(report.files(folder, slug))
         try:
             if job.writes_home and _may_write(job):
                 home = self._write_home(job, outcome)
@@ -200,7 +203,8 @@ class Worker:
             workbooks = self._delegates_workbooks(job, by_mail, home) if job.sends_workbooks and not week.over else {}
             mails = FactionMails(week, self.teams[id], job, workbooks, link)
             mails.write_all(self.news, report, may_welcome=outcome.up_to_date or job.access.is_held)
-            outcome.envelopes += mails.save()
+            outcome.unsynced += files.save_unsynced(mails.files)
+            outcome.envelopes += mails.envelopes
         # Last, so that the run is unfinished until its mail is written too.
         outcome.envelopes += self._written(job.files(Kind.REPORT))
 

@@ -37,10 +37,14 @@ def clear_old_mail(folder: Folder, store: Store) -> None:
     for file in [*folder.outbox.glob("week-*/*.eml"), *folder.outbox.glob("notices/week-*/*.eml")]:
         if (week := _WEEK_OF_MAIL.search(file.as_posix())) and int(week[1]) <= last - WEEKS_KEPT:
             paths.add(folder.relative(file))
-    for path in paths - {each.path for each in envelopes if each.is_unsent or not each.key.week}:
-        with suppress(OSError):  # the file is open, or something else is in its folder
-            folder.path(path).unlink(missing_ok=True)
-            folder.path(path).parent.rmdir()
+    to_keep = {each.path for each in envelopes if each.is_unsent or not each.key.week}
+    to_delete = [folder.path(path) for path in paths - to_keep]
+    for file in to_delete:
+        with suppress(OSError):  # it is open
+            file.unlink(missing_ok=True)
+    for parent in {file.parent for file in to_delete}:
+        with suppress(OSError):  # something else is in it
+            parent.rmdir()
     store.forget(each for each in old if each.key.week <= last - WEEKS_KEPT)
 
 

@@ -12,7 +12,7 @@ from markupsafe import Markup
 from msgspec import Struct, json
 from msgspec.structs import asdict
 
-from processor.files import save, save_all
+from processor.files import save
 from processor.reports import charts
 from processor.reports.memory import Memory
 from processor.reports.newsletter import Paper, abridge, edit_paper
@@ -115,8 +115,8 @@ class FactionReport:
         rolls |= {"world_dice_key": view.world_dice.key, "world_next_seal": view.world_dice.next_seal}
         self.json = _json(about | asdict(view.position) | asdict(view.account) | rolls | {"rolls": dice.rolls})
 
-    def save(self, folder: Path, slug: str) -> None:
-        save_all({folder / "factions" / f"{slug}.html": self.page, folder / "factions" / f"{slug}.json": self.json})
+    def files(self, folder: Path, slug: str) -> dict[Path, bytes | str]:
+        return {folder / "factions" / f"{slug}.html": self.page, folder / "factions" / f"{slug}.json": self.json}
 
 
 def save_gm_report(view: GMView, paper: Paper, printer: Printer, folder: Path | None) -> None:

@@ -91,7 +91,8 @@ class Resolution:
         newsletter.save(folder)
         save_gm_report(view, newsletter.paper, printer, folder)
         for id in self.record.submissions:
-            FactionReport(views.faction(id), printer).save(folder, self.record.roster.members[id].slug)
+            report = FactionReport(views.faction(id), printer)
+            files.save_unsynced(report.files(folder, self.record.roster.members[id].slug))
         return view, newsletter
 
     def commit(self, store: Store) -> None:

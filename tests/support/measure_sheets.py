@@ -1,11 +1,10 @@
-"""Times `bourse run` on the stand-in Sheets server, with latency and with its quotas in real time.
+"""Times commands on a Drive folder of Sheets on the stand-in, with latency and with its quotas in real time.
 
 python -m tests.support.measure_sheets 12 --repeat 5
 python -m tests.support.measure_sheets 100 --weeks 1
 """
 
 import argparse
-import os
 import subprocess
 import sys
 import tempfile
@@ -14,8 +13,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.game import Game, buy, faction, give, person
-from tests.support.sheets_game import GM, SheetGame
+from tests.support.folder_game import FolderGame
+from tests.support.game import buy, give
+from tests.support.sheets_game import NAMES
 from tests.support.sheets_server import SheetsServer
 
 # A fresh process, so that starting up and signing in are counted.
@@ -29,18 +29,11 @@ main()
 """
 
 
-def campaign(server, folder, size):
-    names = [f"Guild {number}" for number in range(1, size + 1)]
-    books = {name: server.blank() for name in (GM, *names)}
-    game = Game.new(
-        folder / "game",
-        [faction(name, 100, Sheet=books[name].url) for name in names],
-        people=[person(name.replace(" ", ""), name) for name in names],
-        start=False,
-        google={"key_file": str(server.write_key(folder / "key.json")), "gm_sheet": books[GM].url},
-    )
-    game.do("start")
-    return SheetGame(game.root, books), names
+def campaign(server, root, size):
+    names = [*NAMES, *(f"Guild{number}" for number in range(len(NAMES), size))]
+    game = FolderGame.made(server, root / "game", names, start=False)
+    game.settings(google={"gm_sheet": server.drive.sheet(game.folder).book.url})
+    return game, names
 
 
 def write_orders(game, names):
@@ -49,18 +42,19 @@ def write_orders(game, names):
         game.orders(name, *lines, give(1, neighbour), {"Order": "Article", "Note": "All is well."})
 
 
-def timed_week(server, game):
+def timed(server, game, latency, *command):
+    clock, server.clock, server.latency = server.clock, time, latency
     server.calls.clear()
-    server.used = {"read": [], "write": []}  # a week has gone by
-    command = [sys.executable, "-c", _BOURSE, server.url, "run", str(game.root)]
+    server.used = {"read": [], "write": []}  # time has gone by
     began = time.monotonic()
-    subprocess.run(command, check=True, stdout=subprocess.DEVNULL, stdin=subprocess.DEVNULL)
-    seconds, most = time.monotonic() - began, max(server.count(book=book) for book in game.online.values())
-    load = f", load {os.getloadavg()[0]:.1f} on {os.cpu_count()} cores" if hasattr(os, "getloadavg") else ""
-    return (
-        f"week {game.week - 1}: {seconds:.1f} s, {server.count('read')} reads, {server.count('write')} writes, "
-        f"at most {most} a workbook, {server.count(status=429)} refused with 429{load}"
-    )
+    bourse = [sys.executable, "-c", _BOURSE, server.url, *command, str(game.root)]
+    subprocess.run(bourse, check=True, stdout=subprocess.DEVNULL, stdin=subprocess.DEVNULL)
+    seconds, reads, writes = time.monotonic() - began, server.count("read"), server.count("write")
+    server.clock, server.latency, server.used = clock, 0, {"read": [], "write": []}
+    for file in server.drive.files.values():  # their dates are by the other clock
+        file.versions[:] = [(min(at, clock.monotonic()), *rest) for at, *rest in file.versions]
+    others = f"{server.count() - reads - writes} of Drive, {server.count(status=429)} refused for quota"
+    print(f"{' '.join(command)}: {seconds:.1f} s, {reads} reads, {writes} writes, {others}", flush=True)
 
 
 def main():
@@ -72,14 +66,18 @@ def main():
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder, SheetsServer() as server, pytest.MonkeyPatch.context() as patch:
         server.install(patch)
+        server.key_file = server.write_key(Path(folder) / "key.json")
+        patch.setenv("XDG_CONFIG_HOME", folder)  # where passes keep their notes
         game, names = campaign(server, Path(folder), options.factions)
+        timed(server, game, options.latency, "start")
         for _ in range(options.weeks):
             write_orders(game, names)
             game.run()
-        server.clock, server.latency = time, options.latency
         for _ in range(options.repeat):
             write_orders(game, names)
-            print(f"{options.factions} factions, {timed_week(server, game)}", flush=True)
+            timed(server, game, options.latency, "run")
+        game.do("auto", "--once")
+        timed(server, game, options.latency, "auto", "--once")
 
 
 if __name__ == "__main__":

@@ -45,8 +45,8 @@ class Package:
             raise BookError(f"it is an OpenDocument (.ods) file. {SAVE_AS_XLSX}")
         if TAB_LIST not in self.names:
             raise BookError(f"it is not an xlsx workbook. {SAVE_AS_XLSX}")
-        self._is_strict = bool(_STRICT.search(self.read(TAB_LIST)))
-        self.workbook = parse(self.read(TAB_LIST))
+        self._is_strict = bool(_STRICT.search(tab_list := self.read(TAB_LIST)))
+        self.workbook = parse(self.read(TAB_LIST) if self._is_strict else tab_list)
         parts = {link.get("Id"): part_at(TAB_LIST, link) for link in self.links(TAB_LIST)}
         self.tabs = {tab.get("name", ""): parts[tab.get(LINK_ID)] for tab in self.workbook.iterfind("{*}sheets/*")}
         if len(self.tabs) > MOST_TABS:

@@ -10,10 +10,10 @@ from processor.forms.grid.stamp import Stamp, read_stamp, stamp_tab, title_of
 from processor.rules.names import fold
 
 
-def page_name(contents: Contents, borrowed: Mapping[str, Tab], name: str) -> str:
+def page_name(contents: Contents, before: Stamp, borrowed: Mapping[str, Tab], name: str) -> str:
     """A page gives way to a tab of someone's own that has its name."""
     held = contents.tab(name)
-    theirs = fold(name) in borrowed or (held and (held.rows or held.unread) and not read_stamp(contents).owns(held))
+    theirs = fold(name) in borrowed or (held and (held.rows or held.unread) and not before.owns(held))
     return f"Bourse_{name}" if theirs and not name.startswith("Bourse_") else name
 
 
@@ -25,7 +25,7 @@ def bind(contents: Contents, tabs: list[TabPlan], borrowed: Mapping[str, Tab], s
     before = read_stamp(contents)
     for tab in tabs:
         if tab.output:
-            tab.name = page_name(contents, borrowed, tab.name)
+            tab.name = page_name(contents, before, borrowed, tab.name)
             tab.hidden = tab.hidden if tab.hidden or tab.name in before.hidden else None
     hidden = [tab.name for tab in tabs if tab.output and tab.hidden]
     titles = {tab.name: title_of(tab.cells.get((0, 0), (None, ""))[0]) for tab in tabs if tab.output}

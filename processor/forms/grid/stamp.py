@@ -26,9 +26,10 @@ class Stamp(Struct):
 
     def owns(self, tab: Tab) -> bool:
         """Someone may have deleted a page, and given its name to a tab of their own."""
-        title = dict(zip(map(fold, self.pages), self.titles, strict=False)).get(fold(tab.name))
-        is_retitled = title and tab.rows and title != title_of(tab.get(0, 0))
-        return fold(tab.name) in map(fold, [*self.pages, NAME]) and not is_retitled
+        if fold(tab.name) not in map(fold, [*self.pages, NAME]):
+            return False
+        title = tab.rows and dict(zip(map(fold, self.pages), self.titles, strict=False)).get(fold(tab.name))
+        return not title or title == title_of(tab.get(0, 0))
 
 
 def title_of(cell: Cell | None) -> str:

@@ -103,7 +103,7 @@ class FactionWorkbook:
 
     def full_plan(self) -> Plan:
         week, rules, borrowed = self.week, self.week.rules, borrow(self.contents, list(self.held.copies.values()))
-        lists, ranges = pages.lists_tab(page_name(self.contents, borrowed, "Lists"), self._lists())
+        lists, ranges = pages.lists_tab(page_name(self.contents, self.before, borrowed, "Lists"), self._lists())
         position = week.outlook.position(self.id)
         unhide = rules.commerce and not self.before.has_page("Ledger")
         if week.over:

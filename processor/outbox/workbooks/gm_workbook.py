@@ -150,7 +150,7 @@ def _plan(
 ) -> Plan:
     items = [*cast.catalogue.rolled, *(champion.name for champion in cast.champions)] if rules.commerce else []
     lists, ranges = pages.lists_tab(
-        page_name(contents, borrowed, "Lists"),
+        page_name(contents, read_stamp(contents), borrowed, "Lists"),
         fixed_lists()
         | {
             "Entries": [name for name, form in ENTRIES.items() if form.is_on(rules)],
