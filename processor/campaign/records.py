@@ -102,7 +102,7 @@ class FolderSheet(Struct, frozen=True, omit_defaults=True):
     permissions: list[Permission] = []  # when Bourse last looked
     as_listed: list[str] = []  # their ids then, in the folder's listing
     the_gms: list[str] = []  # the ids of those that are the GM's, or Bourse's own
-    is_unseen: bool = False  # Drive would not list them, the last time that it was asked
+    is_unlistable: bool = False  # Drive would not list them, the last time that it was asked
 
 
 class Kind(StrEnum):

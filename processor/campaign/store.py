@@ -228,6 +228,9 @@ class Store(Database):
             self.write("DELETE FROM homes WHERE faction = ? AND home != ?", id, home)
         self.write("REPLACE INTO homes VALUES (?, ?)", id, home)
 
+    def forget_home(self, id: str, home: str) -> None:
+        self.write("DELETE FROM homes WHERE faction = ? AND home = ?", id, home)
+
     def folder_sheets(self, among: Container[str] | None = None) -> dict[str, FolderSheet]:
         """By key. Of a faction's several, the one that it now has is last.
 

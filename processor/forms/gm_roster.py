@@ -65,7 +65,7 @@ class RosterReader:
         self.members = dict(known)
         self.problems: list[Problem] = []
         self._homes: dict[str, str] = {}
-        self._homes_so_far, self._in_the_folder = homes_so_far, list[str]()
+        self._homes_so_far, self._asking_for_sheets = homes_so_far, list[str]()
         self._home_owners = {self._place_of(gm_home): "the GM's workbook"}
         self._not_for_homes = tuple(self._place_of(folder) + os.sep for folder in _BOURSES_FOLDERS)
         self._by_name = {fold(name): member.id for member in known.values() for name in member.names}
@@ -76,7 +76,7 @@ class RosterReader:
         factions = faction_names((charter.name for charter in charters), self.members.values())
         champions, merchants = _champions(tabs["Champions"], factions), self._merchants(tabs["Merchants"], factions)
         cast = Cast(charters, champions, merchants, catalogue)
-        return Roster(cast, self.members, _people(tabs["People"], factions), self._homes, self._in_the_folder)
+        return Roster(cast, self.members, _people(tabs["People"], factions), self._homes, self._asking_for_sheets)
 
     def _factions(self, rows: list[Row], catalogue: Catalogue) -> list[Charter]:
         if len(rows) > MOST_FACTIONS:
@@ -154,7 +154,7 @@ class RosterReader:
             row.complain("Sheet", "Bourse has no Drive folder to take a Sheet from yet. Run: bourse setup")
         else:
             home = self._homes_so_far.get(member.id, home)
-            self._in_the_folder.append(member.id)
+            self._asking_for_sheets.append(member.id)
         place, its_own = self._place_of(home), f"{member.names[-1]}'s workbook"
         owner = self._home_owners.setdefault(place, its_own)
         if owner != its_own:

@@ -29,7 +29,7 @@ class Roster(Struct, frozen=True):
     members: dict[str, Member]
     people: list[Person]
     homes: dict[str, str]  # where each faction's workbook is kept
-    in_the_folder: list[str] = []  # the factions whose Sheet cell says google
+    asking_for_sheets: list[str] = []  # the factions whose Sheet cell says google
 
     @property
     def active(self) -> list[Charter]:

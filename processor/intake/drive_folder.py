@@ -17,7 +17,7 @@ class DriveFolder:
 
     def __init__(self, store: Store, week: OpenWeek) -> None:
         self.store, self.week, self.drive = store, week, drive_of(week.folder, week.settings)
-        self.listed = self.drive.sheets()
+        self.listed, self._written_to = self.drive.sheets(), store.homes()
         if not self.listed:
             self.drive.folder()  # which says why, if it is not merely empty
         self.sheets = store.folder_sheets(among=week.homes)
@@ -41,13 +41,21 @@ class DriveFolder:
         """A Sheet that is named by its address is looked after like the rest, if it is in the folder."""
         latest = {sheet.faction: key for key, sheet in self.sheets.items()}
         for id, key in self._keys.items():
-            if key in self.listed and latest.get(id) != key and self._may_be_theirs(id, key):
-                self.sheets[key] = self.sheets.pop(key, FolderSheet(key, id))
+            if latest.get(id) != key and self._is_in_the_folder(id, key) and self._may_be_theirs(id, key):
+                self.sheets[key] = self.sheets.pop(key, FolderSheet(key, id))  # which puts it last
+
+    def _is_in_the_folder(self, id: str, key: str) -> bool:
+        """The listing may lack a new Sheet, so Drive is asked about one that is yet to be written."""
+        is_new = id and self.week.directory.charters[id].active and GOOGLE + key not in self._written_to.get(id, ())
+        if is_new and key not in self.listed and (file := self.drive.file(key)) and self.drive.has(file):
+            self.listed[key] = file
+        return key in self.listed
 
     def _may_be_theirs(self, id: str, key: str) -> bool:
         if key in self.sheets:
             return self.sheets[key].faction == id
-        contents = self._read(key)
+        if not (contents := self._read(key)):
+            return False
         issued = self.store.shown(read_stamp(contents).token)
         return issued.faction == id if issued else contents.blank or not id
 
@@ -55,7 +63,7 @@ class DriveFolder:
     def waiting(self) -> list[str]:
         """The factions that have asked for a Sheet, and have none."""
         provided, roster = {sheet.faction for sheet in self.sheets.values()}, self.week.roster
-        return [each.id for each in roster.active if each.id in roster.in_the_folder and each.id not in provided]
+        return [each.id for each in roster.active if each.id in roster.asking_for_sheets and each.id not in provided]
 
     def give_out(self, may_make: bool) -> Problem | None:
         """Returns how many more to make, if there are too few."""
@@ -74,13 +82,14 @@ class DriveFolder:
         return None
 
     def _is_blank(self, key: str) -> bool:
+        contents = self._read(key)
+        return bool(contents and contents.blank and not any(tab.comments for tab in contents.tabs))
+
+    def _read(self, key: str) -> Contents | None:
+        """None if there is something wrong with that one Sheet."""
         try:
-            contents = self._read(key)
+            return workbook_at(self.week.folder, self.week.settings, GOOGLE + key, "nobody").read()
         except BookError as error:
             if error.kind == OUTAGE:
                 raise
-            return False
-        return contents.blank and not any(tab.comments for tab in contents.tabs)
-
-    def _read(self, key: str) -> Contents:
-        return workbook_at(self.week.folder, self.week.settings, GOOGLE + key, "nobody").read() or Contents()
+            return None

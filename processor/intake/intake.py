@@ -63,9 +63,7 @@ def take_everything_in(
             from processor.intake.mails import take_mails
 
             take_mails(reading, intake, mails)
-    # A faction that has moved to a blank Sheet has lost nothing, though the Sheet may be held back.
-    moved = [id for id, home in intake.homes.items() if home.place not in kept_at.get(id, ())]
-    accounted_for = {*unchanged, *claims, *intake.typing, *moved}
+    accounted_for = {*unchanged, *claims, *intake.typing}
     for id in (charter.id for charter in week.roster.active):
         troubles = intake.troubles[id]
         if reissue:

@@ -7,6 +7,7 @@ from processor.campaign.open_week import OpenWeek
 from processor.campaign.records import Delegate, Envelope, FolderSheet, Key, Kind
 from processor.campaign.team import Teams
 from processor.channels.google.files import Permission
+from processor.forms.homes import GOOGLE
 from processor.outbox.wanted import Wanted
 from processor.problems import OUTAGE, Problem
 
@@ -23,7 +24,7 @@ class Access(NamedTuple):
 
 class Outsider(NamedTuple):
     permission: Permission
-    kind: Literal["crowd", "leaver", "rival", "guest"]
+    kind: Literal["crowd", "leaver", "rival", "guest"]  # a leaver has left the faction, or it has left the Sheet
     delegate: Delegate | None = None
 
     @property
@@ -52,7 +53,10 @@ class Keyholders:
         for share, envelope in shares.items():
             if envelope.address:
                 delegate = teams[share.faction].delegates[share.reader]
-                (self._present if share in wanted else self._former).setdefault(envelope.address, []).append(delegate)
+                if not delegate.left and share.subject.endswith(f" {delegate.email.casefold()}"):
+                    self._present.setdefault(envelope.address, []).append(delegate)
+                if share not in wanted:
+                    self._former.setdefault(envelope.address, []).append(delegate)
 
     def outsiders(self, sheet: FolderSheet) -> Iterator[Outsider]:
         for permission in sheet.permissions:
@@ -75,6 +79,11 @@ class Keyholders:
     def is_held(self, sheet: FolderSheet) -> bool:
         return any(each.holds_it_back for each in self.outsiders(sheet))
 
+    def is_open_to_others(self, sheet: FolderSheet) -> bool:
+        """To anyone but its faction's present delegates and their guests, even if it is no longer in use."""
+        own = self._teams[sheet.faction].present if sheet.faction else []
+        return any(each.holds_it_back and each.delegate not in own for each in self.outsiders(sheet))
+
     def to_remove(self, sheet: FolderSheet) -> list[Outsider]:
         return [each for each in self.outsiders(sheet) if each.kind == "leaver" and each.permission.is_direct]
 
@@ -94,24 +103,25 @@ class Keyholders:
             if is_due:
                 yield delegate
 
-    def access(self, sheet: FolderSheet, unseen: Problem | None) -> Access:
-        """`unseen` is why Drive would not say who can open it. Only an outage is worth waiting for."""
-        week, wait = self._week, unseen if unseen and unseen.kind == OUTAGE else None
+    def access(self, sheet: FolderSheet, unlistable: Problem | None) -> Access:
+        """`unlistable` is why Drive would not say who can open it. Only an outage is worth waiting for."""
+        week, wait = self._week, unlistable if unlistable and unlistable.kind == OUTAGE else None
         if any(faction == sheet.faction for faction, _ in week.in_doubt):
             wait = week.wording.problem("people_in_doubt")
-        is_held = not wait and (bool(unseen) or self.is_held(sheet))
+        is_held = not wait and (bool(unlistable) or self.is_held(sheet))
         shut_out = (each.id for each in self._delegates(sheet) if is_held or not self._permissions_of(sheet, each))
         return Access(is_held, wait, frozenset(shut_out))
 
     def notices(self, sheet: FolderSheet, is_held: bool) -> Wanted:
         """Whether each delegate can use the Sheet."""
         team, wanted = self._teams[sheet.faction], Wanted()
+        is_home, is_in_use = self._week.homes[team.id] == GOOGLE + sheet.key, sheet.key in self._in_use
         for delegate in (each for each in team.present if each.email):
-            share, is_in_use = share_key(sheet, delegate), sheet.key in self._in_use
+            share = share_key(sheet, delegate)
             states = {
-                "shared": is_in_use and not is_held and self._permissions_of(sheet, delegate),
-                "held": is_in_use and is_held,
-                "no account": is_in_use and self._has_no_account(sheet, delegate),
+                "shared": is_home and not is_held and self._permissions_of(sheet, delegate),
+                "held": is_home and is_held,
+                "no account": is_home and self._has_no_account(sheet, delegate),
                 "closed": not is_in_use and share in self._shares and self._shares[share].address,
             }
             for state in (state for state, holds in states.items() if holds):

@@ -52,7 +52,7 @@ def drain(
     _follow_sharing(store, week, teams, jobs, delivery)
     written_to = store.homes()
     for job in jobs:
-        job.home.is_theirs = week.homes[job.id] in written_to.get(job.id, ())
+        job.home.was_written = week.homes[job.id] in written_to.get(job.id, ())
         urgent = (key for key in job.due if key.reader and key.kind not in _NOT_NOTICES)
         job.notify = {key.reader for key in urgent if notify and not (job.id and can_wait(week, teams[job.id], key))}
         if job.id:
@@ -132,7 +132,7 @@ def _do(store: Store, week: OpenWeek, teams: Teams, jobs: list[Job], delivery: D
     ) as done:
         for outcome in done:
             with noting_faults(outcome):
-                envelopes, outcome.envelopes = outcome.envelopes, []
+                envelopes, outcome.envelopes = outcome.envelopes, []  # none counts unless its file is on the disk
                 files.sync(outcome.unsynced)
                 outcome.envelopes = envelopes
             outcomes.append(outcome)

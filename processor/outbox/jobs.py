@@ -46,7 +46,7 @@ class Home:
     as_read: Contents | None = None
     issued: Shown | None = None  # what its token stood for, as it was read
     taken_in: str = ""  # its fingerprint, as it was last taken in
-    is_theirs: bool = False  # Bourse has written this faction's workbook there
+    was_written: bool = False  # Bourse has written this faction's workbook there
     is_outdated: bool = False
     is_left_alone: bool = False  # it cannot be read, or someone is typing in it
 
@@ -197,7 +197,7 @@ class Worker:
         if job.has_mail:
             from processor.outbox.faction_mails import FactionMails
 
-            link = book.link if job.home.is_theirs or outcome.up_to_date else ""  # a slip could name a rival's Sheet
+            link = book.link if job.home.was_written or outcome.up_to_date else ""  # a slip could name a rival's Sheet
             delegates = week.with_addresses(self.teams[id])
             by_mail = [each for each in delegates if not link or each.id in job.access.shut_out]
             workbooks = self._delegates_workbooks(job, by_mail, home) if job.sends_workbooks and not week.over else {}

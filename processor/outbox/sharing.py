@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from processor.campaign.open_week import DRIVE_FOLDER, OpenWeek, drive_of
 from processor.campaign.records import Delegate, Envelope, FolderSheet, Kind
 from processor.campaign.store import Store
-from processor.campaign.team import Teams
+from processor.campaign.team import Team, Teams
 from processor.channels.google.drive import Drive
 from processor.forms.grid.book import BookError
 from processor.forms.homes import GOOGLE
@@ -24,16 +24,30 @@ def follow_sharing(store: Store, week: OpenWeek, teams: Teams, jobs: Mapping[str
     sharing = _Sharing(store, week, teams)
     to_write = {week.homes[id].removeprefix(GOOGLE) for id, job in jobs.items() if job.writes_home}
     sharing.follow(to_write)
-    latest = {sheet.faction: sheet for sheet in sharing.sheets.values()}
-    for id, job in jobs.items():
-        job.access = sharing.access(id)
-        if job.found and id in latest and not job.access.wait:
-            due = sharing.holders.notices(latest[id], job.access.is_held)
-            told = [each for each in teams[id].told.values() if each.key.kind is Kind.SHEET and not each.is_unsent]
-            store.forget(each for each in told if each.key not in due)  # so that it is news if it comes back
-            due |= sharing.holders.receipts(latest[id]) if job.access.is_held else {}
-            job.due |= {key: due[key] for key in store.without_envelopes(due)}
+    for job in jobs.values():
+        job.access = sharing.access(job.id)
+        if job.found and not job.access.wait:
+            _add_notices(store, teams[job.id], job, sharing)
+        if job.access.is_held and job.writes_home:
+            _forget_files_that_were_taken_in(store, week, job.id)
     return [*sharing.warnings, *sharing.for_the_gm(to_write)]
+
+
+def _add_notices(store: Store, team: Team, job: Job, sharing: "_Sharing") -> None:
+    if not (sheet := sharing.latest.get(job.id)):
+        return
+    due = sharing.holders.notices(sheet, job.access.is_held)
+    told = [each for each in team.told.values() if each.key.kind is Kind.SHEET and not each.is_unsent]
+    store.forget(each for each in told if each.key not in due)  # so that it is news if it comes back
+    due |= sharing.holders.receipts(sheet) if job.access.is_held else {}
+    job.due |= {key: due[key] for key in store.without_envelopes(due)}
+
+
+def _forget_files_that_were_taken_in(store: Store, week: OpenWeek, id: str) -> None:
+    """Moving archives a faction's old file. While its new Sheet is held back, that must not pass for a lost home."""
+    for home in store.homes().get(id, ()):
+        if not (home.startswith(GOOGLE) or week.folder.path(home).exists()):
+            store.forget_home(id, home)
 
 
 class _Sharing:
@@ -42,23 +56,28 @@ class _Sharing:
         self._written_to = store.homes()
         self.holders = self._as_recorded()
         self.warnings: list[Problem] = []
-        self._unseen: dict[str, Problem] = {}  # why these Sheets' permissions could not be listed
+        self._unlistable: dict[str, Problem] = {}  # why these Sheets' permissions could not be listed
+
+    @cached_property
+    def latest(self) -> dict[str, FolderSheet]:
+        """By faction, once `follow` has looked."""
+        return {sheet.faction: sheet for sheet in self.sheets.values()}
 
     def access(self, id: str) -> Access:
         week, home = self.week, self.week.homes[id]
         if sheet := self.sheets.get(home.removeprefix(GOOGLE)):
             if sheet.faction != id:
                 return Access(wait=week.wording.problem("anothers_sheet", week.sheet_label(sheet.faction)))
-            return self.holders.access(sheet, self._unseen.get(sheet.key))
+            return self.holders.access(sheet, self._unlistable.get(sheet.key))
         is_a_new_sheet = id and home.startswith(GOOGLE) and home not in self._written_to.get(id, ())
         return Access(wait=week.drive_problem if is_a_new_sheet else None)  # it may be in the folder
 
     def for_the_gm(self, to_write: set[str]) -> Iterator[Problem]:
         for sheet in filter(self._is_in_use, self.sheets.values()):
-            if not (why := self._unseen.get(sheet.key)):
+            if not (why := self._unlistable.get(sheet.key)):
                 yield from self.holders.for_the_gm(sheet)
             elif why.kind != OUTAGE:
-                yield self.week.wording.problem("unseen", why.text, file=why.file, about=why.id)
+                yield self.week.wording.problem("unlistable", why.text, file=why.file, about=why.id)
             elif sheet.key not in to_write:  # or else its job says so
                 yield why
 
@@ -77,7 +96,9 @@ class _Sharing:
         self._look_at(list({sheet.key for sheet, _ in [*joining, *leaving]}))
         for sheet in list(self.sheets.values()):
             self._name(sheet)
-        self.sheets = {key: replace(sheet, is_unseen=key in self._unseen) for key, sheet in self.sheets.items()}
+            if not self._is_in_use(sheet) and self.holders.is_open_to_others(sheet):
+                self._stop_reading(sheet)
+        self.sheets = {key: replace(sheet, is_unlistable=key in self._unlistable) for key, sheet in self.sheets.items()}
         self.store.keep_folder_sheets(self.sheets)
 
     @cached_property
@@ -102,7 +123,7 @@ class _Sharing:
         listed = self.week.in_drive.get(sheet.key)
         if not self.week.unattended or (listed and sorted(listed.permission_ids) != sheet.as_listed):
             return True
-        is_held = self._is_in_use(sheet) and (sheet.is_unseen or self.holders.is_held(sheet))
+        is_held = self._is_in_use(sheet) and (sheet.is_unlistable or self.holders.is_held(sheet))
         return is_held or any(self.holders.to_remove(sheet)) or any(self.holders.to_share_with(sheet))
 
     def _look_at(self, keys: list[str]) -> list[FolderSheet]:
@@ -111,14 +132,14 @@ class _Sharing:
             if keys:
                 self._drive.folder()  # once, and not in each thread
         except BookError as error:
-            self._unseen |= dict.fromkeys(keys, error.problem(DRIVE_FOLDER))
+            self._unlistable |= dict.fromkeys(keys, error.problem(DRIVE_FOLDER))
             return []
         for key, found in zip(keys, in_threads("Seeing who can open the Sheets", self._as_it_is, keys), strict=True):
             if isinstance(found, Problem):
-                self._unseen[key] = found
+                self._unlistable[key] = found
             else:
                 self.sheets[key] = found
-        return [self.sheets[key] for key in keys if key not in self._unseen]
+        return [self.sheets[key] for key in keys if key not in self._unlistable]
 
     def _as_it_is(self, key: str) -> FolderSheet | Problem:
         sheet, listed = self.sheets[key], self.week.in_drive.get(key)
@@ -139,9 +160,14 @@ class _Sharing:
     def _unshare(self, sheet: FolderSheet, leaver: Outsider, was_out: bool) -> None:
         with self._noting_faults(sheet):
             self._drive.unshare(sheet.key, leaver.permission.id)
-            if was_out:
+            if was_out and self._is_in_use(sheet):
                 label = self.week.sheet_label(sheet.faction)
                 self.warnings.append(self.week.wording.problem("let_in_again", leaver.delegate, file=label))
+
+    def _stop_reading(self, sheet: FolderSheet) -> None:
+        """A former home is read until the next run, but here only an outsider could still be typing."""
+        if GOOGLE + sheet.key in self._written_to.get(sheet.faction, ()):
+            self.store.forget_home(sheet.faction, GOOGLE + sheet.key)
 
     def _name(self, sheet: FolderSheet) -> None:
         """Once for each name, so that players may choose another."""

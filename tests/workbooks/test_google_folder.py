@@ -9,6 +9,7 @@ from processor.channels.google.drive import Drive
 from tests.support.drive_model import ACCOUNT, OWNER, XLSX, Refused
 from tests.support.folder_game import FolderGame
 from tests.support.game import buy, faction, give, person
+from tests.support.sheets_game import put
 
 pytest_plugins = ["tests.support.sheets_fixtures"]
 
@@ -317,16 +318,18 @@ def test_nobody_is_mailed_a_rivals_link_when_two_cells_are_swapped(game):
     assert game.told("Bo") and ash.id not in game.told("Bo", "") and ash.who() == {"ann@example.org"}
 
 
-@pytest.mark.parametrize("is_a_copy", [True, False], ids=["a copy", "a blank, with the listing down"])
-def test_a_sheet_in_the_folder_that_is_named_by_its_address_is_guarded_from_the_first(game, google, is_a_copy):
-    new = google.drive.sheet(game.folder)
-    google.drive.open_link(new)
-    if is_a_copy:
+@pytest.mark.parametrize("what", ["a copy", "the listing is down", "the listing is late"])
+def test_a_sheet_in_the_folder_that_is_named_by_its_address_is_guarded_from_the_first(game, google, monkeypatch, what):
+    listing = google.drive.files_list({"q": "trashed=false"}, {})
+    google.drive.open_link(new := google.drive.sheet(game.folder))
+    if what == "a copy":
         new.book.sheets = [tab.copy() for tab in game.file("Ash").book.sheets]
-    else:
+    elif what == "the listing is down":
         google.inject("files.list", 503, times=inf)
+    else:
+        monkeypatch.setattr(google.drive, "files_list", lambda *_: listing)
     game.gm(Factions=[{"Faction": "Ash", "Sheet": new.book.url}])
-    game.run(code=0 if is_a_copy else 3)
+    game.run(code=3 if what == "the listing is down" else 0)
     assert google.count("write", new.book) == 0
 
 
@@ -371,6 +374,36 @@ def test_a_sheet_that_its_faction_has_left_is_closed_to_them_and_they_are_told(g
     game.gm(Factions=[{"Faction": "Ash", "Sheet": "google"}])
     game.do("check", "--notify")
     assert ash.who() == {"ann@example.org"} and "SHEET IS READY" in game.told("Ann")
+
+
+def test_a_sheet_that_was_left_because_it_was_open_gives_no_more_orders(game, google):
+    google.drive.let_in(ash := game.file("Ash"), "bo@example.org")
+    game.orders("Ash", give(1, "Cedar"))
+    game.do("check", "--notify")
+    game.gm(Factions=[{"Faction": "Ash", "Sheet": None}])
+    game.do("check", "--notify")
+    put(ash.book["Orders week 1"], give(40, "Birch"))
+    game.run()
+    assert game.played("Ash") == [("Give 1 to Cedar", "done")] and "SHEET IS READY" not in game.told("Ann")
+
+
+def test_a_faction_is_not_played_without_the_sheet_that_it_is_moving_from(game, google):
+    game.orders("Ash", give(1, "Birch"))
+    google.inject("read", 503, game.file("Ash").book, times=inf)
+    game.gm(Factions=[{"Faction": "Ash", "Sheet": google.drive.sheet(game.folder).book.url}])
+    game.run(code=1)
+    google.faults.clear()
+    game.run()
+    assert game.played("Ash") == [("Give 1 to Birch", "done")]
+
+
+def test_a_rival_is_still_known_by_their_id_once_their_faction_has_moved_to_a_file(google, tmp_path):
+    google.drive.aliases = {"bo@example.org": "robert@example.net"}
+    game = FolderGame.made(google, tmp_path / "game")
+    game.gm(Factions=[{"Faction": "Birch", "Sheet": None}])
+    game.do("check")
+    google.drive.let_in(game.file("Ash"), "bo@example.org")
+    assert "Bo, of Birch, can open it" in game.run() and not game.file("Birch").who()
 
 
 def test_what_is_typed_in_a_sheet_that_is_held_back_is_mailed_to_its_delegates(game, google):

@@ -134,7 +134,7 @@ def _try_the_folder(folder: Folder) -> None:
 
 def _offer_sheets_to_all(week: OpenWeek) -> None:
     roster = week.roster
-    without = [each for each in roster.active if each.id not in roster.in_the_folder]
+    without = [each for each in roster.active if each.id not in roster.asking_for_sheets]
     names = [each.name for each in without if roster.homes[each.id] == f"orders/{roster.members[each.id].slug}.xlsx"]
     if names and _agrees(f"Shall each of these have a Sheet: {console.some(names)}?"):
         book = workbook_at(week.folder, week.settings, gm_home(week.settings), "the GM")

@@ -50,7 +50,7 @@ def first_plan(
 def fill_blank_sheet(folder: Folder, settings: Settings, sheet: Book) -> None:
     if settings.google.folder:
         drive, key = drive_of(folder, settings), gm_home(settings).removeprefix(GOOGLE)
-        if key in drive.sheets() and not all(map(drive.is_the_gms, drive.permissions(key))):
+        if (file := drive.file(key)) and drive.has(file) and not all(map(drive.is_the_gms, drive.permissions(key))):
             raise BookError("others can open it, so your workbook was not copied in. Click Share, and remove them.")
     local = workbook_at(folder, settings, "gm.xlsx", "the GM").read()
     edit(sheet, lambda blank: first_plan(blank, settings.rules, local))
