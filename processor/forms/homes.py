@@ -9,7 +9,7 @@ from processor.problems import shorten
 GOOGLE = "google:"
 _ADDRESS = re.compile(r"(?:https?://)?docs\.google\.com/spreadsheets/(?:u/\d+/)?d/([\w-]{8,})|([\w-]{25,})$", re.ASCII)
 _FOLDER = re.compile(
-    r"(?:https?://)?drive\.google\.com/(?:[\w/]*/folders/|open\?id=)([\w-]{8,})|([\w-]{19,})$", re.ASCII
+    r"(?:https?://)?drive\.google\.com/(?:[\w/]*/folders/(?:[\w-]+/)*|open\?id=)([\w-]{8,})|([\w-]{19,})$", re.ASCII
 )
 
 

@@ -138,7 +138,7 @@ def test_an_undo_repeats_no_receipt_request_letter_or_reminder(unattended):
 
 
 def test_a_full_disk_is_mailed_once_and_loses_no_reply(unattended, monkeypatch):
-    def no_room(path, *_):
+    def no_room(path, *_, **_options):
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(path))
 
     table = unattended()

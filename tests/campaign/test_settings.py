@@ -5,6 +5,7 @@ import pytest
 
 from processor.campaign.settings import Settings, load_settings
 from processor.campaign.settings_file import commented_settings
+from processor.forms.homes import folder_key
 from processor.problems import Refusal
 
 
@@ -16,7 +17,7 @@ def load(folder, text):
 
 def test_the_new_file_holds_the_defaults_and_any_line_can_be_switched_on(tmp_path):
     assert load(tmp_path, commented_settings({})) == (Settings(), [])
-    switched_on = re.sub(r"(?m)^# (?!gm_sheet)(\w+ = )", r"\1", commented_settings({}))
+    switched_on = re.sub(r"(?m)^# (?!gm_sheet|folder)(\w+ = )", r"\1", commented_settings({}))
     settings, problems = load(tmp_path, switched_on)
     assert (problems, settings.rules.investment_cap, settings.rules.market) == ([], 100, Settings().rules.market)
 
@@ -63,3 +64,19 @@ def test_a_password_is_refused_without_being_repeated(tmp_path):
 def test_a_file_that_cannot_be_read_says_why(tmp_path, text, message):
     with pytest.raises(Refusal, match=message):
         load(tmp_path, text)
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "https://drive.google.com/drive/folders/KEY",
+        ' "https://drive.google.com/drive/u/1/folders/KEY?usp=drive_link" ',
+        "drive.google.com/drive/mobile/folders/KEY/",
+        "https://drive.google.com/drive/mobile/folders/1ParentParentParent/KEY?sort=13",
+        "https://drive.google.com/open?id=KEY&usp=drive_fs",
+        "KEY",
+    ],
+)
+def test_a_folder_is_known_by_any_of_its_addresses(typed):
+    key = "1aB-c_D2e3F4g5H6i7J8k9L0mNoPqRsTu"
+    assert folder_key(typed.replace("KEY", key)) == key
