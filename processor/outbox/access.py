@@ -90,9 +90,7 @@ class Keyholders:
     def to_share_with(self, sheet: FolderSheet) -> Iterator[Delegate]:
         """An address that had no Google account is tried again each week, and by any command of the GM's."""
         week = self._week
-        for delegate in (
-            each for each in self._delegates(sheet) if each in week.with_addresses(self._teams[each.faction])
-        ):
+        for delegate in week.with_addresses(self._teams[sheet.faction]) if self._delegates(sheet) else ():
             last, theirs = self._shares.get(share_key(sheet, delegate)), self._permissions_of(sheet, delegate)
             if not last:  # even if they were let in by hand, so as to learn their id
                 is_due = not any(each.id in sheet.the_gms or each.role == "owner" for each in theirs)
