@@ -23,14 +23,19 @@ _MOMENT = "%Y%m%d-%H%M%S-%f"
 def loose_files(week: OpenWeek) -> list[str]:
     """All of inbox/, spreadsheets in orders/ that are nobody's home, and conflicted copies beside any other home."""
     folder, homes = week.folder, [home for home in week.roster.homes.values() if not home.startswith(GOOGLE)]
-    beside = [path for path in folder.orders.glob("*") if path.suffix.lower() in SPREADSHEETS]
+    names = {home.removeprefix("orders/") for home in homes if home.startswith("orders/")}
+    beside = [
+        path for path in folder.orders.glob("*") if path.name not in names and path.suffix.lower() in SPREADSHEETS
+    ]
     found = [folder.relative(path) for path in (*folder.inbox.rglob("*"), *beside) if path.is_file()]
     found = [place for place in found if not any(map(_LITTER.fullmatch, place.split("/")))]
     for home in (home for home in map(PurePosixPath, homes) if home.parent.parts != ("orders",)):
         found += [str(home.with_name(copy.name)) for copy in conflicted_copies(folder.path(str(home)))]
     others = set(found) - set(homes)
-    taken = {folder.path(home).resolve() for home in homes if others}  # a home may have a second name
-    return sorted(place for place in others if folder.path(place).resolve() not in taken)
+    if any(not place.startswith("inbox/") for place in others):  # it may be a home under another name
+        taken = {folder.path(home).resolve() for home in homes}
+        others = {place for place in others if folder.path(place).resolve() not in taken}
+    return sorted(others)
 
 
 def conflicted_copies(path: Path) -> list[Path]:
