@@ -16,7 +16,6 @@ import click
 import tomlkit
 from click.testing import CliRunner
 
-from processor.channels.google.api import connect
 from processor.channels.google.book import GoogleBook
 from processor.channels.google.drive import Drive
 from processor.channels.google.safety import Json, new_id
@@ -183,7 +182,7 @@ class Trial:
         expect("the result", [shown(cell).partition(":")[0] for cell in self.column(3, "Result")], ["Done"])
 
     def send(self, *requests: Json) -> None:
-        connect(self.book.key_file, self.book.with_drive).update(self.book.key, list(requests), "spreadsheetId", dict)
+        self.book.api.update(self.book.key, list(requests), "spreadsheetId", dict)
 
     def leave_as_found(self) -> None:
         self.clear()
@@ -243,7 +242,7 @@ class FolderTrial(Trial):
         expect("how many others can open it", self.outsiders(), before)
 
     def open_link(self) -> None:
-        api, key = connect(self.book.key_file, with_drive=True), self.book.key
+        api, key = self.book.api, self.book.key
         link = api.ask_drive(lambda client: client.insert_permission(key, None, "anyone", "reader")).json()["id"]
         try:
             expect("the warning", "anyone with the link" in self.command("run", "--week", "4"), True)

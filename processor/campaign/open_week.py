@@ -60,16 +60,16 @@ def workbook_at(folder: Folder, settings: Settings, home: str, whose: str) -> Bo
     from processor.channels.google.book import GoogleBook
 
     key, label = home.removeprefix(GOOGLE), label_of_sheet(whose)
-    return GoogleBook(key, label, _key_file(folder, settings), with_drive=bool(settings.google.folder))
+    return GoogleBook(key, label, key_file_of(folder, settings), with_drive=bool(settings.google.folder))
 
 
 def drive_of(folder: Folder, settings: Settings) -> "Drive":
     from processor.channels.google.drive import Drive
 
-    return Drive(folder_key(settings.google.folder), _key_file(folder, settings))
+    return Drive(folder_key(settings.google.folder), key_file_of(folder, settings))
 
 
-def _key_file(folder: Folder, settings: Settings) -> str:
+def key_file_of(folder: Folder, settings: Settings) -> str:
     key_file = settings.google.key_file
     return str(folder.root / key_file) if key_file and not key_file.startswith("~") else key_file
 

@@ -1,5 +1,6 @@
 """What the database keeps. A change to these, or to anything in them, is a change of storage format."""
 
+from collections.abc import Mapping
 from enum import StrEnum, auto
 from typing import Literal, NamedTuple
 
@@ -103,6 +104,11 @@ class FolderSheet(Struct, frozen=True, omit_defaults=True):
     as_listed: list[str] = []  # their ids then, in the folder's listing
     the_gms: list[str] = []  # the ids of those that are the GM's, or Bourse's own
     is_unlistable: bool = False  # Drive would not list them, the last time that it was asked
+
+
+def latest_sheets(sheets: Mapping[str, FolderSheet]) -> dict[str, FolderSheet]:
+    """By faction. Of its several, the one that it now has is kept last."""
+    return {sheet.faction: sheet for sheet in sheets.values()}
 
 
 class Kind(StrEnum):

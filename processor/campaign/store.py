@@ -232,7 +232,7 @@ class Store(Database):
         self.write("DELETE FROM homes WHERE faction = ? AND home = ?", id, home)
 
     def folder_sheets(self, among: Container[str] | None = None) -> dict[str, FolderSheet]:
-        """By key. Of a faction's several, the one that it now has is last.
+        """By key.
 
         A row may be given a Sheet and then be deleted before it joins, so `among` has the factions that there are.
         """

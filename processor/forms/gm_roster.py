@@ -147,7 +147,7 @@ class RosterReader:
         return slug
 
     def _place(self, row: Row, member: Member) -> None:
-        home = f"orders/{member.slug}.xlsx"
+        home = member.usual_home
         if not asks_for_a_sheet(shown(row.values.get("Sheet"))):
             home = row.read("Sheet", lambda cell: home_of(tidy(cells.text(cell))), home)
         elif self._homes_so_far is None:

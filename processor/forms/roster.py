@@ -16,6 +16,11 @@ class Member(Struct, frozen=True):
     since: int
     starting_wealth: Decimal
 
+    @property
+    def usual_home(self) -> str:
+        """Where its workbook is kept while its Sheet cell is blank."""
+        return f"orders/{self.slug}.xlsx"
+
 
 class Person(Struct, frozen=True):
     name: str

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from processor.campaign.open_week import DRIVE_FOLDER, OpenWeek, drive_of, workbook_at
-from processor.campaign.records import FolderSheet
+from processor.campaign.records import FolderSheet, latest_sheets
 from processor.campaign.store import Store
 from processor.forms.grid.book import BookError
 from processor.forms.grid.contents import Contents
@@ -39,7 +39,7 @@ class DriveFolder:
 
     def _adopt(self) -> None:
         """A Sheet that is named by its address is looked after like the rest, if it is in the folder."""
-        latest = {sheet.faction: key for key, sheet in self.sheets.items()}
+        latest = {id: sheet.key for id, sheet in latest_sheets(self.sheets).items()}
         for id, key in self._keys.items():
             if latest.get(id) != key and self._is_in_the_folder(id, key) and self._may_be_theirs(id, key):
                 self.sheets[key] = self.sheets.pop(key, FolderSheet(key, id))  # which puts it last
@@ -62,7 +62,7 @@ class DriveFolder:
     @property
     def waiting(self) -> list[str]:
         """The factions that have asked for a Sheet, and have none."""
-        provided, roster = {sheet.faction for sheet in self.sheets.values()}, self.week.roster
+        provided, roster = latest_sheets(self.sheets), self.week.roster
         return [each.id for each in roster.active if each.id in roster.asking_for_sheets and each.id not in provided]
 
     def give_out(self, may_make: bool) -> Problem | None:

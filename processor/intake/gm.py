@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from processor import clock
 from processor.campaign.folder import Folder
 from processor.campaign.open_week import GM_MISSING, OpenWeek, gm_home, workbook_at
-from processor.campaign.records import Setup
+from processor.campaign.records import Setup, latest_sheets
 from processor.campaign.settings import FILE, Settings, load_settings
 from processor.campaign.store import Store
 from processor.forms.formulas.recalculate import recalculate
@@ -146,7 +146,7 @@ def _read_workbook(
 def _homes_so_far(store: Store) -> dict[str, str]:
     """A faction that is waiting for a Sheet from the Drive folder stays where it is."""
     written = {id: homes[-1] for id, homes in store.homes().items()}
-    return written | {sheet.faction: GOOGLE + key for key, sheet in store.folder_sheets().items()}
+    return written | {id: GOOGLE + sheet.key for id, sheet in latest_sheets(store.folder_sheets()).items()}
 
 
 def _people_meanwhile(kept: list[Person], listed: list[Person]) -> tuple[list[Person], set[tuple[str, str]]]:

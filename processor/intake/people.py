@@ -21,24 +21,27 @@ def follow_people(store: Store, week: OpenWeek) -> tuple[Teams, list[Problem]]:
     store.enrol(week.roster.members.values())
     store.keep_setup(week.setup)
     teams, warnings = store.teams(week.roster.members), []
-    in_the_folder = store.folder_sheets() if week.settings.google.folder else {}
     for id, people in week.people.items():
         team, before = teams[id], teams[id].delegates
         team.delegates = _as_listed(id, before, people)
         changed = [delegate for delegate in team.delegates.values() if delegate != before.get(delegate.id)]
         store.keep_delegates(changed)
-        home = week.roster.homes.get(id, "")
-        is_shared_by_hand = home.startswith(GOOGLE) and home.removeprefix(GOOGLE) not in in_the_folder
         for delegate in (each for each in changed if each.left):
             welcomes = (each for key, each in team.told.items() if key.kind is Kind.WELCOME and not each.is_unsent)
             store.forget(each for each in welcomes if each.key.reader == delegate.id)  # in case they come back
-            left = week.wording.problem(
-                "left", delegate.name, is_shared_by_hand, file=week.names[id], about=delegate.id
-            )
+            by_hand = _is_shared_by_hand(store, week, id)
+            left = week.wording.problem("left", delegate.name, by_hand, file=week.names[id], about=delegate.id)
             warnings.append(left)
         if book := team.books.get(week.number):
             _let_newcomers_vote(store, week, team, book)
     return teams, warnings
+
+
+def _is_shared_by_hand(store: Store, week: OpenWeek, id: str) -> bool:
+    """Whether a faction has a Sheet from which Bourse cannot unshare a leaver."""
+    home = week.roster.homes.get(id, "")
+    in_the_folder = store.folder_sheets() if week.settings.google.folder else {}
+    return home.startswith(GOOGLE) and home.removeprefix(GOOGLE) not in in_the_folder
 
 
 def _let_newcomers_vote(store: Store, week: OpenWeek, team: Team, book: FactionWeek) -> None:

@@ -60,8 +60,12 @@ def drain(
             job.attach = {key.reader for key, content in notices if brings_a_workbook(teams[job.id], key, content)}
     if jobs := [job for job in jobs if job.has_work]:
         _do(store, week, teams, jobs, delivery)
-    if any(homes[-1] != written_to.get(id, homes)[-1] for id, homes in store.homes().items()):
-        _follow_sharing(store, week, teams, [], delivery)  # a faction has moved, so its old Sheet can be closed
+    if week.settings.google.folder and _has_anyone_moved(written_to, store.homes()):
+        _follow_sharing(store, week, teams, [], delivery)  # so that their old Sheet is closed
+
+
+def _has_anyone_moved(before: Mapping[str, list[str]], now: Mapping[str, list[str]]) -> bool:
+    return any(id in before and homes[-1] != before[id][-1] for id, homes in now.items())
 
 
 def _follow_sharing(store: Store, week: OpenWeek, teams: Teams, jobs: list[Job], delivery: Delivery) -> None:

@@ -58,7 +58,7 @@ class FactionMails(Mails):
             if welcome and may_welcome:
                 subject, part = self._welcome()
                 sheet = _take(due, Kind.SHEET)
-                parts = [*self._boxed(self._notice_of(sheet)), part, *self._agenda(delegate)]
+                parts = [*self._boxed(self._boxes(self._notice_of(sheet))), part, *self._agenda(delegate)]
                 letter = self._letter(delegate, subject, parts)
                 self._post(delegate, [*welcome, *sheet, *_take(due, *_IN_A_WELCOME)], "welcome", "", letter)
             if due and delegate.id in self.job.notify:
@@ -66,7 +66,8 @@ class FactionMails(Mails):
 
     def _weekly(self, delegate: Delegate, keys: list[Key], answers: Wanted, news: News, report: FactionReport) -> None:
         played, notice = self.week.number - 1, self._notice_of(answers)
-        parts = [*self._boxed(notice), *self._agenda(delegate), *self._answers(notice, played), report.part, news.part]
+        boxed = self._boxed(self._boxes(notice))
+        parts = [*boxed, *self._agenda(delegate), *self._answers(notice, played), report.part, news.part]
         files = {f"{self.slug}-week-{played}.json": report.json} | news.files
         letter = replace(self._letter(delegate, report.title, parts, files), images=news.images, answers=notice.answers)
         self._post(delegate, keys, week_name(played), "", letter)
@@ -88,7 +89,8 @@ class FactionMails(Mails):
 
     def _notice(self, delegate: Delegate, items: Wanted) -> None:
         week, id, notice = self.week, self.team.id, self._notice_of(items)
-        parts = self._boxed(notice)
+        boxes = self._boxes(notice)
+        parts = self._boxed(boxes)
         if notice.undone or notice.moved or notice.from_the_gm:
             parts.append(self.printer.part("bulletin", notice=notice, **self.about))
         parts += self._answers(notice, week.number)
@@ -100,7 +102,7 @@ class FactionMails(Mails):
         faults = ["look"] if notice.problems else []
         faults += ["correction" for receipt in notice.receipts if receipt.wants_correction]
         letter = self._letter(
-            delegate, self._subject(notice), parts, faults=faults, attach=delegate.id in self.job.attach
+            delegate, self._subject(notice, boxes), parts, faults=faults, attach=delegate.id in self.job.attach
         )
         own = Key(Kind.NOTICE, week.number, id, delegate.id)
         number = 1 + max((int(key.subject) for key in self.team.told if key._replace(subject="") == own), default=0)
@@ -118,12 +120,12 @@ class FactionMails(Mails):
         wording, week = self.week.wording, self.week.number
         return [box for kind, about in notice.others for box in wording.labelled(kind, week, about, template=NOTICES)]
 
-    def _boxed(self, notice: Notice) -> list[Part]:
-        return [self.printer.part("boxes", boxes=self._boxes(notice))] if notice.others else []
+    def _boxed(self, boxes: list[tuple[str, str]]) -> list[Part]:
+        return [self.printer.part("boxes", boxes=boxes)] if boxes else []
 
-    def _subject(self, notice: Notice) -> str:
+    def _subject(self, notice: Notice, boxes: list[tuple[str, str]]) -> str:
         week = self.week
-        if boxes := self._boxes(notice):
+        if boxes:
             return week.wording.say("titled_subject", week.masthead, week.number, boxes[0][0], template=SUBJECTS)
         first_that_fits = {
             "undone_subject": notice.undone,

@@ -7,7 +7,7 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from processor.campaign.open_week import DRIVE_FOLDER, OpenWeek, drive_of
-from processor.campaign.records import Delegate, Envelope, FolderSheet, Kind
+from processor.campaign.records import Delegate, Envelope, FolderSheet, Kind, latest_sheets
 from processor.campaign.store import Store
 from processor.campaign.team import Team, Teams
 from processor.channels.google.drive import Drive
@@ -24,22 +24,21 @@ def follow_sharing(store: Store, week: OpenWeek, teams: Teams, jobs: Mapping[str
     sharing = _Sharing(store, week, teams)
     to_write = {week.homes[id].removeprefix(GOOGLE) for id, job in jobs.items() if job.writes_home}
     sharing.follow(to_write)
+    latest = latest_sheets(sharing.sheets)
     for job in jobs.values():
         job.access = sharing.access(job.id)
-        if job.found and not job.access.wait:
-            _add_notices(store, teams[job.id], job, sharing)
+        if job.found and job.id in latest and not job.access.wait:
+            _add_notices(store, teams[job.id], job, sharing.holders, latest[job.id])
         if job.access.is_held and job.writes_home:
             _forget_files_that_were_taken_in(store, week, job.id)
     return [*sharing.warnings, *sharing.for_the_gm(to_write)]
 
 
-def _add_notices(store: Store, team: Team, job: Job, sharing: "_Sharing") -> None:
-    if not (sheet := sharing.latest.get(job.id)):
-        return
-    due = sharing.holders.notices(sheet, job.access.is_held)
+def _add_notices(store: Store, team: Team, job: Job, holders: Keyholders, sheet: FolderSheet) -> None:
+    due = holders.notices(sheet, job.access.is_held)
     told = [each for each in team.told.values() if each.key.kind is Kind.SHEET and not each.is_unsent]
     store.forget(each for each in told if each.key not in due)  # so that it is news if it comes back
-    due |= sharing.holders.receipts(sheet) if job.access.is_held else {}
+    due |= holders.receipts(sheet) if job.access.is_held else {}
     job.due |= {key: due[key] for key in store.without_envelopes(due)}
 
 
@@ -57,11 +56,6 @@ class _Sharing:
         self.holders = self._as_recorded()
         self.warnings: list[Problem] = []
         self._unlistable: dict[str, Problem] = {}  # why these Sheets' permissions could not be listed
-
-    @cached_property
-    def latest(self) -> dict[str, FolderSheet]:
-        """By faction, once `follow` has looked."""
-        return {sheet.faction: sheet for sheet in self.sheets.values()}
 
     def access(self, id: str) -> Access:
         week, home = self.week, self.week.homes[id]
@@ -89,7 +83,8 @@ class _Sharing:
         for sheet, delegate in joining:
             if not self._is_busy:
                 self._share(sheet, delegate)
-        self.holders = self._as_recorded()
+        if joining:
+            self.holders = self._as_recorded()
         leaving = [(sheet, leaver) for sheet in seen for leaver in self.holders.to_remove(sheet)]
         for sheet, leaver in leaving:
             self._unshare(sheet, leaver, was_out=(sheet.key, leaver.permission.id) not in before)

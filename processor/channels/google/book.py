@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from msgspec import Struct
 
 from processor.channels.google import safety
-from processor.channels.google.api import connect
+from processor.channels.google.api import Api, connect
 from processor.channels.google.edits import requests_for
 from processor.channels.google.safety import Json
 from processor.channels.xlsx.package import MOST_CELLS
@@ -100,8 +100,12 @@ class GoogleBook:
         self.link = f"https://docs.google.com/spreadsheets/d/{key}/edit"
         self.warnings: list[str] = []
 
+    @property
+    def api(self) -> Api:
+        return connect(self.key_file, self.with_drive)
+
     def read(self) -> Contents:
-        everything = _contents(connect(self.key_file, self.with_drive).get(self.key, _FIELDS, _Spreadsheet))
+        everything = _contents(self.api.get(self.key, _FIELDS, _Spreadsheet))
         if notes := safety.missed_write(everything):  # the command that made it never saw the answer
             everything = self._take_back(notes, everything)
         tabs = [tab for tab in everything.tabs if not safety.is_kept(tab)]
@@ -125,15 +129,12 @@ class GoogleBook:
         return self._update([{"deleteSheet": {"sheetId": id}} for id in needless]) if needless else everything
 
     def _update(self, requests: list[Json]) -> Contents:
-        answer = connect(self.key_file, self.with_drive).update(
-            self.key, requests, f"updatedSpreadsheet({_FIELDS})", _Answer
-        )
+        answer = self.api.update(self.key, requests, f"updatedSpreadsheet({_FIELDS})", _Answer)
         return _contents(answer.updated_spreadsheet)
 
     def try_out(self) -> None:
         """Read, and make a write that changes nothing, which only an Editor may."""
-        api = connect(self.key_file, self.with_drive)
-        tab = api.get(self.key, "sheets(properties(sheetId,hidden))", _Spreadsheet).sheets[0].properties
+        tab = self.api.get(self.key, "sheets(properties(sheetId,hidden))", _Spreadsheet).sheets[0].properties
         same = {"properties": {"sheetId": tab.sheet_id, "hidden": tab.hidden}, "fields": "hidden"}
         self._update([{"updateSheetProperties": same}])
 

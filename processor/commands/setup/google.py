@@ -8,7 +8,7 @@ import click
 
 from processor import console
 from processor.campaign.folder import Folder
-from processor.campaign.open_week import OpenWeek, drive_of, gm_home, workbook_at
+from processor.campaign.open_week import OpenWeek, drive_of, gm_home, key_file_of, workbook_at
 from processor.campaign.settings_file import save_settings
 from processor.campaign.store import Store
 from processor.channels.google.api import Api
@@ -101,7 +101,7 @@ def _sign_in(folder: Folder) -> Api:
             click.pause("Press any key when that is done.")
         _show(3)
     _until_done(3, lambda: _ask_for_the_key(folder))
-    return Api(str(folder.root / Path(settings_of(folder).google.key_file).expanduser()))
+    return Api(key_file_of(folder, settings_of(folder)))
 
 
 def _ask_for_the_key(folder: Folder) -> None:
@@ -135,7 +135,7 @@ def _try_the_folder(folder: Folder) -> None:
 def _offer_sheets_to_all(week: OpenWeek) -> None:
     roster = week.roster
     without = [each for each in roster.active if each.id not in roster.asking_for_sheets]
-    names = [each.name for each in without if roster.homes[each.id] == f"orders/{roster.members[each.id].slug}.xlsx"]
+    names = [each.name for each in without if roster.homes[each.id] == roster.members[each.id].usual_home]
     if names and _agrees(f"Shall each of these have a Sheet: {console.some(names)}?"):
         book = workbook_at(week.folder, week.settings, gm_home(week.settings), "the GM")
         try:
