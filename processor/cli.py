@@ -133,10 +133,10 @@ def check(folder: "Folder", notify: bool, play_here: bool, no_fetch: bool, corre
 
 @bourse.command(short_help="Type in orders that reached you some other way.")
 @click.argument("folder", metavar="DIR", type=_DIRECTORY, callback=_folder)
-@click.option("--as", "name", required=True, metavar="NAME", help="The delegate: their name, or their address.")
+@click.option("--as", "name", required=True, metavar="NAME", help="A delegate's name or address, or GM.")
 @click.argument("text", nargs=-1, required=True)
 def enter(folder: "Folder", name: str, text: tuple[str, ...]) -> int:
-    """Enter a delegate's words as if they had sent them in a reply. Each TEXT is a paragraph.
+    """Enter a delegate's words, or your own, as if they had come in a reply. Each TEXT is a paragraph.
 
     For example: bourse enter . --as Ann "buy 3 Insight" "yes 2"
     """
@@ -198,11 +198,12 @@ def deadline(folder: "Folder", when: tuple[str, ...]) -> int:
 @bourse.command(short_help="Reopen the last week.")
 @_campaign()
 @click.option("--week", type=_WEEK, metavar="N", help="Name the week, and skip the question. Safe to repeat.")
-def undo(folder: "Folder", week: int | None) -> int:
+@click.option("--reason", default="", metavar="TEXT", help="What the players are told of why.")
+def undo(folder: "Folder", week: int | None, reason: str) -> int:
     """Reopen the last week, up to three weeks back one at a time. Played again, it has the same dice."""
     from processor.commands.undo import undo
 
-    return undo(folder, week)
+    return undo(folder, week, reason)
 
 
 @bourse.command(short_help="Bring back a lost or damaged database.")

@@ -59,11 +59,17 @@ def nearest(typed: str, known: Collection[str], cutoff: float) -> str | None:
     return found[0] if found else None
 
 
-def did_you_mean(typed: str, known: Iterable[str], cutoff: float = 0.6) -> str:
-    """A sentence to add to a message, or nothing if no known name is close."""
+def likeliest(typed: str, known: Iterable[str], cutoff: float = 0.6) -> str:
+    """Blank if no known name is close."""
     names = {name.casefold(): name for name in known}
     close = nearest(typed.casefold(), list(names), cutoff)
-    return f" Did you mean {names[close]}?" if close else ""
+    return names[close] if close else ""
+
+
+def did_you_mean(typed: str, known: Iterable[str], cutoff: float = 0.6) -> str:
+    """A sentence to add to a message, or nothing."""
+    close = likeliest(typed, known, cutoff)
+    return f" Did you mean {close}?" if close else ""
 
 
 def counted(number: int, one: str, many: str = "") -> str:

@@ -6,8 +6,8 @@ from itertools import groupby
 from pathlib import Path
 
 from processor.campaign.settings_file import all_settings
-from processor.forms.schema import EFFECTS, ENTRIES, GM_TABS, ORDERS, ORDERS_TAB, SCENES_TAB, Form, TabSchema
-from processor.forms.sentences import example
+from processor.forms.schema import COMMANDS, EFFECTS, ENTRIES, GM_TABS, ORDERS, ORDERS_TAB, SCENES_TAB, Form, TabSchema
+from processor.forms.sentences import example, gms_example
 from processor.rules.house_rules import HouseRules
 
 DOCS = Path(__file__).resolve().parent.parent / "docs"
@@ -56,6 +56,8 @@ def up_to_date(page: str) -> str:
             ("order", "for example"), ((name, f"`{example(name, form)}`") for name, form in ORDERS.items())
         ),
         "entries": _forms("entry", ENTRIES),
+        "commands": _table(("write", "to"), ((f"`{gms_example(name)}`", form.help) for name, form in COMMANDS.items())),
+        "entry sentences": _table(("entry", "for example"), ((name, f"`{gms_example(name)}`") for name in ENTRIES)),
         "effects": _forms("effect", EFFECTS),
         "settings": _settings(),
     }

@@ -16,7 +16,7 @@ ROOT = Path(__file__).parent.parent
 PAGES = {path: path.read_text("utf-8") for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
 
 
-@pytest.mark.parametrize("name", ["workbooks.md", "settings.md", "replies.md"])
+@pytest.mark.parametrize("name", ["workbooks.md", "settings.md", "replies.md", "gm-by-mail.md"])
 def test_the_tables_are_those_that_bourse_uses(name):
     page = PAGES[ROOT / "docs" / name]
     assert "<!-- end -->" in page

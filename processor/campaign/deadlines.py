@@ -4,9 +4,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from processor.campaign.schedule import DAY, Schedule
+from processor.forms.cells import Unclear
 from processor.forms.grid.contents import digest
 
 SHORTEST_WEEK = DAY
+_FURTHEST = 366 * DAY
 
 
 class Deadline(Struct, frozen=True, omit_defaults=True):
@@ -19,6 +21,13 @@ class Deadline(Struct, frozen=True, omit_defaults=True):
     after: float = 0  # the deadline of the week before, if that was run early
     waited: bool = False  # it has passed, and the week could not be played
     undone: float | None = None  # when an undo reopened the week
+    undone_because: str = ""
+    paused: float = 0  # since when. Meanwhile there is no deadline
+    due_before_the_pause: float | None = None
+    resumed: float = 0
+    is_run_asked: bool = False  # by the GM, in a reply
+    accepts_changes: bool = False  # to lines, since an undo
+    previewed: bool = False  # by a GM who also plays
 
     @property
     def is_by_hand(self) -> bool:
@@ -27,15 +36,43 @@ class Deadline(Struct, frozen=True, omit_defaults=True):
     def has_passed(self, now: float) -> bool:
         return self.due is not None and now >= self.due
 
-    def moved_to(self, due: float, schedule: Schedule, now: float) -> "Deadline":
-        return self._moved(Deadline(self.opened, due, schedule.shown(due)), now)
+    def moved_to(self, typed: str, schedule: Schedule, now: float) -> "Deadline":
+        """That also ends a pause."""
+        due = schedule.moment_of(typed, now)
+        if due <= now:
+            raise Unclear("that time has passed.")
+        if due > now + _FURTHEST:
+            raise Unclear("that is more than a year away.")
+        return self if due == self.due else self._moved(Deadline(self.opened, due, schedule.shown(due)), now)
 
     def _moved(self, new: "Deadline", now: float) -> "Deadline":
-        return replace(new, moves=self.moves + 1, moved=now, undone=self.undone)
+        return replace(self._in_place_of_this(new, now), moves=self.moves + 1)
+
+    def _in_place_of_this(self, new: "Deadline", now: float) -> "Deadline":
+        kept = {"undone": self.undone, "undone_because": self.undone_because, "previewed": self.previewed}
+        return replace(new, moved=now, resumed=now if self.paused else self.resumed, **kept)
+
+    def paused_at(self, moment: float) -> "Deadline":
+        """With 0, it is as it was."""
+        if self.paused or not moment:
+            return self
+        return replace(self, due=None, shown="", paused=moment, due_before_the_pause=self.due, is_run_asked=False)
+
+    def resumed_at(self, now: float, schedule: Schedule) -> "Deadline":
+        """The deadline stands if it is at least a day away. With no schedule, players get the time that they had."""
+        due = self.due_before_the_pause
+        if due and due >= now + SHORTEST_WEEK:
+            new = Deadline(self.opened, due, schedule.shown(due), self.schedule, after=self.after)
+        elif due and not schedule.deadline:
+            due = now + max(due - self.paused, SHORTEST_WEEK)
+            new = Deadline(self.opened, due, schedule.shown(due))
+        else:
+            new = deadline_for(now, schedule)
+        return replace(self._in_place_of_this(new, now), moves=self.moves)
 
     def following(self, schedule: Schedule, now: float) -> "Deadline":
         """A change of schedule may move it, but never so as to leave players less than a day that they counted on."""
-        if self.is_by_hand or self.schedule == _fingerprint(schedule):
+        if self.paused or self.is_by_hand or self.schedule == _fingerprint(schedule):
             return self
         new = deadline_for(self.opened, schedule, self.after)
         if self.due and new.due and new.due < min(self.due, now + SHORTEST_WEEK):
@@ -48,7 +85,7 @@ class Deadline(Struct, frozen=True, omit_defaults=True):
 
     def started_again(self, schedule: Schedule, now: float) -> "Deadline":
         """As if the week had only just opened."""
-        return self._moved(deadline_for(now, schedule), now)
+        return self if self.paused else self._moved(deadline_for(now, schedule), now)
 
 
 def deadline_for(opened: float, schedule: Schedule, after: float = 0) -> Deadline:

@@ -27,6 +27,7 @@ class Folder:
         self.backups = root / "backups"
         self.journals = root / "archive" / "journal"
         self.inbox = root / "inbox"
+        self.index = root / "reports" / "index.html"
         self.log = root / "auto.log"
         self.orders = root / "orders"
         self.originals = root / "archive" / "originals"

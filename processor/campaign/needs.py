@@ -9,7 +9,7 @@ from processor.campaign.records import Delegate, FactionWeek, Key, Kind
 from processor.campaign.schedule import DAY, HOUR
 from processor.campaign.team import Team, vote_column
 from processor.forms.typed import Typed, plain_vote
-from processor.orderbook.changes import Add, Coin, Held, Mend
+from processor.orderbook.changes import Add, Coin, Held, Mend, Request
 from processor.orderbook.history import has_written, to_ask_about
 from processor.orderbook.verdicts import Judged, Verdict
 from processor.rules.votes import balloted
@@ -30,14 +30,26 @@ class Needs(NamedTuple):
         return bool(self.orders or self.corrections or self.coins or self.deciding_votes or self.held)
 
 
+def said_ready(week: OpenWeek, team: Team) -> int | None:
+    """Where in its log a faction last said so, unless it has taken that back or the week has been undone since."""
+    log, place = team.books[week.number].log, None
+    for at, update in enumerate(log):
+        if Request("ready") in update.changes and update.taken > (week.deadline.undone or 0):
+            place = at
+        if Request("not ready") in update.changes:
+            place = None
+    return place
+
+
 def needs_of_faction(week: OpenWeek, team: Team, judged: Judged) -> Needs:
     chosen = {(pick.scene, pick.merchant) for pick in judged.picks if pick.coin}
     terms = [brief.terms for brief in week.briefs(team.id)]
     log = team.books[week.number].log
     has_lines = bool(judged.lines) and has_written(log, Add | Mend)
     has_played = not week.rules.commerce and has_written(log, Coin)  # coins are all that merchants need give
+    is_ready = said_ready(week, team) is not None
     return Needs(
-        orders=not (has_lines or has_played) and all(order.kind != "Pass" for order in judged.orders),
+        orders=not (has_lines or has_played or is_ready) and all(order.kind != "Pass" for order in judged.orders),
         corrections=[line.number for line in judged.lines if line.verdict == "mistake"],
         coins=[each.title for each in terms if (each.title, each.merchant) not in chosen],
     )
@@ -50,6 +62,20 @@ def needs_of(week: OpenWeek, team: Team, delegate: Delegate, judged: Judged) -> 
         deciding_votes=[line.number for line in unvoted if line.verdict == "outvoted"],
         held=to_ask_about(team.logs(week.number - 1), delegate.id, week.number),
     )
+
+
+def things_wanted(week: OpenWeek, team: Team) -> list[str]:
+    judged = week.judge(team, {})
+    needs = needs_of_faction(week, team, judged)
+    things = ["orders"] if needs.orders else []
+    things += [f"a correction to line {line}" for line in needs.corrections]
+    things += [f"a coin for {title}" for title in needs.coins]
+    for delegate in team.present:
+        needs = needs_of(week, team, delegate, judged)
+        things += [f"{delegate.name}'s vote on line {line}" for line in needs.deciding_votes]
+        things += [f"{delegate.name}'s word on a held mail"] if needs.held else []
+    is_awaited = week.settings.schedule.when_ready and said_ready(week, team) is None
+    return things or (["their “ready”"] if is_awaited else [])
 
 
 def _wants_vote(book: FactionWeek, delegate: Delegate, line: Verdict) -> bool:

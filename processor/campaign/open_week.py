@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from processor.campaign.deadlines import Deadline
 from processor.campaign.folder import Folder
+from processor.campaign.gm_log import GmLog
 from processor.campaign.records import Delegate, Setup
 from processor.campaign.schedule import HOUR
 from processor.campaign.settings import Settings
@@ -84,6 +85,7 @@ class OpenWeek:
     undone: Record | None  # the open week's own, if it has been played before
     deadline: Deadline
     wording: Wording
+    gm_log: GmLog
     unattended: bool = False  # this is a pass
     in_doubt: frozenset[tuple[str, str]] = frozenset()  # by faction and name, those whom the GM may be moving
     in_drive: Mapping[str, File] = field(default_factory=dict)  # the folder's Sheets, by key, as the command began
@@ -94,7 +96,7 @@ class OpenWeek:
     def load(cls, folder: Folder, store: Store, setup: Setup, now: datetime) -> "OpenWeek":
         last, undone = store.record(store.last_week()), store.undone(store.last_week() + 1)
         deadline = store.open_deadline(setup.settings.schedule, now.timestamp())
-        return cls(folder, setup, store.secret, now, last, undone, deadline, Wording(folder.templates))
+        return cls(folder, setup, store.secret, now, last, undone, deadline, Wording(folder.templates), store.gm_log())
 
     @property
     def settings(self) -> Settings:
@@ -110,7 +112,10 @@ class OpenWeek:
 
     @cached_property
     def masthead(self) -> Masthead:
-        return replace(self.settings.masthead, deadline=self.deadline.shown or self.settings.deadline)
+        return replace(
+            self.settings.masthead,
+            deadline=self.deadline.shown or ("" if self.deadline.paused else self.settings.deadline),
+        )
 
     @property
     def number(self) -> int:

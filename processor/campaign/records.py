@@ -56,11 +56,13 @@ class Shown(Struct, frozen=True, omit_defaults=True):
     """Whom a mail or a workbook went to, and what it put before them. A code or a token stands for this."""
 
     faction: str  # blank for the GM
-    delegate: str | None  # None for the home workbook
+    delegate: str | None  # None for the home workbook, and GM for the GM's mail
     week: int
     updates: dict[int, int] = {}  # how many of each week's it showed
     holders: tuple[str, ...] = ()  # of a home workbook: the delegates who could have taken a copy
     scenes: bool = False  # it had a Scenes tab for its latest week
+    to_confirm: tuple[str, ...] = ()  # of the GM's mail: the ids of what a bare confirm covers
+    writer: tuple[str, str] | None = None  # the faction and the delegate whose question it brought
 
 
 class SetAside(Struct, frozen=True, omit_defaults=True):
@@ -123,6 +125,7 @@ class Kind(StrEnum):
     PREVIEW = auto()
     ALERT = auto()
     OUTAGE = auto()
+    RULING = auto()  # that cannot wait for the GM's report
     NOTICE = auto()  # a mail to a delegate, made of the kinds below
     RECEIPT = auto()
     RETURNED = auto()  # a workbook has arrived
@@ -135,6 +138,8 @@ class Kind(StrEnum):
     BID = auto()
     UNDONE = auto()
     MOVED = auto()
+    PAUSED = auto()
+    RESUMED = auto()
     FROM_THE_GM = auto()
     REMINDER = auto()
     GRACE = auto()

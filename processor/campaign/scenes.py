@@ -29,9 +29,9 @@ def ids_that_count(brief: Brief) -> set[str]:
 def not_posted(week: OpenWeek, teams: Teams, by: float = inf) -> list[str]:
     """The titles of the scenes that a faction had by then been shown neither in its workbook nor by mail."""
     briefs = ((teams[id], brief) for id, briefs in week.outlook.briefs.items() for brief in briefs)
-    return sorted({brief.terms.title for team, brief in briefs if not _was_posted(week, team, brief, by)})
+    return sorted({brief.terms.title for team, brief in briefs if not was_posted(week, team, brief, by)})
 
 
-def _was_posted(week: OpenWeek, team: Team, brief: Brief, by: float) -> bool:
+def was_posted(week: OpenWeek, team: Team, brief: Brief, by: float) -> bool:
     posted = (each for key, each in team.told.items() if (key.kind, key.week) == (Kind.SCENE, week.number))
     return not ids_that_count(brief).isdisjoint(each.key.subject for each in posted if each.at <= by)

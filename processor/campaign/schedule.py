@@ -32,7 +32,8 @@ class Schedule(Struct, frozen=True):
     holidays: A[tuple[date, ...], about("No deadline on these dates"), Meta(examples=[(date(2027, 4, 2),)])] = ()
     remind_hours: A[Hours, about("How long before it the one reminder goes; 0 is none")] = 24
     grace_hours: A[Hours, about("How long to wait for a faction that has sent nothing")] = 0
-    approve: A[bool, about("true mails you a preview at the deadline, and waits for bourse run")] = False
+    approve: A[bool, about("true mails you a preview at the deadline, and waits for your run")] = False
+    when_ready: A[bool, about('true runs the week as soon as every faction has said "ready"')] = False
 
     @property
     def zone(self) -> ZoneInfo:

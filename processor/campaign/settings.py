@@ -184,8 +184,8 @@ def mail_mistakes(mail: Mail) -> Iterator[str]:
             email(mail.address)
         except Unclear:
             yield 'mail.sender must be an address, as in "GM <gm@example.org>".'
-    if mail.gm:
-        yield from mistake_in("mail.gm", mail.gm, email)
+    for typed in mail.gms_as_typed:
+        yield from mistake_in("mail.gm", typed, email)
     for key, host in (("security", mail.smtp_host), ("imap_security", mail.imap_host)):
         if host and getattr(mail, key) == "none" and not _is_loopback(host):
             yield f'mail.{key} = "none" would send your password unprotected. Use "starttls" or "tls".'

@@ -12,6 +12,7 @@ from msgspec.structs import astuple
 
 from processor.campaign.database import Database
 from processor.campaign.deadlines import Deadline, deadline_for
+from processor.campaign.gm_log import GmLog, GmUpdate
 from processor.campaign.records import (
     UNSENT,
     Delegate,
@@ -34,6 +35,7 @@ from processor.forms.roster import Member
 from processor.orderbook.bidding import OpenBid
 from processor.orderbook.changes import Update
 from processor.reports.record import Record, Summary
+from processor.reports.rulings import Waiting
 from processor.rules.events import Event, Fact
 
 T = TypeVar("T")
@@ -114,6 +116,33 @@ class Store(Database):
 
     def keep_for_now(self, entries: dict[str, ForNow]) -> None:
         self.remember_as("entries for now", entries)
+
+    # The GM's replies, and what waits for them
+
+    def gm_log(self) -> GmLog:
+        rows = self.rows("SELECT value FROM meta WHERE key GLOB 'gm update *' ORDER BY key")
+        return GmLog([json.decode(text, type=GmUpdate) for (text,) in rows], int(self.recall("edits written") or 0))
+
+    def add_gm_update(self, log: GmLog, update: GmUpdate) -> None:
+        self.remember_as(f"gm update {len(log.updates):06}", update)
+        log.updates.append(update)
+
+    def note_edits_written(self, log: GmLog) -> None:
+        self.remember_as("edits written", len(log.edits()))
+
+    def waiting(self) -> Waiting:
+        return self.recall_as(Waiting, "waiting") or Waiting()
+
+    def keep_waiting(self, waiting: Waiting) -> None:
+        if waiting != self.waiting():
+            self.remember_as("waiting", waiting)
+
+    def number_of(self, series: str, id: str) -> int:
+        """One that is new gets the next."""
+        if not self.recall(key := f"number {series} {id}"):
+            self.remember(key, str(int(self.recall(f"last of {series}") or 0) + 1))
+            self.remember(f"last of {series}", self.recall(key))
+        return int(self.recall(key))
 
     # Factions and people
 

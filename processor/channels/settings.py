@@ -28,7 +28,12 @@ class Mail(Struct, frozen=True):
     imap_security: A[Security, about("As for security")] = "tls"
     imap_username: A[Text, about("Unless given: the same as username"), like("gm")] = ""
     imap_folder: A[Text, about("Where to look for them")] = "INBOX"
-    gm: A[Text, about("Where mail for you goes. Unless given: to the sender"), like("me@example.org")] = ""
+    gm: A[
+        tuple[Text, ...] | Text,
+        about("Your address, or a list for several GMs. Unless given: the sender's"),
+        like("me@example.org"),
+    ] = ""
+    blind: A[bool, about("true keeps rivals' secrets out of your mail, if you also play")] = False
 
     @property
     def address(self) -> str:
@@ -39,8 +44,14 @@ class Mail(Struct, frozen=True):
         return self.username or self.address
 
     @property
-    def gm_address(self) -> str:
-        return parseaddr(self.gm)[1] or self.address
+    def gms_as_typed(self) -> tuple[str, ...]:
+        return tuple(filter(None, [self.gm] if isinstance(self.gm, str) else self.gm))
+
+    @property
+    def gm_addresses(self) -> list[str]:
+        """Where the GM's mail goes."""
+        addresses = [parseaddr(each)[1] for each in self.gms_as_typed] or [self.address]
+        return list(dict.fromkeys(filter(None, addresses)))
 
 
 class Discord(Struct, frozen=True):

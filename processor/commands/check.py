@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from processor import console
 from processor.campaign.folder import Folder
 from processor.campaign.store import Store
+from processor.commands.screens import say_what_waits
 from processor.intake.gm import GmSide
 from processor.intake.reading import PLAYED_HERE
 from processor.orderbook.copies import Answer
@@ -17,6 +18,7 @@ from processor.rules.names import tidy
 from processor.turn.check import check_week
 from processor.turn.collect import Collection, fetch_mail
 from processor.turn.finish import after_finishing, is_unfinished
+from processor.turn.gm_replies import hear_the_gm
 from processor.turn.playable import dropped_tracks
 
 
@@ -28,10 +30,11 @@ def check(folder: Folder, notify: bool, fetch: bool, answers: Mapping[str, Answe
         gm = after_finishing(folder, store, delivery)
         if is_unfinished(store, gm.week):
             return delivery.report(folder)
-        if not notify:  # a mistake of the GM's stops no answers, but there are none to give
-            gm.sound()
         if fetch:
             fetch_mail(store, gm)
+        gm = hear_the_gm(store, gm)
+        if not notify:  # a mistake of the GM's stops no answers, but there are none to give
+            gm.sound()
         return check_and_tell(store, gm, delivery, answers, notify)
 
 
@@ -55,6 +58,7 @@ def check_and_tell(store: Store, gm: GmSide, delivery: Delivery, answers: Mappin
     console.bullets("Lines with mistakes; these would be skipped", mistakes, "red")
     console.warnings([*collection.warnings, *(text for bad, text in remarks if not bad)])
     say_other_words(collection)
+    say_what_waits(week.folder, store.waiting(), week.wording)
     console.say()
     if posted := new_scenes - len(collection.unposted()):
         hint = "" if notify else " Add --notify to mail the players."

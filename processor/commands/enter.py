@@ -7,15 +7,19 @@ from processor.campaign.records import Delegate
 from processor.campaign.team import Teams
 from processor.intake import replies
 from processor.outbox.delivery import Delivery
-from processor.outbox.receipts import Receipt, receipt
+from processor.outbox.findings import Occasion
+from processor.outbox.receipts import Receipt, gms_help, receipt
 from processor.problems import Refusal, did_you_mean
-from processor.rules.names import fold
+from processor.rules.names import GM, fold
 from processor.turn.check import check_week
 from processor.turn.collect import prepare
-from processor.turn.finish import is_unfinished
+from processor.turn.finish import after_finishing, after_the_finale, is_unfinished
+from processor.turn.gm_replies import enter_as_the_gm
 
 
 def enter(folder: Folder, name: str, text: str) -> int:
+    if fold(name) == fold(GM):
+        return _enter_as_the_gm(folder, text)
     with folder.locked(), folder.writing() as store:
         gm, delivery, receipts = prepare(folder, store).sound(), Delivery(), list[Receipt]()
         if is_unfinished(store, gm.week):
@@ -37,6 +41,36 @@ def enter(folder: Folder, name: str, text: str) -> int:
         console.say(f"\nTo send them a receipt: {folder.command('check')} --notify")
         undelivered = delivery.report(folder)
         return console.REFUSED if taken.not_understood or taken.questions else undelivered
+
+
+def _enter_as_the_gm(folder: Folder, text: str) -> int:
+    with folder.locked(), folder.writing() as store:
+        delivery = Delivery()
+        update = enter_as_the_gm(store, after_finishing(folder, store, delivery), text)
+        gm = prepare(folder, store)
+        week, asked = gm.week, [each.sentence for each in update.asks]
+        is_to_be_run = week.deadline.is_run_asked and not (week.over or gm.mistakes)
+        if week.over:
+            after_the_finale(store, gm, delivery)
+        elif not is_to_be_run:
+            check_week(store, gm, delivery, {}, Occasion())
+        for label, line in update.receipt:
+            console.say(f"{label}: {line}")
+        console.bullets('Not done yet. If this is meant, enter "confirm"', asked, "yellow")
+        console.bullets("What you can write", map(": ".join, gms_help(week)) if "help" in update.wants else ())
+        console.bullets("Problems", gm.mistakes, "red")
+        entries = store.waiting().entries
+        console.bullets(f"Entries for week {week.number}", (f"{number}. {entries[number]}" for number in entries))
+        undelivered = delivery.report(folder)
+    if is_to_be_run:
+        from processor.commands.run import Options, run
+
+        return run(folder, Options(week.number))
+    if "status" in update.wants:
+        from processor.commands.status import status
+
+        return status(folder)
+    return console.REFUSED if asked or not update.is_all_taken else undelivered
 
 
 def _delegate_named(week: OpenWeek, teams: Teams, name: str) -> Delegate:

@@ -9,9 +9,10 @@ from processor import console
 from processor.campaign.folder import Folder
 from processor.campaign.open_week import OpenWeek
 from processor.campaign.records import Kind
+from processor.campaign.settings import load_settings
 from processor.campaign.store import Store
 from processor.commands.check import check_and_tell, say_other_words, say_who_wrote
-from processor.commands.screens import show
+from processor.commands.screens import say_what_waits, show
 from processor.intake.gm import GmSide
 from processor.orderbook.copies import Answer
 from processor.orderbook.history import has_written
@@ -20,8 +21,9 @@ from processor.outbox.findings import Advice, line_remarks
 from processor.problems import Refusal, counted, did_you_mean
 from processor.turn.collect import Collection, collect, fetch_mail, prepare
 from processor.turn.finish import finish, is_unfinished
+from processor.turn.gm_replies import hear_the_gm
 from processor.turn.playable import changes_since, must_be_playable
-from processor.turn.run import Resolution
+from processor.turn.run import Resolution, note_preview
 
 
 @dataclass
@@ -36,7 +38,8 @@ class Options:
 
 
 def run(folder: Folder, options: Options) -> int:
-    with folder.locked(), folder.reading() if options.dry_run else folder.writing() as store:
+    only_reads = options.dry_run and not load_settings(folder.root)[0].mail.blind  # a preview is then put on record
+    with folder.locked(), folder.reading() if only_reads else folder.writing() as store:
         last = store.last_week()
         if options.week is not None and options.week > last + 1:
             raise Refusal(f"Week {options.week} is not open yet. The open week is {last + 1}.")
@@ -50,7 +53,7 @@ def run(folder: Folder, options: Options) -> int:
             if options.week != last + 1 or is_unfinished(store, gm.week):
                 return code
             gm = prepare(folder, store)
-        return _play(store, gm.sound(), options)
+        return _play(store, gm, options)
 
 
 def _finish_earlier_week(store: Store, gm: GmSide, earlier: int, plays_on: bool) -> int:
@@ -72,23 +75,42 @@ def _mention_late_edits(folder: Folder, store: Store) -> None:
         console.warnings(collect(prepare(folder, store, may_write=False).sound(), store, {}).warnings)
 
 
-def _play(store: Store, gm: GmSide, options: Options) -> int:
-    week, folder = gm.week, gm.week.folder
-    if options.fetch and not options.dry_run:
+def _after_the_mail(store: Store, gm: GmSide, fetch: bool) -> GmSide:
+    """A reply of the GM's may mend a mistake."""
+    before = gm.week.run_name
+    if fetch:
         fetch_mail(store, gm)
+    gm = hear_the_gm(store, gm)
+    if gm.week.run_name != before:
+        raise Refusal(
+            f"A reply of yours has undone week {gm.week.number}. Next: {gm.week.folder.command('check')} --notify"
+        )
+    return gm
+
+
+def _play(store: Store, gm: GmSide, options: Options) -> int:
+    if not options.dry_run:
+        gm = _after_the_mail(store, gm, options.fetch)
+    week, folder = gm.sound().week, gm.week.folder
     skipped, delivery = {_faction_named(week, name) for name in options.skip}, Delivery()
     if store.highest_week() < week.number and not week.over and options.week is None and not options.dry_run:
         console.say(f"last_week has been raised, so week {week.number} is now opened.")
         return check_and_tell(store, gm, delivery, options.answers, notify=True)
-    if week.deadline.due and not (week.is_due or week.over or options.week or options.dry_run):
+    if not (week.is_due or week.over or week.deadline.is_run_asked or options.week or options.dry_run):
         now = f"{folder.command('run')} --week {week.number}"
-        raise Refusal(f"Week {week.number}'s deadline is not until {week.deadline.shown}. To run it early: {now}")
+        if week.deadline.paused:
+            raise Refusal(f"The game is paused. To run week {week.number} all the same: {now}")
+        if week.deadline.due:
+            raise Refusal(f"Week {week.number}'s deadline is not until {week.deadline.shown}. To run it early: {now}")
+    if options.dry_run:
+        note_preview(store, week)
     with store.transaction(keep=not options.dry_run):
         collection = collect(gm, store, options.answers)
         console.heading(f"Week {week.number} of {week.masthead.name}")
         say_who_wrote(collection, skipped)
         console.warnings(collection.warnings)
         say_other_words(collection)
+        say_what_waits(folder, collection.waiting(store), week.wording)
         _guard(collection, options, skipped)
         resolution = Resolution.of(store, collection, skipped)
         console.bullets("Lines skipped for mistakes; their players are told why", _mistakes(collection), "yellow")
@@ -114,9 +136,9 @@ def _guard(collection: Collection, options: Options, skipped: set[str]) -> None:
     must_be_playable(collection, skipped, options.drop)
     if week.undone and (changes := changes_since(week.undone, collection)):
         console.bullets(f"Changed since week {week.number} was first run", changes, "yellow")
-        if not (options.accept_changes or options.dry_run):
+        if not (options.accept_changes or week.deadline.accepts_changes or options.dry_run):
             raise Refusal("Players have seen this week's dice. To run it with these changes, add --accept-changes.")
-    if options.week is None and not options.dry_run and not week.is_due:
+    if options.week is None and not (options.dry_run or week.is_due or week.deadline.is_run_asked):
         _guard_against_accidents(collection)
 
 

@@ -1,14 +1,13 @@
 """The longer things that commands print. They are in templates/_console/, which is not the GM's to restyle."""
 
-import os
-from pathlib import Path
-
 import click
 
 from processor import console
-from processor.reports.wording import Wording
+from processor.campaign.folder import Folder
+from processor.reports.rulings import Waiting
+from processor.reports.wording import GM_WORDS, NO_TEMPLATES, Wording
 
-_BUILT_IN_ONLY = Wording(Path(os.devnull))
+_BUILT_IN_ONLY = Wording(NO_TEMPLATES)
 _STYLES = {
     "bold": click.style("", bold=True, reset=False),
     "yellow": click.style("", "yellow", bold=True, reset=False),
@@ -22,3 +21,10 @@ def worded(screen: str, **context: object) -> str:
 
 def show(screen: str, **context: object) -> None:
     console.say(worded(screen, **context))
+
+
+def say_what_waits(folder: Folder, waiting: Waiting, wording: Wording) -> None:
+    """Mistakes are listed with the other problems."""
+    rulings = [each for each in waiting.rulings if each.kind != "mistake"]
+    lines = (wording.say("ruling_in_full", each, template=GM_WORDS) for each in rulings)
+    console.bullets(f'Needs your ruling. To give one: {folder.command("enter")} --as GM "…"', lines, "yellow")

@@ -2,17 +2,18 @@
 
 from processor import clock, console
 from processor.campaign.folder import Folder
-from processor.campaign.needs import needs_of, needs_of_faction
+from processor.campaign.needs import things_wanted
 from processor.campaign.open_week import OpenWeek
 from processor.campaign.records import Kind, Setup
 from processor.campaign.schedule import Schedule
 from processor.campaign.settings import Settings, load_settings
 from processor.campaign.store import Store
-from processor.campaign.team import Team
 from processor.campaign.this_computer import LAST_PASS, noted_time
+from processor.commands.screens import say_what_waits
 from processor.outbox.drain import unwritten
 from processor.problems import counted
 from processor.reports.record import Record
+from processor.reports.wording import Wording
 from processor.rules.names import fold
 from processor.rules.ranking import standing
 
@@ -28,6 +29,7 @@ def status(folder: Folder) -> int:
         else:
             _open_week(folder, store, settings)
             _still_wanted(store, week)
+        say_what_waits(folder, store.waiting(), Wording(folder.templates))
         if record:
             console.say()
             _standings(record)
@@ -41,6 +43,7 @@ def _open_week(folder: Folder, store: Store, settings: Settings) -> None:
     deadline = store.open_deadline(Schedule() if any(settings.schedule.mistakes()) else settings.schedule, now)
     of = f" of {masthead.last_week}" if masthead.last_week else ""
     due = f", due {shown}" if (shown := deadline.shown or masthead.deadline) else ""
+    due = ", and the game is paused" if deadline.paused else due
     console.heading(f"{masthead.name}: week {store.last_week() + 1}{of} is open{due}.")
     if deadline.due:
         console.say(f"That {'was' if deadline.has_passed(now) else 'is'} {_from_now(deadline.due - now)}.")
@@ -56,23 +59,14 @@ def _open_week(folder: Folder, store: Store, settings: Settings) -> None:
 
 def _still_wanted(store: Store, week: OpenWeek | None) -> None:
     teams = [team for team in store.teams(week.roster.members).values() if week.is_playing(team)] if week else []
-    lines = [f"{week.names[team.id]}: {', '.join(things)}" for team in teams if week and (things := _needs(week, team))]
+    lines = [
+        f"{week.names[team.id]}: {', '.join(things)}"
+        for team in teams
+        if week and (things := things_wanted(week, team))
+    ]
     console.bullets("Still wanted, when Bourse last looked", lines)
     if teams and not lines:
         console.say("Nothing more is wanted from anyone.")
-
-
-def _needs(week: OpenWeek, team: Team) -> list[str]:
-    judged = week.judge(team, {})
-    needs = needs_of_faction(week, team, judged)
-    things = ["orders"] if needs.orders else []
-    things += [f"a correction to line {line}" for line in needs.corrections]
-    things += [f"a coin for {title}" for title in needs.coins]
-    for delegate in team.present:
-        needs = needs_of(week, team, delegate, judged)
-        things += [f"{delegate.name}'s vote on line {line}" for line in needs.deciding_votes]
-        things += [f"{delegate.name}'s word on a held mail"] if needs.held else []
-    return things
 
 
 def _from_now(seconds: float) -> str:

@@ -8,12 +8,13 @@ from processor.intake.gm import settings_of
 from processor.outbox.delivery import Delivery
 from processor.outbox.drain import unwritten
 from processor.problems import Refusal
+from processor.rules.names import prose
 from processor.turn.collect import prepare
 from processor.turn.finish import finish
 from processor.turn.undo import reopen, week_to_undo
 
 
-def undo(folder: Folder, week: int | None) -> int:
+def undo(folder: Folder, week: int | None, reason: str) -> int:
     with folder.locked(), folder.writing() as store:
         settings_of(folder)  # so that a mistake in them stops it before anything has changed
         gm, delivery = prepare(folder, store), Delivery()
@@ -22,7 +23,7 @@ def undo(folder: Folder, week: int | None) -> int:
             record = week_to_undo(store, week)
             if week is None:
                 _confirm(record.week)
-            reopen(store, record)
+            reopen(store, record, prose(reason))
             gm = prepare(folder, store)
         finish(store, gm, delivery)
         console.heading(f"Week {store.last_week() + 1} is open again.")

@@ -7,7 +7,7 @@ from datetime import date, time, timedelta
 from decimal import Decimal
 
 from processor.forms.grid.contents import Cell, ErrorValue, Formula, Unreadable, shown
-from processor.problems import did_you_mean, shorten
+from processor.problems import likeliest, shorten
 from processor.rules.names import fold
 
 _YES_NO = dict.fromkeys(("yes", "y", "x", "true"), True) | dict.fromkeys(("no", "n", "false"), False)
@@ -18,6 +18,11 @@ _GROUPED = re.compile(r"([+-]?[1-9]\d{0,2}([ ',.])\d{3}(?:\2\d{3})*)(?:(?!\2)[.,
 
 class Unclear(Exception):
     """A cell cannot be read. The message says why, and how to mend it."""
+
+    def __init__(self, why: str, likely: str = "") -> None:
+        """`likely` is what it was probably meant to hold."""
+        super().__init__(why)
+        self.likely = likely
 
 
 def text(cell: Cell | None) -> str:
@@ -112,7 +117,8 @@ class Names:
         if found := self.find(typed):
             return found
         begun = [name for name in self.names if fold(name).startswith(fold(typed))]
-        hint = f" Did you mean {' or '.join(begun)}?" if 0 < len(begun) < 4 else did_you_mean(typed, self.names)
+        close = begun if 0 < len(begun) < 4 else list(filter(None, [likeliest(typed, self.names)]))
+        hint = f" Did you mean {' or '.join(close)}?" if close else ""
         if not hint and 0 < len(self.names) <= 8:
             hint = f" Choose from: {', '.join(self.names)}."
-        raise Unclear(f'"{shorten(typed)}" is not {self.what}.{hint}')
+        raise Unclear(f'"{shorten(typed)}" is not {self.what}.{hint}', close[0] if len(close) == 1 else "")

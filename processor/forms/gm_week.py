@@ -17,9 +17,9 @@ from processor.forms.grid.contents import Contents, Formula, digest, shown
 from processor.forms.merchants import traits
 from processor.forms.roster import Member, Roster
 from processor.forms.schema import ENTRIES, GM_TABS, LISTS
-from processor.forms.table import Row, Table
+from processor.forms.table import Layout, Row, Table
 from processor.forms.terms import Directory, wealth
-from processor.problems import Problem, did_you_mean, shorten
+from processor.problems import Problem, did_you_mean, likeliest, shorten
 from processor.rules.catalogue import Catalogue
 from processor.rules.dice import SetRoll
 from processor.rules.house_rules import HouseRules
@@ -30,6 +30,8 @@ from processor.rules.money import ZERO
 from processor.rules.names import WORLD, fold, tidy
 
 _ONLY_WORDS = ("Story", "Reason", "If won", "If lost", "If tied")
+NOW = "now"
+SKIP = "skip"  # as a Week, it has the row passed over
 DATED = ("Scenes", "Entries", "Rolls")
 _NAMES_A_FACTION = re.compile(r"(?i)(sell to|buy from|guard against|swindle|resist|trade war) (.+)")
 
@@ -44,6 +46,7 @@ class GmWeek(Struct):
     next_scenes: list[Scene] = []
     rolls: list[SetRoll] = []
     scene_rows: dict[str, Row] = {}  # of this week's scenes, by title
+    rows: dict[str, list[Row]] = {}  # all of them, by tab
     marks: list[str] = []  # of this week's rows
     problems: list[Problem] = []
     left_out: list[Problem] = []  # the mistakes on Scenes, Entries and Rolls
@@ -73,15 +76,16 @@ def read_gm_week(
     catalogue = with_actions(catalogue, tabs) if whole else catalogue
     rules, week, roster = catalogue.on_the_market(reader.rules), reader.week, reader.read(tabs, catalogue)
     directory = Directory(rules, roster.cast, roster.members.values(), bribed)
-    at_once = [row for row in tabs["Entries"] if fold(shown(row.values.get("Week"))).rstrip(".!") == "now"]
-    with_a_week = {name: [row for row in tabs[name] if row not in at_once] for name in DATED}
+    at_once = [row for row in tabs["Entries"] if week_cell(row) == NOW]
+    with_a_week = {name: [row for row in tabs[name] if row not in at_once and week_cell(row) != SKIP] for name in DATED}
     dated = {name: _by_week(with_a_week[name], draft=name == "Scenes") if whole else {} for name in DATED}
     now = {name: dated[name].get(week, []) for name in DATED}
     scenes, next_scenes = _scenes(now["Scenes"], roster), _scenes(dated["Scenes"].get(week + 1, []), roster)
     return GmWeek(
         roster,
         entries=[entry for row in now["Entries"] if (entry := _entry(row, directory))],
-        at_once=_at_once(at_once, directory),
+        at_once=_at_once(at_once, directory, week),
+        rows=tabs,
         scenes=[scene for scene, _ in scenes],
         next_scenes=[scene for scene, _ in next_scenes],
         rolls=_rolls(now["Rolls"], rules, directory),
@@ -93,6 +97,10 @@ def read_gm_week(
         + _unknown_labels(now["Rolls"], directory)
         + _in_later_weeks(dated, week, roster, directory),
     )
+
+
+def week_cell(row: Row) -> str:
+    return fold(shown(row.values.get("Week"))).rstrip(".!")
 
 
 def _rows(
@@ -174,6 +182,8 @@ def _in_later_weeks(
             else:
                 for row in rows:
                     _entry(row, directory)
+            for original, row in zip(typed, rows, strict=True):
+                original.mendings |= row.mendings
             when = f"That row is for week {number}, so it stops nothing yet."
             found += [replace(problem, text=f"{problem.text} {when}") for row in rows for problem in row.problems]
     return found
@@ -199,17 +209,31 @@ def _entry(row: Row, directory: Directory) -> Entry | None:
     if entry.faction and entry.faction == entry.other:
         row.complain("With", "that is the same faction. Name another.")
     if kind == "Announce" and "Faction" in row.values:
-        row.complain("Faction", "an Announce is for everyone. To write to this faction alone, make it a Tell.")
+        row.complain(
+            "Faction", "an Announce is for everyone. To write to this faction alone, make it a Tell.", {"Entry": "Tell"}
+        )
     return entry
 
 
-def _at_once(rows: list[Row], directory: Directory) -> dict[str, Entry]:
+def mistakes_in_entry(kind: str, cells: Mapping[str, str], directory: Directory) -> list[str]:
+    """For one that is not on the tab yet."""
+    columns = GM_TABS["Entries"].columns
+    row = Row(Layout("", columns, {each.header: at for at, each in enumerate(columns)}), 0, {"Entry": kind, **cells})
+    row.whole("Week")
+    _entry(row, directory)
+    if not ENTRIES[kind].is_on(directory.rules):
+        return [f"{kind} needs Commerce, which this game does not have."]
+    return [problem.text for problem in row.problems]
+
+
+def _at_once(rows: list[Row], directory: Directory, week: int) -> dict[str, Entry]:
     entries: dict[str, Entry] = {}
     for row in rows:
         if not (entry := _entry(row, directory)):
             continue
         if entry.kind not in ("Tell", "Announce"):
-            row.complain("Week", f"only a Tell or an Announce can go out now. Give this {entry.kind} a week's number.")
+            text = f"only a Tell or an Announce can go out now. Give this {entry.kind} a week's number."
+            row.complain("Week", text, {"Week": str(week)})
         copies = sum(each == entry for each in entries.values())
         if not row.problems:
             entries[digest([entry.kind, entry.faction, entry.note, copies])] = entry
@@ -263,8 +287,9 @@ def _scene(row: Row, title: str, merchants: Names) -> Scene:
     )
     if rival and rival == scene.merchant:
         row.complain("Against", "a merchant cannot be their own opponent.")
-    if scene.character and (hint := _near_miss(against, merchants.names)):
-        row.complain("Against", f'"{against}" is very like a merchant\'s name.{hint} If not, make it less alike.')
+    if scene.character and (meant := _near_miss(against, merchants.names)):
+        text = f'"{against}" is very like a merchant\'s name. Did you mean {meant}? If not, make it less alike.'
+        row.complain("Against", text, {"Against": meant})
     if rival or scene.easy:
         return scene
     needed = "It is needed unless the scene is Easy or against a merchant."
@@ -274,4 +299,4 @@ def _scene(row: Row, title: str, merchants: Names) -> Scene:
 def _near_miss(typed: str, names: list[str]) -> str:
     """A misspelling of a merchant's name, or just its first or last word."""
     short = [name for name in names if fold(typed) in (fold(name.split()[0]), fold(name.split()[-1]))]
-    return f" Did you mean {short[0]}?" if short else did_you_mean(typed, names, cutoff=0.75)
+    return short[0] if short else likeliest(typed, names, cutoff=0.75)

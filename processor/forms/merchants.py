@@ -17,7 +17,13 @@ _LABEL = re.compile(r"(?i)\b(persona|quirk|traits?|advantage)\s*(?:[:=–—-]|\
 
 
 def traits(cell: Cell) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(TRAITS.read(each) for each in _BETWEEN.split(cells.text(cell)) if fold(each)))
+    found = []
+    for typed in filter(fold, _BETWEEN.split(cells.text(cell))):
+        try:
+            found.append(TRAITS.read(typed))
+        except Unclear as slip:
+            raise Unclear(str(slip), slip.likely and cells.text(cell).replace(typed.strip(), slip.likely, 1)) from None
+    return tuple(dict.fromkeys(found))
 
 
 def read_claims(brief: Brief, cell: Cell) -> tuple[str, ...]:

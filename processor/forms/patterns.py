@@ -8,8 +8,8 @@ from typing import NamedTuple
 from processor.forms.schema import ENGLISH
 from processor.forms.words import Phrases, inflected, listed, spelt
 
-FLAGS = ("Repeat", "Big spend", "All")  # these are said by their words alone
-_PIECE = re.compile(r"\[[^\]]*\]|\([^)]*\)|\{[^}]*\}|<[^>]*>|:|[^\s\[({<:]+")
+FLAGS = ("Repeat", "Big spend", "All", "Anyway")  # these are said by their words alone
+_PIECE = re.compile(r"\[(?:[^\][]|\[[^\]]*\])*\]|\([^)]*\)|\{[^}]*\}|<[^>]*>|:|[^\s\[({<:]+")
 
 
 class Slot(NamedTuple):

@@ -4,7 +4,7 @@ import re
 
 from processor.forms import patterns
 from processor.forms.cells import Names
-from processor.forms.schema import ENGLISH, ORDERS, Form
+from processor.forms.schema import ENGLISH, ENTRIES, ORDERS, Form
 from processor.rules.catalogue import Action, Catalogue
 
 # No action's name may start with one of these.
@@ -59,3 +59,11 @@ def form_of(action: Action) -> Form:
 
 
 BUILT_IN = Phrasebook(Catalogue())
+
+
+def gms_pattern(kind: str, sentence: str) -> tuple[patterns.Piece, ...]:
+    """For an entry or a command. An entry's Note stands for its Reason, if it takes no Note."""
+    if kind in ENTRIES and "{Note}" not in sentence:
+        words = ": {Note}" if "Note" in ENTRIES[kind].cells else "[: {Note}]"
+        sentence = f"{sentence} [in week {{Week}}] {words}"
+    return patterns.pattern(sentence)

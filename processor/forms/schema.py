@@ -37,7 +37,7 @@ class TabSchema(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Form(Struct, frozen=True, forbid_unknown_fields=True):
-    """How an order, an entry or an effect is written."""
+    """How an order, an entry, a command of the GM's or an effect is written."""
 
     help: str
     cells: dict[str, str] = {}
@@ -100,6 +100,7 @@ SCENES_TAB = _tabs.tabs.pop("Scenes week N")
 GM_TABS = _tabs.tabs
 ORDERS = _load("orders.toml", dict[str, Form])
 ENTRIES = _load("entries.toml", dict[str, Form])
+COMMANDS = _load("commands.toml", dict[str, Form])
 EFFECTS = _load("effects.toml", dict[str, Form])
 ENGLISH = _load("english.toml", English)
 

@@ -1,12 +1,12 @@
-"""A line or a choice of coin, as it would be written in a reply."""
+"""A line, a choice of coin or an entry, as it would be written in a reply."""
 
 import re
 from collections.abc import Mapping
 
 from processor.forms.grid.contents import shown
 from processor.forms.patterns import pattern, printed
-from processor.forms.phrasebook import action_form, order_pattern
-from processor.forms.schema import ENGLISH, ORDERS, Form
+from processor.forms.phrasebook import action_form, gms_pattern, order_pattern
+from processor.forms.schema import COMMANDS, ENGLISH, ENTRIES, ORDERS, Form
 from processor.forms.typed import Typed, TypedCell, plain
 from processor.problems import shorten
 from processor.rules.merchants.briefs import Brief
@@ -29,8 +29,26 @@ def sentence(cells: Mapping[str, TypedCell]) -> str:
 
 
 def example(kind: str, form: Form) -> str:
-    texts = {header: text.strip("()").upper() if text[0] == "(" else text for header, text in form.example.items()}
-    return sentence({"Order": kind} | texts)
+    return sentence({"Order": kind} | _example_cells(form))
+
+
+def gms_sentence(kind: str, cells: Mapping[str, TypedCell]) -> str:
+    """An entry, from the cells of its row, or a command."""
+    form = ENTRIES.get(kind) or COMMANDS[kind]
+    texts = {header: " ".join(shown(cell).split()) for header, cell in cells.items()}
+    texts |= {header: _quoted(texts[header]) for header in ("Faction", "Item", "With", "Ruling") if texts.get(header)}
+    takes_a_note = kind in COMMANDS or "Note" in form.cells
+    texts["Note"] = _joined(shown(cells.get("Note" if takes_a_note else "Reason")))
+    text = printed(gms_pattern(kind, form.says[0]), texts)
+    return text.replace(" for 1 weeks", " for 1 week", 1) if texts.get("Weeks") == "1" else text
+
+
+def _example_cells(form: Form) -> dict[str, str]:
+    return {header: text.strip("()").upper() if text[0] == "(" else text for header, text in form.example.items()}
+
+
+def gms_example(kind: str) -> str:
+    return gms_sentence(kind, _example_cells(ENTRIES.get(kind) or COMMANDS[kind]))
 
 
 def choice_sentence(chosen: Mapping[str, TypedCell], briefs: list[Brief]) -> str:

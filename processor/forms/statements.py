@@ -45,7 +45,7 @@ class Corrected(_Statement, frozen=True):
     typed: Typed
 
 
-RequestWord = Literal["status", "help", "history", "workbook", "confirm", "discard"]
+RequestWord = Literal["status", "help", "history", "workbook", "confirm", "discard", "ready", "not ready"]
 
 
 class Requested(_Statement, frozen=True):
@@ -55,6 +55,15 @@ class Requested(_Statement, frozen=True):
 class Misread(_Statement, frozen=True):
     line: str
     why: str
+
+
+class Command(_Statement, frozen=True):
+    """An entry or a command of the GM's."""
+
+    kind: str
+    cells: dict[str, str]  # for an entry, those of its row
+    words: str = ""  # as they were written
+    is_sure: bool = True  # if not, it counts only once it is confirmed
 
 
 class Words(_Statement, frozen=True):

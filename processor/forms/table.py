@@ -34,14 +34,16 @@ class Row:
     def __init__(self, table: Layout, index: int, values: dict[str, Cell]) -> None:
         self.table, self.index, self.values = table, index, values
         self.problems: list[Problem] = []
+        self.mendings: dict[str, dict[str, str]] = {}  # by a problem's id, the cells that would probably mend it
 
     def problem(self, header: str, text: str) -> Problem:
         column = self.table.columns.get(header)
         cell = f"{self.index + 1}:{self.index + 1}" if column is None else reference(self.index, column)
         return Problem(f"{header}: {text}", tab=self.table.name, cell=cell, about=shown(self.values.get(header))[:60])
 
-    def complain(self, header: str, text: str) -> None:
+    def complain(self, header: str, text: str, mending: dict[str, str] | None = None) -> None:
         self.problems.append(self.problem(header, text))
+        self.mendings[self.problems[-1].id] = mending or {}
 
     def read(self, header: str, parse: Callable[[Cell], T], blank: T, needed: str = "") -> T:
         """A cell's value, or `blank`. `needed` is what to say if it must not be blank."""
@@ -55,7 +57,7 @@ class Row:
         try:
             return parse(self.values[header])
         except Unclear as mistake:
-            self.complain(header, str(mistake))
+            self.complain(header, str(mistake), {header: mistake.likely} if mistake.likely else {})
             return blank
 
     def whole(self, header: str, blank: int = 0, needed: str = "") -> int:

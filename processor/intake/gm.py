@@ -1,10 +1,8 @@
 """Reading the GM's side of the week: the settings, the templates and their workbook."""
 
 import dataclasses
-import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from msgspec.structs import replace
@@ -16,6 +14,7 @@ from processor.campaign.records import Setup, latest_sheets
 from processor.campaign.settings import FILE, Settings, load_settings
 from processor.campaign.store import Store
 from processor.forms.formulas.recalculate import recalculate
+from processor.forms.gm_edits import with_edits
 from processor.forms.gm_roster import RosterReader
 from processor.forms.gm_tabs import tab_name
 from processor.forms.gm_week import GmWeek, read_gm_week
@@ -25,15 +24,15 @@ from processor.forms.grid.stamp import read_stamp
 from processor.forms.homes import GOOGLE
 from processor.forms.roster import Person
 from processor.forms.schema import GM_TABS
+from processor.forms.table import Row
 from processor.intake.loose_files import conflicted_copies
 from processor.problems import Problem, Refusal, did_you_mean, shorten
-from processor.reports.wording import Wording
+from processor.reports.wording import NO_TEMPLATES, Wording
 from processor.rules.catalogue import Catalogue
 from processor.rules.house_rules import HouseRules
 from processor.rules.inputs import Scene
 
 GM_MISTAKES = "Nothing was changed. Mend these, and try again."
-_NO_TEMPLATES = Path(os.devnull)
 
 FillBlank = Callable[[Folder, Settings, Book], None]  # makes the GM's workbook out of a blank Google Sheet
 
@@ -46,6 +45,7 @@ class GmSide:
     label: str
     warnings: list[Problem]
     mistakes: list[Problem]  # while there are any, the week must not be run
+    rows: dict[str, list[Row]]  # by tab, as far as they can be read
 
     def about_scene(self, title: str, header: str, problem: Problem) -> Problem:
         cell = self.decided.scene_rows[title].problem(header, "") if title in self.decided.scene_rows else problem
@@ -61,7 +61,7 @@ class GmSide:
         self.week = dataclasses.replace(self.week, **changes)
 
     def use_built_in_templates(self) -> None:
-        self.change_week(wording=Wording(_NO_TEMPLATES))
+        self.change_week(wording=Wording(NO_TEMPLATES))
 
 
 def settings_of(folder: Folder, overrides: tuple[str, ...] = ()) -> Settings:
@@ -82,6 +82,7 @@ def read_gm_side(folder: Folder, store: Store, fill_blank: FillBlank | None = No
     is_sound = not in_the_cast and (kept or not mistakes)
     mistakes += broken + in_the_cast + left_out
     in_doubt: set[tuple[str, str]] = set()
+    rows = decided.rows if decided else {}
     if decided and is_sound:
         still_shown = _scenes_left_out(decided, kept) if kept and left_out else []
         setup = Setup(settings, decided.roster, decided.scenes + still_shown)
@@ -90,11 +91,12 @@ def read_gm_side(folder: Folder, store: Store, fill_blank: FillBlank | None = No
         google = replace(settings.google, folder=settings.google.folder or kept.settings.google.folder)
         settings = replace(settings, rules=kept.settings.rules, google=google)  # its Sheets stay guarded meanwhile
         setup = Setup(settings, replace(kept.roster, people=people), kept.scenes)
-        contents, decided = None, GmWeek(setup.roster)
+        contents, decided = None, GmWeek(setup.roster, at_once=decided.at_once if decided else {})
     else:
         raise Refusal(GM_MISTAKES, mistakes)
     warnings = _in(book.label, [*decided.warnings, *map(Problem, book.warnings)])
-    gm = GmSide(OpenWeek.load(folder, store, setup, clock.now()), decided, contents, book.label, warnings, mistakes)
+    week = OpenWeek.load(folder, store, setup, clock.now())
+    gm = GmSide(week, decided, contents, book.label, warnings, mistakes, rows)
     gm.change_week(in_doubt=frozenset(in_doubt))
     if broken:
         gm.use_built_in_templates()
@@ -134,7 +136,8 @@ def _read_workbook(
     reader = RosterReader(settings.rules, store.members(), store.last_week() + 1, folder.root, gm_home(settings), homes)
     bribed = [secret.champion for secret in last.state.secrets] if last else []
     before = last.roster.cast.catalogue if last else Catalogue()
-    decided = read_gm_week(contents, reader, bribed, store.played_marks(), before)
+    edited = with_edits(contents, store.gm_log().edits_missing_from(read_stamp(contents)))
+    decided = read_gm_week(edited, reader, bribed, store.played_marks(), before)
     if isinstance(decided, list):  # only problems came back
         return contents, None, _in(book.label, decided)
     problems = _in(book.label, decided.problems)

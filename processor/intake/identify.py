@@ -7,9 +7,11 @@ from typing import Literal, NamedTuple
 
 from processor.campaign.records import Delegate, Shown
 from processor.campaign.team import Teams
+from processor.channels.mail.headers import NO_SENDER
 
 # delegate: it counts. faction: it counts, for the whole faction. held: it counts once a delegate confirms it.
-Role = Literal["delegate", "faction", "held", "gm", "nobody"]
+# gm: it is the GM's. maybe_gm: it is, once they confirm it.
+Role = Literal["delegate", "faction", "held", "gm", "maybe_gm", "nobody"]
 
 
 @dataclass
@@ -43,6 +45,8 @@ class Source:
     has_later_sign: bool = False  # one that this campaign made, but this copy of it did not
     is_from_a_machine: bool = False
     is_vouched_for: bool = False  # by the GM
+    gms_sign: Shown | None = None  # what its code stands for, if that is one of the GM's
+    recipients: Collection[str] = ()
 
     @property
     def at_address(self) -> list[Delegate]:
@@ -80,7 +84,7 @@ class Source:
 
 
 class Rule(NamedTuple):
-    name: str  # one that gives "nobody" or "gm" is worded by the macro of this name in problems.txt.j2
+    name: str  # one that gives "nobody" is worded by the macro of this name in problems.txt.j2
     fits: Callable[[Source], object]
     role: Role
     delegates: Callable[[Source], list[Delegate]] = lambda source: []
@@ -94,11 +98,19 @@ def _is_from_its_owner(source: Source) -> bool:
     return any(source.sign and each.id == source.sign.delegate for each in source.insiders)
 
 
+def _is_to_someone_else(source: Source) -> bool:
+    return any(each not in (*source.people.gm, NO_SENDER) for each in source.recipients)
+
+
 RULES = (
     Rule("later_copy", lambda it: it.has_later_sign, "nobody"),
     Rule("machine", lambda it: it.is_from_a_machine, "nobody"),
+    Rule("gm_to_others", lambda it: it.gms_sign and it.sender in it.people.gm and _is_to_someone_else(it), "nobody"),
+    Rule("gm", lambda it: it.gms_sign and it.sender in it.people.gm, "gm"),
+    Rule("not_the_gm", lambda it: it.gms_sign and it.at_address, "nobody"),
+    Rule("gms_code", lambda it: it.gms_sign, "maybe_gm"),
     Rule("no_code", lambda it: not it.sign and it.players, "delegate", lambda it: it.players),
-    Rule("from_the_gm", lambda it: not it.sign and it.sender in it.people.gm, "gm"),
+    Rule("from_the_gm", lambda it: not it.sign and it.sender in it.people.gm, "nobody"),
     Rule("stranger", lambda it: not it.sign, "nobody"),
     Rule("inactive", lambda it: it.sign and it.sign.faction not in it.people.active, "nobody"),
     Rule("has_left", lambda it: it.is_personal and _anyone_has_left(it), "nobody"),

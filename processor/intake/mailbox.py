@@ -57,7 +57,9 @@ def fetch(store: Store, week: OpenWeek, teams: Teams) -> None:
 def _is_promising(reading: Reading, head: bytes) -> bool:
     headers = reading.headers(head)
     source = reading.by_headers(headers)
-    return headers.machine == "bounce" or bool(not headers.machine and (source.sign or source.players))
+    return headers.machine == "bounce" or bool(
+        not headers.machine and (source.sign or source.gms_sign or source.players)
+    )
 
 
 def _keep(reading: Reading, raw: bytes, arrived: float) -> bool:
@@ -76,12 +78,14 @@ def _is_for_the_game(reading: Reading, headers: Headers, raw: bytes) -> bool:
     is_the_gms_own = headers.sender in gm and headers.recipients and not any(each in gm for each in headers.recipients)
     if is_the_gms_own or headers.machine in ("ours", "automatic"):
         return False
-    if not headers.machine and (source.sign or (source.players and _names_the_game(reading, headers))):
+    if not headers.machine and (
+        source.sign or source.gms_sign or (source.players and _names_the_game(reading, headers))
+    ):
         return True
     with suppress(CannotRead):
         if headers.machine:
             bounce = reading.run(read_bounce, raw, headers)
-            return bool(bounce and (bounce.quotes_ours or reading.sign(*bounce.codes)))
+            return bool(bounce and (bounce.quotes_ours or any(map(reading.store.shown, bounce.codes))))
         mail = Arrival("", "inbox", "")
         parcel, attached = reading.run(in_mail, mail, raw, reading.signature, sender=headers.sender)
         sheets = [each for each in attached if each.looks_like_a_workbook]

@@ -69,6 +69,8 @@ class Mail:
         """False if it is to stay in the inbox."""
         source = self.reading.by_headers(self.headers)
         who = identify(source)
+        if who.role in ("gm", "maybe_gm"):  # it came too late for this command to hear it
+            return False
         if self.headers.machine == "automatic":
             self.intake.away.add(self.sender)
         try:
@@ -76,7 +78,7 @@ class Mail:
                 self._bounced()
             elif who.rule == "nobody_to_ask":
                 return self._wait_for_an_address(source, who)
-            elif who.rule == "machine" or (source.sign and who.role == "nobody"):
+            elif who.rule == "machine" or ((source.sign or source.gms_sign) and who.role == "nobody"):
                 self._refuse(source, who, self.file)
             elif not self._open(source, who):
                 return False
@@ -113,7 +115,7 @@ class Mail:
 
     def _refuse(self, source: Source, who: Who, what: Arrival) -> None:
         self.answering.tell_the_gm(self.reading.refusal(source, who, what))
-        if who.rule != "machine":
+        if who.rule not in ("machine", "gm_to_others"):
             for player in source.players[:1]:
                 self.store.add_source(self.id)
                 self.answering.remark(player, "not_theirs", player.name, shorten(tidy(what.name)))

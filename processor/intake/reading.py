@@ -15,7 +15,7 @@ from processor.guard import Guard, TooMuch
 from processor.intake.arrivals import Arrival
 from processor.intake.identify import People, Source, Who
 from processor.problems import PastALimit, Problem, Stop, shorten
-from processor.rules.names import fold, tidy
+from processor.rules.names import GM, fold, tidy
 
 if TYPE_CHECKING:
     from processor.channels.mail.headers import Headers
@@ -41,7 +41,7 @@ class Reading:
     def __init__(self, store: Store, week: OpenWeek, teams: Teams) -> None:
         self.store, self.week, self.teams, self.signature = store, week, teams, store.signature()
         mail = week.settings.mail
-        gm = {address.casefold() for address in (mail.address, mail.gm_address) if address}
+        gm = {address.casefold() for address in (mail.address, *mail.gm_addresses) if address}
         self.people = People(teams, {charter.id for charter in week.roster.active}, gm)
         self._guard, self._slow = Guard(week), set[str]()
 
@@ -101,10 +101,14 @@ class Reading:
     def by_headers(self, headers: "Headers") -> Source:
         """It stops the command if the mail shows that the campaign has been played further somewhere else."""
         source = Source(self.people, headers.sender, self.sign(*headers.codes), is_from_a_machine=bool(headers.machine))
+        if not source.sign:
+            signs = filter(None, map(self.store.shown, headers.codes))
+            source.gms_sign = next((each for each in signs if each.delegate == GM), None)
+            source.recipients = headers.recipients
         # A code's signature is short, so one in thousands of another campaign's would pass for this one's.
         is_this_game = fold(self.week.masthead.name)[:30] in fold(headers.subject)
         names = [headers.token, *(headers.codes if is_this_game else ())]
-        if (source.at_address or headers.machine == "ours") and any(map(self.is_later, names)):
+        if (self.people.is_anyones(headers.sender) or headers.machine == "ours") and any(map(self.is_later, names)):
             overruled = self.store.recall(PLAYED_HERE)
             if not (overruled and self.week.number <= int(overruled) + 1):
                 raise Stop(self.week.wording.problem("played_elsewhere", self.week.folder.command("check")).text)

@@ -22,7 +22,8 @@ class SentMail:
         first = max(min(answered.week if answered else number, number) - 1, 1)
         if (faction, first) not in self._read:
             sent, texts = [*self._store.envelopes(0, 0, faction), *self._store.envelopes(first, number, faction)], []
-            for path in list(dict.fromkeys(each.path for each in reversed(sent) if each.path))[:_MAILS_COMPARED]:
+            mails = [each for each in sent if each.path.endswith(".eml")]
+            for path in list(dict.fromkeys(each.path for each in reversed(mails)))[:_MAILS_COMPARED]:
                 with suppress(OSError, ValueError):  # the GM may have emptied the outbox, or edited a mail
                     texts += sent_texts(self._week.folder.path(path).read_bytes())
             self._read[faction, first] = as_one_run(texts)

@@ -75,7 +75,7 @@ class Said(_Change, frozen=True):
 
 
 class Request(_Change, frozen=True):
-    word: Literal["status", "help", "history", "workbook"]
+    word: Literal["status", "help", "history", "workbook", "ready", "not ready"]
 
 
 class Question(Struct, frozen=True):

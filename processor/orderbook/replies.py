@@ -65,7 +65,11 @@ class _Reply(Speaker):
                     self._votes(statement)
                 case Declining(offer):
                     self._decline(offer)
-                case Requested("status" | "help" | "history" | "workbook" as word):
+                case Requested("ready") if self.view.lines is None:
+                    self._not_taken("ready", "It answers no mail of this week, so say it again.", False)
+                case Requested("ready") if any(isinstance(each, Misread) for each in statements):
+                    self._not_taken("ready", "Not all of that mail was taken, so say it again.", False)
+                case Requested("status" | "help" | "history" | "workbook" | "ready" | "not ready" as word):
                     self.make(Request(word))
                 case Misread(line, why):
                     self._not_taken(line, why)

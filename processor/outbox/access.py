@@ -158,8 +158,8 @@ class Keyholders:
         return bool(last and last.status == "refused" and not self._permissions_of(sheet, delegate))
 
     def _is_the_gms(self, sheet: FolderSheet, permission: Permission) -> bool:
-        address = _account(self._week.settings.mail.gm_address)
-        return permission.id in sheet.the_gms or bool(address and _account(permission.email_address) == address)
+        accounts = map(_account, self._week.settings.mail.gm_addresses)
+        return permission.id in sheet.the_gms or _account(permission.email_address) in accounts
 
 
 def _among(holders: _Holders, permission: Permission) -> list[Delegate]:

@@ -8,6 +8,8 @@ from msgspec import Struct
 from processor.campaign.copies import shown_now
 from processor.campaign.needs import Needs, last_moment, needs_of
 from processor.campaign.open_week import OpenWeek
+from processor.campaign.records import Shown
+from processor.campaign.settings import Settings
 from processor.campaign.store import Store
 from processor.campaign.team import Team
 from processor.forms.sentences import choice_sentence, sentence
@@ -18,6 +20,7 @@ from processor.orderbook.verdicts import Judged, Verdict
 from processor.outbox.findings import Advice, Findings, as_written
 from processor.problems import shorten
 from processor.rules.merchants.briefs import Brief
+from processor.rules.names import GM
 from processor.rules.obstacles import past_the_finale
 
 _LONGEST_LINK = 1500
@@ -42,16 +45,29 @@ class Choice(Struct):
     words: str  # the sentence for saying what the merchant does, if nobody has
 
 
-class Agenda(Struct):
-    code: str
-    reply_to: str  # the start of a link that opens a reply
+class Buttons(Struct):
+    """What a mail or a page needs for its ready-written replies."""
+
+    code: str = ""
+    reply_to: str = ""  # the start of a link that opens a reply. Blank if there is no address to send it to
+    is_open: bool = True  # a reply would still be in time
+
+    def link(self, words: str) -> str:
+        link = f"{self.reply_to}&body={quote(words, safe='')}"
+        return link if len(link) < _LONGEST_LINK else self.reply_to
+
+
+class GmAgenda(Buttons, kw_only=True):
+    token: str  # by which an old copy of the campaign knows this mail for a later one's
+
+
+class Agenda(Buttons, kw_only=True):
     lines: list[AgendaLine]
     offers: list[tuple[Offered, str]]  # each with the line that accepting it writes
     warnings: dict[str, str]  # about the offers, by their letters
     scenes: list[Choice]
     bids: list[str]  # rivals', under open bidding
     needs: Needs
-    is_open: bool  # a reply would still be in time
 
     @property
     def held(self) -> list[Held]:
@@ -73,9 +89,17 @@ class Agenda(Struct):
         }
         return [what for what, is_wanted in wants.items() if is_wanted]
 
-    def link(self, words: str) -> str:
-        link = f"{self.reply_to}&body={quote(words, safe='')}"
-        return link if len(link) < _LONGEST_LINK else self.reply_to
+
+def _reply_to(settings: Settings, week: int, code: str) -> str:
+    subject, address = f"Re: {shorten(settings.masthead.name, 40)}, week {week} [{code}]", settings.mail.address
+    return f"mailto:{quote(address, safe='@')}?subject={quote(subject, safe='')}" if address else ""
+
+
+def gms_agenda(
+    store: Store, settings: Settings, week: int, to_confirm: tuple[str, ...] = (), writer: tuple[str, str] | None = None
+) -> GmAgenda:
+    code = store.code_for(Shown("", GM, week, to_confirm=to_confirm, writer=writer))
+    return GmAgenda(code, _reply_to(settings, week, code), token=store.token_for(Shown("", None, week)))
 
 
 def agendas(store: Store, week: OpenWeek, team: Team, found: Findings | None) -> dict[str, Agenda]:
@@ -91,9 +115,17 @@ def agendas(store: Store, week: OpenWeek, team: Team, found: Findings | None) ->
         needs = needs_of(week, team, delegate, judged) if found else Needs(False, [], [])
         lines = [_agenda_line(line, advice.about(line.number), line.number in needs.votes) for line in judged.lines]
         code = store.code_for(shown_now(week, team, delegate))
-        subject = f"Re: {shorten(week.masthead.name, 40)}, week {week.number} [{code}]"
-        reply_to = f"mailto:{quote(week.settings.mail.address, safe='@')}?subject={quote(subject, safe='')}"
-        result[delegate.id] = Agenda(code, reply_to, lines, to_accept, warnings, scenes, bids, needs, is_open)
+        result[delegate.id] = Agenda(
+            code,
+            _reply_to(week.settings, week.number, code),
+            is_open,
+            lines=lines,
+            offers=to_accept,
+            warnings=warnings,
+            scenes=scenes,
+            bids=bids,
+            needs=needs,
+        )
     return result
 
 

@@ -3,31 +3,34 @@
 from collections.abc import Collection
 from contextlib import suppress
 from email.utils import format_datetime
-from html import escape
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
 
 from processor import clock, files
 from processor.campaign.folder import Folder
+from processor.campaign.gm_log import gm_readers
 from processor.campaign.open_week import label_of_sheet
-from processor.campaign.records import Envelope, Found, Key, Kind, Shown
+from processor.campaign.records import Envelope, Found, Key, Kind
 from processor.campaign.schedule import HOUR, TYPING_TIME
 from processor.campaign.settings import Settings, load_settings
 from processor.campaign.store import Store
 from processor.campaign.this_computer import notes_folder
-from processor.channels.mail.compose import Letter
 from processor.forms.grid.contents import digest
+from processor.outbox.agenda import Buttons, gms_agenda
 from processor.outbox.delivery import Delivery
 from processor.outbox.format_2 import was_alerted
 from processor.outbox.paths import mail_path
 from processor.outbox.sending import send_mail, withdraw
 from processor.problems import OUTAGE, Problem, Refusal
+from processor.reports.rulings import Ruling, id_of_mistake
+from processor.reports.wording import NO_TEMPLATES, Wording
 from processor.rules.names import GM
 
+if TYPE_CHECKING:
+    from processor.reports.documents import Part, Printer
+
 LASTING = 6 * HOUR  # an outage is no news before this, unless the week is due
-_STOPS_NOTHING = "None of this stops the game."
-_STOPS = (
-    "Until that is put right, the week may not run at its deadline. Bourse keeps trying, and will not tell you of it "
-    "again while it lasts."
-)
 
 
 def still_found(
@@ -41,14 +44,16 @@ def still_found(
     return list(found.values())
 
 
-def wanted_alerts(found: list[Found], is_due: bool, sent: Collection[Key], now: float) -> dict[Key, Found]:
+def wanted_alerts(
+    found: list[Found], is_due: bool, sent: Collection[Key], now: float, reader: str = GM
+) -> dict[Key, Found]:
     """Word of an outage is withdrawn if it passes before the mail can go, unless the week had to wait for it."""
     wanted = {}
     for each in found:
         is_in_their_sheet = each.problem.file == label_of_sheet("the GM") and each.problem.tab
         if is_in_their_sheet and 0 <= now - each.since < TYPING_TIME:
             continue
-        alert, outage = (Key(kind, 0, "", GM, digest([each.problem.id])) for kind in (Kind.ALERT, Kind.OUTAGE))
+        alert, outage = (Key(kind, 0, "", reader, digest([each.problem.id])) for kind in (Kind.ALERT, Kind.OUTAGE))
         if each.problem.kind != OUTAGE or alert in sent or (is_due and outage not in sent):
             wanted[alert] = each
         elif now - each.since >= LASTING or outage in sent:
@@ -59,9 +64,11 @@ def wanted_alerts(found: list[Found], is_due: bool, sent: Collection[Key], now: 
 def alert(folder: Folder, store: Store, found: list[Found]) -> None:
     now, settings, deadline = clock.now().timestamp(), _settings(folder, store), store.deadline(store.last_week() + 1)
     is_due = bool(deadline and deadline.has_passed(now))
-    earlier = [each for each in store.envelopes(0, 0, "") if each.key.reader == GM]
+    earlier = [each for each in store.envelopes(0, 0, "") if each.key.kind in (Kind.ALERT, Kind.OUTAGE)]
     beyond_recall = {each.key for each in earlier if not each.is_unsent or each.key.kind is Kind.ALERT}
-    wanted = wanted_alerts(found, is_due, beyond_recall, now)
+    readers, wanted = gm_readers(settings.mail), dict[Key, Found]()
+    for reader in readers:
+        wanted |= wanted_alerts(found, is_due, beyond_recall, now, reader)
     over = [each for each in earlier if each.key not in wanted]
     lapsed = {each.path for each in over if each.key not in beyond_recall}
     with store.transaction():
@@ -70,17 +77,22 @@ def alert(folder: Folder, store: Store, found: list[Found]) -> None:
         store.forget(each for each in over if not each.is_unsent)  # so that it is news again if it comes back
         told = store.told()
         due = {key: each for key, each in wanted.items() if key not in told and not was_alerted(store, each.problem)}
-        if due and settings.mail.gm_address and not _waiting(store):
-            _write(folder, store, settings, due, is_due)
+        for reader in readers.keys() - {each.key.reader for each in _waiting(store)}:
+            if theirs := {key: each for key, each in due.items() if key.reader == reader}:
+                _write(folder, store, settings, readers[reader], theirs, is_due)
     send_mail(folder, store, settings.mail, _waiting(store), Delivery(), patient=True)
 
 
-def _write(folder: Folder, store: Store, settings: Settings, due: dict[Key, Found], is_due: bool) -> None:
-    week, now, address = store.last_week() + 1, clock.now(), settings.mail.gm_address
-    stops = any(each.stops for each in due.values())
+def _write(folder: Folder, store: Store, settings: Settings, address: str, due: dict[Key, Found], is_due: bool) -> None:
+    from processor.outbox.mails import coded_letter
+
+    week, now, stops = store.last_week() + 1, clock.now(), any(each.stops for each in due.values())
     subject = f"{settings.masthead.name}: week {week} {'is held up' if stops and is_due else 'needs a look from you'}"
-    letter = _letter(subject, [str(each.problem) for each in due.values()], _STOPS if stops else _STOPS_NOTHING)
-    letter.token = store.token_for(Shown("", None, week))
+    rulings = {each.id: each for each in store.waiting().rulings}
+    found = [(each.problem, rulings.get(id_of_mistake(each.problem))) for each in due.values()]
+    agenda = gms_agenda(store, settings, week, tuple(ruling.id for _, ruling in found if ruling))
+    printer, part = _part(found, stops, agenda)
+    letter = replace(coded_letter(printer, subject, agenda.code, [part]), token=agenda.token)
     path = mail_path("gm", f"alert-{store.serial:06}", address)
     files.save(
         folder.path(path), letter.to(settings.mail.sender, "", address, format_datetime(now), path, store.secret)
@@ -103,10 +115,12 @@ def _settings(folder: Folder, store: Store | None) -> Settings:
     return kept.settings if kept else Settings()
 
 
-def _letter(subject: str, texts: list[str], sequel: str) -> Letter:
-    """It uses no template, since a broken one is among the things that it tells of."""
-    lines = [f"Bourse found this at {clock.now():%H:%M on %A}:", *(f"• {text}" for text in texts), sequel]
-    return Letter(subject, "".join(f"<p>{escape(line)}</p>" for line in lines), "\n\n".join(lines))
+def _part(found: list[tuple[Problem, Ruling | None]], stops: bool, agenda: Buttons) -> tuple["Printer", "Part"]:
+    """From the built-in templates, since a broken one of the GM's is among the things that it tells of."""
+    from processor.reports.documents import Printer
+
+    printer = Printer(Wording(NO_TEMPLATES))
+    return printer, printer.part("gm/alert", found=found, stops=stops, agenda=agenda, now=clock.now())
 
 
 def alert_without_the_outbox(folder: Folder, text: str | None) -> None:
@@ -118,9 +132,12 @@ def alert_without_the_outbox(folder: Folder, text: str | None) -> None:
         from processor.campaign.logins import logging_in
         from processor.channels.mail.account import MailError
         from processor.channels.mail.send import Bounced, courier
+        from processor.outbox.mails import letter_of
 
         mail, date = settings.mail, format_datetime(clock.now())
-        letter = _letter(f"{settings.masthead.name} has stopped", [text], f"Players get no answers. {_STOPS}")
+        printer, part = _part([(Problem(f"{text} Players get no answers."), None)], True, Buttons())
+        letter = letter_of(printer, f"{settings.masthead.name} has stopped", [part])
         with suppress(OSError, MailError, Bounced), logging_in(folder, mail, "smtp", True), courier(mail) as server:
-            server.send(mail.gm_address, letter.to(mail.sender, "", mail.gm_address, date, date, b""))
-            told.touch()
+            for address in mail.gm_addresses:
+                server.send(address, letter.to(mail.sender, "", address, date, f"{date} {address}", b""))
+                told.touch()

@@ -1,4 +1,4 @@
-"""Keeping site/ and reports/index.html up to date, and the newsletter's memory with them."""
+"""Keeping site/ up to date, and the newsletter's memory with them."""
 
 from processor import files
 from processor.campaign.folder import Folder
@@ -35,9 +35,9 @@ def _memory_after(store: Store, week: int, wording: Wording) -> Memory:
 
 def publish(folder: Folder, store: Store, wording: Wording, newsletter: Newsletter | None) -> None:
     """`newsletter` is the last week's, if that has just been played. Any page that has gone missing is made again."""
-    last, index = store.last_week(), folder.root / "reports" / "index.html"
+    last = store.last_week()
     if not last:
-        files.delete(index)
+        files.delete(folder.index)
         _remove_all_but(folder, store, [])
         return
     for week in range(1, last):
@@ -53,8 +53,6 @@ def publish(folder: Folder, store: Store, wording: Wording, newsletter: Newslett
     _remove_all_but(folder, store, [*papers, *pages])
     for name, content in pages.items():
         files.save_renewable(folder.site / name, content)
-    view = newsletter.paper.view
-    files.save_renewable(index, newsletter.printer.sheet("Reports", "reports_index.html.j2", view=view, issues=issues))
 
 
 def _keep(folder: Folder, store: Store, newsletter: Newsletter) -> None:

@@ -1,26 +1,28 @@
 """Draining the outbox: writing what is wanted and has not gone out, and recording that it has."""
 
+import shutil
 from collections.abc import Mapping
 from contextlib import closing
 
 from processor import files
 from processor.campaign.open_week import OpenWeek
-from processor.campaign.records import Key, Kind, Shown
+from processor.campaign.records import Key, Kind
 from processor.campaign.scenes import ids_that_count
 from processor.campaign.store import Store
 from processor.campaign.team import Teams
 from processor.forms.homes import GOOGLE
 from processor.orderbook.changes import Request
-from processor.outbox.agenda import agendas
+from processor.outbox.agenda import agendas, gms_agenda
 from processor.outbox.delivery import Delivery
 from processor.outbox.findings import Findings
 from processor.outbox.format_2 import adopt_old_notes
+from processor.outbox.index import write_index
 from processor.outbox.jobs import Home, Job, Outcome, Worker, noting_faults
-from processor.outbox.notices import brings_a_workbook, can_wait
+from processor.outbox.notices import brings_a_workbook, can_wait, can_wait_for_the_gm
 from processor.outbox.paths import clear_old_mail
 from processor.outbox.receipts import past_of
 from processor.outbox.sending import withdraw
-from processor.outbox.wanted import Wanted, by_faction, files_of_the_last_command
+from processor.outbox.wanted import Wanted, by_faction, files_of_the_last_command, wanted_by_the_gm
 from processor.outbox.workbooks.faction_workbook import to_issue
 from processor.reports.views import CHARTED_WEEKS, WeekViews
 from processor.workers import on_cores_or_threads
@@ -45,7 +47,8 @@ def drain(
     notify: bool,
 ) -> None:
     """`homes` has what is known of the workbooks, the GM's under a blank. Without `notify`, notices are left."""
-    adopt_old_notes(store, week, teams, wanted)
+    the_gms = wanted_by_the_gm(week, store.waiting())
+    adopt_old_notes(store, week, teams, wanted | the_gms)
     _withdraw_lapsed(store, week, wanted, notify)
     due = by_faction({key: wanted[key] for key in store.without_envelopes(wanted)})
     jobs = [Job(id, homes.get(id, Home()), due[id], findings.get(id)) for id in sorted({*due, *homes})]
@@ -60,8 +63,31 @@ def drain(
             job.attach = {key.reader for key, content in notices if brings_a_workbook(teams[job.id], key, content)}
     if jobs := [job for job in jobs if job.has_work]:
         _do(store, week, teams, jobs, delivery)
+    _write_to_the_gm(store, week, teams, the_gms, delivery, notify)
+    write_index(store, week)
     if week.settings.google.folder and _has_anyone_moved(written_to, store.homes()):
         _follow_sharing(store, week, teams, [], delivery)  # so that their old Sheet is closed
+
+
+def _write_to_the_gm(
+    store: Store, week: OpenWeek, teams: Teams, wanted: Wanted, delivery: Delivery, notify: bool
+) -> None:
+    left = () if notify else (Kind.RULING, Kind.WELCOME) if week.last else (Kind.RULING,)
+    if not (keys := [key for key in store.without_envelopes(wanted) if key.kind not in left]):
+        return
+    told = {each.key: each for each in store.envelopes(week.number - 1, week.number, "")}
+    if due := {
+        key: wanted[key]
+        for key in keys
+        if not can_wait_for_the_gm(key, wanted[key], wanted, told, week.now.timestamp())
+    }:
+        from processor.outbox.gm_mails import GmMails
+
+        mails = GmMails(week)
+        with store.transaction():
+            mails.notices(store, teams, due, store.waiting())
+            store.add_envelopes(mails.save())
+        delivery.filed |= {each.path for each in mails.envelopes if each.status == "filed"}
 
 
 def _has_anyone_moved(before: Mapping[str, list[str]], now: Mapping[str, list[str]]) -> bool:
@@ -116,7 +142,7 @@ def _worker_for(store: Store, week: OpenWeek, teams: Teams, jobs: list[Job]) -> 
             if any(Request("history") in update.changes for update in replies):
                 job.past = past_of(store, week, job.id)
         else:
-            job.home_token = store.token_for(Shown("", None, week.number))
+            job.buttons = gms_agenda(store, week.settings, week.number)
     is_a_run = any(key.kind in (Kind.REPORT, Kind.NEWSLETTER) for job in jobs for key in job.due)
     if is_a_run and worker.views and not week.deadline.undone:
         from processor.outbox.chronicle import newsletter_of
@@ -155,12 +181,16 @@ def _publish(store: Store, week: OpenWeek, worker: Worker, outcome: Outcome) -> 
 
     with noting_faults(outcome):
         publish(week.folder, store, week.wording, worker.newsletter)
+        write_index(store, week)
         clear_old_mail(week.folder, store)
+        shutil.rmtree(week.folder.preview, ignore_errors=True)
         outcome.envelopes += outcome.to_publish
 
 
 def _record(store: Store, week: OpenWeek, teams: Teams, outcome: Outcome, delivery: Delivery) -> None:
     id, envelopes = outcome.id, outcome.envelopes
+    if outcome.has_the_edits:
+        store.note_edits_written(week.gm_log)
     if outcome.up_to_date:
         home, last = week.roster.homes[id], week.last
         is_a_run = any(each.key.kind is Kind.WORKBOOK and each.key.week < week.number for each in envelopes)

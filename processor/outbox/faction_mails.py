@@ -11,12 +11,11 @@ from processor.campaign.open_week import OpenWeek
 from processor.campaign.records import Delegate, Envelope, Key, Kind
 from processor.campaign.team import Team
 from processor.channels.mail.compose import Letter
-from processor.channels.mail.quotes import edge
 from processor.channels.xlsx.package import Package
 from processor.forms.sentences import example
 from processor.orderbook.verdicts import Judged
 from processor.outbox.jobs import Job
-from processor.outbox.mails import SUBJECTS, Mails, News
+from processor.outbox.mails import SUBJECTS, Mails, News, coded_letter
 from processor.outbox.notices import Notice, notice_of
 from processor.outbox.paths import delegates_path
 from processor.outbox.receipts import sentences_for
@@ -26,11 +25,9 @@ from processor.reports.wording import NOTICES
 from processor.rules.dice import dice_key, seal
 from processor.rules.names import WORLD
 
-# No template can leave these out, since they are how a quoted mail is told from the reply to it.
-_EDGE = '<div style="padding:2px;color:#8a8174;font:10px Arial,sans-serif;text-align:center">{}</div>'
 # These mails show how things stand, so they leave no need for some notices.
 _IN_A_REPORT = (Kind.SCENE, Kind.BID)
-_IN_A_WELCOME = (Kind.SCENE, Kind.BID, Kind.MOVED, Kind.UNDONE, Kind.RETURNED)
+_IN_A_WELCOME = (Kind.SCENE, Kind.BID, Kind.MOVED, Kind.UNDONE, Kind.RETURNED, Kind.PAUSED, Kind.RESUMED)
 
 
 class FactionMails(Mails):
@@ -66,7 +63,7 @@ class FactionMails(Mails):
 
     def _weekly(self, delegate: Delegate, keys: list[Key], answers: Wanted, news: News, report: FactionReport) -> None:
         played, notice = self.week.number - 1, self._notice_of(answers)
-        boxed = self._boxed(self._boxes(notice))
+        boxed = self._boxed(self._boxes(notice)) + self._bulletin(notice)
         parts = [*boxed, *self._agenda(delegate), *self._answers(notice, played), report.part, news.part]
         files = {f"{self.slug}-week-{played}.json": report.json} | news.files
         letter = replace(self._letter(delegate, report.title, parts, files), images=news.images, answers=notice.answers)
@@ -90,9 +87,7 @@ class FactionMails(Mails):
     def _notice(self, delegate: Delegate, items: Wanted) -> None:
         week, id, notice = self.week, self.team.id, self._notice_of(items)
         boxes = self._boxes(notice)
-        parts = self._boxed(boxes)
-        if notice.undone or notice.moved or notice.from_the_gm:
-            parts.append(self.printer.part("bulletin", notice=notice, **self.about))
+        parts = self._boxed(boxes) + self._bulletin(notice)
         parts += self._answers(notice, week.number)
         parts += self._agenda(delegate, always=bool(notice.receipts or notice.received or notice.reminded))
         if notice.received or notice.problems or notice.remarks or notice.post or notice.scenes or notice.reminded:
@@ -122,6 +117,10 @@ class FactionMails(Mails):
 
     def _boxed(self, boxes: list[tuple[str, str]]) -> list[Part]:
         return [self.printer.part("boxes", boxes=boxes)] if boxes else []
+
+    def _bulletin(self, notice: Notice) -> list[Part]:
+        has_one = notice.undone or notice.moved or notice.from_the_gm
+        return [self.printer.part("bulletin", notice=notice, **self.about)] if has_one else []
 
     def _subject(self, notice: Notice, boxes: list[tuple[str, str]]) -> str:
         week = self.week
@@ -171,17 +170,13 @@ class FactionMails(Mails):
         if week.is_due and week.is_playing(self.team):
             masthead = replace(masthead, deadline=week.settings.schedule.shown(last_moment(week, self.team)))
         about = {"week": week.number, "masthead": masthead, "over": week.over, "closed": closed, "rules": week.rules}
+        about |= {"paused": bool(week.deadline.paused), "when_ready": week.settings.schedule.when_ready}
         link = "" if delegate.id in self.job.access.shut_out else self.link
         cover = self.printer.part("cover", **about, agenda=agenda, faults=faults, link=link, attached="".join(workbook))
-        top, last = (
-            Part(_EDGE.format(text), f"{text}\n") for text in (edge("top", agenda.code), edge("end", agenda.code))
-        )
         questions = (
             [self.printer.part("questions", agenda=agenda, week=week.number)] if agenda.held and not closed else []
         )
-        return self.letter(
-            f"{subject} [{agenda.code}]", [top, cover, *questions, *parts, last], {**workbook, **files}, {}
-        )
+        return coded_letter(self.printer, subject, agenda.code, [cover, *questions, *parts], {**workbook, **files})
 
     def _post(self, delegate: Delegate, keys: list[Key], folder: str, mark: str, letter: Letter) -> None:
         path = delegates_path(self.week, self.team, delegate, folder, mark)

@@ -9,6 +9,7 @@ from typing import Any
 
 from msgspec import json
 
+from processor.campaign.gm_log import gm_readers
 from processor.campaign.migrations import ANYONE, OLD_ALERTS, OLD_NOTES, OldNotes
 from processor.campaign.open_week import OpenWeek
 from processor.campaign.records import Envelope, Key, Kind, SetAside
@@ -21,7 +22,6 @@ from processor.orderbook.history import steps
 from processor.outbox.findings import Remarked
 from processor.outbox.wanted import Wanted
 from processor.problems import Problem
-from processor.rules.names import GM
 
 
 def was_alerted(store: Store, problem: Problem) -> bool:
@@ -58,10 +58,12 @@ def adopt_old_notes(store: Store, week: OpenWeek, teams: Teams, wanted: Wanted) 
     mailed = {(*each.key[:3], each.address.casefold()) for each in old_mail}
 
     def was_told(key: Key) -> bool:
+        if key.kind is Kind.WELCOME and not key.faction:  # the game is under way
+            return True
         if key.kind in (Kind.WELCOME, Kind.REPORT, Kind.NEWSLETTER):
             files = told.get(key._replace(kind=Kind.WORKBOOK, reader=""))
             address = teams[key.faction].delegates[key.reader].email if key.faction else key.reader
-            address = week.settings.mail.gm_address if address == GM else address
+            address = gm_readers(week.settings.mail).get(address, address)
             return bool(files and not files.at) or (key.kind, key.week, key.faction, address.casefold()) in mailed
         if key.kind is Kind.SCENE:
             return key._replace(reader=ANYONE) in told

@@ -22,7 +22,7 @@ from processor.forms.grid.contents import Contents
 from processor.forms.grid.plan import Plan
 from processor.forms.grid.stamp import read_stamp
 from processor.outbox.access import Access
-from processor.outbox.agenda import Agenda
+from processor.outbox.agenda import Agenda, GmAgenda
 from processor.outbox.findings import Advice, Findings
 from processor.outbox.wanted import Wanted
 from processor.outbox.workbooks.faction_workbook import FactionWorkbook, HeldWorkbook
@@ -65,6 +65,7 @@ class Job:
     home_token: str = ""
     tokens: dict[str, str] = field(default_factory=dict)  # for the delegates' own workbooks, by id
     agendas: dict[str, Agenda] = field(default_factory=dict)  # for their mails, by id
+    buttons: GmAgenda = field(default_factory=lambda: GmAgenda(token=""))  # for the GM's report
     past: list[tuple[int, Account]] | None = None  # if one of them has asked for it
 
     def files(self, *kinds: Kind) -> list[Key]:
@@ -105,6 +106,7 @@ class Outcome(Struct):
     to_publish: list[Envelope] = []  # these count only once the site is written too
     up_to_date: bool = False  # its home workbook is now as it should be
     written: bool = False  # and it was not before
+    has_the_edits: bool = False  # the GM's workbook now has all that Bourse was to change in its rows
 
 
 @dataclass
@@ -135,19 +137,20 @@ class Worker:
             from processor.reports.documents import save_gm_report
 
             self.newsletter.save(week.folder.reports(week.number - 1))
-            save_gm_report(view, self.newsletter.paper, self.newsletter.printer, week.folder.reports(week.number - 1))
+            folder = week.folder.reports(week.number - 1)
+            save_gm_report(view, self.newsletter.paper, self.newsletter.printer, folder, job.buttons)
             posts = file_posts(week, self.newsletter)
         if job.has_mail:
-            from processor.outbox.mails import Mails
+            from processor.outbox.gm_mails import GmMails
 
-            mails = Mails(week)
+            mails = GmMails(week)
             for key, content in job.due.items():
                 if key.kind is Kind.FROM_THE_GM and key.reader in job.notify:
                     mails.announce(key, content)
                 elif key.kind is Kind.NEWSLETTER and key.reader and self.news:
                     mails.to_reader(key, self.news)
                 elif key.kind is Kind.REPORT and view and self.news:
-                    mails.to_gm(key, view, self.news, job.home_token)
+                    mails.report(key, view, self.news, job.buttons)
             outcome.envelopes = mails.save()
         outcome.to_publish = self._written(job.files(Kind.NEWSLETTER)) + posts
         if job.writes_home:
@@ -165,6 +168,7 @@ class Worker:
         try:
             if _may_write(job):
                 edit(book, planner, job.home.as_read)
+                outcome.has_the_edits = True
             outcome.envelopes += self._written(job.files(Kind.WORKBOOK))
         except BookError as error:
             outcome.problems.append(error.problem(book.label))

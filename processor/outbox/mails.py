@@ -1,15 +1,15 @@
-"""Writing mail to the outbox, and that of the GM and the newsletter's readers."""
+"""Writing mail to the outbox, and that of the newsletter's readers."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from email.utils import format_datetime
 from pathlib import Path
 
-from msgspec.structs import replace
-
 from processor.campaign.folder import week_name
 from processor.campaign.open_week import OpenWeek
-from processor.campaign.records import Envelope, Key, Kind, Status
+from processor.campaign.records import Envelope, Key, Status
 from processor.channels.mail.compose import Letter
+from processor.channels.mail.quotes import edge
 from processor.files import save_all
 from processor.forms.grid.contents import digest
 from processor.outbox.fitting import fitted
@@ -17,9 +17,10 @@ from processor.outbox.notices import Notice
 from processor.outbox.paths import mail_path
 from processor.reports.documents import CHART, Newsletter, Part, Printer
 from processor.reports.newsletter import Paper
-from processor.reports.shapes import GMView
 
 SUBJECTS = "mail.txt.j2"
+# No template can leave these out, since they are how a quoted mail is told from the reply to it.
+_EDGE = '<div style="padding:2px;color:#8a8174;font:10px Arial,sans-serif;text-align:center">{}</div>'
 
 
 @dataclass
@@ -42,6 +43,22 @@ class News:
         return cls(newsletter.title, part, files, images, newsletter.paper)
 
 
+def letter_of(
+    printer: Printer, subject: str, parts: list[Part], files: Mapping[str, bytes] = {}, images: Mapping[str, bytes] = {}
+) -> Letter:
+    html, whole = fitted(printer, subject, parts)
+    text = "\n".join(part.text for part in parts if part.text.strip())
+    return Letter(subject, html, text, {**files, "whole-mail.html": whole.encode()} if whole else {**files}, {**images})
+
+
+def coded_letter(
+    printer: Printer, subject: str, code: str, parts: list[Part], files: Mapping[str, bytes] = {}
+) -> Letter:
+    """One that can be answered."""
+    top, last = (Part(_EDGE.format(text), f"{text}\n") for text in (edge("top", code), edge("end", code)))
+    return letter_of(printer, f"{subject} [{code}]", [top, *parts, last], files)
+
+
 class Mails:
     """Mails that are written and addressed, and not yet saved."""
 
@@ -52,7 +69,10 @@ class Mails:
 
     def to_reader(self, key: Key, news: News) -> None:
         self._to_reader(
-            key, week_name(key.week), "reader", self.letter(news.subject, [news.part], news.files, news.images)
+            key,
+            week_name(key.week),
+            "reader",
+            letter_of(self.printer, news.subject, [news.part], news.files, news.images),
         )
 
     def announce(self, key: Key, text: str) -> None:
@@ -60,32 +80,11 @@ class Mails:
         subject = week.wording.say("from_the_gm_subject", week.masthead, week.number, "", notice, template=SUBJECTS)
         part = self.printer.part("bulletin", notice=notice, week=week.number, masthead=week.masthead)
         stem = f"reader-{digest([key.subject])[:6]}"
-        self._to_reader(key, f"notices/{week_name(week.number)}", stem, self.letter(subject, [part], {}, {}))
+        self._to_reader(key, f"notices/{week_name(week.number)}", stem, letter_of(self.printer, subject, [part]))
 
     def _to_reader(self, key: Key, folder: str, stem: str, letter: Letter) -> None:
         reader = next(each for each in self.week.roster.readers() if each.email.casefold() == key.reader)
         self.address([key], mail_path(folder, stem, reader.email), reader.name, reader.email, letter)
-
-    def to_gm(self, key: Key, view: GMView, news: News, token: str) -> None:
-        """Their report, or its preview, and then the newsletter."""
-        week, address = self.week, self.week.settings.mail.gm_address
-        if not address:
-            self.envelopes.append(Envelope(key, "written", week.now.timestamp()))
-            return
-        subject = week.wording.say("report_subject", view.edition, "GM", template=SUBJECTS)
-        parts = [self.printer.part("gm", view=view, paper=news.paper, mailed=True), news.part]
-        path = mail_path(week_name(key.week), "gm", address)
-        if key.kind is Kind.PREVIEW:
-            parts.insert(0, self.printer.part("approval", week=key.week, command=week.folder.command("run")))
-            path = mail_path("gm", f"{week_name(key.week)}-preview-{week.deadline.moves}", address)
-        self.address(
-            [key], path, "", address, replace(self.letter(subject, parts, news.files, news.images), token=token)
-        )
-
-    def letter(self, subject: str, parts: list[Part], files: dict[str, bytes], images: dict[str, bytes]) -> Letter:
-        html, whole = fitted(self.printer, subject, parts)
-        text = "\n".join(part.text for part in parts if part.text.strip())
-        return Letter(subject, html, text, files | {"whole-mail.html": whole.encode()} if whole else files, images)
 
     def address(self, keys: list[Key], path: str, name: str, address: str, letter: Letter) -> None:
         """`keys` has the items that are in it, its own first."""

@@ -1,12 +1,14 @@
 """A delegate's notice: which items make one, when it can wait, and what its templates are given."""
 
+from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
 from msgspec import Struct
 
+from processor.campaign.gm_log import GmUpdate
 from processor.campaign.open_week import OpenWeek
-from processor.campaign.records import Key, Kind
+from processor.campaign.records import Envelope, Key, Kind
 from processor.campaign.schedule import DAY, HOUR
 from processor.campaign.team import Team
 from processor.orderbook.changes import Discarded, Held, Log, Request, Said, Update
@@ -34,6 +36,7 @@ class Notice(Struct):
     post: list[Told] = []
     scenes: list[Brief] = []
     undone: bool = False
+    undone_because: str = ""
     moved: bool = False  # the deadline
     bids: bool = False  # a rival has a new one
     from_the_gm: list[str] = []
@@ -68,7 +71,7 @@ def notice_of(team: Team, judged: Judged, items: Wanted) -> Notice:
             case Kind.BID:
                 notice.bids = True
             case Kind.UNDONE:
-                notice.undone = True
+                notice.undone, notice.undone_because = True, content
             case Kind.MOVED:
                 notice.moved = True
             case Kind.FROM_THE_GM:
@@ -90,6 +93,24 @@ def can_wait(week: OpenWeek, team: Team, key: Key) -> bool:
     most, seconds = LIMITS[key.kind]
     alike = (each for each in team.told.values() if (each.key.kind, each.key.reader) == (key.kind, key.reader))
     return len({each.path for each in alike if each.at > week.now.timestamp() - seconds}) >= most
+
+
+def can_wait_for_the_gm(key: Key, content: Any, all_wanted: Wanted, told: Mapping[Key, Envelope], now: float) -> bool:
+    """Whether an item is past its limit. A receipt has one only if its reply did nothing."""
+    if key.kind is Kind.RECEIPT and not _did_something(content):
+        most, seconds = LIMITS[Kind.RECEIPT]
+        alike = [each for each, it in all_wanted.items() if each.kind is Kind.RECEIPT and not _did_something(it)]
+    elif key.kind is Kind.RULING:
+        most, seconds = LIMITS[Kind.LETTER]
+        alike = [each for each, it in all_wanted.items() if each.kind is Kind.RULING and it.faction == content.faction]
+    else:
+        return False
+    sent = (told[each] for each in alike if each in told and each.reader == key.reader)
+    return len({each.path for each in sent if each.at > now - seconds}) >= most
+
+
+def _did_something(update: GmUpdate) -> bool:
+    return bool(update.changes or update.is_all_taken) and not any(each.sender for each in update.asks)
 
 
 def brings_a_workbook(team: Team, key: Key, content: Any) -> bool:

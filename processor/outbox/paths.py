@@ -34,7 +34,7 @@ def clear_old_mail(folder: Folder, store: Store) -> None:
     old = [each for each in envelopes if each.key.week and not each.is_unsent]
     paths = {each.path for each in old if each.status in ("sent", "filed") and each.path}
     # Mail that had no server may have outlived its envelope.
-    for file in [*folder.outbox.glob("week-*/*.eml"), *folder.outbox.glob("notices/week-*/*.eml")]:
+    for file in [*folder.outbox.glob("week-*/*.eml"), *folder.outbox.glob("*/week-*/*.eml")]:
         if (week := _WEEK_OF_MAIL.search(file.as_posix())) and int(week[1]) <= last - WEEKS_KEPT:
             paths.add(folder.relative(file))
     to_keep = {each.path for each in envelopes if each.is_unsent or not each.key.week}

@@ -4,7 +4,8 @@ from msgspec import Struct
 
 from processor.campaign.open_week import OpenWeek
 from processor.campaign.store import Store
-from processor.forms.sentences import example, sentence
+from processor.forms.schema import COMMANDS, ENTRIES
+from processor.forms.sentences import example, gms_example, sentence
 from processor.orderbook.changes import Confirmed, Discarded, Held, Log, Remark, Request, Said
 from processor.orderbook.history import remarks, steps
 from processor.reports.shapes import Account
@@ -16,6 +17,7 @@ class Receipt(Struct):
     not_understood: list[str]
     for_the_gm: list[str]
     asked: list[str]  # for status, help, history or a workbook
+    ready: str  # "ready" or "not ready", if it said either
     questions: list[str]  # the sentences that it is taken to mean
     held: bool
     sender: str  # the other address that it came from, if it is held for that
@@ -31,6 +33,7 @@ def receipt(log: Log, at: int) -> Receipt:
     # A line carries its author's Yes, which goes without saying.
     written = {step.number for step in made if not step.voter}
     held = [change for change in update.changes if isinstance(change, Held)]
+    requests = [change.word for change in update.changes if isinstance(change, Request)]
     questions = {
         each.id: each.lines[0] for it in log[:at] for each in it.changes if isinstance(each, Held) and each.asked
     }
@@ -38,7 +41,8 @@ def receipt(log: Log, at: int) -> Receipt:
         understood=[(step.number, step.text) for step in made if not (step.voter and step.number in written)],
         not_understood=refused,
         for_the_gm=[change.text for change in update.changes if isinstance(change, Said)],
-        asked=[change.word for change in update.changes if isinstance(change, Request)],
+        asked=[word for word in requests if not word.endswith("ready")],
+        ready=next((word for word in reversed(requests) if word.endswith("ready")), ""),
         questions=[each.lines[0] for each in held if each.asked],
         held=any(not each.asked for each in held),
         sender=held[0].sender if held else "",
@@ -63,3 +67,9 @@ def past_of(store: Store, week: OpenWeek, id: str) -> list[tuple[int, Account]]:
         for record in records
         if id in record.submissions
     ]
+
+
+def gms_help(week: OpenWeek) -> list[tuple[str, str]]:
+    """An example of each sentence that the GM can use, and what it does."""
+    forms = {kind: form for kind, form in ENTRIES.items() if form.is_on(week.rules)}
+    return [(gms_example(kind), form.words(week.rules)) for kind, form in (COMMANDS | forms).items()]

@@ -4,12 +4,13 @@ from processor.campaign.open_week import OpenWeek
 from processor.campaign.records import Key, Kind
 from processor.campaign.store import Store
 from processor.campaign.team import Teams
-from processor.outbox.agenda import agendas
+from processor.outbox.agenda import agendas, gms_agenda
 from processor.outbox.chronicle import newsletter_of
 from processor.outbox.faction_mails import FactionMails
 from processor.outbox.findings import Advice, Findings, Occasion
+from processor.outbox.gm_mails import GmMails
 from processor.outbox.jobs import Home, Job
-from processor.outbox.mails import Mails, News
+from processor.outbox.mails import News
 from processor.outbox.wanted import by_faction, wanted
 from processor.outbox.workbooks.faction_workbook import FactionWorkbook, HeldWorkbook
 from processor.reports import site
@@ -24,8 +25,9 @@ def rehearse(store: Store, week: OpenWeek, teams: Teams, views: WeekViews) -> No
     paper, printer, news = newsletter.paper, newsletter.printer, News.of(newsletter)
     site.paper_pages(newsletter)
     site.standing_pages(printer, paper, [site.issue_of(paper)], {played: site.mentions_in(paper)})
-    save_gm_report(views.gm(), paper, printer, None)
-    Mails(week).to_gm(Key(Kind.REPORT, played, "", GM), views.gm(), news, "")
+    buttons = gms_agenda(store, week.settings, week.number)
+    save_gm_report(views.gm(), paper, printer, None, buttons)
+    GmMails(week).report(Key(Kind.REPORT, played, "", GM), views.gm(), news, buttons)
     findings = {id: Findings(week.judge(team, {}), Advice()) for id, team in teams.items() if week.is_playing(team)}
     due = by_faction(wanted(week, teams, findings, {}, Occasion()))
     for team in (team for team in teams.values() if week.submitted(team.id)):

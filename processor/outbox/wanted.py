@@ -6,6 +6,7 @@ from typing import Any
 
 from msgspec import Struct
 
+from processor.campaign.gm_log import Answered, gm_readers
 from processor.campaign.needs import Needs, last_moment, needs_of
 from processor.campaign.open_week import OpenWeek
 from processor.campaign.records import Delegate, ForNow, Key, Kind
@@ -18,8 +19,8 @@ from processor.orderbook.changes import IN_WORDS
 from processor.orderbook.history import replaced_coins
 from processor.outbox.findings import Findings, Occasion, Remarked
 from processor.outbox.workbooks.history import done_in_others_names
+from processor.reports.rulings import Waiting
 from processor.rules.inputs import Entry
-from processor.rules.names import GM
 
 Wanted = dict[Key, Any]  # each with whatever it is written from
 Spoken = Mapping[ForNow, Entry]
@@ -62,7 +63,36 @@ def wanted(
     for mark, entry in spoken.items():
         if mark.week >= week.number and not mark.ran:
             items |= dict.fromkeys(audience(week, teams, mark, entry), f"{entry.note} {entry.reason}".strip())
+    return items | dict(_the_gms_answers(week, teams))
+
+
+def wanted_by_the_gm(week: OpenWeek, waiting: Waiting) -> Wanted:
+    """Apart from their report, and from alerts."""
+    readers, items = gm_readers(week.settings.mail), Wanted()
+    for reader, address in readers.items():
+        items[Key(Kind.WELCOME, 0, "", reader, address.casefold())] = None
+        for ruling in waiting.rulings:
+            if ruling.kind in ("question", "note", "claim") and ruling.week >= week.number - 1:
+                items[Key(Kind.RULING, ruling.week, "", reader, ruling.id)] = ruling
+    for number, update in enumerate(week.gm_log.updates):
+        if update.sender is not None and update.week >= week.number - 1:
+            writers = [reader for reader, address in readers.items() if address.casefold() == update.sender]
+            items |= {Key(Kind.RECEIPT, update.week, "", reader, str(number)): update for reader in writers or readers}
     return items
+
+
+def _the_gms_answers(week: OpenWeek, teams: Teams) -> Items:
+    for number, update in enumerate(week.gm_log.updates):
+        for at, answer in enumerate(update.changes if update.week >= week.number - 1 else ()):
+            if isinstance(answer, Answered):
+                readers = [
+                    each for each in week.with_addresses(teams[answer.faction]) if answer.delegate in ("", each.id)
+                ]
+                for each in readers:
+                    yield (
+                        Key(Kind.FROM_THE_GM, update.week, each.faction, each.id, f"answer {number} {at}"),
+                        answer.text,
+                    )
 
 
 def by_faction(items: Wanted) -> dict[str, Wanted]:
@@ -89,8 +119,8 @@ def mail_of_the_last_run(week: OpenWeek, teams: Teams) -> Iterator[Key]:
     if not (last := week.last) or week.deadline.undone:
         return
     run, people = str(last.run), last.roster.people_by_faction()
-    if last.had_deadline and week.settings.mail.gm_address:
-        yield Key(Kind.REPORT, last.week, "", GM, run)
+    if last.had_deadline:
+        yield from (Key(Kind.REPORT, last.week, "", reader, run) for reader in gm_readers(week.settings.mail))
     then, now = ({each.email.casefold() for each in roster.readers()} for roster in (last.roster, week.roster))
     yield from (Key(Kind.NEWSLETTER, last.week, "", reader, run) for reader in sorted(then & now))
     for id in last.submissions:
@@ -162,16 +192,20 @@ def _news(to: _Reader) -> Items:
 def _bulletins(to: _Reader) -> Items:
     deadline = to.week.deadline
     if deadline.undone:
-        yield to.key(Kind.UNDONE, deadline.undone), None
+        yield to.key(Kind.UNDONE, deadline.undone), deadline.undone_because
     if deadline.moves and deadline.shown:
         yield to.key(Kind.MOVED, f"{deadline.moves} {deadline.due}"), None
+    if deadline.paused:  # a pause may outlast a week
+        yield to.key(Kind.PAUSED, deadline.paused)._replace(week=0), None
+    elif deadline.resumed:
+        yield to.key(Kind.RESUMED, deadline.resumed)._replace(week=0), deadline.shown
     if to.occasion.is_held_up:
         yield to.key(Kind.WAITING, deadline.due), None
 
 
 def _reminders(to: _Reader) -> Items:
     week, deadline, now = to.week, to.week.deadline, to.week.now.timestamp()
-    if to.occasion.remind == "never" or to.found.has_unread:
+    if to.occasion.remind == "never" or to.found.has_unread or deadline.paused:
         return
     needs, hours = to.needs[to.delegate.id], week.settings.schedule.remind_hours
     if deadline.due is None:

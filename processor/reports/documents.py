@@ -119,10 +119,10 @@ class FactionReport:
         return {folder / "factions" / f"{slug}.html": self.page, folder / "factions" / f"{slug}.json": self.json}
 
 
-def save_gm_report(view: GMView, paper: Paper, printer: Printer, folder: Path | None) -> None:
+def save_gm_report(view: GMView, paper: Paper, printer: Printer, folder: Path | None, buttons: object) -> None:
     """With no folder it is only rendered, to try the templates."""
     title = printer.wording.say("report_subject", view.edition, "GM", template="mail.txt.j2")
-    page = printer.sheet(title, "gm.html.j2", view=view, paper=paper, mailed=False)
+    page = printer.sheet(title, "gm.html.j2", view=view, paper=paper, mailed=False, blind=False, agenda=buttons)
     if folder:
         save(folder / "gm.html", page)
         save(folder / "gm.json", _json(gm_json(view)))

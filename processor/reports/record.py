@@ -8,6 +8,7 @@ from processor.forms.roster import Roster
 from processor.orderbook.history import LateEdit
 from processor.orderbook.verdicts import Verdict
 from processor.problems import Problem
+from processor.reports.rulings import Ruling
 from processor.rules.house_rules import HouseRules
 from processor.rules.inputs import Inputs, Scene
 from processor.rules.state import State
@@ -53,6 +54,8 @@ class Record(Struct):
     warnings: list[Problem]
     state: State
     had_deadline: bool = False  # so it may have run with nobody watching, and the GM is mailed their report
+    rulings: list[Ruling] = []  # all that waited for the GM once it was played
+    previewed: bool = False  # by a GM who also plays
 
     @property
     def finale(self) -> bool:

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from processor.orderbook.history import LateEdit
 from processor.reports.record import Masthead
+from processor.reports.rulings import Ruling
 from processor.rules.dice import Roll
 from processor.rules.events import Event
 from processor.rules.inputs import Merchant
@@ -36,6 +37,7 @@ class Edition(Struct):
     rerun: bool
     preview: bool
     finale: bool
+    previewed: bool = False  # by a GM who also plays
 
 
 class Told(Struct):
@@ -189,6 +191,7 @@ class GMView(Struct):
     edition: Edition
     public: PublicView
     private_scenes: list[ScenePlayed]
+    rulings: list[Ruling]
     notes: list[Told]
     words: list[tuple[str, str]]  # what delegates wrote that was no order, each with its faction
     warnings: list[str]
@@ -200,3 +203,8 @@ class GMView(Struct):
     owed: list[Owed]
     hoarders: list[Position]  # whose investments dwarf their income, in a game that Wealth wins
     affairs: Affairs
+
+    @property
+    def slugs(self) -> dict[str, str]:
+        """By the factions' names."""
+        return {each.name: each.slug for each in self.public.factions}

@@ -189,7 +189,13 @@ class WeekViews:
     ) -> None:
         self._record, self._history, self._secret, self._wording = record, history, secret, wording
         self.edition = shapes.Edition(
-            record.masthead, record.week, record.rules.commerce, record.run > 1, preview, record.finale
+            record.masthead,
+            record.week,
+            record.rules.commerce,
+            record.run > 1,
+            preview,
+            record.finale,
+            record.previewed,
         )
         self._public = [fact.event for fact in facts if fact.public]
         self._for_gm = [fact.event for fact in facts if not (fact.public or fact.factions)]
@@ -292,10 +298,6 @@ class WeekViews:
             [each.event for each in told],
         )
 
-    def proposals(self, kind: type[T]) -> list[T]:
-        """For the GM."""
-        return [self.outlook.named(event) for event in self._for_gm if isinstance(event, kind)]
-
     def faction(self, id: str) -> shapes.FactionView:
         history: dict[int, Decimal] = {each.week: each.wealth[id] for each in self._history if id in each.wealth}
         dice = self._dice(id, [fact.event for fact in self._private[id]])
@@ -319,6 +321,7 @@ class WeekViews:
             self.edition,
             public=self.public(),
             private_scenes=list(private_scenes.values()),
+            rulings=record.rulings,
             notes=[self._told(event, "") for event in self._for_gm],
             words=[(self.outlook.names[id], text) for id in active for text in record.submissions[id].words],
             warnings=[str(warning) for warning in record.warnings],

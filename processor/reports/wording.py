@@ -1,5 +1,6 @@
 """The templates: finding them, and reporting a broken one."""
 
+import os
 import re
 import tomllib
 import traceback
@@ -20,10 +21,20 @@ if TYPE_CHECKING:
     from jinja2 import Environment
 
 BUILT_IN = Path(str(files("processor.templates")))
+NO_TEMPLATES = Path(os.devnull)
 # Each of these stands for all the macros in the folder of its name.
 RESULTS, STORIES = "results.txt.j2", "stories.txt.j2"
-PROBLEMS, NOTICES = "problems.txt.j2", "notices.txt.j2"
-_MACRO_FILES = (PROBLEMS, NOTICES, "mail.txt.j2", "primer.txt.j2", "parts.html.j2", "scene.html.j2", "tables.html.j2")
+PROBLEMS, NOTICES, GM_WORDS = "problems.txt.j2", "notices.txt.j2", "gm_words.txt.j2"
+_MACRO_FILES = (
+    PROBLEMS,
+    NOTICES,
+    GM_WORDS,
+    "mail.txt.j2",
+    "primer.txt.j2",
+    "parts.html.j2",
+    "scene.html.j2",
+    "tables.html.j2",
+)
 _BUILT_IN_PREFIX = "built-in/"
 
 
@@ -51,7 +62,9 @@ def _source(own: Path, name: str) -> tuple[str, str, None] | None:
         start = built_in = "".join(
             _importing(f"{each.parent.name}/{each.name}", each.read_text("utf-8")) for each in subjects
         )
-    elif built_in and (name in _MACRO_FILES or (name.endswith(".txt.j2") and "/" in name)):
+    elif built_in and (
+        name in _MACRO_FILES or (name.endswith(".txt.j2") and name.startswith(("results/", "stories/")))
+    ):
         start = _importing(_BUILT_IN_PREFIX + name, built_in)
     else:
         start = ""

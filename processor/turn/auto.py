@@ -1,6 +1,7 @@
 """One unattended pass: fetch, run the week if it is due, and then answer, post and remind."""
 
 from dataclasses import dataclass, field
+from math import inf
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -8,22 +9,26 @@ from msgspec.structs import replace
 from processor import console
 from processor.campaign.deadlines import SHORTEST_WEEK
 from processor.campaign.folder import Folder
+from processor.campaign.gm_log import PREVIEWED_RUN, gm_readers
 from processor.campaign.needs import last_moment, needs_of_faction
-from processor.campaign.records import Key, Kind, Shown
+from processor.campaign.records import Key, Kind
 from processor.campaign.scenes import not_posted
 from processor.campaign.schedule import HOUR
 from processor.campaign.store import Store
+from processor.forms.grid.contents import digest
 from processor.intake.gm import GmSide
+from processor.outbox.agenda import gms_agenda
 from processor.outbox.delivery import Delivery
 from processor.outbox.drain import unwritten
 from processor.outbox.findings import Occasion
 from processor.problems import OUTAGE, BrokenTemplate, Problem, Refusal, Stop
 from processor.rules.names import GM
 from processor.turn.check import check_week
-from processor.turn.claims import claims_to_grant
 from processor.turn.collect import Collection, collect, fetch_mail, prepare
-from processor.turn.finish import finish
+from processor.turn.finish import after_the_finale, finish
+from processor.turn.gm_replies import hear_the_gm
 from processor.turn.playable import changes_since, dropped_tracks, must_be_playable
+from processor.turn.readiness import is_everyone_ready
 
 if TYPE_CHECKING:
     from processor.turn.run import Resolution
@@ -48,32 +53,38 @@ class Pass:
         self.folder.inbox.mkdir(exist_ok=True)
         gm = self._gm_side()
         fetched = self._fetch(gm)  # before anything is sent, since the mailbox may show that this is an old copy
+        gm = hear_the_gm(self.store, gm)
+        self.problems += gm.mistakes
         is_unheard_of = _wait_for_the_mail(self.store, gm)
         if is_unheard_of or gm.week.over or unwritten(self.store, gm.week):
             finish(self.store, gm, self.delivery)
-            self.warnings += gm.warnings
             if is_unheard_of and self.delivery.mail_is_down:
+                self.warnings += gm.warnings
                 return  # any notice would be out of date by the time it went
-            gm = self._gm_side()
-        if gm.week.is_due and fetched and not (gm.mistakes or unwritten(self.store, gm.week)):
-            self._run(gm)
-            self.warnings += gm.warnings
-            gm = self._gm_side()
-        if not gm.week.over:
-            occasion = Occasion("before the deadline" if fetched else "never", self._is_held_up(gm))
-            try:
-                self._answer(gm, occasion)
-            except BrokenTemplate as broken:
-                self.problems += broken.problems
-                gm.use_built_in_templates()
-                self._answer(gm, occasion)
+            gm = self._afresh(gm)
+        if (gm.week.is_due or gm.week.deadline.is_run_asked) and fetched:
+            gm = self._after_a_run(gm)
+        if self._answer(gm, fetched) and fetched:
+            gm = self._after_a_run(gm)
+            self._answer(gm, fetched)
         self.saw_everything = fetched
 
     def _gm_side(self) -> GmSide:
         gm = prepare(self.folder, self.store)
         gm.change_week(unattended=True)
+        return gm
+
+    def _afresh(self, gm: GmSide) -> GmSide:
+        self.warnings += gm.warnings
+        gm = self._gm_side()
         self.problems += gm.mistakes
         return gm
+
+    def _after_a_run(self, gm: GmSide) -> GmSide:
+        if gm.mistakes or unwritten(self.store, gm.week):
+            return gm
+        self._run(gm)
+        return self._afresh(gm)
 
     def _fetch(self, gm: GmSide) -> bool:
         try:
@@ -97,17 +108,28 @@ class Pass:
         gm.change_week(deadline=replace(deadline, waited=True))
         return True
 
-    def _answer(self, gm: GmSide, occasion: Occasion) -> None:
-        collection, _ = check_week(self.store, gm, self.delivery, {}, occasion)
-        self.warnings += gm.warnings + collection.about_what_came + claims_to_grant(gm, collection.judged)
+    def _answer(self, gm: GmSide, fetched: bool) -> bool:
+        """Returns whether everyone is ready for the week to be run."""
+        if gm.week.over:
+            after_the_finale(self.store, gm, self.delivery)
+            return False
+        occasion = Occasion("before the deadline" if fetched else "never", self._is_held_up(gm))
+        try:
+            collection, _ = check_week(self.store, gm, self.delivery, {}, occasion)
+        except BrokenTemplate as broken:
+            self.problems += broken.problems
+            gm.use_built_in_templates()
+            collection, _ = check_week(self.store, gm, self.delivery, {}, occasion)
+        self.warnings += gm.warnings + collection.about_what_came
         self.problems += collection.intake.unknown + dropped_tracks(gm)
         for trouble in (each for troubles in collection.intake.troubles.values() for each in troubles):
             (self.warnings if trouble.is_the_players else self.problems).append(trouble.problem)
+        return not gm.week.is_due and is_everyone_ready(collection, self.store.waiting())
 
     def _run(self, gm: GmSide) -> None:
         store, week = self.store, gm.week
         try:
-            if week.settings.schedule.approve:
+            if week.settings.schedule.approve and not week.deadline.is_run_asked:
                 self._mail_preview(gm)
                 return
             with store.transaction():
@@ -125,17 +147,23 @@ class Pass:
         console.say(f"Week {week.number} is played{ending}")
 
     def _mail_preview(self, gm: GmSide) -> None:
-        from processor.outbox.mails import Mails, News
+        from processor.outbox.gm_mails import GmMails
+        from processor.outbox.mails import News
+        from processor.turn.run import note_preview
 
         store, week = self.store, gm.week
-        key = Key(Kind.PREVIEW, week.number, "", GM, str(week.deadline.due))
-        if not store.without_envelopes([key]):
+        readers = gm_readers(week.settings.mail) or [GM]
+        keys = [Key(Kind.PREVIEW, week.number, "", reader, str(week.deadline.due)) for reader in readers]
+        if not (keys := store.without_envelopes(keys)):
             return
         with store.transaction(keep=False):
             view, newsletter = _resolved(store, gm).preview(store)
-        mails = Mails(week)
-        mails.to_gm(key, view, News.of(newsletter), store.token_for(Shown("", None, week.number)))
-        store.add_envelopes(mails.save())
+        with store.transaction():
+            note_preview(store, week)
+            mails, agenda = GmMails(week), gms_agenda(store, week.settings, week.number, (PREVIEWED_RUN,))
+            for key in keys:
+                mails.report(key, view, News.of(newsletter), agenda)
+            store.add_envelopes(mails.save())
         self.delivery.filed |= {each.path for each in mails.envelopes if each.status == "filed"}
         console.say(f"Week {week.number} waits for you. Its preview starts at {week.folder.preview / 'gm.html'}")
 
@@ -160,13 +188,16 @@ def _resolved(store: Store, gm: GmSide) -> "Resolution":
     from processor.turn.run import Resolution  # most passes run no week, and it brings in all the reports
 
     collection, week = collect(gm, store, {}), gm.week
-    _must_not_wait_for_the_gm(collection)
-    if any(_is_waited_for(collection, id) for id in collection.judged):
-        raise _Waiting
+    if not week.deadline.is_run_asked:
+        _must_not_wait_for_the_gm(collection)
+        if week.is_due and any(_is_waited_for(collection, id) for id in collection.judged):
+            raise _Waiting
     must_be_playable(collection, ())
-    if week.undone and changes_since(week.undone, collection):
-        again = f"{week.folder.command('run')} --accept-changes"
-        raise Refusal(f"Players have changed week {week.number} since they saw its dice. To allow that: {again}")
+    if week.undone and not week.deadline.accepts_changes and (changes := changes_since(week.undone, collection)):
+        shown, run = [] if week.settings.mail.blind else changes, week.folder.command("run")
+        raise Refusal(
+            "", [week.wording.problem("changed_since_the_undo", week.number, shown, run, about=digest(changes))]
+        )
     return Resolution.of(store, collection, skipped=[id for id in collection.judged if collection.intake.troubles[id]])
 
 
@@ -183,6 +214,6 @@ def _must_not_wait_for_the_gm(collection: Collection) -> None:
     ways_on = week.folder.command("run"), week.folder.command("deadline")
     if deadline.undone and deadline.has_passed(deadline.undone):
         raise Refusal("", [week.wording.problem("undone_after_the_deadline", week.number, *ways_on)])
-    if titles := not_posted(week, collection.teams, by=deadline.due or 0):
+    if titles := not_posted(week, collection.teams, by=deadline.due or inf):
         late = ((title, week.wording.problem("late_scene", title, *ways_on)) for title in titles)
         raise Refusal("", [gm.about_scene(title, "Scene", problem) for title, problem in late])

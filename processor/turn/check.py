@@ -36,6 +36,7 @@ def check_week(
         if then:
             then(teams)
         advice = advise(store, collection)
+        store.keep_waiting(collection.waiting(store))
         archive(store, week, intake)
     clear_away(week.folder, store)
     up_to_date = {id for id in collection.judged if _is_up_to_date(collection, quiet, id, advice[id])}

@@ -30,12 +30,13 @@ from processor.outbox.paths import put_undone_files_away
 from processor.outbox.wanted import Spoken
 from processor.outbox.workbooks.gm_workbook import fill_blank_sheet
 from processor.problems import OUTAGE, Problem, Refusal
+from processor.reports.rulings import Waiting
 from processor.reports.wording import PROBLEMS
 from processor.rules.inputs import Inputs
 from processor.rules.names import fold
 from processor.turn.at_once import follow_entries
-from processor.turn.claims import claims_to_grant
 from processor.turn.quiet_homes import QuietHomes
+from processor.turn.rulings import waiting_now
 
 
 @dataclass
@@ -70,6 +71,9 @@ class Collection:
         orders = [order for each in judged for order in each.orders]
         picks = [pick for each in judged for pick in each.picks]
         return Inputs(decided.roster.cast, orders, decided.entries, decided.scenes, picks, decided.rolls)
+
+    def waiting(self, store: Store) -> Waiting:
+        return waiting_now(store, self.gm, self.teams, self.judged, self.spoken)
 
     def stoppers(self, id: str) -> list[Problem]:
         """What cannot be read, and so stops a run by hand."""
@@ -152,7 +156,7 @@ class Collection:
                 warnings.append(week.wording.problem("new_voter", file=week.names[id]))
             texts = self.remarks(id) + [each.text for each in self._too_late(id)]
             warnings += [Problem(text, week.names[id]) for text in texts]
-        return warnings + claims_to_grant(self.gm, self.judged)
+        return warnings
 
     def unposted(self) -> list[Problem]:
         """Scenes whose players have not been shown them, on the terms that they now have."""
@@ -203,7 +207,7 @@ def teams_now(store: Store, gm: GmSide) -> Teams:
 
 
 def fetch_mail(store: Store, gm: GmSide) -> None:
-    if gm.week.settings.mail.imap_host and not gm.week.over:
+    if gm.week.settings.mail.imap_host:
         from processor.intake import mailbox
 
         mailbox.fetch(store, gm.week, teams_now(store, gm))

@@ -14,7 +14,10 @@ from processor.outbox.findings import Findings, Occasion, with_rivals_bids
 from processor.outbox.jobs import Home
 from processor.outbox.sending import send_waiting, withdraw_from_leavers
 from processor.outbox.wanted import files_of_the_last_command, mail_of_the_last_run, wanted
+from processor.outbox.workbooks.gm_workbook import gm_outdated
+from processor.turn.at_once import follow_entries
 from processor.turn.collect import gms_home, prepare, teams_now
+from processor.turn.rulings import waiting_now
 
 
 def after_finishing(folder: Folder, store: Store, delivery: Delivery) -> GmSide:
@@ -39,6 +42,17 @@ def finish(store: Store, gm: GmSide, delivery: Delivery) -> None:
     delivery.warnings += gm.warnings[known:]
     if gm.mistakes and (unwritten(store, gm.week) or store.unsent()):
         delivery.problems += gm.mistakes
+
+
+def after_the_finale(store: Store, gm: GmSide, delivery: Delivery) -> None:
+    """No week is open, but the GM may still speak, and rule on what is left."""
+    with store.transaction():
+        teams, spoken = teams_now(store, gm), follow_entries(store, gm)
+        store.keep_waiting(waiting_now(store, gm, teams, {}, spoken))
+    homes, items = gms_home(gm), wanted(gm.week, teams, {}, spoken, Occasion())
+    homes[""].is_outdated = bool(gm.contents and gm_outdated(gm.contents, gm.week))
+    drain(store, gm.week, teams, items, {}, homes, delivery, notify=True)
+    send_waiting(store, gm.week, teams, delivery)
 
 
 def deliver(store: Store, week: OpenWeek, teams: Teams, homes: Mapping[str, Home], delivery: Delivery) -> None:

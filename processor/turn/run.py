@@ -12,17 +12,20 @@ from msgspec.structs import replace
 
 from processor import files
 from processor.campaign.deadlines import Deadline, deadline_for
+from processor.campaign.gm_log import GmUpdate
 from processor.campaign.open_week import OpenWeek
 from processor.campaign.records import Setup
 from processor.campaign.store import WEEKS_KEPT, Store
 from processor.campaign.team import Team, Teams
 from processor.channels.xlsx.book import as_file
+from processor.forms.gm_edits import RowEdit
 from processor.forms.grid.contents import Contents
 from processor.intake.opening import open_book, record_offers
 from processor.intake.taken import archive, clear_away
 from processor.orderbook.changes import Remark, Update
 from processor.orderbook.history import has_written
 from processor.orderbook.questions import lapsed_questions
+from processor.outbox.agenda import Buttons
 from processor.outbox.chronicle import newsletter_of
 from processor.outbox.delivery import Delivery
 from processor.outbox.rehearsal import rehearse
@@ -30,6 +33,7 @@ from processor.outbox.wanted import Spoken
 from processor.problems import Problem, Refusal
 from processor.reports.documents import FactionReport, Newsletter, Printer, save_gm_report
 from processor.reports.record import Record, Submission
+from processor.reports.rulings import Waiting
 from processor.reports.shapes import GMView
 from processor.reports.views import CHARTED_WEEKS, WeekViews, summarise
 from processor.rules.events import Fact
@@ -39,6 +43,8 @@ from processor.turn.at_once import for_the_run, note_run
 from processor.turn.collect import Collection
 from processor.turn.finish import deliver
 from processor.turn.open_bidding import carry_bids, hires_put_off, mark_put_off
+from processor.turn.proposals import drafts_of
+from processor.turn.rulings import after_the_run
 
 
 @dataclass
@@ -48,19 +54,27 @@ class Resolution:
     facts: list[Fact]
     next_deadline: Deadline
     spoken: Spoken  # the entries for now that go out with it
+    drafts: list[RowEdit]
 
     @classmethod
     def of(cls, store: Store, collection: Collection, skipped: Among[str]) -> "Resolution":
         week, decided, inputs = collection.week, collection.gm.decided, collection.inputs()
         spoken, bids = for_the_run(week, collection.teams, collection.spoken), collection.bids
-        entries, waiting = [*inputs.entries, *spoken.values()], hires_put_off(week, bids, inputs.orders)
-        inputs = replace(inputs, entries=entries, orders=[order for order in inputs.orders if order not in waiting])
+        entries, held_back = [*inputs.entries, *spoken.values()], hires_put_off(week, bids, inputs.orders)
+        inputs = replace(inputs, entries=entries, orders=[order for order in inputs.orders if order not in held_back])
         state, facts = resolve(week.rules, week.state, inputs, week.secret)
-        put_off = mark_put_off(week, bids, collection.judged, waiting, facts)
+        put_off = mark_put_off(week, bids, collection.judged, held_back, facts)
         next_deadline = deadline_for(week.now.timestamp(), week.settings.schedule, _run_early_before(week))
         moved = store.deadline(week.number + 1)
         if moved and moved.is_by_hand and not moved.has_passed(week.now.timestamp()):
             next_deadline = Deadline(next_deadline.opened, moved.due, moved.shown)  # from before an undo
+        next_deadline = next_deadline.paused_at(week.deadline.paused)
+        waiting, for_the_gm = (
+            collection.waiting(store),
+            [each.event for each in facts if not (each.public or each.factions)],
+        )
+        drafts = drafts_of(collection.gm, for_the_gm)
+        lapsed = [week.wording.problem("lapsed", each.text) for each in waiting.rulings if each.kind == "asked"]
         record = Record(
             week=week.number,
             run=week.undone.run + 1 if week.undone else 1,
@@ -71,11 +85,13 @@ class Resolution:
             inputs=inputs,
             next_scenes=decided.next_scenes,
             submissions={id: _close(store, collection, id, id in skipped, put_off[id]) for id in collection.judged},
-            warnings=decided.warnings + collection.about_what_came + collection.intake.stale,
+            warnings=decided.warnings + collection.about_what_came + collection.intake.stale + lapsed,
             state=state,
-            had_deadline=week.deadline.due is not None,
+            had_deadline=week.deadline.due is not None or week.deadline.is_run_asked or week.unattended,
+            rulings=after_the_run(store, collection.gm, waiting, state, for_the_gm, drafts),
+            previewed=week.deadline.previewed,
         )
-        return cls(collection, record, facts, next_deadline, spoken)
+        return cls(collection, record, facts, next_deadline, spoken, drafts)
 
     def views(self, store: Store, preview: bool = False) -> WeekViews:
         record, week = self.record, self.collection.week
@@ -89,7 +105,7 @@ class Resolution:
         views, printer = self.views(store, preview=True), Printer(self.collection.week.wording)
         view, newsletter = views.gm(), newsletter_of(store, views, printer.wording)
         newsletter.save(folder)
-        save_gm_report(view, newsletter.paper, printer, folder)
+        save_gm_report(view, newsletter.paper, printer, folder, Buttons())
         for id in self.record.submissions:
             report = FactionReport(views.faction(id), printer)
             files.save_unsynced(report.files(folder, self.record.roster.members[id].slug))
@@ -105,6 +121,9 @@ class Resolution:
                 open_book(store, week, team, week.number + 1, record.submissions.get(id, Submission()).put_off)
         store.keep_deadline(week.number + 1, self.next_deadline)
         store.keep_setup(Setup.after(record, week.settings))
+        store.keep_waiting(Waiting(record.rulings))
+        if self.drafts:
+            store.add_gm_update(week.gm_log, GmUpdate(week.number, week.now.timestamp(), list(self.drafts)))
         carry_bids(store, week, teams, self.collection.bids)
         note_run(store, week.number, self.spoken)
         self._show_unanswered_offers(store)
@@ -193,3 +212,9 @@ def _close(store: Store, collection: Collection, id: str, skipped: bool, put_off
         put_off=put_off,
         home=home.fingerprint if home and not intake.home_unreadable(id) else "",
     )
+
+
+def note_preview(store: Store, week: OpenWeek) -> None:
+    """Players are told if a GM who plays could have seen the results first."""
+    if week.settings.mail.blind:
+        store.keep_deadline(week.number, replace(week.deadline, previewed=True))

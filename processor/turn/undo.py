@@ -24,7 +24,7 @@ def week_to_undo(store: Store, named: int | None) -> Record:
     return record
 
 
-def reopen(store: Store, record: Record) -> None:
+def reopen(store: Store, record: Record, reason: str) -> None:
     """What went out stays told. The week's reports will be made again, and what has not gone is withdrawn."""
     week, now = record.week, clock.now().timestamp()
     envelopes = [*store.envelopes(0, 0), *store.envelopes(week, week + 1)]
@@ -33,7 +33,9 @@ def reopen(store: Store, record: Record) -> None:
     in_those = [each for each in envelopes if each.path and each.path in paths]
     with store.transaction():
         store.undo(record)
-        store.keep_deadline(week, replace(store.deadline(week) or Deadline(now), undone=now))
+        deadline, later = store.deadline(week) or Deadline(now), store.deadline(week + 1) or Deadline(now)
+        deadline = replace(deadline, undone=now, undone_because=reason, is_run_asked=False, accepts_changes=False)
+        store.keep_deadline(week, deadline.paused_at(later.paused))
         store.add_envelopes(replace(each, path="") for each in in_those)  # their files are put away
         store.forget([*of_the_run, *(each for each in in_those if each.is_unsent)])
         if setup := store.setup():

@@ -43,7 +43,7 @@ def nothing_is_told_twice(season):
     for who in (*FACTIONS, "gm"):
         mails = season.received(who)
         assert sum(map(is_a_report, mails)) == WEEKS, who
-        assert sum("welcome" in mail["Subject"] for mail in mails) == (who != "gm"), who
+        assert sum("welcome" in mail["Subject"] for mail in mails) == 1, who
         assert len({(mail["Subject"], text_of(mail)) for mail in mails}) == len(mails), who
         told.update((who, mark) for mail in mails if not is_a_report(mail) for mark in marks_in(mail))
     assert len(season.received("Rex")) == WEEKS

@@ -37,6 +37,7 @@ def home(*holders, faction="Ash"):
     return {"sign": Shown(faction, None, 1, holders=holders)}
 
 
+GMS = {"gms_sign": Shown("", "GM", 1)}
 LATER, MACHINE, VOUCHED = {"has_later_sign": True}, {"is_from_a_machine": True}, {"is_vouched_for": True}
 
 # The sender (None for a file), what it bears, and then the rule, the role and the delegates.
@@ -46,7 +47,11 @@ ONE_RULE = {
     "a player with no code": ("ann@", {}, "no_code delegate ann"),
     "no code, from a confirmed address": ("ann.work@", {}, "no_code delegate ann"),
     "no code, from an address that two share": ("couple@", {}, "no_code delegate his hers"),
-    "the GM": ("gm@", {}, "from_the_gm gm"),
+    "the GM": ("gm@", {}, "from_the_gm nobody"),
+    "the GM with their code": ("gm@", GMS | {"recipients": ["host@"]}, "gm gm"),
+    "the GM writes to a player": ("gm@", GMS | {"recipients": ["gm@", "ann@"]}, "gm_to_others nobody"),
+    "a player with the GM's code": ("ann@", GMS, "not_the_gm nobody"),
+    "a stranger with the GM's code": ("zed@", GMS, "gms_code maybe_gm"),
     "a stranger": ("zed@", {}, "stranger nobody"),
     "a blank sender is not whoever has no address": ("", {}, "stranger nobody"),
     "a file with no stamp": (None, {}, "stranger nobody"),
@@ -81,6 +86,10 @@ TWO_RULES = {
     "the GM's robot": ("gm@", MACHINE, "machine nobody"),
     "a GM who plays, with no code": ("host@", {}, "no_code delegate host"),
     "a GM who plays, with their code": ("host@", code("host", "Birch"), "own_address delegate host"),
+    "a GM who plays, with the GM's code": ("host@", GMS, "gm gm"),
+    "Bourse's own mail to the GM": ("gm@", GMS | MACHINE, "machine nobody"),
+    "a confirmed address with the GM's code": ("ann.work@", GMS, "not_the_gm nobody"),
+    "a leaver with the GM's code": ("gone@", GMS, "not_the_gm nobody"),
     "a GM who plays, with a rival's code": ("host@", code("ann"), "outsider nobody"),
     "the GM's address is never a confirmed one": ("gm@", code("ann"), "other_address held ann"),
     "the People tab outranks a confirmation": ("bo@", code("ann"), "outsider nobody"),

@@ -6,6 +6,7 @@ import pytest
 from msgspec.structs import replace
 
 from processor.campaign.deadlines import Deadline
+from processor.campaign.gm_log import GmLog
 from processor.campaign.open_week import OpenWeek
 from processor.campaign.records import Delegate, Envelope, FactionWeek, ForNow, Found, Key, Kind, Setup
 from processor.campaign.schedule import DAY, HOUR, Schedule
@@ -47,7 +48,7 @@ def world(at=DUE - 2 * DAY, last=None, undone=None, scenes=(), in_doubt=(), logs
     setup, now = Setup(SETTINGS, ROSTER, list(scenes)), datetime.fromtimestamp(at, UTC)
     deadline = Deadline(**{"opened": OPENED, "due": DUE, "shown": "Friday"} | deadline)
     deadline = replace(deadline, undone=OPENED) if undone else deadline
-    week = OpenWeek(None, setup, b"", now, last, undone, deadline, None, in_doubt=frozenset(in_doubt))
+    week = OpenWeek(None, setup, b"", now, last, undone, deadline, None, GmLog(), in_doubt=frozenset(in_doubt))
     teams = {id: Team(id) for id in FACTIONS}
     for id, names in FACTIONS.items():
         for name in names:

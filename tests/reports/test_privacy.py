@@ -61,7 +61,7 @@ def table(tmp_path_factory):
 
 def received(game, insiders):
     """What reaches anyone but the insiders: reports, workbooks, mail and the whole site."""
-    private = ("gm", "campaign", "archive", *(name.lower() for name in insiders))
+    private = ("gm", "reports/index.html", "campaign", "archive", *(name.lower() for name in insiders))
     files = snapshot(game)
     return {
         name: file

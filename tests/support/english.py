@@ -16,7 +16,7 @@ from tests.support.game import STATS
 from tests.support.lines import RULES
 
 FACTIONS = ("Ash", "Birch", "Cedar", "Red Heron House", "Red Kite Company", "Three Rivers Bank", "O’Neil & Co")
-_CAST = Cast(
+CAST = Cast(
     [Charter(name, name, STATS, Decimal(50)) for name in FACTIONS],
     [Champion("Brass Ida")],
     [Merchant("Mara Voss", "Ash")],
@@ -28,7 +28,7 @@ _CAST = Cast(
         )
     ),
 )
-READER = LineReader(Directory(RULES, _CAST, [Member(name, name, (name,), 1, Decimal(0)) for name in FACTIONS]), "Ash")
+READER = LineReader(Directory(RULES, CAST, [Member(name, name, (name,), 1, Decimal(0)) for name in FACTIONS]), "Ash")
 
 _BUY = Typed({"Order": "Buy", "Amount": 3.0, "Item": "Insight"})
 _LOAN = Typed({"Order": "Lend", "Amount": 10.0, "With": "Birch"})

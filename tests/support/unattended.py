@@ -5,7 +5,7 @@ from zoneinfo import ZoneInfo
 
 from processor import clock
 from tests.support.game import Game, faction, person
-from tests.support.replies import text_of, written
+from tests.support.replies import tapped, text_of, written
 
 LONDON = ZoneInfo("Europe/London")
 
@@ -44,8 +44,13 @@ class Unattended:
         self.said = self.game.do("auto", "--once", code=code)
         return sorted(address.partition("@")[0] for to, _ in self.servers.smtp.taken[before:] for address in to)
 
-    def says(self, who, text, **more):
-        self.servers.imap.receive(written(who, f"Re: {self.mails(who)[-1]['Subject']}", text, **more), at=self.now)
+    def says(self, who, text, to=-1, **more):
+        """In answer to their last mail, or to the one at that place."""
+        self.servers.imap.receive(written(who, f"Re: {self.mails(who)[to]['Subject']}", text, **more), at=self.now)
+        return self
+
+    def taps(self, who, label, which=0):
+        self.servers.imap.receive(tapped(who, self.mails(who)[-1], label, which), at=self.now)
         return self
 
     def mails(self, who):

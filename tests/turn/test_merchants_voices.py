@@ -65,7 +65,7 @@ def test_words_and_claims_come_by_reply_and_leave_the_coin_alone(game):
     assert "Not taken" not in text_of(last_mail(game, "Ann"))
     (row,) = game.rows("Ash", "Scenes week 1")
     assert (str(row["Coin"]), row["I do"]) == ("10", "I wade in, boots and all.")
-    assert "add Hardy under Traits" in said and "put Merchant under Flair" in said
+    assert "put Hardy under Traits" in said and "put Merchant under Flair" in said
     game.run()
     assert game.played("Ash") == [("Give 1 to Birch", "done")]
     assert "boots and all." in game.text("newsletter.md") and "Hardy" not in game.text("newsletter.md")

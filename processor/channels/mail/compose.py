@@ -15,7 +15,7 @@ from io import BytesIO
 
 from msgspec import Struct
 
-from processor.channels.mail.headers import OURS
+from processor.channels.mail.headers import NO_SENDER, OURS
 
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 _TYPES = {
@@ -61,7 +61,7 @@ class Letter(Struct):
     def to(self, sender: str, name: str, address: str, date: str, identity: str, secret: bytes) -> bytes:
         """The same `identity` always gives the same Message-ID."""
         message = self._body()
-        origin = parseaddr(sender or "Bourse <gm@bourse.invalid>")
+        origin = parseaddr(sender or f"Bourse <{NO_SENDER}>")
         token = hmac.digest(secret, f"mail {identity}".encode(), "sha256").hex()[:32]
         message["From"], message["To"] = _mailbox(*origin), _mailbox(name, address)
         message["Subject"], message["Date"] = _header_text(self.subject), date

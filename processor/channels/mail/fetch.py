@@ -78,7 +78,7 @@ class Mailbox:
 
         One is downloaded only if its headers are wanted, or it may hold a spreadsheet.
         """
-        numbers = sorted(number for number in self._client.search(["SINCE", since]) if number > after)
+        numbers = sorted(number for number in self._client.search(["UNDRAFT", "SINCE", since]) if number > after)
         self.last = max(numbers, default=after)
         for batch in (numbers[start : start + _BATCH] for start in range(0, len(numbers), _BATCH)):
             with_files = self._with_files(batch)

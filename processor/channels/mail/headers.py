@@ -13,6 +13,7 @@ from typing import Literal
 from msgspec import Struct
 
 OURS = "X-Bourse"  # marks mail that Bourse wrote, so that it is never taken for a reply
+NO_SENDER = "gm@bourse.invalid"  # what mail is from until the GM has set a sender
 TOO_BIG = b"X-Bourse-Too-Big: yes\r\n"  # put before the headers of a mail whose body was left on the server
 
 Machine = Literal["", "ours", "automatic", "bounce"]

@@ -23,6 +23,7 @@ from processor.forms.words import listed, words_of
 STOPS = (".", "!", "?", ";", "。")
 _MOST_SKIPPED = 5  # words that are left over inside an order
 _LONGEST_RUN = 40  # words in a name or a list
+_MINUS = {"-", "minus"}
 _ANDS = (",", "and", "&", "+")
 _QUOTES = ('"', "'", "«", "»", "„")
 
@@ -157,7 +158,13 @@ class Fitter:
         word, what = self.word(at), sentence.form.cells.get(header, "") if sentence.form else ""
         if not word:
             return
-        if header in (*NUMBERS, "Count"):
+        if what.startswith("signed") and {word, self.word(at - 1)} & _MINUS:
+            yield from self._negative(header, at)
+        elif header == "When":
+            yield from self._moment(at)
+        elif header == "Ruling" and word.isdecimal():
+            yield Fit(at + 1, {header: {word}})
+        elif header in (*NUMBERS, "Count", "Week"):
             is_single = word in listed(ENGLISH.numbers["single"]) and what == "points"
             if number := "1" if is_single else figure(word):
                 yield Fit(at + 1, {header: number_in(number)})
@@ -174,14 +181,36 @@ class Fitter:
             may_be_them = sentence.is_an_action or self.word(at - 1) in ("to", "from") or self.word(at + 1) == ":"
             if header == "With" and word in ("them", "em") and sentence.has_verb and may_be_them:
                 found = self._last_named(at)
-            yield from self._several(found, names) if header == "With" and what != "anyone?" else found
+            may_be_several = header in ("With", "Faction") and what != "anyone?"
+            yield from self._several(header, found, names) if may_be_several else found
         else:
             yield from self._any_words(header, at)
+
+    def _negative(self, header: str, at: int) -> Iterator[Fit]:
+        """A dash that does not stand as a sign does, as in "Birch - 5", may be only a dash."""
+        if self.words[at] in _MINUS and (number := figure(self.word(at + 1) or " ")):
+            before, sign, digits = self.spans[at - 1 : at + 2]
+            is_a_sign = sign.text != "-" or before.end < sign.start == digits.start - 1
+            yield Fit(at + 2, {header: f"-{number}"}, misspelt=0 if is_a_sign else 1)
+
+    def _moment(self, start: int) -> Iterator[Fit]:
+        """Up to the last thing in the sentence that may end a time. What it means is for the schedule to say."""
+        ends = []
+        for at in range(start, min(start + _LONGEST_RUN, len(self.words))):
+            if self.words[at] in STOPS or (
+                at == start and not has_sign("day", self.words, at) and not figure(self.words[at])
+            ):
+                break
+            if self.words[at][-1].isdigit() or self.words[at] in ("am", "pm"):
+                ends.append(at + 1)
+        yield from (Fit(end, {"When": self.text(start, end)}) for end in ends[-1:])
 
     def _names_for(self, header: str, what: str) -> NameList | None:
         vocabulary = self.vocabulary
         if what:
             return vocabulary.names_for(what)
+        if header == "Ruling":
+            return self.situation.names_in_rulings
         in_answers = {"With": vocabulary.factions, "Offer": vocabulary.factions, "Item": vocabulary.stats}
         return (in_answers | {"Scene": self.situation.scenes, "Merchant": self.situation.merchants}).get(header)
 
@@ -209,12 +238,12 @@ class Fitter:
                 yield Fit(at + 1, {"With": meant}, misspelt=1)
                 return
 
-    def _several(self, firsts: Iterator[Fit], names: NameList) -> Iterator[Fit]:
+    def _several(self, header: str, firsts: Iterator[Fit], names: NameList) -> Iterator[Fit]:
         """A faction, or a list of them."""
         for fit in firsts:
-            meant = [fit.cells["With"]]
+            meant = [fit.cells[header]]
             while len(meant) < _LONGEST_RUN:
-                yield fit._replace(cells={"With": list(meant)})
+                yield fit._replace(cells={header: list(meant)})
                 at = fit.end
                 while at < fit.end + 3 and self.word(at) in (*_ANDS, "the"):
                     at += 1

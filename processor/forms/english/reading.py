@@ -96,6 +96,9 @@ class _Reading:
         elif kind in _CHOICES:
             if self.situation.briefs or found.sentence.has_verb:
                 self.draft.add(choice_of(found, list(self.situation.briefs)), piece, doubt)
+        elif kind == "ready":
+            if found is piece.found[-1] and not doubt:  # unlike in "We are ready to lend Birch 5"
+                self.draft.add(_REQUESTS[kind], piece)
         elif kind in _REQUESTS:
             self._request(_REQUESTS[kind], piece, doubt)
         elif kind == "again":
@@ -141,7 +144,8 @@ class _Reading:
 
     def _request(self, request: Requested, piece: Piece, doubt: Doubt) -> None:
         is_an_answer = request.word in ("confirm", "discard")
-        is_named = any(word.startswith(request.word) for word in piece.words)  # unlike in "All is correct"
+        # "All is correct" is only talk, if nothing was asked.
+        is_named = not is_an_answer or any(word.startswith(request.word) for word in piece.words)
         if is_an_answer and self.situation.asked is not None and not piece.is_a_question:
             self.draft.add(request, piece, doubt)
         elif piece.is_plain and is_named and not (is_an_answer and doubt):

@@ -37,11 +37,13 @@ class TooLong(Exception):
 
 
 class Scanner:
-    """For one reply."""
+    """For one reply. The GM's reader is that of no faction."""
 
     def __init__(self, reader: LineReader, situation: Situation) -> None:
-        self.reader, self.situation, self.vocabulary = reader, situation, vocabulary_of(reader.directory)
-        own, everyone = reader.directory.charters[reader.faction].name, self.vocabulary.factions.phrases.meanings
+        self.reader, self.situation = reader, situation
+        self.vocabulary = vocabulary_of(reader.directory, not reader.faction)
+        own = reader.directory.charters[reader.faction].name if reader.faction else ""
+        everyone = self.vocabulary.factions.phrases.meanings
         fillers = [words for words, meant in everyone.items() if meant == {own}]
         fillers += [*situation.merchants.phrases.meanings, *NameList({situation.writer: ""}).phrases.meanings]
         fillers += [spelt(f"{word} {situation.week}") for word in _WEEKS]

@@ -42,6 +42,7 @@ class Situation:
     last_week: Sequence[Typed] = ()  # the orders that were played then
     letters: Sequence[str] = ()  # of all the week's offers
     loans: Collection[str] = ()  # of the offers that are loans, the letters and the factions' names
+    rulings: Collection[str] = ()  # for the GM, the names in what waits for them
     # The rest is of the mail that is being answered.
     shown: Sequence[int] | None = ()  # its lines; None if it was of another week
     to_vote_on: Sequence[int] = ()
@@ -55,3 +56,7 @@ class Situation:
     @cached_property
     def merchants(self) -> NameList:
         return NameList({brief.terms.merchant: brief.terms.merchant for brief in self.briefs})
+
+    @cached_property
+    def names_in_rulings(self) -> NameList:
+        return NameList({name: name for name in self.rulings})

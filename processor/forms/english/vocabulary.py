@@ -5,9 +5,11 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from processor.forms.patterns import Choice, Piece, Slot, pattern
-from processor.forms.phrasebook import order_pattern
-from processor.forms.schema import ENGLISH, NUMBERS, ORDERS, Form
+from processor.forms.phrasebook import gms_pattern, order_pattern
+from processor.forms.schema import COMMANDS, ENGLISH, ENTRIES, NUMBERS, ORDERS, Form
 from processor.forms.terms import Directory
 from processor.forms.words import Phrases, listed, spelt
 from processor.problems import nearest
@@ -52,14 +54,11 @@ class Sentence(NamedTuple):
     form: Form | None  # of an order
     pieces: tuple[Piece, ...]
     is_sure: bool
+    is_an_action: bool = False
 
     @property
     def has_verb(self) -> bool:
         return isinstance(self.pieces[0], Choice)
-
-    @property
-    def is_an_action(self) -> bool:
-        return bool(self.form) and self.kind not in ORDERS
 
     @property
     def may_have_gaps(self) -> bool:
@@ -107,21 +106,42 @@ def _runs(words: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
                 yield (*words[first:last], ending)
 
 
+def _orders(directory: Directory) -> list[Sentence]:
+    """Of two that fit as well, the first counts. So a GM's action may have a name that is also a synonym."""
+    forms = directory.phrasebook.forms
+    return [
+        Sentence(kind, forms[kind], order_pattern(kind, text), text in forms[kind].says, kind not in ORDERS)
+        for kind in sorted(forms.keys() - {"Accept"}, key=lambda kind: (kind in ORDERS, kind))
+        for text in (*forms[kind].says, *forms[kind].may_say)
+    ]
+
+
+def _entries_and_commands() -> list[Sentence]:
+    """Whatever follows the GM's colon is read by players, and so is weighed as a letter is."""
+    return [
+        Sentence(kind, replace(form, told=True), gms_pattern(kind, text), text in form.says)
+        for kind, form in (ENTRIES | COMMANDS).items()
+        for text in (*form.says, *form.may_say)
+    ]
+
+
+def _answers(kinds: Iterable[str]) -> list[Sentence]:
+    return [
+        Sentence(kind, None, pattern(text, starts_with_a_verb=text.startswith("<play>")), text in ways.says)
+        for kind, ways in ((kind, ENGLISH.answers[kind]) for kind in kinds)
+        for text in (*ways.says, *ways.may_say)
+    ]
+
+
 class Vocabulary:
-    def __init__(self, directory: Directory) -> None:
+    def __init__(self, directory: Directory, is_the_gms: bool = False) -> None:
         self.directory = directory
-        forms = directory.phrasebook.forms
-        # Of two that fit as well, the first counts. So a GM's action may have a name that is also a synonym.
-        sentences = [
-            Sentence(kind, forms[kind], order_pattern(kind, text), text in forms[kind].says)
-            for kind in sorted(forms.keys() - {"Accept"}, key=lambda kind: (kind in ORDERS, kind))
-            for text in (*forms[kind].says, *forms[kind].may_say)
-        ]
-        sentences += [
-            Sentence(kind, None, pattern(text, starts_with_a_verb=text.startswith("<play>")), text in ways.says)
-            for kind, ways in ENGLISH.answers.items()
-            for text in (*ways.says, *ways.may_say)
-        ]
+        if is_the_gms:
+            sentences = _entries_and_commands() + _answers(("yes", "no", "correction"))
+            printed = {kind: gms_pattern(kind, form.says[0]) for kind, form in (ENTRIES | COMMANDS).items()}
+        else:
+            sentences = _orders(directory) + _answers(ENGLISH.answers)
+            printed = {kind: order_pattern(kind, form.says[0]) for kind, form in directory.orders.items()}
         self.without_a_verb = [each for each in sentences if not each.has_verb]
         self.by_first_word = defaultdict[str, list[Sentence]](list)
         self.by_kind = defaultdict[str | None, list[Sentence]](list)  # those that can do without their verb
@@ -130,15 +150,15 @@ class Vocabulary:
             if isinstance(first := each.pieces[0], Choice):
                 for word in first.phrases.first_words:
                     self.by_first_word[word].append(each)
-                if each.form and each.is_sure and "Amount" in each.form.cells:
+                if each.form and each.is_sure and "Amount" in each.form.cells and not is_the_gms:
                     self.by_kind[each.kind].append(each)
         orders = (word for word, starting in self.by_first_word.items() if any(each.form for each in starting))
         self.synonyms = set(orders) - self.known  # every word that may start an order, and does nothing else
         # The first word of each order, as it is printed.
         self.verbs = {
             spelt(first.printed)[0]: kind
-            for kind, form in reversed(directory.orders.items())
-            if isinstance(first := order_pattern(kind, form.says[0])[0], Choice)
+            for kind, (first, *_) in reversed(printed.items())
+            if isinstance(first, Choice)
         }
         self._needs: dict[int, list[Collection[str]]] = {}
         self._nearest_verb: dict[str, str | None] = {}
@@ -197,17 +217,29 @@ class Vocabulary:
     def merchants(self) -> NameList:
         return NameList({name: name for names in self.directory.merchants.values() for name in names})
 
+    @cached_property
+    def rolled(self) -> NameList:
+        return NameList({name: name for name in self.directory.catalogue.rolled})
+
+    @cached_property
+    def tracks(self) -> NameList:
+        return NameList({name: name for name in self.directory.catalogue.track_names})
+
     def names_for(self, what: str) -> NameList | None:
-        """For a kind of cell in orders.toml. None if it may hold any name."""
+        """For a kind of cell in orders.toml or entries.toml. None if it may hold any name."""
         what = what.rstrip("?")
         if what in ("market item", "stat", "hire"):
             return self.stats
         if what.endswith("champion"):
             return self.champions
-        return {"rival": self.factions, "own merchant": self.merchants}.get(what)
+        if what in ("rolled", "track"):
+            return self.rolled if what == "rolled" else self.tracks
+        if what.endswith("merchant"):
+            return self.merchants
+        return self.factions if what in ("rival", "faction") else None
 
 
 @lru_cache(maxsize=1)
-def vocabulary_of(directory: Directory) -> Vocabulary:
+def vocabulary_of(directory: Directory, is_the_gms: bool) -> Vocabulary:
     """All the replies of a pass share one, since making it takes longer than reading a reply."""
-    return Vocabulary(directory)
+    return Vocabulary(directory, is_the_gms)

@@ -18,6 +18,7 @@ class Stamp(Struct):
     own: list[str] = []  # fingerprints of people's own tabs, as it was issued
     weeks: dict[int, int | None] = {}  # those that it has tabs for; with a number, a tab shows only so many updates
     work: str = ""  # of a home file: changes whenever Bourse finds that it has someone's new work in it
+    edited: str = ""  # of the GM's: the last of the edits that Bourse has made in its rows
     titles: list[str] = []  # a digest of each page's first cell
     hidden: list[str] = []  # the pages that Bourse hid, and so may show again
 
@@ -56,6 +57,8 @@ def read_stamp(contents: Contents) -> Stamp:
             stamp.hidden = value.split("; ")
         elif label == "Work":
             stamp.work = value
+        elif label == "Edited":
+            stamp.edited = value
         elif week := re.fullmatch(r"Week ([0-9]{1,6})", label):
             stamp.weeks[int(week[1])] = int(value) if re.fullmatch(r"[0-9]{1,9}", value) else None
     return stamp
@@ -73,5 +76,7 @@ def stamp_tab(stamp: Stamp) -> TabPlan:
     rows += [("Titles", " ".join(stamp.titles)), ("Hidden", "; ".join(stamp.hidden))]
     if stamp.work:
         rows.append(("Work", stamp.work))
+    if stamp.edited:
+        rows.append(("Edited", stamp.edited))
     cells = {(row, at): (text, "") for row, texts in enumerate(rows) for at, text in enumerate(texts) if text}
     return TabPlan(NAME, dict(cells), columns={0: ColumnPlan(24), 1: ColumnPlan(70)}, output=True, hidden=True)

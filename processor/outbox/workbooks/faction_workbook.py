@@ -12,6 +12,7 @@ from processor.campaign.open_week import OpenWeek
 from processor.campaign.records import Shown
 from processor.campaign.store import WEEKS_KEPT
 from processor.campaign.team import Team
+from processor.forms.editor import Editor
 from processor.forms.grid import pages
 from processor.forms.grid.binding import bind, page_name
 from processor.forms.grid.book import BookError
@@ -22,7 +23,6 @@ from processor.forms.schema import ORDERS_TAB, SCENES_TAB
 from processor.forms.weekly_tabs import order_columns, orders_tab, scenes_tab, week_of, written_lines
 from processor.orderbook.book import OrderBook
 from processor.outbox.findings import Advice
-from processor.outbox.workbooks.editor import Editor
 from processor.outbox.workbooks.help_tabs import faction_help, fixed_lists
 from processor.outbox.workbooks.history import history_tab
 from processor.outbox.workbooks.own_tabs import borrow, has_new_work

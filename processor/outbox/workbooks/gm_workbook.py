@@ -1,4 +1,4 @@
-"""Planning the GM's workbook: dropdowns on the input tabs, drafts of players' proposals, and the written-back tabs."""
+"""Planning the GM's workbook: dropdowns on the input tabs, the edits that it lacks, and the written-back tabs."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -9,6 +9,8 @@ from processor.campaign.folder import Folder
 from processor.campaign.open_week import OpenWeek, drive_of, gm_home, workbook_at
 from processor.campaign.settings import Settings
 from processor.channels.xlsx.copying import with_details
+from processor.forms.editor import Editor
+from processor.forms.gm_edits import make_edit
 from processor.forms.gm_tabs import columns_of, tab_name
 from processor.forms.grid import pages
 from processor.forms.grid.binding import bind, page_name
@@ -17,9 +19,7 @@ from processor.forms.grid.contents import Cell, Contents, Tab, digest, letters, 
 from processor.forms.grid.plan import OPEN, ROWS_WITH_DROPDOWNS, Plan, TabPlan
 from processor.forms.grid.stamp import Stamp, read_stamp
 from processor.forms.homes import GOOGLE
-from processor.forms.merchants import described_merchant
-from processor.forms.schema import EFFECTS, ENTRIES, GM_TABS, LONGEST_NAME
-from processor.outbox.workbooks.editor import Editor
+from processor.forms.schema import EFFECTS, ENTRIES, GM_TABS
 from processor.outbox.workbooks.help_tabs import fixed_lists, gm_help
 from processor.reports.shapes import GMView
 from processor.reports.tabs import gm_tabs
@@ -28,7 +28,6 @@ from processor.rules.catalogue import Catalogue
 from processor.rules.house_rules import HouseRules
 from processor.rules.inputs import Cast
 from processor.rules.labels import plain_labels
-from processor.rules.letters import NewMerchant, Venture
 from processor.rules.names import WORLD, fold
 
 Rows = Sequence[Mapping[str, Cell]]
@@ -44,7 +43,9 @@ def first_plan(
     for name, given in (rows or {}).items():
         for row in given:
             editors[name].append(row)
-    return _plan(contents, rules, Cast([]), editors, [], Stamp(), {fold(tab.name): tab for tab in tabs})
+    return _plan(
+        contents, rules, Cast([]), editors, [], Stamp(edited=stamp.edited), {fold(tab.name): tab for tab in tabs}
+    )
 
 
 def fill_blank_sheet(folder: Folder, settings: Settings, sheet: Book) -> None:
@@ -66,7 +67,8 @@ def ask_for_sheets(contents: Contents, week: OpenWeek, names: list[str]) -> Plan
 
 
 def gm_outdated(contents: Contents, week: OpenWeek) -> bool:
-    stale = read_stamp(contents).version != _version(week)
+    stamp = read_stamp(contents)
+    stale = stamp.version != _version(week) or bool(week.gm_log.edits_missing_from(stamp))
     return stale or any(
         editor.changed for editor in _editors(contents, week.number, week.roster.cast.catalogue).values()
     )
@@ -81,15 +83,18 @@ def gm_plan(contents: Contents, week: OpenWeek, views: WeekViews | None, just_pl
     if not gm_outdated(contents, week):
         return None
     editors, outlook = _editors(contents, week.number, week.roster.cast.catalogue), week.outlook
-    if views and just_played and "Scenes" in editors:
-        _draft_ventures(editors["Scenes"], views.proposals(Venture))
-    if views and just_played and "Merchants" in editors:
-        _draft_merchants(editors["Merchants"], views.proposals(NewMerchant), week.rules)
+    for missing in week.gm_log.edits_missing_from(read_stamp(contents)):
+        if missing.tab not in editors:
+            raise BookError("its header is broken, so what you sent by mail cannot be written there yet.", missing.tab)
+        make_edit(missing, editors[missing.tab])
+    for editor in editors.values():
+        editor.unmerge_if_changed()
     view = just_played or (views.gm() if views else None)
     active = sorted(week.roster.active, key=lambda charter: charter.name.casefold())
     positions = [outlook.position(charter.id, quotes=False) for charter in active]
     outputs = gm_tabs(week.wording, week.number, positions, outlook.affairs(), view, week.rules.commerce)
-    return _plan(contents, week.rules, week.roster.cast, editors, outputs, Stamp(version=_version(week)), {})
+    stamp = Stamp(version=_version(week), edited=week.gm_log.last_mark())
+    return _plan(contents, week.rules, week.roster.cast, editors, outputs, stamp, {})
 
 
 def _editors(contents: Contents, week: int, catalogue: Catalogue) -> dict[str, Editor]:
@@ -108,35 +113,6 @@ def _editors(contents: Contents, week: int, catalogue: Catalogue) -> dict[str, E
             editors[name] = Editor(called, held if held and held.rows else None, columns_of(name, catalogue), banner)
             editors[name].add_new_columns()
     return editors
-
-
-def _draft_ventures(scenes: Editor, ventures: list[Venture]) -> None:
-    """A venture that is there already, from before a re-run, is not drafted again."""
-    titles = {fold(shown(row.values.get("Scene"))) for row in scenes.rows}
-    drafted = {(shown(row.values.get("Merchant")), shown(row.values.get("Story"))) for row in scenes.rows}
-    for venture in ventures:
-        if (venture.merchant, venture.text) in drafted:
-            continue
-        title = stem = f"{venture.merchant[: LONGEST_NAME - 30]}’s venture"
-        number = 1
-        while fold(title) in titles:
-            number += 1
-            title = f"{stem} {number}"
-        titles.add(fold(title))
-        row: dict[str, Cell] = {"Scene": title, "Story": venture.text, "Merchant": venture.merchant}
-        row |= {"Against": venture.opponent, "Stake": float(venture.stake)}
-        scenes.append({header: value for header, value in row.items() if value})
-
-
-def _draft_merchants(merchants: Editor, proposals: list[NewMerchant], rules: HouseRules) -> None:
-    listed = {
-        (fold(shown(row.values.get("Merchant"))), fold(shown(row.values.get("Faction")))) for row in merchants.rows
-    }
-    for each in proposals:
-        if (fold(each.merchant), fold(each.faction)) not in listed:
-            listed.add((fold(each.merchant), fold(each.faction)))
-            described = described_merchant(each.text, rules.merchants.traits)
-            merchants.append({"Merchant": each.merchant, "Faction": each.faction, **described, "Draft": "Yes"})
 
 
 def _plan(

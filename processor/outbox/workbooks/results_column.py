@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
+from processor.forms.editor import Editor
 from processor.orderbook.verdicts import Verdict
-from processor.outbox.workbooks.editor import Editor
 from processor.reports.shapes import STATUSES
 
 TONES = dict(STATUSES.values()) | {

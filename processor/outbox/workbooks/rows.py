@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from processor.forms.editor import Editor
 from processor.forms.grid.contents import shown
 from processor.forms.lines import LineReader
 from processor.forms.table import Row
@@ -9,7 +10,6 @@ from processor.forms.typed import CHOICES, SCENE, TERMS, Scene, Typed, TypedCell
 from processor.forms.weekly_tabs import chosen_coins, written_lines
 from processor.orderbook.book import Line
 from processor.orderbook.pairing import same_lines
-from processor.outbox.workbooks.editor import Editor
 
 
 def find_lines(editor: Editor, lines: list[Line], reader: LineReader, closed: bool) -> dict[int, int]:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from processor.campaign.open_week import OpenWeek
 from processor.campaign.team import Team
+from processor.forms.editor import Editor
 from processor.forms.grid.contents import Cell
 from processor.forms.table import Row
 from processor.forms.typed import CHOICES, Place, Scene, scene_of
@@ -11,7 +12,6 @@ from processor.forms.weekly_tabs import chosen_coins, is_struck, order_rows
 from processor.orderbook.book import OrderBook
 from processor.outbox.findings import Advice
 from processor.outbox.workbooks import results_column, rows
-from processor.outbox.workbooks.editor import Editor
 from processor.reports.record import Submission
 from processor.reports.shapes import Account
 from processor.rules.names import fold

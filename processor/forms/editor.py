@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
+from msgspec.structs import replace
+
 from processor.forms.grid.contents import Cell, Span, Tab, shown
 from processor.forms.grid.plan import ColumnPlan, Styled, TabPlan
 from processor.forms.schema import Column
@@ -107,6 +109,17 @@ class Editor:
         for merge in tab.merges_over(written):
             if merge not in self.plan.unmerge:
                 self._unmerge(merge)
+
+    def as_edited(self) -> Tab:
+        self._unmerge_what_is_in_the_way()
+        tab = self.table.tab
+        rows = {index: dict(cells) for index, cells in tab.rows.items()}
+        for (index, at), (cell, _) in self.plan.cells.items():
+            rows.setdefault(index, {}).pop(at, None)
+            if cell is not None:
+                rows[index][at] = cell
+        merges = [merge for merge in tab.merges if merge not in self.plan.unmerge]
+        return replace(tab, rows={index: rows[index] for index in sorted(rows) if rows[index]}, merges=merges)
 
     def finish(self, rules: HouseRules, ranges: Mapping[str, str] | None, colour: str, unhide: bool = False) -> TabPlan:
         """With no `ranges` the tab is closed. With `unhide`, Commerce has been turned on since it was last written."""
