@@ -52,7 +52,7 @@ def is_sound(store: Store) -> bool:
             return True  # it cannot be judged here, and is refused when it is opened
         if not (store.is_whole() and store.secret):
             return False
-        for week in range(1, store.last_week() + 1):
+        for week in store.played_weeks():
             if not (store.record(week) and store.facts(week)):
                 return False
         return bool(store.members()) or not store.books(1)

@@ -86,6 +86,7 @@ class OpenWeek:
     deadline: Deadline
     wording: Wording
     gm_log: GmLog
+    first_week: int = 1
     unattended: bool = False  # this is a pass
     in_doubt: frozenset[tuple[str, str]] = frozenset()  # by faction and name, those whom the GM may be moving
     in_drive: Mapping[str, File] = field(default_factory=dict)  # the folder's Sheets, by key, as the command began
@@ -96,7 +97,8 @@ class OpenWeek:
     def load(cls, folder: Folder, store: Store, setup: Setup, now: datetime) -> "OpenWeek":
         last, undone = store.record(store.last_week()), store.undone(store.last_week() + 1)
         deadline = store.open_deadline(setup.settings.schedule, now.timestamp())
-        return cls(folder, setup, store.secret, now, last, undone, deadline, Wording(folder.templates), store.gm_log())
+        wording, first_week = Wording(folder.templates), store.first_week(setup.settings.first_week)
+        return cls(folder, setup, store.secret, now, last, undone, deadline, wording, store.gm_log(), first_week)
 
     @property
     def settings(self) -> Settings:
@@ -112,14 +114,12 @@ class OpenWeek:
 
     @cached_property
     def masthead(self) -> Masthead:
-        return replace(
-            self.settings.masthead,
-            deadline=self.deadline.shown or ("" if self.deadline.paused else self.settings.deadline),
-        )
+        shown = self.deadline.shown or ("" if self.deadline.paused else self.settings.deadline)
+        return replace(self.settings.masthead, deadline=shown, first_week=self.first_week)
 
     @property
     def number(self) -> int:
-        return self.last.week + 1 if self.last else 1
+        return self.last.week + 1 if self.last else self.first_week
 
     @property
     def over(self) -> bool:
@@ -132,7 +132,7 @@ class OpenWeek:
 
     @property
     def state(self) -> State:
-        return self.last.state if self.last else State()
+        return self.last.state if self.last else State(self.first_week - 1)
 
     @property
     def run_name(self) -> str:
@@ -143,6 +143,10 @@ class OpenWeek:
     def opening_state(self) -> State:
         """With the factions and stats that the GM now has."""
         state = admit(self.rules, self.state, self.roster.cast)
+        if self.setup.standing and not self.last:
+            from processor.rules.entries import as_things_stood
+
+            state = as_things_stood(self.rules, state, self.roster.cast, self.setup.standing)
         for faction in state.factions.values():
             faction.test_debt_limit()
         return state
@@ -174,6 +178,8 @@ class OpenWeek:
         cast, public = self.roster.cast, [self.masthead, self.rules, factions, self.roster.cast.champions]
         if cast.catalogue != Catalogue():  # the chance of an action rests on rivals' stats
             public += [self.directory.orders, cast.catalogue.tracks, [each.base for each in cast.factions]]
+        if self.setup.standing and not self.last:
+            public += [self.setup.standing]
         return digest([self.run_name, json.encode(public)])
 
     def submitted(self, id: str) -> Submission | None:

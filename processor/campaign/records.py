@@ -13,7 +13,7 @@ from processor.forms.roster import Roster
 from processor.orderbook.changes import Log
 from processor.problems import Problem
 from processor.reports.record import Record
-from processor.rules.inputs import Scene
+from processor.rules.inputs import Entry, Scene
 
 
 class Setup(Struct, frozen=True):
@@ -22,6 +22,7 @@ class Setup(Struct, frozen=True):
     settings: Settings
     roster: Roster
     scenes: list[Scene]
+    standing: list[Entry] = []  # how things stood, in the first week of a game that is under way
 
     @classmethod
     def after(cls, record: Record, settings: Settings) -> "Setup":

@@ -31,6 +31,7 @@ WeekNumber = A[int, Meta(ge=1)]
 class Settings(Struct, frozen=True):
     name: A[Text, about("The title of the newsletter")] = "The Bourse"
     deadline: A[Text, about("Shown to players as written, if there is no [schedule]"), like("Friday at 18:00")] = ""
+    first_week: A[A[int, Meta(ge=1, le=10_000)], about("To bring in a game that is under way. It is read once")] = 1
     last_week: A[WeekNumber | None, about("The reports count down to it, and it is the finale"), like(12)] = None
     rules: HouseRules = field(default_factory=HouseRules)
     schedule: Schedule = Schedule()
@@ -40,7 +41,7 @@ class Settings(Struct, frozen=True):
 
     @property
     def masthead(self) -> Masthead:
-        return Masthead(self.name or Settings().name, self.deadline, self.last_week)
+        return Masthead(self.name or Settings().name, self.deadline, self.last_week, self.first_week)
 
 
 def load_settings(folder: Path, overrides: tuple[str, ...] = ()) -> tuple[Settings, list[Problem]]:
@@ -194,6 +195,8 @@ def mail_mistakes(mail: Mail) -> Iterator[str]:
 def _disagreements(settings: Settings) -> Iterator[tuple[str, str]]:
     yield from (("mail", text) for text in mail_mistakes(settings.mail))
     yield from (("schedule", text) for text in settings.schedule.mistakes())
+    if settings.last_week and settings.first_week > settings.last_week:
+        yield "first_week", f"first_week is after last_week, which is {settings.last_week}. Raise last_week."
     if "/" in settings.discord.keyring_name:
         text = "discord.keyring_name is not for the webhook, which is a password. Remove it, and run: bourse setup"
         yield "discord.keyring_name", text

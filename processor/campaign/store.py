@@ -29,6 +29,7 @@ from processor.campaign.records import (
     Status,
 )
 from processor.campaign.schedule import Schedule
+from processor.campaign.settings import Settings
 from processor.campaign.signature import Signature
 from processor.campaign.team import Team, Teams
 from processor.forms.roster import Member
@@ -273,8 +274,23 @@ class Store(Database):
 
     # Weeks
 
+    def first_week(self, planned: int = 1) -> int:
+        """It is as `planned` until a week has been opened."""
+        return int(self.recall("first week") or (1 if self.highest_week() else planned))
+
+    def keep_first_week(self, week: int) -> None:
+        if week > 1:
+            self.remember("first week", str(week))
+
     def last_week(self) -> int:
-        return next((week or 0 for (week,) in self.rows("SELECT max(week) FROM weeks")), 0)
+        """The one before the open week, even if that is the first."""
+        return next((week for (week,) in self.rows("SELECT max(week) FROM weeks")), None) or self.first_week() - 1
+
+    def open_week(self, settings: Settings) -> int:
+        return max(self.last_week() + 1, self.first_week(settings.first_week))
+
+    def played_weeks(self) -> range:
+        return range(self.first_week(), self.last_week() + 1)
 
     def furthest_week(self) -> int:
         """The latest week that was ever run, even if it has since been undone."""
@@ -321,7 +337,7 @@ class Store(Database):
         week = self.last_week() + 1
         if self.highest_week() < week:
             # If the game had ended, no mail has told the players that it goes on.
-            return deadline_for(now, schedule) if week == 1 else Deadline(now).started_again(schedule, now)
+            return Deadline(now).started_again(schedule, now) if self.highest_week() else deadline_for(now, schedule)
         deadline = self.deadline(week)
         if not deadline:  # the week was opened by a release that kept none
             last = self.record(week - 1)

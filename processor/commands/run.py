@@ -43,6 +43,8 @@ def run(folder: Folder, options: Options) -> int:
         last = store.last_week()
         if options.week is not None and options.week > last + 1:
             raise Refusal(f"Week {options.week} is not open yet. The open week is {last + 1}.")
+        if options.week is not None and options.week < store.first_week():
+            raise Refusal(f"This campaign began with week {store.first_week()}.")
         gm = prepare(folder, store, may_write=not options.dry_run)
         named = options.week if options.week and options.week <= last else None  # a week that is played already
         unsent = any(each.key.kind in (Kind.REPORT, Kind.NEWSLETTER) for each in store.unsent())

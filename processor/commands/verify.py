@@ -95,9 +95,10 @@ def _earlier_seal(path: Path, previous: Path | None, report: _Report) -> str | N
 
 def _campaign(folder: Folder) -> int:
     with folder.reading() as store:
-        before, last = State(), store.last_week()
-        summaries = {summary.week: summary for summary in store.history(1, last)}
-        for week in console.progress("Replaying", range(1, last + 1), last):
+        weeks = store.played_weeks()
+        before = State(weeks.start - 1)
+        summaries = {summary.week: summary for summary in store.history(weeks.start, store.last_week())}
+        for week in console.progress("Replaying", weeks, len(weeks)):
             if not (record := store.record(week)):
                 raise Refusal(f"The campaign does not verify: week {week} is missing from its database.")
             try:
@@ -110,7 +111,7 @@ def _campaign(folder: Folder) -> int:
             if not is_same or summarise(record.rules, state) != summaries.get(week):
                 raise Refusal(f"The campaign does not verify: week {week}, replayed, differs from what is stored.")
             before = record.state
-    console.heading(f"Replayed {counted(last, 'week')} from the stored orders and rules, with the same results.")
+    console.heading(f"Replayed {counted(len(weeks), 'week')} from the stored orders and rules, with the same results.")
     return console.DONE
 
 

@@ -40,7 +40,7 @@ def gms_sentence(kind: str, cells: Mapping[str, TypedCell]) -> str:
     takes_a_note = kind in COMMANDS or "Note" in form.cells
     texts["Note"] = _joined(shown(cells.get("Note" if takes_a_note else "Reason")))
     text = printed(gms_pattern(kind, form.says[0]), texts)
-    return text.replace(" for 1 weeks", " for 1 week", 1) if texts.get("Weeks") == "1" else text
+    return text.replace(" 1 weeks", " 1 week", 1) if texts.get("Weeks") == "1" else text
 
 
 def _example_cells(form: Form) -> dict[str, str]:

@@ -15,6 +15,7 @@ from processor.forms.table import Row
 from processor.rules.catalogue import Catalogue
 from processor.rules.house_rules import HouseRules
 from processor.rules.inputs import Cast
+from processor.rules.merchants.purse import COINS
 from processor.rules.money import PENNY, money
 from processor.rules.names import GM, fold
 
@@ -87,6 +88,8 @@ class Directory:
             "price": partial(wealth, low=0),
             "signed wealth": partial(wealth, low=-MOST_MONEY),
             "factor": _factor,
+            "coin": lambda cell: Decimal(cells.coin(cell, COINS)),
+            "weeks ago": partial(cells.whole, low=1, high=max(2, rules.prices.demand_weeks)),
             "weeks": partial(cells.whole, low=1, high=100_000),
         }
 

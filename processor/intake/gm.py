@@ -1,8 +1,10 @@
 """Reading the GM's side of the week: the settings, the templates and their workbook."""
 
 import dataclasses
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Any
 
 from msgspec.structs import replace
@@ -13,13 +15,15 @@ from processor.campaign.open_week import GM_MISSING, OpenWeek, gm_home, workbook
 from processor.campaign.records import Setup, latest_sheets
 from processor.campaign.settings import FILE, Settings, load_settings
 from processor.campaign.store import Store
+from processor.forms import cells
+from processor.forms.cells import Unclear
 from processor.forms.formulas.recalculate import recalculate
 from processor.forms.gm_edits import with_edits
 from processor.forms.gm_roster import RosterReader
 from processor.forms.gm_tabs import tab_name
 from processor.forms.gm_week import GmWeek, read_gm_week
 from processor.forms.grid.book import Book, BookError
-from processor.forms.grid.contents import Contents
+from processor.forms.grid.contents import Contents, shown
 from processor.forms.grid.stamp import read_stamp
 from processor.forms.homes import GOOGLE
 from processor.forms.roster import Person
@@ -27,10 +31,10 @@ from processor.forms.schema import GM_TABS
 from processor.forms.table import Row
 from processor.intake.loose_files import conflicted_copies
 from processor.problems import Problem, Refusal, did_you_mean, shorten
-from processor.reports.wording import NO_TEMPLATES, Wording
+from processor.reports.wording import NO_TEMPLATES, PROBLEMS, Wording
 from processor.rules.catalogue import Catalogue
 from processor.rules.house_rules import HouseRules
-from processor.rules.inputs import Scene
+from processor.rules.inputs import Entry, Scene
 
 GM_MISTAKES = "Nothing was changed. Mend these, and try again."
 
@@ -85,12 +89,12 @@ def read_gm_side(folder: Folder, store: Store, fill_blank: FillBlank | None = No
     rows = decided.rows if decided else {}
     if decided and is_sound:
         still_shown = _scenes_left_out(decided, kept) if kept and left_out else []
-        setup = Setup(settings, decided.roster, decided.scenes + still_shown)
+        setup = Setup(settings, decided.roster, decided.scenes + still_shown, _standing(store, settings, decided))
     elif kept:
         people, in_doubt = _people_meanwhile(kept.roster.people, (decided or kept).roster.people)
         google = replace(settings.google, folder=settings.google.folder or kept.settings.google.folder)
         settings = replace(settings, rules=kept.settings.rules, google=google)  # its Sheets stay guarded meanwhile
-        setup = Setup(settings, replace(kept.roster, people=people), kept.scenes)
+        setup = Setup(settings, replace(kept.roster, people=people), kept.scenes, kept.standing)
         contents, decided = None, GmWeek(setup.roster, at_once=decided.at_once if decided else {})
     else:
         raise Refusal(GM_MISTAKES, mistakes)
@@ -100,7 +104,32 @@ def read_gm_side(folder: Folder, store: Store, fill_blank: FillBlank | None = No
     gm.change_week(in_doubt=frozenset(in_doubt))
     if broken:
         gm.use_built_in_templates()
+    if contents and store.highest_week():
+        gm.warnings += [replace(each, file=each.file or book.label) for each in _read_once(gm.week, rows["Factions"])]
     return gm
+
+
+def _standing(store: Store, settings: Settings, decided: GmWeek) -> list[Entry]:
+    if not 1 < store.first_week(settings.first_week) == store.open_week(settings):
+        return []
+    from processor.rules.entries import is_standing
+
+    return [entry for entry in decided.entries if is_standing(entry)]
+
+
+def _read_once(week: OpenWeek, rows: list[Row]) -> Iterator[Problem]:
+    """Changes to what has no effect any more."""
+    if week.settings.first_week != week.first_week:
+        yield week.wording.problem("first_week_changed", week.first_week, file=FILE)
+    charters = {charter.id: charter for charter in week.last.roster.cast.factions} if week.last else {}
+    for row in rows:
+        if id := week.directory.factions.find(shown(row.values.get("Faction"))):
+            started = {"Starting wealth": week.roster.members[id].starting_wealth}
+            started |= {name: Decimal(start) for name, start in charters[id].tracks.items()} if id in charters else {}
+            for header, start in started.items():
+                with suppress(Unclear):
+                    if header in row.table.columns and cells.number(row.values.get(header, 0)) != start:
+                        yield row.problem(header, week.wording.say("read_once", header, start, template=PROBLEMS))
 
 
 def _settings(folder: Folder, kept: Setup | None) -> tuple[Settings, list[Problem]]:
@@ -133,7 +162,9 @@ def _read_workbook(
     last = store.record(store.last_week())
     recalculate(contents, [tab for name in GM_TABS if (tab := contents.tab(tab_name(contents, name)))])
     homes = _homes_so_far(store) if settings.google.folder else None
-    reader = RosterReader(settings.rules, store.members(), store.last_week() + 1, folder.root, gm_home(settings), homes)
+    reader = RosterReader(
+        settings.rules, store.members(), store.open_week(settings), folder.root, gm_home(settings), homes
+    )
     bribed = [secret.champion for secret in last.state.secrets] if last else []
     before = last.roster.cast.catalogue if last else Catalogue()
     edited = with_edits(contents, store.gm_log().edits_missing_from(read_stamp(contents)))

@@ -18,6 +18,7 @@ def open_books(store: Store, week: OpenWeek, teams: Teams) -> None:
     """For the factions that have none for the open week: at the start, on joining, and on coming back."""
     if week.over:
         return
+    store.keep_first_week(week.first_week)
     store.keep_deadline(week.number, week.deadline)
     for charter in week.roster.active:
         if week.number not in teams[charter.id].books:

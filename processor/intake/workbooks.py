@@ -149,7 +149,8 @@ def _take_workbook(week: OpenWeek, team: Team, claim: Claim, taken: Taken, answe
         elif _has_more_than_orders(claim) and latest in taken.logs:
             updates[latest] = replace(updates.get(latest) or replace(sender, series=None), for_home=True)
     is_a_home_file = arrival.where == "home" and arrival.contents and arrival.contents.file
-    if is_a_home_file and week.number not in copies and week.submitted(faction) and not week.over:
+    was_issued = week.submitted(faction) and week.last and not week.last.finale and not week.over
+    if is_a_home_file and week.number not in copies and was_issued:
         taken.stale.append(Problem(_stale(week, claim), arrival.label))
     for number, update in updates.items():
         if update:

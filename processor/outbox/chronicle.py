@@ -26,7 +26,8 @@ def _views(store: Store, week: int, wording: Wording) -> WeekViews:
 
 def _memory_after(store: Store, week: int, wording: Wording) -> Memory:
     """The newsletter's memory once `week` is printed. Weeks that an older release played are read again for it."""
-    known = next((each for each in range(week, 0, -1) if store.recall(f"memory {each}")), 0)
+    before = store.first_week() - 1
+    known = next((each for each in range(week, before, -1) if store.recall(f"memory {each}")), before)
     memory = store.recall_as(Memory, f"memory {known}") or Memory()
     for unread in range(known + 1, week + 1):
         memory = edit_paper(_views(store, unread, wording).public(), wording, memory)[1]
@@ -35,21 +36,21 @@ def _memory_after(store: Store, week: int, wording: Wording) -> Memory:
 
 def publish(folder: Folder, store: Store, wording: Wording, newsletter: Newsletter | None) -> None:
     """`newsletter` is the last week's, if that has just been played. Any page that has gone missing is made again."""
-    last = store.last_week()
-    if not last:
+    played, last = store.played_weeks(), store.last_week()
+    if not played:
         files.delete(folder.index)
         _remove_all_but(folder, store, [])
         return
-    for week in range(1, last):
+    for week in played[:-1]:
         if not (store.recall(f"issue {week}") and (folder.site / site.week_page(week)).exists()):
             _keep(folder, store, newsletter_of(store, _views(store, week, wording), wording))
     newsletter = newsletter or newsletter_of(store, _views(store, last, wording), wording)
     _keep(folder, store, newsletter)
-    issues = [issue for week in range(1, last + 1) if (issue := store.recall_as(Issue, f"issue {week}"))]
-    weeks = range(last, max(0, last - site.WEEKS_IN_FULL), -1)
+    issues = [issue for week in played if (issue := store.recall_as(Issue, f"issue {week}"))]
+    weeks = played[::-1][: site.WEEKS_IN_FULL]
     recent = {week: store.recall_as(Mentions, f"mentions {week}") or {} for week in weeks}
     pages = site.standing_pages(newsletter.printer, newsletter.paper, issues, recent)
-    papers = [name for week in range(1, last + 1) for name in (site.week_page(week), site.week_chart(week))]
+    papers = [name for week in played for name in (site.week_page(week), site.week_chart(week))]
     _remove_all_but(folder, store, [*papers, *pages])
     for name, content in pages.items():
         files.save_renewable(folder.site / name, content)

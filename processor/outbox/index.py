@@ -40,7 +40,7 @@ def write_index(store: Store, week: OpenWeek) -> None:
         Edition(last.masthead, last.week, last.rules.commerce, last.run > 1, False, last.finale),
         [Name(id, name, last.roster.members[id].slug) for id, name in last.roster.names().items()],
     )
-    issues = [issue for number in range(1, week.number) if (issue := store.recall_as(Issue, f"issue {number}"))]
+    issues = [issue for number in store.played_weeks() if (issue := store.recall_as(Issue, f"issue {number}"))]
     about = {"rulings": store.waiting().rulings, "agenda": gms_agenda(store, week.settings, week.number)}
     page = Printer(week.wording).sheet("Reports", "reports_index.html.j2", view=view, issues=issues, **about)
     files.save_renewable(week.folder.index, page)

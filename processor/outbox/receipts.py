@@ -61,7 +61,7 @@ def sentences_for(week: OpenWeek, id: str) -> list[tuple[str, str]]:
 
 def past_of(store: Store, week: OpenWeek, id: str) -> list[tuple[int, Account]]:
     """Every week that a faction has played, the latest first."""
-    records = filter(None, map(store.record, range(week.number - 1, 0, -1)))
+    records = filter(None, map(store.record, reversed(store.played_weeks())))
     return [
         (record.week, WeekViews(record, store.facts(record.week), [], week.secret, week.wording).account(id))
         for record in records

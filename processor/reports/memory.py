@@ -18,7 +18,7 @@ from processor.rules.riots import RiotBrokeOut
 WEEKS_REMEMBERED = 12
 _STREAK = 3
 _LUCKY_STREAK = 5
-_FIRST_WEEK_FOR_RECORDS = 4  # before that, nearly everything is one
+_WEEKS_BEFORE_RECORDS = 3  # at first, nearly everything is one
 _PLACES_WORTH_A_WORD = 3
 
 
@@ -166,7 +166,7 @@ class Observer:
             record = self.memory.records.get(feat.kind, Decimal(0))
             if feat.count > record:
                 self.memory.records[feat.kind] = Decimal(feat.count)
-                if record and self.week >= _FIRST_WEEK_FOR_RECORDS:
+                if record and self.week - view.edition.masthead.first_week >= _WEEKS_BEFORE_RECORDS:
                     yield replace(feat, before=record)
 
     def _luck(self) -> Iterator[Noticed]:

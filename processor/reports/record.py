@@ -14,10 +14,11 @@ from processor.rules.inputs import Inputs, Scene
 from processor.rules.state import State
 
 
-class Masthead(Struct, frozen=True):
+class Masthead(Struct, frozen=True, omit_defaults=True):
     name: str
     deadline: str
     last_week: int | None
+    first_week: int = 1
 
     def ends_with(self, week: int) -> bool:
         """Whether the game is over once that week is played."""
@@ -55,6 +56,7 @@ class Record(Struct):
     state: State
     had_deadline: bool = False  # so it may have run with nobody watching, and the GM is mailed their report
     rulings: list[Ruling] = []  # all that waited for the GM once it was played
+    opening_prices: dict[str, Decimal] = {}  # in the first week of a game that was under way
     previewed: bool = False  # by a GM who also plays
 
     @property

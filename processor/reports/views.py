@@ -234,6 +234,8 @@ class WeekViews:
         for summary in self._history:
             then = {present(item): price for item, price in summary.prices.items()}
             prices.append((summary.week + 1, {item: then.get(item, opening[item]) for item in opening}))
+        if record.opening_prices:
+            prices.insert(0, (record.week, record.opening_prices))
         order = [id for event in self._public if isinstance(event, CommerceOrder) for id in event.order]
         events = [self.outlook.named(each) for each in self._public if not isinstance(each, Rolled | CommerceOrder)]
         return shapes.PublicView(

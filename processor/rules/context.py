@@ -20,7 +20,8 @@ def in_rounds(sheets: Sequence[Sequence[Order]]) -> list[Order]:
 
 
 class Week:
-    def __init__(self, rules: HouseRules, state: State, inputs: Inputs, dice: Dice) -> None:
+    def __init__(self, rules: HouseRules, state: State, inputs: Inputs, dice: Dice, is_moving_in: bool = False) -> None:
+        self.is_moving_in = is_moving_in  # this is the first week here of a game that was under way
         self.rules = rules
         self.state = state
         self.inputs = inputs

@@ -7,13 +7,14 @@ from msgspec.structs import replace
 
 from processor.rules import effects
 from processor.rules.context import Week
-from processor.rules.dice import Check
+from processor.rules.dice import Check, Dice
 from processor.rules.events import Event
-from processor.rules.inputs import Entry
-from processor.rules.merchants.purse import take_back
-from processor.rules.money import ZERO
+from processor.rules.house_rules import HouseRules
+from processor.rules.inputs import Cast, Entry, Inputs
+from processor.rules.merchants.purse import lose, take_back
+from processor.rules.money import ZERO, money
 from processor.rules.names import fold
-from processor.rules.state import Markup
+from processor.rules.state import Dispute, Hire, Loan, Markup, State
 
 
 class Decreed(Event, frozen=True):
@@ -55,6 +56,12 @@ class TwistTold(Event, frozen=True):
     because: str
 
 
+class PoolRanShort(Event, frozen=True):
+    faction: str
+    wanted: int
+    given: int
+
+
 class EntryIdle(Event, frozen=True):
     """An entry that was skipped, or found nothing to change."""
 
@@ -63,16 +70,38 @@ class EntryIdle(Event, frozen=True):
     inactive: bool
 
 
+_OF_A_MERCHANT = ("Rest", "Twist", "Vault")
+# In the first week of a game that is under way, these say how things stood, unless they have a Reason.
+_STANDING = (
+    *("Loan", "Workers", "Mercenaries", "Bought", "Vault", "Dispute"),
+    *("War", "Riot", "Casualties", "Lost Production", "Boost", "Track"),
+)
+
+
+def is_standing(entry: Entry) -> bool:
+    return entry.kind in _STANDING and not entry.reason
+
+
 def apply_entries(week: Week) -> None:
     """Top to bottom. Afterwards the debt limit is tested, since the GM may have changed Commerce."""
     for entry in week.inputs.entries:
-        named = [entry.faction, entry.other, _owner(week, entry.item) if entry.kind in ("Rest", "Twist") else ""]
+        named = [entry.faction, entry.other, _owner(week, entry.item) if entry.kind in _OF_A_MERCHANT else ""]
+        told = len(week.facts)
         if entry.kind != "Cancel loans" and any(id and not week[id].active for id in named):
             week.tell_gm(EntryIdle(entry.kind, entry.faction, inactive=True))
         else:
             ENTRIES[entry.kind](week, entry)
+        if week.is_moving_in and is_standing(entry):
+            week.facts[told:] = [fact for fact in week.facts[told:] if not (fact.public or fact.factions)]
     for faction in week.factions:
         faction.test_debt_limit()
+
+
+def as_things_stood(rules: HouseRules, admitted: State, cast: Cast, entries: list[Entry]) -> State:
+    """A game that is under way, before its first week here is played."""
+    state = replace(admitted.copy(), week=admitted.week + 1)
+    apply_entries(Week(rules, state, Inputs(cast, entries=entries), Dice(b"", state.week)))
+    return replace(state, week=admitted.week)
 
 
 def _decreed(entry: Entry) -> Decreed:
@@ -220,6 +249,44 @@ def _twist(week: Week, entry: Entry) -> None:
     week.tell(TwistTold(entry.item, entry.note, entry.reason), _owner(week, entry.item))
 
 
+def _loan(week: Week, entry: Entry) -> None:
+    week.state.loans += (Loan(entry.other, entry.faction, entry.amount, week.number + entry.weeks - 1),)
+    week.tell(_decreed(entry), entry.faction, entry.other)
+
+
+def _workers(week: Week, entry: Entry) -> None:
+    hire = Hire(money(week.rules.market["Production"].base_cost), week.number - 1)
+    week[entry.faction].workers += (hire,) * int(entry.amount)
+    week.tell(_decreed(entry), entry.faction)
+
+
+def _mercenaries(week: Week, entry: Entry) -> None:
+    rules, count = week.rules, min(int(entry.amount), week.state.pool(week.rules))
+    hire = Hire(money(rules.market["Military"].base_cost / rules.mercenaries.wage_divisor), week.number - 1)
+    week[entry.faction].mercenaries += (hire,) * count
+    week.tell(replace(_decreed(entry), amount=Decimal(count)), entry.faction)
+    if count < entry.amount:
+        week.tell_gm(PoolRanShort(entry.faction, int(entry.amount), count))
+
+
+def _bought(week: Week, entry: Entry) -> None:
+    weeks = [dict(points) for points in ({},) * (entry.weeks - len(week.state.purchases)) + week.state.purchases]
+    weeks[-entry.weeks][entry.item] = weeks[-entry.weeks].get(entry.item, 0) + int(entry.amount)
+    week.state.purchases = tuple(weeks)
+
+
+def _vault(week: Week, entry: Entry) -> None:
+    coins = week.state.coins[fold(entry.item)]
+    if _changed(week, entry, entry.amount in coins.purse, False):
+        week.state.coins[fold(entry.item)] = lose(coins, int(entry.amount))
+        week.tell(_decreed(entry), _owner(week, entry.item))
+
+
+def _dispute(week: Week, entry: Entry) -> None:
+    week.state.disputes += (Dispute(entry.faction, entry.other, "grievance", week.number),)
+    week.tell(_decreed(entry), entry.faction, entry.other)
+
+
 def _new_arc(week: Week, entry: Entry) -> None:
     for faction in week.state.factions.values():
         faction.casualties = faction.lost_production = faction.riot = faction.mutineers = 0
@@ -249,5 +316,11 @@ ENTRIES: dict[str, Callable[[Week, Entry], None]] = {
     "Track": _track,
     "Check": _check,
     "Twist": _twist,
+    "Loan": _loan,
+    "Workers": _workers,
+    "Mercenaries": _mercenaries,
+    "Bought": _bought,
+    "Vault": _vault,
+    "Dispute": _dispute,
     "New arc": _new_arc,
 }

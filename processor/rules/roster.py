@@ -69,7 +69,7 @@ def _rename(state: State, present: Callable[[str], str]) -> None:
 
 
 def announce_changes(week: Week, before: State) -> None:
-    if not before.week:  # in the first week everyone is new
+    if not before.factions:  # in the first week everyone is new
         return
     for faction in week.state.factions.values():
         was = before.factions.get(faction.id)

@@ -31,7 +31,7 @@ def resolve(rules: HouseRules, before: State, inputs: Inputs, secret: bytes) -> 
     """Play the week that follows `before`, which is left as it was."""
     state = roster.admit(rules, before, inputs.cast)
     state.week += 1
-    week = Week(rules, state, inputs, Dice(secret, state.week, inputs.rolls))
+    week = Week(rules, state, inputs, Dice(secret, state.week, inputs.rolls), bool(before.week and not before.factions))
     roster.announce_changes(week, before)
     for step in STEPS if rules.commerce else MERCHANTS_ALONE:
         for rule in step:

@@ -174,7 +174,8 @@ def _wait_for_the_mail(store: Store, gm: GmSide) -> bool:
     If so the week has not really opened, so this also keeps its deadline at least a day away.
     """
     week, now = gm.week, gm.week.now.timestamp()
-    before = (each for each in store.envelopes(week.number - 1, week.number - 1) if each.key.faction and each.path)
+    last = week.last.week if week.last else 0
+    before = (each for each in store.envelopes(last, last) if each.key.faction and each.path)
     mails = [each for each in before if each.key.kind in (Kind.REPORT, Kind.WELCOME)]
     unrendered = any(key.kind is Kind.REPORT for key in unwritten(store, week)) if not mails else False
     is_unheard_of = unrendered or 2 * sum(each.status == "waiting" for each in mails) > len(mails)

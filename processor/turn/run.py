@@ -89,6 +89,9 @@ class Resolution:
             state=state,
             had_deadline=week.deadline.due is not None or week.deadline.is_run_asked or week.unattended,
             rulings=after_the_run(store, collection.gm, waiting, state, for_the_gm, drafts),
+            opening_prices=summarise(week.rules, week.opening_state).prices
+            if week.number == week.first_week > 1
+            else {},
             previewed=week.deadline.previewed,
         )
         return cls(collection, record, facts, next_deadline, spoken, drafts)

@@ -58,7 +58,7 @@ def _send_filed(folder: Folder) -> list[str]:
     if not folder.database.exists():
         return []
     with folder.writing() as store:
-        week, delivery = store.last_week(), Delivery()
+        week, delivery = max(store.played_weeks(), default=0), Delivery()
         weekly = (each for each in store.envelopes(week, week) if each.key.kind in _WEEKLY)
         filed = {each.path for each in weekly if each.status == "filed"}
         what = f"week {week}'s mail" if week else "the welcome"
