@@ -10,7 +10,7 @@ from processor.forms import cells, table
 from processor.forms.cells import Names
 from processor.forms.grid.contents import reference, shown
 from processor.forms.merchants import read_claims
-from processor.forms.schema import ORDERS_TAB, SCENES_TAB
+from processor.forms.schema import ORDERS_TAB, SCENES_TAB, Form
 from processor.forms.table import Layout, Row
 from processor.forms.terms import Directory
 from processor.forms.typed import TERMS, Place, Typed, plain
@@ -108,3 +108,8 @@ def in_cell(place: Place | None, header: str, mistake: str) -> str:
 
 def _mistakes(row: Row) -> dict[str, str]:
     return {header: why for header, _, why in (problem.text.partition(": ") for problem in row.problems)}
+
+
+def as_row(order: Order, form: Form) -> dict[str, Any]:
+    cells = {"Item": order.item, "Amount": order.amount, "With": order.other, "Price": order.price, "Note": order.note}
+    return {"Order": order.kind} | {at: value for at, value in cells.items() if value and at in form.cells}

@@ -4,7 +4,9 @@ from decimal import Decimal
 
 from msgspec import Struct
 
+from processor.rules.house_rules import HouseRules
 from processor.rules.inputs import Cast, Charter
+from processor.rules.market import HIRED
 
 
 class Member(Struct, frozen=True):
@@ -29,12 +31,13 @@ class Person(Struct, frozen=True):
     votes: bool = True
 
 
-class Roster(Struct, frozen=True):
+class Roster(Struct, frozen=True, omit_defaults=True):
     cast: Cast
     members: dict[str, Member]
     people: list[Person]
     homes: dict[str, str]  # where each faction's workbook is kept
     asking_for_sheets: list[str] = []  # the factions whose Sheet cell says google
+    played_by: dict[str, str] = {}  # the strategies of the factions that Bourse plays
 
     @property
     def active(self) -> list[Charter]:
@@ -56,3 +59,9 @@ class Roster(Struct, frozen=True):
         taken = {person.email.casefold() for person in self.people if person.faction in active}
         readers = {person.email.casefold(): person for person in reversed(self.people) if not person.faction}
         return [person for address, person in readers.items() if address and address not in taken]
+
+
+def strategy_names(rules: HouseRules) -> list[str]:
+    """What Played by may hold."""
+    buyers = [f"{item} buyer" for item in rules.market if item not in HIRED]
+    return ["steady buyer", "hoarder", "industrialist", "warlord", "trader", *buyers]

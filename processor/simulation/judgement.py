@@ -8,6 +8,7 @@ from processor.rules.catalogue import Action, Catalogue, Effect
 from processor.rules.house_rules import HouseRules
 from processor.rules.names import fold
 from processor.rules.state import Faction
+from processor.simulation.sight import Rival
 
 Line = tuple[str, dict[str, Any]]
 
@@ -22,7 +23,7 @@ class Choice(NamedTuple):
 
 
 class Judge:
-    """Players estimate treasuries well from public play, so it lets them see how much there is to steal."""
+    """A treasury that cannot be seen is taken to be as full as one's own."""
 
     def __init__(self, rules: HouseRules, catalogue: Catalogue) -> None:
         self.rules, self.actions = rules, catalogue.actions
@@ -32,7 +33,7 @@ class Judge:
         self._has_target = [action.has_target for action in self.actions]
         self._worth = cache(self._average_worth)
 
-    def choose(self, faction: Faction, marks: list[Faction], week: int, means: Decimal) -> list[Line]:
+    def choose(self, faction: Faction, marks: list[Rival], week: int, means: Decimal) -> list[Line]:
         """The best lines that its means cover, against the best of these targets."""
         choices = [each for at in range(len(self.actions)) if (each := self._best(at, faction, marks, week))]
         lines: list[Line] = []
@@ -44,14 +45,15 @@ class Judge:
             means -= times * action.cost
         return lines
 
-    def _best(self, at: int, faction: Faction, marks: list[Faction], week: int) -> Choice | None:
+    def _best(self, at: int, faction: Faction, marks: list[Rival], week: int) -> Choice | None:
         action, best = self.actions[at], None
         own = faction.in_force(action.stat, week) if action.stat else 0
         for target in marks if self._has_target[at] else [None]:
-            theirs = target.in_force(action.resisted_by, week) if target and action.resisted_by else 0
+            theirs = target.stats[action.resisted_by] if target and action.resisted_by else 0
             cash = 0
             if target and self._steals[at]:
-                cash = min(int(target.cash) // 5 * 5, 200)  # coarse, so that the cache is hit
+                guess = faction.cash if target.cash is None else target.cash
+                cash = min(int(guess) // 5 * 5, 200)  # coarse, so that the cache is hit
             worth = self._worth(at, own, theirs, cash)
             if worth > (best.worth if best else action.cost):
                 best = Choice(worth, action, target.id if target else "")

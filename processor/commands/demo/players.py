@@ -10,8 +10,9 @@ from typing import Any
 from processor.campaign.folder import Folder
 from processor.campaign.open_week import OpenWeek
 from processor.campaign.team import Team
-from processor.commands.demo.typist import as_row, type_into
+from processor.commands.demo.typist import type_into
 from processor.files import save
+from processor.forms.lines import as_row
 from processor.forms.sentences import sentence
 from processor.forms.weekly_tabs import orders_tab, scenes_tab
 from processor.intake.gm import read_gm_side

@@ -7,9 +7,7 @@ from typing import Any
 
 from openpyxl import load_workbook
 
-from processor.forms.schema import Form
 from processor.forms.weekly_tabs import HEADER_ROW
-from processor.rules.inputs import Order
 
 Typed = Mapping[str, Any]
 
@@ -39,8 +37,3 @@ def _type_rows(sheet: Any, rows: Sequence[Typed]) -> None:
             sheet.cell(HEADER_ROW + 1 + place, columns[header], float(value) if isinstance(value, Decimal) else value)
         size, lines = sheet.row_dimensions[HEADER_ROW + 1 + place], max(map(len, map(str, row.values()))) // _LINE + 1
         size.height = max(15 * lines, size.height or 0)  # a spreadsheet would make room as one typed
-
-
-def as_row(order: Order, form: Form) -> dict[str, Any]:
-    cells = {"Item": order.item, "Amount": order.amount, "With": order.other, "Price": order.price, "Note": order.note}
-    return {"Order": order.kind} | {at: value for at, value in cells.items() if value and at in form.cells}
