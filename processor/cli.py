@@ -59,7 +59,7 @@ def bourse() -> None:
 
     \b
     To look around:  bourse demo
-    To begin:        bourse new DIR, fill in DIR/gm.xlsx, then bourse setup DIR
+    To begin:        bourse new DIR --full-game, bourse setup DIR, bourse invite DIR ADDRESS...
     To let it run:   bourse auto DIR
     Or by hand:      bourse start DIR, and then every week bourse run DIR
 
@@ -83,13 +83,17 @@ def demo(folder: "Folder") -> int:
 @click.argument("folder", metavar="DIR", type=_DIRECTORY, callback=_folder)
 @click.option("--merchants-only", is_flag=True, help="Play the merchants' scenes alone, with no Commerce.")
 @click.option("--full-game", is_flag=True, help="Add a ready set of actions, with Renown as the score.")
-def new(folder: "Folder", merchants_only: bool, full_game: bool) -> int:
+@click.option("--solo", is_flag=True, help="Start the full game at once, with you against factions that Bourse plays.")
+@click.option("--from", "earlier", type=_DIRECTORY, metavar="DIR", help="Begin the next season of that campaign.")
+def new(folder: "Folder", merchants_only: bool, full_game: bool, solo: bool, earlier: Path | None) -> int:
     """Make campaign.toml and gm.xlsx for you to fill in. It never overwrites."""
-    from processor.commands.new import new
+    from processor.commands import new
 
-    if merchants_only and full_game:
-        raise click.UsageError("The full game needs Commerce, so give only one of these options.")
-    return new(folder, merchants_only, full_game)
+    if merchants_only + (full_game or solo) + bool(earlier) > 1:
+        raise click.UsageError("Each of these options makes another kind of game, so give only one.")
+    if earlier:
+        return new.next_season(folder, earlier)
+    return new.solo(folder) if solo else new.new(folder, merchants_only, full_game)
 
 
 @bourse.command(short_help="Connect your mail, and set the schedule (optional).")
@@ -99,6 +103,19 @@ def setup(folder: "Folder") -> int:
     from processor.commands.setup.command import setup
 
     return setup(folder)
+
+
+@bourse.command(short_help="Ask people to play. Each joins in one reply.")
+@click.argument("folder", metavar="DIR", type=_DIRECTORY, callback=_folder)
+@click.argument("people", nargs=-1, required=True)
+def invite(folder: "Folder", people: tuple[str, ...]) -> int:
+    """Mail each of these an invitation, at any time. Only those who are invited can join.
+
+    For example: bourse invite . "Ann <ann@example.org>" bo@example.org
+    """
+    from processor.commands.invite import invite
+
+    return invite(folder, people)
 
 
 @bourse.command(short_help="Open week 1: workbooks, and a welcome for each faction.")

@@ -49,6 +49,14 @@ def test_the_readmes_demo_command_plays_a_campaign(tmp_path, monkeypatch):
     assert "bourse run demo-campaign" in cli(*shlex.split(first.removeprefix("scripts/run.py"))).output
 
 
+def test_the_readmes_solo_game_works_as_written(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for command in re.findall(r"(?m)^python3 scripts/run.py (.*)", PAGES[ROOT / "README.md"]):
+        cli(*shlex.split(command))
+    (report,) = re.findall(r"`(solo/.*?)`", PAGES[ROOT / "README.md"])
+    assert "Tallow Hall" in Path(report).read_text("utf-8")
+
+
 def test_the_gms_guide_works_as_written(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     game = Game(tmp_path / "my-game")

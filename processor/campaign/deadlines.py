@@ -36,14 +36,16 @@ class Deadline(Struct, frozen=True, omit_defaults=True):
     def has_passed(self, now: float) -> bool:
         return self.due is not None and now >= self.due
 
-    def moved_to(self, typed: str, schedule: Schedule, now: float) -> "Deadline":
-        """That also ends a pause."""
-        due = schedule.moment_of(typed, now)
+    def moved_to(self, typed: str, schedule: Schedule, now: float, written: float = 0) -> "Deadline":
+        """That also ends a pause. A day of the week is the next such after it was `written`."""
+        due = schedule.moment_of(typed, written or now)
         if due <= now:
             raise Unclear("that time has passed.")
         if due > now + _FURTHEST:
             raise Unclear("that is more than a year away.")
-        return self if due == self.due else self._moved(Deadline(self.opened, due, schedule.shown(due)), now)
+        if due == self.due:
+            return replace(self, is_run_asked=False)
+        return self._moved(Deadline(self.opened, due, schedule.shown(due)), now)
 
     def _moved(self, new: "Deadline", now: float) -> "Deadline":
         return replace(self._in_place_of_this(new, now), moves=self.moves + 1)

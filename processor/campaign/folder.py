@@ -13,6 +13,7 @@ from processor.campaign.this_computer import notes_folder
 from processor.forms.homes import path_of
 from processor.problems import Refusal, Stop
 
+EARLIER = "earlier"  # in site/, the chronicle of the season before
 _LONGEST_WAIT = 900  # seconds
 
 
@@ -93,12 +94,14 @@ class Folder:
                 yield store
 
     @contextmanager
-    def writing(self, secret: bytes | None = None) -> Iterator[Store]:
+    def writing(self, secret: bytes | None = None, signing_up: bool = False) -> Iterator[Store]:
         """The database, under the lock. With a `secret`, it is made if the campaign has not started."""
         with self._opened(started=not secret, create=bool(secret)) as store:
             self._must_be_the_latest(store)
             if secret and not store.format:
-                store.create(secret, clock.now().date().isoformat())
+                with store.transaction():
+                    store.create(secret, clock.now().date().isoformat())
+                    store.keep_signing_up(signing_up)
             elif store.format < FORMAT:
                 files.save(self.root / "archive" / f"campaign-format-{store.format}.db", store.as_bytes())
                 self._upgrade(store)

@@ -12,15 +12,13 @@ from processor.forms.statements import Command
 from processor.reports.rulings import Waiting
 from processor.rules.names import GM
 
-PREVIEWED_RUN = "run"  # among what a confirm covers, in the mail with a preview
-
 
 class _Change(Struct, frozen=True, tag=True, omit_defaults=True):
     pass
 
 
 class Answered(_Change, frozen=True):
-    """Words for one delegate or, with none named, for all of a faction."""
+    """Words for one delegate or, with none named, for all of a faction. With no faction, they are for an invitee."""
 
     faction: str
     delegate: str
@@ -33,8 +31,9 @@ class ToConfirm(_Change, frozen=True):
     id: str
     command: Command
     sentence: str
-    run_name: str
+    since_name: str
     sender: str = ""  # the other address that it came from
+    is_a_repeat: bool = False
 
 
 class Settled(_Change, frozen=True):
@@ -70,10 +69,10 @@ class GmLog(Struct):
     def settled(self) -> set[str]:
         return {change.id for update in self.updates for change in update.changes if isinstance(change, Settled)}
 
-    def to_confirm(self, run_name: str) -> list[ToConfirm]:
+    def to_confirm(self, since_name: str) -> list[ToConfirm]:
         settled = self.settled()
         asked = (each for update in self.updates for each in update.asks)
-        return [each for each in asked if each.run_name == run_name and each.id not in settled]
+        return [each for each in asked if each.since_name == since_name and each.id not in settled]
 
     def edits(self) -> list[tuple[str, RowEdit]]:
         """Each with its mark, by which a workbook's stamp says that it has that edit and all before it."""
@@ -93,7 +92,7 @@ class GmLog(Struct):
 
 def gm_readers(mail: Mail) -> dict[str, str]:
     """The GM's addresses, by what the outbox calls each."""
-    return {f"{GM} {address}" if at else GM: address for at, address in enumerate(mail.gm_addresses)}
+    return {f"{GM} {address.casefold()}": address for address in mail.gm_addresses}
 
 
 def covered_by_a_confirm(answered: Sequence[GmUpdate], waiting: Waiting) -> tuple[str, ...]:

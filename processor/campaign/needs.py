@@ -47,7 +47,7 @@ def needs_of_faction(week: OpenWeek, team: Team, judged: Judged) -> Needs:
     log = team.books[week.number].log
     has_lines = bool(judged.lines) and has_written(log, Add | Mend)
     has_played = not week.rules.commerce and has_written(log, Coin)  # coins are all that merchants need give
-    is_ready = said_ready(week, team) is not None
+    is_ready = said_ready(week, team) is not None or team.id in week.roster.played_by
     return Needs(
         orders=not (has_lines or has_played or is_ready) and all(order.kind != "Pass" for order in judged.orders),
         corrections=[line.number for line in judged.lines if line.verdict == "mistake"],
@@ -56,7 +56,8 @@ def needs_of_faction(week: OpenWeek, team: Team, judged: Judged) -> Needs:
 
 
 def needs_of(week: OpenWeek, team: Team, delegate: Delegate, judged: Judged) -> Needs:
-    unvoted = [line for line in judged.lines if _wants_vote(team.books[week.number], delegate, line)]
+    is_away = delegate.id in week.away(team)
+    unvoted = [line for line in judged.lines if not is_away and _wants_vote(team.books[week.number], delegate, line)]
     return needs_of_faction(week, team, judged)._replace(
         votes=[line.number for line in unvoted],
         deciding_votes=[line.number for line in unvoted if line.verdict == "outvoted"],
@@ -74,13 +75,16 @@ def things_wanted(week: OpenWeek, team: Team) -> list[str]:
         needs = needs_of(week, team, delegate, judged)
         things += [f"{delegate.name}'s vote on line {line}" for line in needs.deciding_votes]
         things += [f"{delegate.name}'s word on a held mail"] if needs.held else []
-    is_awaited = week.settings.schedule.when_ready and said_ready(week, team) is None
-    return things or (["their “ready”"] if is_awaited else [])
+    return things or (["their “ready”"] if is_ready_wanted(week, team) else [])
+
+
+def is_ready_wanted(week: OpenWeek, team: Team) -> bool:
+    return week.settings.schedule.when_ready and team.id not in week.roster.played_by and said_ready(week, team) is None
 
 
 def _wants_vote(book: FactionWeek, delegate: Delegate, line: Verdict) -> bool:
     column = vote_column(delegate, balloted(book.voters))
-    is_open = bool(column) and line.verdict != "mistake" and Typed(dict(line.cells)).needs_vote
+    is_open = bool(column) and not line.is_played and line.verdict != "mistake" and Typed(dict(line.cells)).needs_vote
     return is_open and plain_vote(line.votes.get(column or "")) not in ("yes", "no")
 
 
@@ -97,6 +101,8 @@ def last_moment(week: OpenWeek, team: Team) -> float:
     if due is None:
         return inf
     in_time = [update for update in book.log if int(update.written or update.taken) <= due]
+    if team.id in week.roster.played_by:
+        return due
     if not has_written(in_time):
         return due + week.settings.schedule.grace_hours * HOUR
     if not week.deadline.waited:

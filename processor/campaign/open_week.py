@@ -10,9 +10,11 @@ from typing import TYPE_CHECKING
 from msgspec import json
 from msgspec.structs import replace
 
+from processor.campaign.absence import gone_quiet, said_away
 from processor.campaign.deadlines import Deadline
 from processor.campaign.folder import Folder
 from processor.campaign.gm_log import GmLog
+from processor.campaign.invitees import Invitee
 from processor.campaign.records import Delegate, Setup
 from processor.campaign.schedule import HOUR
 from processor.campaign.settings import Settings
@@ -87,6 +89,8 @@ class OpenWeek:
     wording: Wording
     gm_log: GmLog
     first_week: int = 1
+    invitees: dict[str, Invitee] = field(default_factory=dict)
+    is_signing_up: bool = False  # so the week is not really open yet
     unattended: bool = False  # this is a pass
     in_doubt: frozenset[tuple[str, str]] = frozenset()  # by faction and name, those whom the GM may be moving
     in_drive: Mapping[str, File] = field(default_factory=dict)  # the folder's Sheets, by key, as the command began
@@ -98,7 +102,8 @@ class OpenWeek:
         last, undone = store.record(store.last_week()), store.undone(store.last_week() + 1)
         deadline = store.open_deadline(setup.settings.schedule, now.timestamp())
         wording, first_week = Wording(folder.templates), store.first_week(setup.settings.first_week)
-        return cls(folder, setup, store.secret, now, last, undone, deadline, wording, store.gm_log(), first_week)
+        logs = store.gm_log(), first_week, store.invitees(), store.is_signing_up()
+        return cls(folder, setup, store.secret, now, last, undone, deadline, wording, *logs)
 
     @property
     def settings(self) -> Settings:
@@ -139,6 +144,11 @@ class OpenWeek:
         """The last week that was played, and which run of it."""
         return f"{self.last.week}.{self.last.run}" if self.last else "0.0"
 
+    @property
+    def since_name(self) -> str:
+        """Changes with every run and every undo, and never comes back."""
+        return f"{self.run_name} {self.undone.run if self.undone else 0}"
+
     @cached_property
     def opening_state(self) -> State:
         """With the factions and stats that the GM now has."""
@@ -166,6 +176,16 @@ class OpenWeek:
     @cached_property
     def people(self) -> dict[str, list[Person]]:
         return self.roster.people_by_faction()
+
+    @cached_property
+    def factions_by_address(self) -> dict[str, str]:
+        return {each.email.casefold(): each.faction for each in self.roster.people if each.faction and each.email}
+
+    @property
+    def yet_to_join(self) -> list[Invitee]:
+        """Those who have neither joined nor declined."""
+        undecided = (each for each in self.invitees.values() if not (each.has_declined or each.is_used))
+        return [each for each in undecided if each.id not in self.factions_by_address]
 
     def voters_now(self, id: str) -> tuple[str, ...]:
         """As the People tab has them, which is how the next week to open will."""
@@ -221,6 +241,13 @@ class OpenWeek:
     def is_playing(self, team: Team) -> bool:
         return not self.over and self.number in team.books and self.directory.charters[team.id].active
 
+    def away(self, team: Team) -> set[str]:
+        """The delegates' ids."""
+        before, book = self.submitted(team.id), team.books[self.number]
+        return said_away(before, book.log) | gone_quiet(before, team, book, self.settings.schedule.absent_weeks)
+
     def judge(self, team: Team, places: Mapping[int | Scene, Place]) -> Judged:
         book = team.books[self.number]
-        return judge(OrderBook(book.log), team.voters(book), self.reader(team.id), self.briefs(team.id), places)
+        return judge(
+            OrderBook(book.log), team.voters(book, self.away(team)), self.reader(team.id), self.briefs(team.id), places
+        )

@@ -35,6 +35,7 @@ class Delegate(Struct, frozen=True, omit_defaults=True):
     names: tuple[str, ...]  # the latest last
     email: str
     left: bool = False
+    asked_to_leave: bool = False  # and their row is still on the People tab
     workbook: str = ""  # the archived file that has their own tabs
     other_addresses: tuple[str, ...] = ()  # those that they have confirmed. No mail goes to these
     uses_workbooks: bool = False  # they have returned one, so their notices come with one too
@@ -64,6 +65,7 @@ class Shown(Struct, frozen=True, omit_defaults=True):
     scenes: bool = False  # it had a Scenes tab for its latest week
     to_confirm: tuple[str, ...] = ()  # of the GM's mail: the ids of what a bare confirm covers
     writer: tuple[str, str] | None = None  # the faction and the delegate whose question it brought
+    invitee: str = ""  # of an invitation, their address
 
 
 class SetAside(Struct, frozen=True, omit_defaults=True):
@@ -145,6 +147,9 @@ class Kind(StrEnum):
     REMINDER = auto()
     GRACE = auto()
     WAITING = auto()
+    ABSENT = auto()  # they are taken to be away
+    COLLEAGUE = auto()  # is away, or has left
+    INVITATION = auto()  # or the answer to a reply to one
     SHEET = auto()  # whether they can use their faction's
 
 

@@ -21,6 +21,9 @@ _TIME = r"(?P<hour>\d{1,2})(?:[:.](?P<minute>\d\d)(?::(?P<second>\d\d))?)? ?(?P<
 _WEEKLY = re.compile(rf"(?:every )?(?P<day>[a-z]{{3,9}}?)s?,? (?:at )?{_TIME}")
 _DATED = re.compile(rf"(?P<date>\d{{4}}-\d\d-\d\d)(?:,? (?:at )?|t){_TIME}")
 
+_IN_WORDS = re.compile(r"(?:[a-z]+,? )?(?P<day>\d{1,2})(?:st|nd|rd|th)? (?P<month>[a-z]{3,9})(?: (?P<year>\d{4}))?")
+_MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
+
 Hours = A[int, Meta(ge=0, le=1000)]
 
 
@@ -32,6 +35,9 @@ class Schedule(Struct, frozen=True):
     holidays: A[tuple[date, ...], about("No deadline on these dates"), Meta(examples=[(date(2027, 4, 2),)])] = ()
     remind_hours: A[Hours, about("How long before it the one reminder goes; 0 is none")] = 24
     grace_hours: A[Hours, about("How long to wait for a faction that has sent nothing")] = 0
+    absent_weeks: A[
+        A[int, Meta(ge=0, le=1000)], about("Someone who is silent for so many weeks of votes is away; 0 is never")
+    ] = 2
     approve: A[bool, about("true mails you a preview at the deadline, and waits for your run")] = False
     when_ready: A[bool, about('true runs the week as soon as every faction has said "ready"')] = False
 
@@ -56,6 +62,7 @@ class Schedule(Struct, frozen=True):
 
     def moment_of(self, typed: str, now: float) -> float:
         """From a date and a time, or from the next such day and time."""
+        typed = _as_a_date(typed, datetime.fromtimestamp(now, self.zone).date())
         if dated := _DATED.fullmatch(_plain(typed)):
             try:
                 return datetime.combine(date.fromisoformat(dated["date"]), _time_in(dated), self.zone).timestamp()
@@ -77,6 +84,20 @@ class Schedule(Struct, frozen=True):
             yield from mistake_in("schedule.deadline", text, day_and_time)
         if self.timezone:
             yield from mistake_in("schedule.timezone", self.timezone, zone_named)
+
+
+def _as_a_date(typed: str, today: date) -> str:
+    """With "tomorrow" or "Sunday 7 March" written as 2027-03-07."""
+    plain = _plain(typed)
+    if near := re.match(r"today|tomorrow", plain):
+        return f"{today + timedelta(days=near[0] == 'tomorrow')}{plain[near.end() :]}"
+    found = _IN_WORDS.match(plain)
+    months = [at for at, month in enumerate(_MONTHS, 1) if found and month.startswith(found["month"])]
+    if not (found and months):
+        return typed
+    month, day = months[0], int(found["day"])
+    year = found["year"] or today.year + ((month, day) < (today.month, today.day))
+    return f"{year}-{month:02}-{day:02}{plain[found.end() :]}"
 
 
 def mistake_in(key: str, typed: str, read: Callable[[str], object]) -> Iterator[str]:
@@ -119,4 +140,4 @@ def _time_in(found: re.Match[str]) -> time:
 
 
 def _plain(typed: str) -> str:
-    return " ".join(typed.casefold().split())
+    return re.sub(r"\b(12 )?noon\b", "12:00", " ".join(typed.casefold().split()))

@@ -18,6 +18,7 @@ from processor.channels.settings import Discord, Google, Mail, Text, like
 from processor.forms.cells import Unclear
 from processor.forms.gm_roster import email
 from processor.forms.homes import folder_key, home_of
+from processor.forms.signup import Signup
 from processor.problems import Problem, Refusal, did_you_mean, shorten
 from processor.reports.record import Masthead
 from processor.rules.house_rules import HouseRules, about
@@ -35,6 +36,7 @@ class Settings(Struct, frozen=True):
     last_week: A[WeekNumber | None, about("The reports count down to it, and it is the finale"), like(12)] = None
     rules: HouseRules = field(default_factory=HouseRules)
     schedule: Schedule = Schedule()
+    signup: Signup = Signup()
     mail: Mail = Mail()
     discord: Discord = Discord()
     google: Google = Google()
@@ -195,6 +197,7 @@ def mail_mistakes(mail: Mail) -> Iterator[str]:
 def _disagreements(settings: Settings) -> Iterator[tuple[str, str]]:
     yield from (("mail", text) for text in mail_mistakes(settings.mail))
     yield from (("schedule", text) for text in settings.schedule.mistakes())
+    yield from (("signup", text) for text in settings.signup.mistakes())
     if settings.last_week and settings.first_week > settings.last_week:
         yield "first_week", f"first_week is after last_week, which is {settings.last_week}. Raise last_week."
     if "/" in settings.discord.keyring_name:

@@ -13,6 +13,7 @@ from msgspec.structs import astuple
 from processor.campaign.database import Database
 from processor.campaign.deadlines import Deadline, deadline_for
 from processor.campaign.gm_log import GmLog, GmUpdate
+from processor.campaign.invitees import Invitee
 from processor.campaign.records import (
     UNSENT,
     Delegate,
@@ -144,6 +145,22 @@ class Store(Database):
             self.remember(key, str(int(self.recall(f"last of {series}") or 0) + 1))
             self.remember(f"last of {series}", self.recall(key))
         return int(self.recall(key))
+
+    # Signing up
+
+    def invitees(self) -> dict[str, Invitee]:
+        rows = self.rows("SELECT value FROM meta WHERE key GLOB 'invitee *' ORDER BY key")
+        return {each.id: each for each in (json.decode(text, type=Invitee) for (text,) in rows)}
+
+    def keep_invitee(self, invitee: Invitee) -> None:
+        self.remember_as(f"invitee {invitee.id}", invitee)
+
+    def is_signing_up(self) -> bool:
+        """Whether the first week waits for those who are invited."""
+        return bool(self.recall("signing up"))
+
+    def keep_signing_up(self, is_so: bool) -> None:
+        self.remember_as("signing up", is_so)
 
     # Factions and people
 

@@ -1,5 +1,6 @@
 """One faction's people and logs, which a command adds to."""
 
+from collections.abc import Container
 from dataclasses import dataclass, field
 
 from processor.campaign.records import Delegate, Envelope, FactionWeek, Key
@@ -23,8 +24,8 @@ class Team:
     def logs(self, first: int) -> list[Log]:
         return [book.log for number, book in self.books.items() if number >= first]
 
-    def voters(self, book: FactionWeek) -> Voters:
-        staying = {vote_column(delegate, book.voters) for delegate in self.present}
+    def voters(self, book: FactionWeek, away: Container[str] = ()) -> Voters:
+        staying = {vote_column(delegate, book.voters) for delegate in self.present if delegate.id not in away}
         left = frozenset(book.voters) - staying if self.delegates else frozenset()
         return Voters(book.voters, left, book.newcomers)
 

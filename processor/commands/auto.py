@@ -24,10 +24,7 @@ _LONGEST_PASS = 3600  # seconds
 
 def keep_going(folder: Folder, every: int) -> int:
     """Each pass is a process of its own, so none leaves memory behind, and one that crashes stops no other."""
-    if not folder.database.exists() and not folder.was_started():
-        from processor.commands.start import start
-
-        start(folder, by_itself=True)
+    _start_if_need_be(folder)
     with folder.reading():
         console.say(f"\nBourse looks every {every} seconds, while this window stays open. To stop it, press Ctrl+C.")
     command, before = [sys.executable, "-m", "processor", "auto", "--once", "--", str(folder.root)], ""
@@ -44,6 +41,13 @@ def keep_going(folder: Folder, every: int) -> int:
         return console.DONE
 
 
+def _start_if_need_be(folder: Folder) -> None:
+    if not folder.database.exists() and not folder.was_started():
+        from processor.commands.start import start
+
+        start(folder, by_itself=True)
+
+
 def _in_a_process(command: list[str]) -> str:
     try:
         done = subprocess.run(command, capture_output=True, text=True, errors="replace", timeout=_LONGEST_PASS)
@@ -55,6 +59,7 @@ def _in_a_process(command: list[str]) -> str:
 
 
 def once(folder: Folder) -> int:
+    _start_if_need_be(folder)
     with folder.locked_for_a_pass() as is_free:
         if not is_free:
             return console.DONE

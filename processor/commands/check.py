@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from processor import console
 from processor.campaign.folder import Folder
 from processor.campaign.store import Store
-from processor.commands.screens import say_what_waits
+from processor.commands.screens import say_what_waits, say_who_has_joined
 from processor.intake.gm import GmSide
 from processor.intake.reading import PLAYED_HERE
 from processor.orderbook.copies import Answer
@@ -17,8 +17,9 @@ from processor.problems import counted, shorten
 from processor.rules.names import tidy
 from processor.turn.check import check_week
 from processor.turn.collect import Collection, fetch_mail
+from processor.turn.early_mail import hear_early_mail
 from processor.turn.finish import after_finishing, is_unfinished
-from processor.turn.gm_replies import hear_the_gm
+from processor.turn.no_open_week import check_with_no_week
 from processor.turn.playable import dropped_tracks
 
 
@@ -32,9 +33,16 @@ def check(folder: Folder, notify: bool, fetch: bool, answers: Mapping[str, Answe
             return delivery.report(folder)
         if fetch:
             fetch_mail(store, gm)
-        gm = hear_the_gm(store, gm)
+        gm = hear_early_mail(store, gm)
         if not notify:  # a mistake of the GM's stops no answers, but there are none to give
             gm.sound()
+        if gm.week.is_signing_up:
+            check_with_no_week(store, gm, delivery)
+            say_who_has_joined(gm.week)
+            console.bullets("Problems", gm.mistakes, "red")
+            console.warnings(gm.warnings)
+            say_what_waits(folder, store.waiting(), gm.week.wording)
+            return delivery.report(folder)
         return check_and_tell(store, gm, delivery, answers, notify)
 
 
@@ -78,11 +86,13 @@ def say_other_words(collection: Collection) -> None:
 
 def say_who_wrote(collection: Collection, skipped: Among[str] = ()) -> None:
     week = collection.week
-    titles = ("Ready", "Passing", "Standing orders only", "Nothing yet", "Held up", "Skipped")
+    titles = ("Ready", "Passing", "Played by Bourse", "Standing orders only", "Nothing yet", "Held up", "Skipped")
     groups: dict[str, list[str]] = {title: [] for title in titles}
     for id, judged in collection.judged.items():
         if collection.stoppers(id):
             title = "Skipped" if id in skipped else "Held up"
+        elif any(line.is_played for line in judged.lines):
+            title = "Played by Bourse"
         elif [order.kind for order in judged.orders] == ["Pass"] and not judged.coins:
             title = "Passing"
         elif has_written(collection.teams[id].books[week.number].log):

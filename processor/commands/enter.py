@@ -13,8 +13,9 @@ from processor.problems import Refusal, did_you_mean
 from processor.rules.names import GM, fold
 from processor.turn.check import check_week
 from processor.turn.collect import prepare
-from processor.turn.finish import after_finishing, after_the_finale, is_unfinished
-from processor.turn.gm_replies import enter_as_the_gm
+from processor.turn.early_mail import enter_as_the_gm
+from processor.turn.finish import after_finishing, is_unfinished
+from processor.turn.no_open_week import check_with_no_week
 
 
 def enter(folder: Folder, name: str, text: str) -> int:
@@ -50,8 +51,8 @@ def _enter_as_the_gm(folder: Folder, text: str) -> int:
         gm = prepare(folder, store)
         week, asked = gm.week, [each.sentence for each in update.asks]
         is_to_be_run = week.deadline.is_run_asked and not (week.over or gm.mistakes)
-        if week.over:
-            after_the_finale(store, gm, delivery)
+        if week.over or week.is_signing_up:
+            check_with_no_week(store, gm, delivery)
         elif not is_to_be_run:
             check_week(store, gm, delivery, {}, Occasion())
         for label, line in update.receipt:
@@ -60,7 +61,7 @@ def _enter_as_the_gm(folder: Folder, text: str) -> int:
         console.bullets("What you can write", map(": ".join, gms_help(week)) if "help" in update.wants else ())
         console.bullets("Problems", gm.mistakes, "red")
         entries = store.waiting().entries
-        console.bullets(f"Entries for week {week.number}", (f"{number}. {entries[number]}" for number in entries))
+        console.bullets("Your entries", (f"{number}. {entries[number]}" for number in entries))
         undelivered = delivery.report(folder)
     if is_to_be_run:
         from processor.commands.run import Options, run

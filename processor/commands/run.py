@@ -19,9 +19,9 @@ from processor.orderbook.history import has_written
 from processor.outbox.delivery import Delivery
 from processor.outbox.findings import Advice, line_remarks
 from processor.problems import Refusal, counted, did_you_mean
-from processor.turn.collect import Collection, collect, fetch_mail, prepare
+from processor.turn.collect import Collection, collect, fetch_mail, must_be_open, prepare
+from processor.turn.early_mail import hear_early_mail
 from processor.turn.finish import finish, is_unfinished
-from processor.turn.gm_replies import hear_the_gm
 from processor.turn.playable import changes_since, must_be_playable
 from processor.turn.run import Resolution, note_preview
 
@@ -82,7 +82,7 @@ def _after_the_mail(store: Store, gm: GmSide, fetch: bool) -> GmSide:
     before = gm.week.run_name
     if fetch:
         fetch_mail(store, gm)
-    gm = hear_the_gm(store, gm)
+    gm = hear_early_mail(store, gm)
     if gm.week.run_name != before:
         raise Refusal(
             f"A reply of yours has undone week {gm.week.number}. Next: {gm.week.folder.command('check')} --notify"
@@ -94,6 +94,7 @@ def _play(store: Store, gm: GmSide, options: Options) -> int:
     if not options.dry_run:
         gm = _after_the_mail(store, gm, options.fetch)
     week, folder = gm.sound().week, gm.week.folder
+    must_be_open(week)
     skipped, delivery = {_faction_named(week, name) for name in options.skip}, Delivery()
     if store.highest_week() < week.number and not week.over and options.week is None and not options.dry_run:
         console.say(f"last_week has been raised, so week {week.number} is now opened.")
@@ -146,8 +147,12 @@ def _guard(collection: Collection, options: Options, skipped: set[str]) -> None:
 
 def _guard_against_accidents(collection: Collection) -> None:
     week, number = collection.week, collection.week.number
-    written = [has_written(collection.teams[id].books[number].log) for id in collection.judged]
-    if not any(written):
+    written = [
+        has_written(collection.teams[id].books[number].log)
+        for id in collection.judged
+        if id not in week.roster.played_by
+    ]
+    if written and not any(written):
         advice = f"To run it anyway: {week.folder.command('run')} --week {number}"
         raise Refusal(f"Nobody has written anything new for week {number}, so it was not run. {advice}")
     if not all(written) and console.at_terminal():

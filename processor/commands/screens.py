@@ -4,6 +4,7 @@ import click
 
 from processor import console
 from processor.campaign.folder import Folder
+from processor.campaign.open_week import OpenWeek
 from processor.reports.rulings import Waiting
 from processor.reports.wording import GM_WORDS, NO_TEMPLATES, Wording
 
@@ -28,3 +29,14 @@ def say_what_waits(folder: Folder, waiting: Waiting, wording: Wording) -> None:
     rulings = [each for each in waiting.rulings if each.kind != "mistake"]
     lines = (wording.say("ruling_in_full", each, template=GM_WORDS) for each in rulings)
     console.bullets(f'Needs your ruling. To give one: {folder.command("enter")} --as GM "…"', lines, "yellow")
+
+
+def say_who_has_joined(week: OpenWeek) -> None:
+    console.heading(f"{week.masthead.name}: week {week.number} waits for those whom you have invited.")
+    console.bullets(
+        "In the game",
+        (f"{name}: {console.some(each.name for each in week.people[id])}" for id, name in week.names.items()),
+    )
+    console.bullets("Declined", (each.name for each in week.invitees.values() if each.has_declined))
+    console.bullets("Yet to join", (f"{each.name} ({each.address})" for each in week.yet_to_join))
+    console.say(f"\nTo open it now: {week.folder.command('start')}")

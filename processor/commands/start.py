@@ -6,10 +6,12 @@ from processor import console
 from processor.campaign.folder import Folder
 from processor.campaign.store import Store
 from processor.commands.screens import show
+from processor.intake.gm import GmSide
 from processor.outbox.delivery import Delivery
-from processor.problems import Refusal, counted
+from processor.problems import Problem, Refusal, counted
 from processor.turn.check import check_week
-from processor.turn.collect import prepare
+from processor.turn.collect import fetch_mail, prepare
+from processor.turn.early_mail import hear_early_mail
 from processor.turn.finish import after_finishing, is_unfinished
 
 
@@ -18,14 +20,27 @@ def start(folder: Folder, by_itself: bool = False) -> int:
     with folder.locked():
         if not folder.database.exists():
             with folder.reading(started=False) as nothing:
-                prepare(folder, nothing).sound()  # so that a mistake leaves no database behind
+                _must_have_a_cast(prepare(folder, nothing))  # so that a mistake leaves no database behind
         with folder.writing(secrets.token_bytes(32)) as store:
             return _issue(folder, store, by_itself)
+
+
+def _must_have_a_cast(gm: GmSide) -> None:
+    if not gm.week.roster.members:
+        invite = gm.week.folder.command("invite")
+        text = f"there are no factions yet. Add a row for each, or let people make their own: {invite} ADDRESS"
+        gm.mistakes.append(Problem(text, gm.label, "Factions"))
+    gm.sound()
 
 
 def _issue(folder: Folder, store: Store, by_itself: bool) -> int:
     first, delivery = not store.homes(), Delivery()
     gm = after_finishing(folder, store, delivery)
+    if gm.week.is_signing_up:
+        fetch_mail(store, gm)
+        _must_have_a_cast(hear_early_mail(store, gm))
+        store.keep_signing_up(False)
+        gm = prepare(folder, store)
     if is_unfinished(store, gm.week):
         return delivery.report(folder)
     folder.inbox.mkdir(exist_ok=True)

@@ -9,7 +9,7 @@ from processor.campaign.schedule import Schedule
 from processor.campaign.settings import Settings, load_settings
 from processor.campaign.store import Store
 from processor.campaign.this_computer import LAST_PASS, noted_time
-from processor.commands.screens import say_what_waits
+from processor.commands.screens import say_what_waits, say_who_has_joined
 from processor.outbox.drain import unwritten
 from processor.problems import counted
 from processor.reports.record import Record
@@ -24,7 +24,9 @@ def status(folder: Folder) -> int:
         settings, record = load_settings(folder.root)[0], store.record(store.last_week())
         setup = store.setup() or (Setup.after(record, settings) if record else None)
         week = OpenWeek.load(folder, store, setup, clock.now()) if setup else None
-        if settings.masthead.ends_with(store.last_week()):
+        if week and week.is_signing_up:
+            say_who_has_joined(week)
+        elif settings.masthead.ends_with(store.last_week()):
             console.heading(f"{settings.masthead.name} ended with week {store.last_week()}.")
         else:
             _open_week(folder, store, settings)
@@ -33,7 +35,7 @@ def status(folder: Folder) -> int:
         if record:
             console.say()
             _standings(record)
-        else:
+        elif store.members():
             console.say(f"Factions: {console.some(member.names[-1] for member in store.members().values())}")
         return _undelivered(folder, store, week)
 

@@ -13,7 +13,7 @@ from processor.forms.cells import Names, Unclear
 from processor.forms.grid.contents import Cell, shown
 from processor.forms.homes import GOOGLE, asks_for_a_sheet, home_of, path_of
 from processor.forms.merchants import ADVANTAGES, traits
-from processor.forms.roster import Member, Person, Roster
+from processor.forms.roster import Member, Person, Roster, strategy_names
 from processor.forms.schema import LISTS, MOST_FACTIONS, MOST_MONEY
 from processor.forms.table import Row
 from processor.forms.terms import faction_names, wealth
@@ -47,6 +47,10 @@ def unique_name(row: Row, header: str, taken: dict[str, Row]) -> str:
     return name
 
 
+def looks_like_a_sum(name: str) -> bool:
+    return fold(name).rstrip(":") in ("total", "totals", "sum", "average")
+
+
 class RosterReader:
     """A mistake is recorded on its row. One that has no row, such as a missing faction, goes in `problems`."""
 
@@ -65,6 +69,7 @@ class RosterReader:
         self.members = dict(known)
         self.problems: list[Problem] = []
         self._homes: dict[str, str] = {}
+        self._played_by: dict[str, str] = {}
         self._homes_so_far, self._asking_for_sheets = homes_so_far, list[str]()
         self._home_owners = {self._place_of(gm_home): "the GM's workbook"}
         self._not_for_homes = tuple(self._place_of(folder) + os.sep for folder in _BOURSES_FOLDERS)
@@ -76,13 +81,15 @@ class RosterReader:
         factions = faction_names((charter.name for charter in charters), self.members.values())
         champions, merchants = _champions(tabs["Champions"], factions), self._merchants(tabs["Merchants"], factions)
         cast = Cast(charters, champions, merchants, catalogue)
-        return Roster(cast, self.members, _people(tabs["People"], factions), self._homes, self._asking_for_sheets)
+        people = _people(tabs["People"], factions)
+        return Roster(cast, self.members, people, self._homes, self._asking_for_sheets, self._played_by)
 
     def _factions(self, rows: list[Row], catalogue: Catalogue) -> list[Charter]:
         if len(rows) > MOST_FACTIONS:
             rows[MOST_FACTIONS].complain("Faction", f"there are {len(rows):,} factions. The limit is {MOST_FACTIONS}.")
         taken: dict[str, Row] = {}
         charters: dict[str, Charter] = {}
+        strategies = Names("a strategy", strategy_names(catalogue.on_the_market(self.rules)))
         for row in rows[:MOST_FACTIONS]:
             name = unique_name(row, "Faction", taken)
             needed = "Every stat needs a number, even if it is 0." if self.rules.commerce else ""
@@ -100,6 +107,8 @@ class RosterReader:
                 continue
             self.members[member.id] = member
             self._place(row, member)
+            if strategy := row.read("Played by", strategies.read, ""):
+                self._played_by[member.id] = strategy
             # After an undo, a faction that joined in a later week sits this one out.
             playing = active and member.since <= self.week
             charters[member.id] = Charter(member.id, name, base, member.starting_wealth, playing, tracks)
@@ -113,8 +122,6 @@ class RosterReader:
                 charters[member.id] = Charter(
                     member.id, member.names[-1], dict.fromkeys(catalogue.stats, 0), active=False
                 )
-        if not charters:
-            self.problems.append(Problem("there are no factions yet. Add a row for each.", tab="Factions"))
         return sorted(charters.values(), key=lambda charter: charter.id)
 
     def _member(self, row: Row, name: str) -> Member:
@@ -130,7 +137,7 @@ class RosterReader:
         if id:
             member = self.known[id]
             return replace(member, names=(*(each for each in member.names if each != name), name))
-        if fold(name).rstrip(":") in ("total", "totals", "sum", "average"):
+        if looks_like_a_sum(name):
             row.complain("Faction", f'"{name}" looks like a row of sums. Move it aside, or choose another name.')
         opening = row.read("Starting wealth", partial(wealth, low=-MOST_MONEY), ZERO)
         return Member(name, self._slug(name), (name,), self.week, opening)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from processor.forms.schema import ENGLISH
 from processor.forms.words import Phrases, inflected, listed, spelt
 
-FLAGS = ("Repeat", "Big spend", "All", "Anyway")  # these are said by their words alone
+FLAGS = ("Repeat", "Big spend", "All", "Anyway", "Next")  # these are said by their words alone
 _PIECE = re.compile(r"\[(?:[^\][]|\[[^\]]*\])*\]|\([^)]*\)|\{[^}]*\}|<[^>]*>|:|[^\s\[({<:]+")
 
 

@@ -65,5 +65,5 @@ def gms_pattern(kind: str, sentence: str) -> tuple[patterns.Piece, ...]:
     """For an entry or a command. An entry's Note stands for its Reason, if it takes no Note."""
     if kind in ENTRIES and "{Note}" not in sentence:
         words = ": {Note}" if "Note" in ENTRIES[kind].cells else "[: {Note}]"
-        sentence = f"{sentence} [in week {{Week}}] {words}"
+        sentence = f"{sentence} [(in week|for week) {{Week}}] [next week {{Next}}] {words}"
     return patterns.pattern(sentence)

@@ -60,6 +60,7 @@ class Form(Struct, frozen=True, forbid_unknown_fields=True):
 class FullGame(Struct):
     settings: dict[str, object]
     tabs: dict[str, list[dict[str, str | int | float]]]
+    solo: dict[str, list[dict[str, str | int | float]]]  # more tabs, for one person against Bourse
 
 
 class Sentences(Struct, frozen=True, forbid_unknown_fields=True):

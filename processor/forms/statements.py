@@ -45,7 +45,9 @@ class Corrected(_Statement, frozen=True):
     typed: Typed
 
 
-RequestWord = Literal["status", "help", "history", "workbook", "confirm", "discard", "ready", "not ready"]
+RequestWord = Literal[
+    "status", "help", "history", "workbook", "confirm", "discard", "ready", "not ready", "away", "back", "leave"
+]
 
 
 class Requested(_Statement, frozen=True):
@@ -64,6 +66,13 @@ class Command(_Statement, frozen=True):
     cells: dict[str, str]  # for an entry, those of its row
     words: str = ""  # as they were written
     is_sure: bool = True  # if not, it counts only once it is confirmed
+
+
+class Join(_Statement, frozen=True):
+    """In a reply to an invitation."""
+
+    name: str
+    stats: dict[str, int] = {}
 
 
 class Words(_Statement, frozen=True):

@@ -1,6 +1,8 @@
-"""Finding the GM's own replies in the inbox, and reading them."""
+"""Finding the replies of the GM and of invitees in the inbox, and reading them."""
 
+import re
 from collections.abc import Collection
+from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
@@ -8,47 +10,74 @@ from processor.campaign.open_week import OpenWeek
 from processor.campaign.records import Shown
 from processor.channels.mail.quotes import codes_at_edges, split, text_of
 from processor.forms.english.gm_reading import GmReply, read_gms_reply
+from processor.forms.english.joining import InviteesReply, has_a_join, read_invitees_reply
 from processor.forms.english.reading import has_an_order
 from processor.forms.english.scanning import Scanner
 from processor.forms.english.situation import Situation
+from processor.forms.english.vocabulary import vocabulary_of
 from processor.forms.statements import Misread
-from processor.intake.identify import identify
+from processor.intake.identify import HEARD_EARLY, Role, Source, identify
+from processor.intake.mailbox import has_orders
 from processor.intake.mails import Mail, read_mail
 from processor.intake.reading import CannotRead, Reading
 from processor.intake.taken import Intake
 
+_FORWARDED = re.compile(r"(?i)\s*(fwd?|wg|tr|rv) ?:")
 _DOUBTFUL = "It seems to be part of a quote or a signature. If it is yours, send it by itself."
 
 
-class GmsMail(NamedTuple):
+class EarlyMail(NamedTuple):
     mail: Mail
-    shown: Shown  # the mail that it answers
-    other_address: str  # where it came from, if that is none of the GM's
+    source: Source
+    role: Role
 
 
-def gms_mails(reading: Reading, places: list[str]) -> list[GmsMail]:
+def early_mails(reading: Reading, places: list[str]) -> list[EarlyMail]:
     """In the order that they arrived."""
     found, now = [], reading.week.now.timestamp()
     for mail in filter(None, (read_mail(reading, Intake({}), place) for place in places)):
         source = reading.by_headers(mail.headers)
-        if source.gms_sign and (role := identify(source).role) != "nobody":
-            found.append(GmsMail(mail, source.gms_sign, "" if role == "gm" else mail.sender or "no address"))
+        if (role := identify(source).role) in HEARD_EARLY:
+            found.append(EarlyMail(mail, source, role))
     return sorted(found, key=lambda each: (each.mail.file.written_by(now) or now, each.mail.file.place))
 
 
-def read_gms_mail(reading: Reading, gms: GmsMail, names: list[str]) -> GmReply:
+def _text_of(reading: Reading, mail: Mail) -> tuple[str, set[str], list[str]]:
+    """With the codes in it that mark a quote, and the names of any workbooks that it has."""
+    parcel, attached = mail.opened()
+    text = reading.run(text_of, parcel, sender=mail.sender)
+    codes = {code for code in codes_at_edges(text) if (sign := reading.store.shown(code)) and not sign.faction}
+    return text, codes, [each.name for each in attached if each.looks_like_a_workbook]
+
+
+def read_gms_mail(reading: Reading, early: EarlyMail, shown: Shown, names: list[str]) -> GmReply:
     """`names` are those in what waits for the GM."""
+    mail = early.mail
     try:
-        parcel, attached = gms.mail.opened()
-        text = reading.run(text_of, parcel, sender=gms.mail.sender)
-        codes = {code for code in codes_at_edges(text) if (sign := reading.store.shown(code)) and not sign.faction}
-        sent, is_an_answer = reading.sent.to("", gms.shown), bool(gms.shown.writer)
-        reply = reading.run_in_week(understand_the_gm, text, names, codes, sent, is_an_answer, sender=gms.mail.sender)
+        text, codes, files = _text_of(reading, mail)
+        sent, is_an_answer = reading.sent.to("", shown), bool(shown.writer)
+        reply = reading.run_in_week(understand_the_gm, text, names, codes, sent, is_an_answer, sender=mail.sender)
+        for player in early.source.players if reply.answer else ():  # they may have answered the wrong mail
+            reply.is_answer_sure &= not reading.run_in_week(
+                has_orders, reply.answer, player.faction, sender=mail.sender
+            )
     except CannotRead as error:
-        return GmReply(misread=[Misread(gms.mail.headers.subject, f"It was not read: {error.problem.text}")])
-    files = [each.name for each in attached if each.looks_like_a_workbook]
+        return GmReply(misread=[Misread(mail.headers.subject, f"It was not read: {error.problem.text}")])
+    reply.is_answer_sure &= not _FORWARDED.match(mail.headers.subject)
     reply.misread += [Misread(name, "Bourse takes no workbook from a reply of yours.") for name in files]
     return reply
+
+
+def read_invitees_mail(reading: Reading, mail: Mail) -> InviteesReply:
+    with suppress(CannotRead):
+        text, codes, _ = _text_of(reading, mail)
+        return reading.run_in_week(_understand_an_invitee, text, codes, reading.sent.to("", None), sender=mail.sender)
+    return InviteesReply()
+
+
+def _understand_an_invitee(week: OpenWeek, text: str, codes: Collection[str], sent: str) -> InviteesReply:
+    own = split(text, codes.__contains__, sent, has_a_join).own
+    return read_invitees_reply(own, vocabulary_of(week.directory, True).stats)
 
 
 def understand_the_gm(

@@ -64,6 +64,13 @@ class GmSide:
     def change_week(self, **changes: Any) -> None:
         self.week = dataclasses.replace(self.week, **changes)
 
+    def followed_by(self, fresh: "GmSide") -> "GmSide":
+        """A later reading in the same command, which goes on as this one did."""
+        fresh.change_week(unattended=self.week.unattended)
+        if self.week.wording.own == NO_TEMPLATES:
+            fresh.use_built_in_templates()
+        return fresh
+
     def use_built_in_templates(self) -> None:
         self.change_week(wording=Wording(NO_TEMPLATES))
 

@@ -10,8 +10,8 @@ from processor.campaign.team import Teams
 from processor.channels.mail.headers import NO_SENDER
 
 # delegate: it counts. faction: it counts, for the whole faction. held: it counts once a delegate confirms it.
-# gm: it is the GM's. maybe_gm: it is, once they confirm it.
-Role = Literal["delegate", "faction", "held", "gm", "maybe_gm", "nobody"]
+# gm: it is the GM's. maybe_gm: it is, once they confirm it. Likewise for an invitee.
+Role = Literal["delegate", "faction", "held", "gm", "maybe_gm", "invitee", "maybe_invitee", "nobody"]
 
 
 @dataclass
@@ -19,6 +19,8 @@ class People:
     teams: Teams
     active: Collection[str]  # the factions' ids
     gm: Collection[str]  # the GM's addresses
+    invited: Collection[str] = ()  # the addresses of those who may yet join
+    mailbox: str = ""  # the campaign's own address
 
     @cached_property
     def by_address(self) -> dict[str, list[Delegate]]:
@@ -46,6 +48,7 @@ class Source:
     is_from_a_machine: bool = False
     is_vouched_for: bool = False  # by the GM
     gms_sign: Shown | None = None  # what its code stands for, if that is one of the GM's
+    invitation: str = ""  # whose it is, if its code is that of one
     recipients: Collection[str] = ()
 
     @property
@@ -99,7 +102,14 @@ def _is_from_its_owner(source: Source) -> bool:
 
 
 def _is_to_someone_else(source: Source) -> bool:
-    return any(each not in (*source.people.gm, NO_SENDER) for each in source.recipients)
+    """Another GM is someone else too, unless the mail is to the campaign as well."""
+    own = {source.people.mailbox, source.sender, NO_SENDER}
+    is_to_the_campaign = not source.recipients or not own.isdisjoint(source.recipients)
+    return not is_to_the_campaign or any(each not in (*source.people.gm, NO_SENDER) for each in source.recipients)
+
+
+def _is_invited(source: Source) -> bool:
+    return not source.sign and source.sender in source.people.invited
 
 
 RULES = (
@@ -110,6 +120,9 @@ RULES = (
     Rule("not_the_gm", lambda it: it.gms_sign and it.at_address, "nobody"),
     Rule("gms_code", lambda it: it.gms_sign, "maybe_gm"),
     Rule("no_code", lambda it: not it.sign and it.players, "delegate", lambda it: it.players),
+    Rule("invitee", lambda it: _is_invited(it) and it.invitation == it.sender, "invitee"),
+    Rule("invitee_elsewhere", lambda it: it.invitation in it.people.invited, "maybe_invitee"),
+    Rule("invitee_no_code", lambda it: _is_invited(it) and it.sender not in it.people.gm, "maybe_invitee"),
     Rule("from_the_gm", lambda it: not it.sign and it.sender in it.people.gm, "nobody"),
     Rule("stranger", lambda it: not it.sign, "nobody"),
     Rule("inactive", lambda it: it.sign and it.sign.faction not in it.people.active, "nobody"),
@@ -134,3 +147,6 @@ class Who(NamedTuple):
 def identify(source: Source) -> Who:
     rule = next(rule for rule in RULES if rule.fits(source))
     return Who(rule.name, rule.role, rule.delegates(source))
+
+
+HEARD_EARLY = ("gm", "maybe_gm", "invitee", "maybe_invitee")  # since such mail may change the week or the cast

@@ -21,6 +21,7 @@ from processor.forms.english.scanning import Scanner
 from processor.forms.english.situation import Situation
 from processor.forms.weekly_tabs import week_of
 from processor.intake.arrivals import Arrival, in_mail
+from processor.intake.identify import Source
 from processor.intake.loose_files import fetched_name
 from processor.intake.reading import CannotRead, Reading
 from processor.problems import Refusal, counted
@@ -58,8 +59,12 @@ def _is_promising(reading: Reading, head: bytes) -> bool:
     headers = reading.headers(head)
     source = reading.by_headers(headers)
     return headers.machine == "bounce" or bool(
-        not headers.machine and (source.sign or source.gms_sign or source.players)
+        not headers.machine and (_has_a_code(source) or source.players or headers.sender in reading.people.invited)
     )
+
+
+def _has_a_code(source: Source) -> bool:
+    return bool(source.sign or source.gms_sign or source.invitation in source.people.invited)
 
 
 def _keep(reading: Reading, raw: bytes, arrived: float) -> bool:
@@ -75,12 +80,14 @@ def _keep(reading: Reading, raw: bytes, arrived: float) -> bool:
 
 def _is_for_the_game(reading: Reading, headers: Headers, raw: bytes) -> bool:
     source, gm = reading.by_headers(headers), reading.people.gm
-    is_the_gms_own = headers.sender in gm and headers.recipients and not any(each in gm for each in headers.recipients)
+    ours = {reading.people.mailbox, headers.sender} if source.gms_sign else gm
+    is_the_gms_own = (
+        headers.sender in gm and headers.recipients and not any(each in ours for each in headers.recipients)
+    )
     if is_the_gms_own or headers.machine in ("ours", "automatic"):
         return False
-    if not headers.machine and (
-        source.sign or source.gms_sign or (source.players and _names_the_game(reading, headers))
-    ):
+    is_known = source.players or headers.sender in reading.people.invited
+    if not headers.machine and (_has_a_code(source) or (is_known and _names_the_game(reading, headers))):
         return True
     with suppress(CannotRead):
         if headers.machine:
@@ -101,9 +108,13 @@ def _is_for_the_game(reading: Reading, headers: Headers, raw: bytes) -> bool:
 
 
 def _has_orders(week: OpenWeek, parcel: Parcel, faction: str) -> bool:
+    return has_orders(week, text_of(parcel), faction)
+
+
+def has_orders(week: OpenWeek, text: str, faction: str) -> bool:
     """A bare "yes" or "thanks, will do" is as likely to be about something else."""
     scanner = Scanner(week.reader(faction), Situation())
-    return any(len(line.split()) > 1 and has_an_order(line, scanner) for line in text_of(parcel).splitlines()[:500])
+    return any(len(line.split()) > 1 and has_an_order(line, scanner) for line in text.splitlines()[:500])
 
 
 def is_meant_as_orders(reading: Reading, headers: Headers, sheet: Arrival, sender: Delegate) -> bool:

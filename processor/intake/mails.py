@@ -15,7 +15,7 @@ from processor.channels.mail.unpack import Parcel
 from processor.errors import EXPECTED
 from processor.intake.answering import Answering
 from processor.intake.arrivals import Arrival, fingerprint, in_file, in_mail, read_loose
-from processor.intake.identify import Source, Who, identify
+from processor.intake.identify import HEARD_EARLY, Source, Who, identify
 from processor.intake.loose_files import arrival_in_name
 from processor.intake.mailbox import is_meant_as_orders
 from processor.intake.reading import CannotRead, Reading
@@ -69,7 +69,7 @@ class Mail:
         """False if it is to stay in the inbox."""
         source = self.reading.by_headers(self.headers)
         who = identify(source)
-        if who.role in ("gm", "maybe_gm"):  # it came too late for this command to hear it
+        if who.role in HEARD_EARLY:  # it came too late for this command to hear it
             return False
         if self.headers.machine == "automatic":
             self.intake.away.add(self.sender)

@@ -16,7 +16,7 @@ from processor.rules.votes import balloted
 
 def open_books(store: Store, week: OpenWeek, teams: Teams) -> None:
     """For the factions that have none for the open week: at the start, on joining, and on coming back."""
-    if week.over:
+    if week.over or week.is_signing_up:
         return
     store.keep_first_week(week.first_week)
     store.keep_deadline(week.number, week.deadline)

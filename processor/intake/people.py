@@ -26,15 +26,23 @@ def follow_people(store: Store, week: OpenWeek) -> tuple[Teams, list[Problem]]:
         team.delegates = _as_listed(id, before, people)
         changed = [delegate for delegate in team.delegates.values() if delegate != before.get(delegate.id)]
         store.keep_delegates(changed)
-        for delegate in (each for each in changed if each.left):
-            welcomes = (each for key, each in team.told.items() if key.kind is Kind.WELCOME and not each.is_unsent)
-            store.forget(each for each in welcomes if each.key.reader == delegate.id)  # in case they come back
-            by_hand = _is_shared_by_hand(store, week, id)
-            left = week.wording.problem("left", delegate.name, by_hand, file=week.names[id], about=delegate.id)
-            warnings.append(left)
+        for delegate in (each for each in changed if each.left and not before[each.id].left):
+            warnings.append(on_leaving(store, week, team, delegate))
         if book := team.books.get(week.number):
             _let_newcomers_vote(store, week, team, book)
     return teams, warnings
+
+
+def on_leaving(store: Store, week: OpenWeek, team: Team, delegate: Delegate, is_by_choice: bool = False) -> Problem:
+    """Returns what to tell the GM. Their welcome is forgotten, in case they come back."""
+    welcomes = (each for key, each in team.told.items() if key.kind is Kind.WELCOME and not each.is_unsent)
+    store.forget(each for each in welcomes if each.key.reader == delegate.id)
+    by_hand, name = _is_shared_by_hand(store, week, team.id), week.names[team.id]
+    if is_by_choice:
+        return week.wording.problem(
+            "asked_to_leave", delegate.name, by_hand, not team.present, file=name, about=delegate.id
+        )
+    return week.wording.problem("left", delegate.name, by_hand, file=name, about=delegate.id)
 
 
 def _is_shared_by_hand(store: Store, week: OpenWeek, id: str) -> bool:
@@ -75,4 +83,4 @@ def _as_listed(faction: str, known: dict[str, Delegate], people: Iterable[Person
 def _updated(delegate: Delegate, person: Person) -> Delegate:
     names = (*(name for name in delegate.names if name != person.name), person.name)
     others = delegate.other_addresses if delegate.email.casefold() == person.email.casefold() else ()
-    return replace(delegate, names=names, email=person.email, left=False, other_addresses=others)
+    return replace(delegate, names=names, email=person.email, left=delegate.asked_to_leave, other_addresses=others)

@@ -42,7 +42,10 @@ class Reading:
         self.store, self.week, self.teams, self.signature = store, week, teams, store.signature()
         mail = week.settings.mail
         gm = {address.casefold() for address in (mail.address, *mail.gm_addresses) if address}
-        self.people = People(teams, {charter.id for charter in week.roster.active}, gm)
+        invited = {id for id, each in week.invitees.items() if not each.is_used}
+        self.people = People(
+            teams, {charter.id for charter in week.roster.active}, gm, invited, mail.address.casefold()
+        )
         self._guard, self._slow = Guard(week), set[str]()
 
     def close(self) -> None:
@@ -102,8 +105,9 @@ class Reading:
         """It stops the command if the mail shows that the campaign has been played further somewhere else."""
         source = Source(self.people, headers.sender, self.sign(*headers.codes), is_from_a_machine=bool(headers.machine))
         if not source.sign:
-            signs = filter(None, map(self.store.shown, headers.codes))
+            signs = list(filter(None, map(self.store.shown, headers.codes)))
             source.gms_sign = next((each for each in signs if each.delegate == GM), None)
+            source.invitation = next((each.invitee for each in signs if each.invitee), "")
             source.recipients = headers.recipients
         # A code's signature is short, so one in thousands of another campaign's would pass for this one's.
         is_this_game = fold(self.week.masthead.name)[:30] in fold(headers.subject)

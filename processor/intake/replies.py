@@ -28,6 +28,7 @@ from processor.problems import counted, shorten
 from processor.rules.names import prose
 
 _LONGEST_HELD = 20_000
+_ABSENCES = (Requested("away"), Requested("back"), Requested("leave"))
 _MOST_DOUBTFUL = 10
 _DOUBTFUL = "It seems to be part of a quote or a signature, so it was not taken. If it is yours, send it by itself."
 
@@ -107,11 +108,8 @@ class _Changes:
             return replace(to_hold, shown=self.seen)
         meant = [each.meant if isinstance(each, Asked) and each.is_likely else each for each in said]
         if not shown:
-            return (
-                None
-                if all(isinstance(each, Requested | Words | Asked) for each in meant)
-                else Held(source, "", "no code")
-            )
+            is_harmless = all(isinstance(each, Requested | Words | Asked) and each not in _ABSENCES for each in meant)
+            return None if is_harmless else Held(source, "", "no code")
         if self.seen is None and any(map(_may_cross_weeks, meant)):
             return Held(source, "", "later week" if shown.week > self.week.number else "closed week")
         return None

@@ -20,6 +20,7 @@ class Line:
     votes: dict[str, str] = field(default_factory=dict)
     sent_votes: set[str] = field(default_factory=set)  # the voters who sent theirs themselves
     withdrawn: bool = False
+    is_played: bool = False  # a strategy wrote it, and nobody has made it their own
 
     @property
     def standing(self) -> bool:
@@ -87,13 +88,14 @@ class OrderBook:
         if not line or line.withdrawn:
             line = self.numbered[change.number] = Line(change.number, change.typed, update)
             self._put(change.number, change.after)
+        line.is_played = update.channel == "played"
         line.authors.update(change.authors)
         line.shared = line.shared or not change.authors
 
     def _change_line(self, line: Line, change: Mend | Withdraw | Move | Vote) -> None:
         match change:
             case Mend():
-                line.typed = change.typed
+                line.typed, line.is_played = change.typed, False
             case Withdraw(author=None):
                 line.withdrawn = True
             case Withdraw(author=str(author)):

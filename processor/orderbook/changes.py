@@ -9,8 +9,8 @@ from processor.forms.typed import Scene, Typed
 
 # standing: carried from the week before. home: the home workbook. copy: a copy of it that no delegate mailed.
 # workbook: a delegate's own, or a copy of the home workbook that they mailed. reply: their own words.
-# entered: their words, typed by the GM. bourse: what Bourse itself has to note.
-Channel = Literal["standing", "home", "copy", "workbook", "reply", "entered", "bourse"]
+# played: by a strategy. entered: their words, typed by the GM. bourse: what Bourse itself has to note.
+Channel = Literal["standing", "home", "copy", "workbook", "reply", "played", "entered", "bourse"]
 IN_WORDS = ("reply", "entered")
 
 
@@ -75,7 +75,7 @@ class Said(_Change, frozen=True):
 
 
 class Request(_Change, frozen=True):
-    word: Literal["status", "help", "history", "workbook", "ready", "not ready"]
+    word: Literal["status", "help", "history", "workbook", "ready", "not ready", "away", "back", "leave"]
 
 
 class Question(Struct, frozen=True):
@@ -130,7 +130,7 @@ class Update(Struct, frozen=True, omit_defaults=True):
     delegate: str | None = None
     written: float | None = None  # when it arrived or says it was saved, if that is known
     series: str | None = None  # shared by the versions of one workbook, each of which replaces the last
-    file: str = ""  # what it was called
+    file: str = ""  # what it was called or, if it was played, the strategy and the run that it went by
     source: str = ""  # where it is archived
     for_home: bool = False  # it is a copy of the home workbook, to which people's own work in it belongs
     saved: float | None = None  # when a mailed workbook says that it was saved

@@ -159,8 +159,8 @@ def replaced_coins(log: Log, delegate: str) -> Iterator[tuple[str, Typed, Typed]
 
 
 def has_written(log: Log, kinds: type | UnionType = Edit) -> bool:
-    """Standing orders do not count."""
-    changes = (change for update in log if update.channel != "standing" for change in update.changes)
+    """Standing orders do not count, nor what a strategy wrote."""
+    changes = (change for update in log if update.channel not in ("standing", "played") for change in update.changes)
     return any(isinstance(change, kinds) for change in changes)
 
 

@@ -69,7 +69,7 @@ class _Reply(Speaker):
                     self._not_taken("ready", "It answers no mail of this week, so say it again.", False)
                 case Requested("ready") if any(isinstance(each, Misread) for each in statements):
                     self._not_taken("ready", "Not all of that mail was taken, so say it again.", False)
-                case Requested("status" | "help" | "history" | "workbook" | "ready" | "not ready" as word):
+                case Requested(word) if word != "confirm" and word != "discard":
                     self.make(Request(word))
                 case Misread(line, why):
                     self._not_taken(line, why)

@@ -22,7 +22,7 @@ def to_carry(
     """
     carried = []
     for line in book.lines:
-        if not (line.typed.repeats or line.number in put_off) or line.typed.has_unreadable_cell:
+        if not (line.typed.repeats or line.number in put_off) or line.typed.has_unreadable_cell or line.is_played:
             continue
         votes = line.votes if balloted(voters.names) else dict.fromkeys(voters.names, "Yes")
         cast = set(map(plain_vote, votes.values()))

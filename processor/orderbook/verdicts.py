@@ -21,7 +21,7 @@ HIDDEN = "Its row is hidden, but it counts all the same."
 
 class Voters(NamedTuple):
     names: tuple[str, ...]  # as the week opened
-    left: frozenset[str] = frozenset()  # those who have left since
+    left: frozenset[str] = frozenset()  # those who have left since, or are away
     newcomers: int = 0  # how many of the names, at the end, were added when none of the others remained
 
 
@@ -36,6 +36,7 @@ class Verdict(Struct, omit_defaults=True):
     remarks: list[str] = []  # why it does not count; or, if it does, what is worth a second look
     repeat: bool = False
     carried: bool = False
+    is_played: bool = False  # by a strategy, so it needs no vote
 
 
 class Judged(Struct):
@@ -105,7 +106,8 @@ def _judge_line(line: Line, voters: Voters, reader: LineReader, at_hand: Place |
     verdict = _verdict(typed, typed.place and place, reader.read(typed).mistakes)  # a reply has no cells
     verdict.number, verdict.carried, verdict.repeat = line.number, line.standing, typed.repeats
     verdict.votes = {voter: line.votes[voter] for voter in voters.names if voter in line.votes}
-    if verdict.verdict == "ready" and typed.needs_vote:
+    verdict.is_played = line.is_played
+    if verdict.verdict == "ready" and typed.needs_vote and not line.is_played:
         votes = tally(line, voters, reader.directory.rules)
         if votes.hangs:
             verdict.verdict = "mistake"

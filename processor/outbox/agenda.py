@@ -6,7 +6,7 @@ from urllib.parse import quote
 from msgspec import Struct
 
 from processor.campaign.copies import shown_now
-from processor.campaign.needs import Needs, last_moment, needs_of
+from processor.campaign.needs import Needs, is_ready_wanted, last_moment, needs_of
 from processor.campaign.open_week import OpenWeek
 from processor.campaign.records import Shown
 from processor.campaign.settings import Settings
@@ -35,6 +35,7 @@ class AgendaLine(Struct):
     remarks: list[str]
     votes: dict[str, str]
     wants_vote: bool  # from this reader
+    is_played: bool
 
 
 class Choice(Struct):
@@ -68,6 +69,7 @@ class Agenda(Buttons, kw_only=True):
     scenes: list[Choice]
     bids: list[str]  # rivals', under open bidding
     needs: Needs
+    wants_ready: bool
 
     @property
     def held(self) -> list[Held]:
@@ -90,7 +92,7 @@ class Agenda(Buttons, kw_only=True):
         return [what for what, is_wanted in wants.items() if is_wanted]
 
 
-def _reply_to(settings: Settings, week: int, code: str) -> str:
+def reply_to(settings: Settings, week: int, code: str) -> str:
     subject, address = f"Re: {shorten(settings.masthead.name, 40)}, week {week} [{code}]", settings.mail.address
     return f"mailto:{quote(address, safe='@')}?subject={quote(subject, safe='')}" if address else ""
 
@@ -99,7 +101,7 @@ def gms_agenda(
     store: Store, settings: Settings, week: int, to_confirm: tuple[str, ...] = (), writer: tuple[str, str] | None = None
 ) -> GmAgenda:
     code = store.code_for(Shown("", GM, week, to_confirm=to_confirm, writer=writer))
-    return GmAgenda(code, _reply_to(settings, week, code), token=store.token_for(Shown("", None, week)))
+    return GmAgenda(code, reply_to(settings, week, code), token=store.token_for(Shown("", None, week)))
 
 
 def agendas(store: Store, week: OpenWeek, team: Team, found: Findings | None) -> dict[str, Agenda]:
@@ -110,6 +112,7 @@ def agendas(store: Store, week: OpenWeek, team: Team, found: Findings | None) ->
     warnings = {offer.letter: _warning(week, offer) for offer in offers}
     scenes, bids = _scenes(week.briefs(team.id), judged), [told.text for told in advice.bids.values()]
     is_open = not (week.is_due and week.is_playing(team) and week.now.timestamp() >= last_moment(week, team))
+    wants_ready = week.is_playing(team) and is_ready_wanted(week, team)
     result = {}
     for delegate in week.with_addresses(team):
         needs = needs_of(week, team, delegate, judged) if found else Needs(False, [], [])
@@ -117,7 +120,7 @@ def agendas(store: Store, week: OpenWeek, team: Team, found: Findings | None) ->
         code = store.code_for(shown_now(week, team, delegate))
         result[delegate.id] = Agenda(
             code,
-            _reply_to(week.settings, week.number, code),
+            reply_to(week.settings, week.number, code),
             is_open,
             lines=lines,
             offers=to_accept,
@@ -125,6 +128,7 @@ def agendas(store: Store, week: OpenWeek, team: Team, found: Findings | None) ->
             scenes=scenes,
             bids=bids,
             needs=needs,
+            wants_ready=wants_ready,
         )
     return result
 
@@ -136,7 +140,9 @@ def _warning(week: OpenWeek, offer: Offered) -> str:
 
 
 def _agenda_line(line: Verdict, doubts: list[str], wants_vote: bool) -> AgendaLine:
-    return AgendaLine(line.number, as_written(line), line.verdict, line.remarks + doubts, line.votes, wants_vote)
+    return AgendaLine(
+        line.number, as_written(line), line.verdict, line.remarks + doubts, line.votes, wants_vote, line.is_played
+    )
 
 
 def _scenes(briefs: list[Brief], judged: Judged) -> list[Choice]:

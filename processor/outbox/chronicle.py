@@ -1,7 +1,7 @@
 """Keeping site/ up to date, and the newsletter's memory with them."""
 
 from processor import files
-from processor.campaign.folder import Folder
+from processor.campaign.folder import EARLIER, Folder
 from processor.campaign.store import Store
 from processor.reports import site
 from processor.reports.documents import Newsletter, Printer
@@ -49,7 +49,8 @@ def publish(folder: Folder, store: Store, wording: Wording, newsletter: Newslett
     issues = [issue for week in played if (issue := store.recall_as(Issue, f"issue {week}"))]
     weeks = played[::-1][: site.WEEKS_IN_FULL]
     recent = {week: store.recall_as(Mentions, f"mentions {week}") or {} for week in weeks}
-    pages = site.standing_pages(newsletter.printer, newsletter.paper, issues, recent)
+    earlier = f"{EARLIER}/index.html" if (folder.site / EARLIER / "index.html").exists() else ""
+    pages = site.standing_pages(newsletter.printer, newsletter.paper, issues, recent, earlier)
     papers = [name for week in played for name in (site.week_page(week), site.week_chart(week))]
     _remove_all_but(folder, store, [*papers, *pages])
     for name, content in pages.items():

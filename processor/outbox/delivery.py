@@ -1,10 +1,12 @@
 """What came of draining the outbox, for the GM."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from processor import console
 from processor.campaign.folder import Folder
+from processor.campaign.records import Envelope
 from processor.problems import Problem, counted
 
 
@@ -18,6 +20,9 @@ class Delivery:
     mail_is_down: bool = False  # and it is not only that some was turned away
     filed: set[str] = field(default_factory=set)  # the paths of mail that there is no server to send
     headline: str = ""
+
+    def note_filed(self, envelopes: Iterable[Envelope]) -> None:
+        self.filed |= {each.path for each in envelopes if each.status == "filed"}
 
     def say_what_went(self, folder: Folder) -> None:
         if self.sent:

@@ -18,11 +18,11 @@ from processor.outbox.findings import Findings
 from processor.outbox.format_2 import adopt_old_notes
 from processor.outbox.index import write_index
 from processor.outbox.jobs import Home, Job, Outcome, Worker, noting_faults
-from processor.outbox.notices import brings_a_workbook, can_wait, can_wait_for_the_gm
+from processor.outbox.notices import brings_a_workbook, can_wait
 from processor.outbox.paths import clear_old_mail
 from processor.outbox.receipts import past_of
 from processor.outbox.sending import withdraw
-from processor.outbox.wanted import Wanted, by_faction, files_of_the_last_command, wanted_by_the_gm
+from processor.outbox.wanted import Wanted, by_faction, files_of_the_last_command
 from processor.outbox.workbooks.faction_workbook import to_issue
 from processor.reports.views import CHARTED_WEEKS, WeekViews
 from processor.workers import on_cores_or_threads
@@ -47,8 +47,7 @@ def drain(
     notify: bool,
 ) -> None:
     """`homes` has what is known of the workbooks, the GM's under a blank. Without `notify`, notices are left."""
-    the_gms = wanted_by_the_gm(week, store.waiting())
-    adopt_old_notes(store, week, teams, wanted | the_gms)
+    adopt_old_notes(store, week, teams, wanted)
     _withdraw_lapsed(store, week, wanted, notify)
     due = by_faction({key: wanted[key] for key in store.without_envelopes(wanted)})
     jobs = [Job(id, homes.get(id, Home()), due[id], findings.get(id)) for id in sorted({*due, *homes})]
@@ -63,31 +62,9 @@ def drain(
             job.attach = {key.reader for key, content in notices if brings_a_workbook(teams[job.id], key, content)}
     if jobs := [job for job in jobs if job.has_work]:
         _do(store, week, teams, jobs, delivery)
-    _write_to_the_gm(store, week, teams, the_gms, delivery, notify)
     write_index(store, week)
     if week.settings.google.folder and _has_anyone_moved(written_to, store.homes()):
         _follow_sharing(store, week, teams, [], delivery)  # so that their old Sheet is closed
-
-
-def _write_to_the_gm(
-    store: Store, week: OpenWeek, teams: Teams, wanted: Wanted, delivery: Delivery, notify: bool
-) -> None:
-    left = () if notify else (Kind.RULING, Kind.WELCOME) if week.last else (Kind.RULING,)
-    if not (keys := [key for key in store.without_envelopes(wanted) if key.kind not in left]):
-        return
-    told = {each.key: each for each in store.envelopes(week.number - 1, week.number, "")}
-    if due := {
-        key: wanted[key]
-        for key in keys
-        if not can_wait_for_the_gm(key, wanted[key], wanted, told, week.now.timestamp())
-    }:
-        from processor.outbox.gm_mails import GmMails
-
-        mails = GmMails(week)
-        with store.transaction():
-            mails.notices(store, teams, due, store.waiting())
-            store.add_envelopes(mails.save())
-        delivery.filed |= {each.path for each in mails.envelopes if each.status == "filed"}
 
 
 def _has_anyone_moved(before: Mapping[str, list[str]], now: Mapping[str, list[str]]) -> bool:
@@ -114,6 +91,13 @@ def _withdraw_lapsed(store: Store, week: OpenWeek, wanted: Wanted, notify: bool)
     withdraw(week.folder, store, [each for each in unsent if each.path not in still_wanted])
 
 
+def _headlines(store: Store) -> list[tuple[int, str]]:
+    from processor.reports.site import Issue
+
+    issues = (store.recall_as(Issue, f"issue {week}") for week in store.played_weeks()[-CHARTED_WEEKS:])
+    return [(issue.week, issue.headline) for issue in issues if issue]
+
+
 def last_views(store: Store, week: OpenWeek) -> WeekViews | None:
     if not (last := week.last):
         return None
@@ -138,6 +122,7 @@ def _worker_for(store: Store, week: OpenWeek, teams: Teams, jobs: list[Job]) -> 
             job.home_token = store.token_for(to_issue(week, team, None))
             job.tokens = {each.id: store.token_for(to_issue(week, team, each.id)) for each in team.present}
             job.agendas = agendas(store, week, team, job.found) if job.has_mail else {}
+            job.story = _headlines(store) if week.last and any(key.kind is Kind.WELCOME for key in job.due) else []
             replies = (update for key, update in job.due.items() if key.kind is Kind.RECEIPT)
             if any(Request("history") in update.changes for update in replies):
                 job.past = past_of(store, week, job.id)
@@ -203,4 +188,4 @@ def _record(store: Store, week: OpenWeek, teams: Teams, outcome: Outcome, delive
     delivery.problems += outcome.problems
     delivery.warnings += outcome.warnings
     delivery.workbooks += outcome.up_to_date and outcome.written
-    delivery.filed |= {each.path for each in envelopes if each.status == "filed"}
+    delivery.note_filed(envelopes)

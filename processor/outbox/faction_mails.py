@@ -77,6 +77,8 @@ class FactionMails(Mails):
             **self.about,
             rules=week.rules,
             position=position,
+            standings=week.outlook.standings(final=False) if week.number > 1 else [],
+            story=self.job.story,
             voters=book.voters if book else (),
             seals=[seal(dice_key(week.secret, week.number, owner)) for owner in (id, WORLD)],
             others=[name for name in week.directory.factions.names if name != position.faction],
@@ -170,7 +172,7 @@ class FactionMails(Mails):
         if week.is_due and week.is_playing(self.team):
             masthead = replace(masthead, deadline=week.settings.schedule.shown(last_moment(week, self.team)))
         about = {"week": week.number, "masthead": masthead, "over": week.over, "closed": closed, "rules": week.rules}
-        about |= {"paused": bool(week.deadline.paused), "when_ready": week.settings.schedule.when_ready}
+        about |= {"paused": bool(week.deadline.paused), "when_ready": agenda.wants_ready}
         link = "" if delegate.id in self.job.access.shut_out else self.link
         cover = self.printer.part("cover", **about, agenda=agenda, faults=faults, link=link, attached="".join(workbook))
         questions = (

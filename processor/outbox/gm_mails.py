@@ -12,13 +12,16 @@ from processor.campaign.records import Envelope, Key, Kind
 from processor.campaign.store import Store
 from processor.campaign.team import Teams
 from processor.channels.mail.compose import Letter
+from processor.forms.grid.contents import digest
 from processor.outbox.agenda import Buttons, GmAgenda, gms_agenda
 from processor.outbox.mails import SUBJECTS, Mails, News, coded_letter
 from processor.outbox.paths import mail_path
 from processor.outbox.receipts import gms_help
 from processor.outbox.wanted import Wanted
+from processor.reports.documents import Printer
 from processor.reports.rulings import Ruling, Waiting
 from processor.reports.shapes import GMView
+from processor.reports.wording import GM_WORDS, NO_TEMPLATES, Wording
 
 
 class GmMails(Mails):
@@ -34,13 +37,14 @@ class GmMails(Mails):
         has_the_week = not (is_a_preview and blind)
         if has_the_week:
             buttons = Buttons() if is_a_preview else agenda  # what a preview asks has not happened yet
-            report = self.printer.part("gm", view=view, paper=news.paper, mailed=True, blind=blind, agenda=buttons)
+            printer = Printer(Wording(NO_TEMPLATES)) if blind else self.printer  # their own may show everything
+            report = printer.part("gm", view=view, paper=news.paper, mailed=True, blind=blind, agenda=buttons)
             parts += [report, news.part]
         subject = week.wording.say("report_subject", view.edition, "GM", template=SUBJECTS)
         letter = coded_letter(self.printer, subject, agenda.code, parts, news.files if has_the_week else {})
         letter.images = news.images if has_the_week else {}
         place = (
-            ("gm", f"{week_name(key.week)}-preview-{week.deadline.moves}")
+            ("gm", f"{week_name(key.week)}-preview-{digest([key.subject])[:6]}")
             if is_a_preview
             else (week_name(key.week), "gm")
         )
@@ -50,7 +54,7 @@ class GmMails(Mails):
         address = gm_readers(self.week.settings.mail)[keys[0].reader]
         self.address(keys, mail_path(folder, stem, address), "", address, replace(letter, token=agenda.token))
 
-    def notices(self, store: Store, teams: Teams, due: Wanted, waiting: Waiting) -> None:
+    def notices(self, store: Store, teams: Teams, due: Wanted, waiting: Waiting) -> "GmMails":
         """Inside a transaction, since each has a code. Each writer's questions get a mail of their own."""
         rulings = defaultdict[tuple[str, tuple[str, str] | None], dict[Key, Ruling]](dict)
         for key, content in due.items():
@@ -65,10 +69,11 @@ class GmMails(Mails):
             listed = list(theirs.values())
             ids = tuple(each.id for each in listed)
             self._notice(store, list(theirs), "question" if writer else "rulings", {"rulings": listed}, ids, writer)
+        return self
 
     def _receipt(self, store: Store, teams: Teams, key: Key, update: GmUpdate, waiting: Waiting) -> None:
         week = self.week
-        asked = [each for each in week.gm_log.to_confirm(week.run_name) if each in update.changes]
+        asked = [each for each in week.gm_log.to_confirm(week.since_name) if each in update.changes]
         about = {
             "update": update,
             "asked": asked,
@@ -84,7 +89,8 @@ class GmMails(Mails):
         week = self.week
         wanted = [(week.names[id], things_wanted(week, team)) for id, team in teams.items() if week.is_playing(team)]
         if week.settings.mail.blind:
-            return [(name, ["orders"]) for name, things in wanted if "orders" in things]
+            wanted = [(name, ["orders"]) for name, things in wanted if "orders" in things]
+        wanted += [(each.name, ["an answer to the invitation"]) for each in week.yet_to_join if not each.asks_for]
         return [(name, things) for name, things in wanted if things]
 
     def _notice(
@@ -99,9 +105,13 @@ class GmMails(Mails):
     ) -> None:
         week, agenda = self.week, gms_agenda(store, self.week.settings, self.week.number, to_confirm, writer)
         state = {"week": week.number, "masthead": week.masthead, "deadline": week.deadline, "over": week.over}
+        state |= {
+            "standing": week.wording.say("how_it_stands", week, template=GM_WORDS),
+            "signing_up": week.is_signing_up,
+        }
         part = self.printer.part(f"gm/{name}", **about, **state, agenda=agenda, settings=week.settings)
         subject = week.wording.say(f"gms_{name}_subject", week.masthead, week.number, about, template=SUBJECTS)
         letter = coded_letter(self.printer, subject, agenda.code, [part])
         folder = name if name == "welcome" else f"gm/{week_name(week.number)}"
-        stem = "gm" if name == "welcome" else f"{name}-{store.serial:06}-{len(self.files)}"
+        stem = "gm" if name == "welcome" else f"{name}-{digest(map(str, keys[0]))[:8]}"
         self._post(keys, folder, stem, replace(letter, answers=answers and list(filter(None, answers))), agenda)

@@ -66,6 +66,7 @@ class Job:
     tokens: dict[str, str] = field(default_factory=dict)  # for the delegates' own workbooks, by id
     agendas: dict[str, Agenda] = field(default_factory=dict)  # for their mails, by id
     buttons: GmAgenda = field(default_factory=lambda: GmAgenda(token=""))  # for the GM's report
+    story: list[tuple[int, str]] = field(default_factory=list)  # the latest headlines, for a latecomer
     past: list[tuple[int, Account]] | None = None  # if one of them has asked for it
 
     def files(self, *kinds: Kind) -> list[Key]:

@@ -17,6 +17,7 @@ from processor.orderbook.verdicts import Judged
 from processor.outbox.findings import as_written
 from processor.outbox.receipts import Receipt, receipt
 from processor.outbox.wanted import Wanted
+from processor.reports.rulings import Ruling
 from processor.reports.shapes import Account, Told
 from processor.rules.merchants.briefs import Brief
 
@@ -102,11 +103,17 @@ def can_wait_for_the_gm(key: Key, content: Any, all_wanted: Wanted, told: Mappin
         alike = [each for each, it in all_wanted.items() if each.kind is Kind.RECEIPT and not _did_something(it)]
     elif key.kind is Kind.RULING:
         most, seconds = LIMITS[Kind.LETTER]
-        alike = [each for each, it in all_wanted.items() if each.kind is Kind.RULING and it.faction == content.faction]
+        alike = [
+            each for each, it in all_wanted.items() if each.kind is Kind.RULING and _writer(it) == _writer(content)
+        ]
     else:
         return False
     sent = (told[each] for each in alike if each in told and each.reader == key.reader)
     return len({each.path for each in sent if each.at > now - seconds}) >= most
+
+
+def _writer(ruling: Ruling) -> str:
+    return ruling.faction or ruling.delegate
 
 
 def _did_something(update: GmUpdate) -> bool:

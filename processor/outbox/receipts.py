@@ -11,13 +11,15 @@ from processor.orderbook.history import remarks, steps
 from processor.reports.shapes import Account
 from processor.reports.views import WeekViews
 
+_ASKED_FOR = ("status", "help", "history", "workbook")
+
 
 class Receipt(Struct):
     understood: list[tuple[int | None, str]]  # each with its line's number
     not_understood: list[str]
     for_the_gm: list[str]
     asked: list[str]  # for status, help, history or a workbook
-    ready: str  # "ready" or "not ready", if it said either
+    said: list[str]  # ready, not ready, away or back
     questions: list[str]  # the sentences that it is taken to mean
     held: bool
     sender: str  # the other address that it came from, if it is held for that
@@ -41,8 +43,8 @@ def receipt(log: Log, at: int) -> Receipt:
         understood=[(step.number, step.text) for step in made if not (step.voter and step.number in written)],
         not_understood=refused,
         for_the_gm=[change.text for change in update.changes if isinstance(change, Said)],
-        asked=[word for word in requests if not word.endswith("ready")],
-        ready=next((word for word in reversed(requests) if word.endswith("ready")), ""),
+        asked=[word for word in requests if word in _ASKED_FOR],
+        said=[word for word in requests if word not in _ASKED_FOR],
         questions=[each.lines[0] for each in held if each.asked],
         held=any(not each.asked for each in held),
         sender=held[0].sender if held else "",

@@ -15,7 +15,7 @@ from processor.campaign.schedule import HOUR
 from processor.campaign.team import Team, Teams
 from processor.forms.grid.contents import digest
 from processor.forms.sentences import choice_sentence
-from processor.orderbook.changes import IN_WORDS
+from processor.orderbook.changes import IN_WORDS, Request
 from processor.orderbook.history import replaced_coins
 from processor.outbox.findings import Findings, Occasion, Remarked
 from processor.outbox.workbooks.history import done_in_others_names
@@ -72,8 +72,8 @@ def wanted_by_the_gm(week: OpenWeek, waiting: Waiting) -> Wanted:
     for reader, address in readers.items():
         items[Key(Kind.WELCOME, 0, "", reader, address.casefold())] = None
         for ruling in waiting.rulings:
-            if ruling.kind in ("question", "note", "claim") and ruling.week >= week.number - 1:
-                items[Key(Kind.RULING, ruling.week, "", reader, ruling.id)] = ruling
+            if ruling.kind in ("question", "note", "claim", "join") and ruling.week >= week.number - 1:
+                items[Key(Kind.RULING, 0 if ruling.kind == "join" else ruling.week, "", reader, ruling.id)] = ruling
     for number, update in enumerate(week.gm_log.updates):
         if update.sender is not None and update.week >= week.number - 1:
             writers = [reader for reader, address in readers.items() if address.casefold() == update.sender]
@@ -81,18 +81,35 @@ def wanted_by_the_gm(week: OpenWeek, waiting: Waiting) -> Wanted:
     return items
 
 
-def _the_gms_answers(week: OpenWeek, teams: Teams) -> Items:
+def wanted_by_invitees(week: OpenWeek) -> Wanted:
+    """Once they are in, their welcome stands for any receipt. Someone who has played and left gets nothing."""
+    items = Wanted()
+    answers = [(subject, each) for _, subject, each in _answered(week) if not each.faction]
+    for id, invitee in week.invitees.items():
+        if invitee.is_used and id not in week.factions_by_address:
+            continue
+        theirs: dict[str, object] = {}
+        if not invitee.is_used:
+            theirs[f"invitation {invitee.invitations}"] = None
+            theirs |= {f"receipt {at}": receipt for at, receipt in enumerate(invitee.receipts, 1)}
+        theirs |= {subject: each.text for subject, each in answers if each.delegate == id}
+        items |= {Key(Kind.INVITATION, 0, "", id, subject): content for subject, content in theirs.items()}
+    return items
+
+
+def _answered(week: OpenWeek) -> Iterator[tuple[int, str, Answered]]:
+    """What the GM has lately written to someone, each with its week and its subject."""
     for number, update in enumerate(week.gm_log.updates):
-        for at, answer in enumerate(update.changes if update.week >= week.number - 1 else ()):
-            if isinstance(answer, Answered):
-                readers = [
-                    each for each in week.with_addresses(teams[answer.faction]) if answer.delegate in ("", each.id)
-                ]
-                for each in readers:
-                    yield (
-                        Key(Kind.FROM_THE_GM, update.week, each.faction, each.id, f"answer {number} {at}"),
-                        answer.text,
-                    )
+        for at, change in enumerate(update.changes if update.week >= week.number - 1 else ()):
+            if isinstance(change, Answered):
+                yield update.week, f"answer {number} {at}", change
+
+
+def _the_gms_answers(week: OpenWeek, teams: Teams) -> Items:
+    for number, subject, answer in _answered(week):
+        for each in week.with_addresses(teams[answer.faction]) if answer.faction in teams else ():
+            if answer.delegate in ("", each.id):
+                yield Key(Kind.FROM_THE_GM, number, each.faction, each.id, subject), answer.text
 
 
 def by_faction(items: Wanted) -> dict[str, Wanted]:
@@ -151,8 +168,24 @@ def _answers(week: OpenWeek, team: Team) -> Items:
                     yield Key(Kind.RECEIPT, number, team.id, delegate.id, str(at)), update
                 elif is_a_workbook and (is_news_to_all or (is_theirs and update.mail is not None)):
                     yield Key(Kind.RETURNED, number, team.id, delegate.id, str(at)), update
+            yield from _absences(week, team, delegate, number)
             for at, step in enumerate(in_their_names[delegate.id]):
                 yield Key(Kind.IN_THEIR_NAME, number, team.id, delegate.id, str(at)), step
+
+
+def _absences(week: OpenWeek, team: Team, delegate: Delegate, number: int) -> Items:
+    key, played = Key(Kind.COLLEAGUE, number, team.id, delegate.id), week.submitted(team.id)
+    for at, update in enumerate(team.books[number].log):
+        words = [
+            each.word for each in update.changes if isinstance(each, Request) and each.word in ("away", "back", "leave")
+        ]
+        if words and update.delegate and update.delegate != delegate.id:
+            yield key._replace(subject=str(at)), (team.delegates[update.delegate].name, words[-1])
+    for id in played.gone_quiet if played and number < week.number else ():
+        if id == delegate.id:
+            yield key._replace(kind=Kind.ABSENT), week.settings.schedule.absent_weeks
+        else:
+            yield key._replace(subject=f"quiet {id}"), (team.delegates[id].name, "quiet")
 
 
 def _votes(to: _Reader) -> Items:
@@ -205,7 +238,7 @@ def _bulletins(to: _Reader) -> Items:
 
 def _reminders(to: _Reader) -> Items:
     week, deadline, now = to.week, to.week.deadline, to.week.now.timestamp()
-    if to.occasion.remind == "never" or to.found.has_unread or deadline.paused:
+    if to.occasion.remind == "never" or to.found.has_unread or deadline.paused or to.delegate.id in week.away(to.team):
         return
     needs, hours = to.needs[to.delegate.id], week.settings.schedule.remind_hours
     if deadline.due is None:

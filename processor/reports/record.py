@@ -38,6 +38,10 @@ class Submission(Struct, omit_defaults=True):
     reported: dict[int, int] = {}  # how many of each recent week's updates the reports have covered
     put_off: list[int] = []  # the lines that open bidding carries to next week
     home: str = ""  # the fingerprint of its home workbook, as archived
+    away: list[str] = []  # the delegates who have said so
+    silences: dict[str, int] = {}  # by delegate: the weeks in which their vote was wanted since they last wrote
+    gone_quiet: list[str] = []  # those who became away by this week's silence
+    silent_weeks: int = 0  # in a row, in which nobody wrote for it
 
 
 class Record(Struct):

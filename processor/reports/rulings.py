@@ -9,7 +9,7 @@ from processor.forms.grid.contents import digest
 from processor.problems import Problem
 
 RulingKind = Literal[
-    "question", "note", "petition", "action", "venture", "merchant", "claim", "twist", "mistake", "asked"
+    "question", "note", "petition", "action", "venture", "merchant", "claim", "twist", "join", "mistake", "asked"
 ]
 
 
@@ -19,7 +19,7 @@ class Ruling(Struct, frozen=True, omit_defaults=True):
     week: int  # since which it has waited
     text: str
     faction: str = ""  # the id of the one that waits for it
-    delegate: str = ""  # who wrote it
+    delegate: str = ""  # who wrote it; with no faction, an invitee
     name: str = ""  # of its merchant, its action or its writer
     sentence: str = ""  # how the entry that would settle it begins
     approval: RowEdit | None = None  # or a mistake's mending
@@ -35,7 +35,7 @@ class Waiting(Struct, frozen=True, omit_defaults=True):
     """How things stood for the GM when Bourse last looked."""
 
     rulings: list[Ruling] = []
-    entries: dict[int, str] = {}  # the open week's, as sentences, by their numbers
+    entries: dict[int, str] = {}  # as sentences, by their numbers
 
 
 def id_of_mistake(problem: Problem) -> str:

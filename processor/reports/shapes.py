@@ -178,6 +178,7 @@ class PublicView(Struct):
     pool: int
     champions: list[ChampionView]
     wars: list[list[str]]
+    played_by_bourse: list[str]
     dice: DiceView
 
 

@@ -103,9 +103,12 @@ def paper_pages(newsletter: Newsletter) -> dict[str, str | bytes]:
 
 
 def standing_pages(
-    printer: Printer, paper: Paper, issues: list[Issue], recent: dict[int, Mentions]
+    printer: Printer, paper: Paper, issues: list[Issue], recent: dict[int, Mentions], earlier: str = ""
 ) -> dict[str, str | bytes]:
-    """The pages that every week changes. `recent` has the mentions of the last weeks, the latest first."""
+    """The pages that every week changes. `recent` has the mentions of the last weeks, the latest first.
+
+    `earlier` is a link to the season before.
+    """
     view, pages = paper.view, dict[str, str | bytes]()
     name, rows = view.edition.masthead.name, {each.row.id: each for each in paper.table}
     links = {"week_page": week_page, "merchant_page": merchant_page}
@@ -116,7 +119,7 @@ def standing_pages(
         pages[path] = _page(printer, paper, path, title, body)
 
     pages["style.css"] = printer.css + printer.wording.render("site/site.css")
-    page("index.html", name, "index", issues=issues)
+    page("index.html", name, "index", issues=issues, earlier=earlier)
     page(week_page(view.edition.week + 1), name, "to_come")
     names = {row.id: row.faction for row in view.standings[:_MOST_LINES]}
     scored = [issue for issue in issues if issue.score == view.score]  # it may have been secret, or another

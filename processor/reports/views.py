@@ -255,6 +255,7 @@ class WeekViews:
             pool=self.outlook.pool,
             champions=self.outlook.champions(),
             wars=sorted(sorted(names[id] for id in war) for war in record.state.wars),
+            played_by_bourse=sorted(names[id] for id in record.roster.played_by if id in record.submissions),
             dice=self._world_dice,
         )
 

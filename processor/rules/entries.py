@@ -270,7 +270,8 @@ def _mercenaries(week: Week, entry: Entry) -> None:
 
 
 def _bought(week: Week, entry: Entry) -> None:
-    weeks = [dict(points) for points in ({},) * (entry.weeks - len(week.state.purchases)) + week.state.purchases]
+    weeks = [dict[str, int]() for _ in range(entry.weeks - len(week.state.purchases))]
+    weeks += map(dict, week.state.purchases)
     weeks[-entry.weeks][entry.item] = weeks[-entry.weeks].get(entry.item, 0) + int(entry.amount)
     week.state.purchases = tuple(weeks)
 

@@ -1,16 +1,19 @@
 """One unattended pass: fetch, run the week if it is due, and then answer, post and remind."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from math import inf
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from msgspec.structs import replace
 
 from processor import console
 from processor.campaign.deadlines import SHORTEST_WEEK
 from processor.campaign.folder import Folder
-from processor.campaign.gm_log import PREVIEWED_RUN, gm_readers
+from processor.campaign.gm_log import gm_readers
 from processor.campaign.needs import last_moment, needs_of_faction
+from processor.campaign.open_week import OpenWeek
 from processor.campaign.records import Key, Kind
 from processor.campaign.scenes import not_posted
 from processor.campaign.schedule import HOUR
@@ -25,13 +28,19 @@ from processor.problems import OUTAGE, BrokenTemplate, Problem, Refusal, Stop
 from processor.rules.names import GM
 from processor.turn.check import check_week
 from processor.turn.collect import Collection, collect, fetch_mail, prepare
-from processor.turn.finish import after_the_finale, finish
-from processor.turn.gm_replies import hear_the_gm
+from processor.turn.early_mail import hear_early_mail
+from processor.turn.finish import finish
+from processor.turn.no_open_week import check_with_no_week, may_open
 from processor.turn.playable import changes_since, dropped_tracks, must_be_playable
 from processor.turn.readiness import is_everyone_ready
 
 if TYPE_CHECKING:
     from processor.turn.run import Resolution
+
+
+R = TypeVar("R")
+
+TO_CONFIRM = 3 * HOUR  # how long a week that is due waits, if the GM has only just been asked something
 
 
 class _Waiting(Exception):
@@ -53,8 +62,16 @@ class Pass:
         self.folder.inbox.mkdir(exist_ok=True)
         gm = self._gm_side()
         fetched = self._fetch(gm)  # before anything is sent, since the mailbox may show that this is an old copy
-        gm = hear_the_gm(self.store, gm)
+        gm = self._despite_a_broken_template(gm, partial(hear_early_mail, self.store))
         self.problems += gm.mistakes
+        if gm.week.is_signing_up:
+            self._answer(gm, fetched)
+            if not (fetched and may_open(gm)):
+                self.saw_everything = fetched
+                return
+            self.store.keep_signing_up(False)
+            console.say(f"Everyone has answered, so week {gm.week.number} opens.")
+            gm = self._afresh(gm)
         is_unheard_of = _wait_for_the_mail(self.store, gm)
         if is_unheard_of or gm.week.over or unwritten(self.store, gm.week):
             finish(self.store, gm, self.delivery)
@@ -73,6 +90,14 @@ class Pass:
         gm = prepare(self.folder, self.store)
         gm.change_week(unattended=True)
         return gm
+
+    def _despite_a_broken_template(self, gm: GmSide, step: Callable[[GmSide], R]) -> R:
+        try:
+            return step(gm)
+        except BrokenTemplate as broken:
+            self.problems += broken.problems
+            gm.use_built_in_templates()
+            return step(gm)
 
     def _afresh(self, gm: GmSide) -> GmSide:
         self.warnings += gm.warnings
@@ -110,17 +135,14 @@ class Pass:
 
     def _answer(self, gm: GmSide, fetched: bool) -> bool:
         """Returns whether everyone is ready for the week to be run."""
-        if gm.week.over:
-            after_the_finale(self.store, gm, self.delivery)
+        if gm.week.over or gm.week.is_signing_up:
+            self._despite_a_broken_template(gm, partial(check_with_no_week, self.store, delivery=self.delivery))
+            self.warnings += gm.warnings
             return False
         occasion = Occasion("before the deadline" if fetched else "never", self._is_held_up(gm))
-        try:
-            collection, _ = check_week(self.store, gm, self.delivery, {}, occasion)
-        except BrokenTemplate as broken:
-            self.problems += broken.problems
-            gm.use_built_in_templates()
-            collection, _ = check_week(self.store, gm, self.delivery, {}, occasion)
-        self.warnings += gm.warnings + collection.about_what_came
+        check = partial(check_week, self.store, delivery=self.delivery, answers={}, notify=occasion)
+        collection, _ = self._despite_a_broken_template(gm, check)
+        self.warnings += gm.warnings + collection.about_what_came + collection.absences
         self.problems += collection.intake.unknown + dropped_tracks(gm)
         for trouble in (each for troubles in collection.intake.troubles.values() for each in troubles):
             (self.warnings if trouble.is_the_players else self.problems).append(trouble.problem)
@@ -153,18 +175,19 @@ class Pass:
 
         store, week = self.store, gm.week
         readers = gm_readers(week.settings.mail) or [GM]
-        keys = [Key(Kind.PREVIEW, week.number, "", reader, str(week.deadline.due)) for reader in readers]
+        occasion = str(week.deadline.due) if week.is_due else f"ready {week.since_name}"
+        keys = [Key(Kind.PREVIEW, week.number, "", reader, occasion) for reader in readers]
         if not (keys := store.without_envelopes(keys)):
             return
         with store.transaction(keep=False):
             view, newsletter = _resolved(store, gm).preview(store)
         with store.transaction():
             note_preview(store, week)
-            mails, agenda = GmMails(week), gms_agenda(store, week.settings, week.number, (PREVIEWED_RUN,))
+            mails, agenda = GmMails(week), gms_agenda(store, week.settings, week.number)
             for key in keys:
                 mails.report(key, view, News.of(newsletter), agenda)
             store.add_envelopes(mails.save())
-        self.delivery.filed |= {each.path for each in mails.envelopes if each.status == "filed"}
+        self.delivery.note_filed(mails.envelopes)
         console.say(f"Week {week.number} waits for you. Its preview starts at {week.folder.preview / 'gm.html'}")
 
 
@@ -191,6 +214,8 @@ def _resolved(store: Store, gm: GmSide) -> "Resolution":
     collection, week = collect(gm, store, {}), gm.week
     if not week.deadline.is_run_asked:
         _must_not_wait_for_the_gm(collection)
+        if _has_just_asked_the_gm(week):
+            raise _Waiting
         if week.is_due and any(_is_waited_for(collection, id) for id in collection.judged):
             raise _Waiting
     must_be_playable(collection, ())
@@ -200,6 +225,13 @@ def _resolved(store: Store, gm: GmSide) -> "Resolution":
             "", [week.wording.problem("changed_since_the_undo", week.number, shown, run, about=digest(changes))]
         )
     return Resolution.of(store, collection, skipped=[id for id in collection.judged if collection.intake.troubles[id]])
+
+
+def _has_just_asked_the_gm(week: OpenWeek) -> bool:
+    """About a reply that was only heard after the deadline, so that they have had no chance to confirm it."""
+    asked = [each for each in week.gm_log.to_confirm(week.since_name) if not each.sender]
+    lately = (each for each in week.gm_log.updates if each.taken > week.now.timestamp() - TO_CONFIRM)
+    return any(week.deadline.has_passed(each.taken) and any(it in asked for it in each.asks) for each in lately)
 
 
 def _is_waited_for(collection: Collection, id: str) -> bool:

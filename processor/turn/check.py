@@ -10,12 +10,14 @@ from processor.orderbook.copies import Answer
 from processor.outbox.delivery import Delivery
 from processor.outbox.drain import drain
 from processor.outbox.findings import Advice, Findings, Occasion
+from processor.outbox.other_notices import write_notices
 from processor.outbox.sending import send_waiting, withdraw_from_leavers
 from processor.outbox.wanted import wanted
 from processor.outbox.workbooks.faction_workbook import FactionWorkbook, HeldWorkbook, to_issue
 from processor.outbox.workbooks.gm_workbook import gm_outdated
+from processor.turn.absences import follow_leavers
 from processor.turn.advice import advise
-from processor.turn.collect import Collection, collect
+from processor.turn.collect import Collection, collect, play_if_wanted
 from processor.turn.quiet_homes import QuietHomes
 
 
@@ -35,6 +37,8 @@ def check_week(
         teams, intake = collection.teams, collection.intake
         if then:
             then(teams)
+            follow_leavers(store, gm, teams)
+            play_if_wanted(store, week, teams)
         advice = advise(store, collection)
         store.keep_waiting(collection.waiting(store))
         archive(store, week, intake)
@@ -51,6 +55,7 @@ def check_week(
     withdraw_from_leavers(week.folder, store, teams)
     items = wanted(week, teams, findings, collection.spoken, notify or Occasion())
     drain(store, week, teams, items, findings, homes, delivery, bool(notify))
+    write_notices(store, week, teams, delivery, bool(notify))
     send_waiting(store, week, teams, delivery)
     # If Bourse sends the mail, a bid in a workbook is not notice enough.
     if collection.bids and (not week.settings.mail.smtp_host or (notify and not delivery.mail_is_down)):

@@ -34,6 +34,7 @@ from processor.reports.rulings import Waiting
 from processor.reports.wording import PROBLEMS
 from processor.rules.inputs import Inputs
 from processor.rules.names import fold
+from processor.turn.absences import absences, follow_leavers
 from processor.turn.at_once import follow_entries
 from processor.turn.quiet_homes import QuietHomes
 from processor.turn.rulings import waiting_now
@@ -144,9 +145,13 @@ class Collection:
     def about_what_came(self) -> list[Problem]:
         return self.intake.warnings + [each.as_told for each in self.set_aside]
 
+    @cached_property
+    def absences(self) -> list[Problem]:
+        return list(absences(self.week, self.teams))
+
     @property
     def warnings(self) -> list[Problem]:
-        week, warnings = self.week, self.gm.warnings + self.intake.warnings + self.intake.stale
+        week, warnings = self.week, self.gm.warnings + self.intake.warnings + self.intake.stale + self.absences
         untold = [problem for id in self.judged for problem in self.untold(id)]
         warnings += [each.as_told for each in self.set_aside if each.problem not in untold]
         for id in (charter.id for charter in week.roster.active):
@@ -174,7 +179,11 @@ def prepare(folder: Folder, store: Store, may_write: bool = True) -> GmSide:
         put_undone_files_away(folder, store)
         clear_away(folder, store)
     gm = read_gm_side(folder, store, fill_blank_sheet if may_write else None)
-    return _after_looking_in_drive(store, gm) if may_write and gm.week.settings.google.folder else gm
+    return (
+        _after_looking_in_drive(store, gm)
+        if may_write and gm.week.settings.google.folder and not gm.week.is_signing_up
+        else gm
+    )
 
 
 def _after_looking_in_drive(store: Store, gm: GmSide) -> GmSide:
@@ -199,8 +208,15 @@ def _after_looking_in_drive(store: Store, gm: GmSide) -> GmSide:
 
 
 def teams_now(store: Store, gm: GmSide) -> Teams:
-    """As the People tab has them."""
+    """As the People tab has them. Nobody is enrolled while people sign up, so every row can still be changed."""
+    if gm.week.is_signing_up:
+        store.keep_setup(gm.week.setup)
+        return {}
     with store.transaction():
+        for invitee in gm.week.invitees.values():
+            if invitee.id in gm.week.factions_by_address and not invitee.is_used:
+                invitee.is_used = True
+                store.keep_invitee(invitee)
         teams, left = follow_people(store, gm.week)
     gm.warnings += left
     return teams
@@ -217,11 +233,14 @@ def collect(
     gm: GmSide, store: Store, answers: Mapping[str, Answer], reissue: bool = False, quiet: QuietHomes | None = None
 ) -> Collection:
     """Inside a transaction, so that a command which then refuses has taken nothing in."""
+    must_be_open(gm.week)
     week, teams = gm.week, teams_now(store, gm)
     open_books(store, week, teams)
     unchanged = quiet.unchanged(teams) if quiet else {}
     patient = bool(quiet and week.unattended)  # a run takes whatever is there
     intake = take_everything_in(store, week, teams, answers, reissue or week.over, unchanged, patient)
+    follow_leavers(store, gm, teams)
+    play_if_wanted(store, week, teams)
     bids = store.bids(week.number) if week.rules.open_bidding else []
     set_aside = [replace(each, faction="") if was_told_of(store, each) else each for each in store.set_aside()]
     collection = Collection(gm, teams, intake, set_aside, follow_entries(store, gm), bids)
@@ -229,6 +248,20 @@ def collect(
         ended = f"The game is over: last_week is {week.masthead.last_week}, and week {week.number - 1} is played."
         raise Refusal(f"{ended} To play on, raise last_week in campaign.toml.", collection.warnings)
     return collection
+
+
+def must_be_open(week: OpenWeek) -> None:
+    if week.is_signing_up:
+        start = week.folder.command("start")
+        raise Refusal(f"Week {week.number} waits for those whom you have invited. To open it without them: {start}")
+
+
+def play_if_wanted(store: Store, week: OpenWeek, teams: Teams) -> None:
+    logs = (team.books[week.number].log for team in teams.values() if week.number in team.books)
+    if week.roster.played_by or any(update.channel == "played" for log in logs for update in log):
+        from processor.turn.played_by import play_for_factions  # most games need none of the simulator
+
+        play_for_factions(store, week, teams)
 
 
 def as_answers(corrections: Iterable[str], as_well: Iterable[str]) -> dict[str, Answer]:

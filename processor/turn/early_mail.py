@@ -1,61 +1,89 @@
-"""Hearing the GM. Their replies are taken before all else, since each may change the week that the rest is for."""
+"""Hearing the GM and invitees before all else, since a reply of theirs may change the week or the cast."""
 
 from contextlib import closing
+from typing import TYPE_CHECKING
 
 from processor.campaign.gm_log import GmUpdate, covered_by_a_confirm
-from processor.campaign.records import Shown
+from processor.campaign.records import SetAside, Shown
 from processor.campaign.store import Store
 from processor.campaign.team import Teams
+from processor.errors import EXPECTED
 from processor.intake.gm import GmSide
 from processor.intake.loose_files import loose_files
 from processor.intake.opening import open_books
 from processor.intake.reading import Reading
-from processor.intake.taken import Intake, archive, clear_away
+from processor.intake.taken import Intake, archive, archived_at
 from processor.reports.rulings import Waiting
 from processor.rules.names import GM
 from processor.turn.at_once import follow_entries
 from processor.turn.collect import prepare, teams_now
 from processor.turn.rulings import waiting_now
 
+if TYPE_CHECKING:
+    from processor.intake.early_mail import EarlyMail
 
-def hear_the_gm(store: Store, gm: GmSide) -> GmSide:
-    """Returns their side as it is afterwards."""
-    while _hear_one(store, gm):
-        unattended = gm.week.unattended
-        gm = prepare(gm.week.folder, store)
-        gm.change_week(unattended=unattended)
+
+def hear_early_mail(store: Store, gm: GmSide) -> GmSide:
+    """Returns the GM's side as it is afterwards."""
+    places = [place for place in loose_files(gm.week) if place.lower().endswith(".eml")]
+    if not (places and (gm.week.settings.mail.gm_addresses or gm.week.invitees)):
+        return gm
+    from processor.intake.early_mail import early_mails
+
+    while places:
+        with closing(Reading(store, gm.week, teams_now(store, gm))) as reading:
+            # An invitee waits while the cast cannot be read, since a name could not be checked.
+            found = [each for each in early_mails(reading, places) if gm.contents or each.source.gms_sign]
+            if not found:
+                break
+            _take_safely(store, gm, reading, found[0])
+        places = [each.mail.file.place for each in found[1:]]
+        gm = gm.followed_by(prepare(gm.week.folder, store))
     return gm
 
 
-def _hear_one(store: Store, gm: GmSide) -> bool:
-    week = gm.week
-    places = [place for place in loose_files(week) if place.lower().endswith(".eml")]
-    if not places:
-        return False
-    from processor.intake.gm_mails import gms_mails, read_gms_mail
-
-    with store.transaction(), closing(Reading(store, week, teams_now(store, gm))) as reading:
-        if not (found := gms_mails(reading, places)):
-            return False
-        gms = found[0]
-        if not store.has_source(gms.mail.id):
-            from processor.turn.gm_commands import Acting
-
-            store.add_source(gms.mail.id)
-            waiting, teams = _waiting(store, gm, reading.teams), reading.teams
-            update = GmUpdate(
-                week.number, week.now.timestamp(), sender=gms.mail.sender, mail=gms.mail.headers.message_id
+def _take_safely(store: Store, gm: GmSide, reading: Reading, early: "EarlyMail") -> None:
+    """No reply may stop a pass, so one that meets a fault is set aside."""
+    week, file = gm.week, early.mail.file
+    try:
+        with store.transaction():
+            if not store.has_source(early.mail.id):
+                store.add_source(early.mail.id)
+                _take(store, gm, reading, early)
+            archive(store, week, Intake({}, loose=[file], settled={file.label}))
+    except EXPECTED:
+        raise
+    except Exception:
+        with store.transaction():
+            store.add_source(
+                early.mail.id, SetAside(week.wording.problem("damaged", file=file.label), archived_at(week, file))
             )
-            reply = read_gms_mail(reading, gms, [each.name for each in waiting.rulings if each.approval])
-            Acting(store, gm, teams, waiting, gms.shown, update).take(reply, gms.other_address)
-        archive(store, week, Intake({}, loose=[gms.mail.file], settled={gms.mail.file.label}))
-    clear_away(week.folder, store)
-    return not week.folder.path(gms.mail.file.place).exists()
+            archive(store, week, Intake({}, loose=[file], settled={file.label}))
+
+
+def _take(store: Store, gm: GmSide, reading: Reading, early: "EarlyMail") -> None:
+    from processor.intake.early_mail import read_gms_mail, read_invitees_mail
+    from processor.turn.gm_commands import Acting
+    from processor.turn.joining import Joining
+
+    week, mail, now = gm.week, early.mail, gm.week.now.timestamp()
+    if shown := early.source.gms_sign:
+        waiting = _waiting(store, gm, reading.teams)
+        update = GmUpdate(week.number, now, sender=mail.sender, mail=mail.headers.message_id)
+        acting = Acting(store, gm, reading.teams, waiting, shown, update, min(mail.file.arrived or now, now))
+        other_address = "" if early.role == "gm" else mail.sender or "no address"
+        acting.take(read_gms_mail(reading, early, shown, _names_in(waiting)), other_address)
+    else:
+        invitee = week.invitees.get(early.source.invitation) or week.invitees[mail.sender]
+        joining = Joining(store, gm, invitee)
+        joining.take(
+            read_invitees_mail(reading, mail), mail.headers.message_id, None if early.role == "invitee" else mail.sender
+        )
 
 
 def enter_as_the_gm(store: Store, gm: GmSide, text: str) -> GmUpdate:
     """As a reply to the last receipt."""
-    from processor.intake.gm_mails import understand_the_gm
+    from processor.intake.early_mail import understand_the_gm
     from processor.turn.gm_commands import Acting
 
     week, update = gm.week, GmUpdate(gm.week.number, gm.week.now.timestamp())
@@ -64,9 +92,13 @@ def enter_as_the_gm(store: Store, gm: GmSide, text: str) -> GmUpdate:
         waiting = _waiting(store, gm, teams)
         earlier = [each for each in week.gm_log.updates if each.receipt or each.asks][-1:]
         shown = Shown("", GM, week.number, to_confirm=covered_by_a_confirm(earlier, waiting))
-        reply = understand_the_gm(week, text, [each.name for each in waiting.rulings if each.approval])
-        Acting(store, gm, teams, waiting, shown, update).take(reply)
+        acting = Acting(store, gm, teams, waiting, shown, update, update.taken)
+        acting.take(understand_the_gm(week, text, _names_in(waiting)))
     return update
+
+
+def _names_in(waiting: Waiting) -> list[str]:
+    return [each.name for each in waiting.rulings if each.approval]
 
 
 def _waiting(store: Store, gm: GmSide, teams: Teams) -> Waiting:

@@ -12,12 +12,10 @@ from processor.outbox.delivery import Delivery
 from processor.outbox.drain import drain, unwritten
 from processor.outbox.findings import Findings, Occasion, with_rivals_bids
 from processor.outbox.jobs import Home
+from processor.outbox.other_notices import write_notices
 from processor.outbox.sending import send_waiting, withdraw_from_leavers
 from processor.outbox.wanted import files_of_the_last_command, mail_of_the_last_run, wanted
-from processor.outbox.workbooks.gm_workbook import gm_outdated
-from processor.turn.at_once import follow_entries
 from processor.turn.collect import gms_home, prepare, teams_now
-from processor.turn.rulings import waiting_now
 
 
 def after_finishing(folder: Folder, store: Store, delivery: Delivery) -> GmSide:
@@ -44,18 +42,9 @@ def finish(store: Store, gm: GmSide, delivery: Delivery) -> None:
         delivery.problems += gm.mistakes
 
 
-def after_the_finale(store: Store, gm: GmSide, delivery: Delivery) -> None:
-    """No week is open, but the GM may still speak, and rule on what is left."""
-    with store.transaction():
-        teams, spoken = teams_now(store, gm), follow_entries(store, gm)
-        store.keep_waiting(waiting_now(store, gm, teams, {}, spoken))
-    homes, items = gms_home(gm), wanted(gm.week, teams, {}, spoken, Occasion())
-    homes[""].is_outdated = bool(gm.contents and gm_outdated(gm.contents, gm.week))
-    drain(store, gm.week, teams, items, {}, homes, delivery, notify=True)
-    send_waiting(store, gm.week, teams, delivery)
-
-
-def deliver(store: Store, week: OpenWeek, teams: Teams, homes: Mapping[str, Home], delivery: Delivery) -> None:
+def deliver(
+    store: Store, week: OpenWeek, teams: Teams, homes: Mapping[str, Home], delivery: Delivery, is_a_run: bool = False
+) -> None:
     """Nothing has been taken in, so only the factions that are owed something are touched."""
     withdraw_from_leavers(week.folder, store, teams)
     keys = [*files_of_the_last_command(week), *mail_of_the_last_run(week, teams)]
@@ -64,4 +53,6 @@ def deliver(store: Store, week: OpenWeek, teams: Teams, homes: Mapping[str, Home
     advice = with_rivals_bids(week, playing, store.bids(week.number))
     findings = {id: Findings(week.judge(teams[id], {}), advice[id]) for id in playing}
     drain(store, week, teams, wanted(week, teams, findings, {}, Occasion()), findings, homes, delivery, notify=False)
+    if is_a_run:
+        write_notices(store, week, teams, delivery, notify=False)
     send_waiting(store, week, teams, delivery)

@@ -49,6 +49,6 @@ def carry_bids(store: Store, week: OpenWeek, teams: Teams, bids: list[OpenBid]) 
     orders: list[Order] = []
     for charter in week.roster.active:
         if week.rules.open_bidding and (book := teams[charter.id].books.get(week.number + 1)):
-            voters = teams[charter.id].voters(book)
+            voters = teams[charter.id].voters(book, week.away(teams[charter.id]))
             orders += judge(OrderBook(book.log), voters, week.reader(charter.id), [], {}).orders
     store.keep_bids(week.number + 1, next_bids(orders, bids, _told_by(week), week.now.timestamp()))

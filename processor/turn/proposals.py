@@ -30,10 +30,16 @@ def _cells_of(row: Row) -> dict[str, str]:
 
 
 def drafts_of(gm: GmSide, events: Iterable[Event]) -> list[RowEdit]:
-    """One that is there already, from before a re-run, is not drafted again."""
+    """None is drafted twice, so a re-run does not bring back one that the GM has refused."""
     scenes, merchants = ([_cells_of(row) for row in gm.rows[tab]] for tab in ("Scenes", "Merchants"))
     edits = []
-    for event in map(gm.week.outlook.named, events):
+    first_run = {(each.item, each.note) for each in gm.week.undone.inputs.orders} if gm.week.undone else set()
+    proposals = (
+        each
+        for each in events
+        if isinstance(each, Venture | NewMerchant) and (each.merchant, each.text) not in first_run
+    )
+    for event in map(gm.week.outlook.named, proposals):
         if isinstance(event, Venture) and not _has(scenes, Merchant=event.merchant, Story=event.text):
             stem = f"{event.merchant[: LONGEST_NAME - 30]}’s venture"
             titles = (f"{stem} {number}" if number > 1 else stem for number in count(1))

@@ -18,9 +18,11 @@ def is_everyone_ready(collection: Collection, waiting: Waiting) -> bool:
     )
     is_a_bid_open = hires_put_off(week, collection.bids, collection.inputs().orders)
     has_unread = any(collection.intake.troubles.values()) or collection.intake.typing
-    teams = [collection.teams[id] for id in collection.judged]
-    return not (is_a_question_open or is_a_bid_open or has_unread) and all(
-        _is_ready(collection, each) for each in teams
+    teams = [collection.teams[id] for id in collection.judged if id not in week.roster.played_by]
+    return (
+        bool(teams)
+        and not (is_a_question_open or is_a_bid_open or has_unread)
+        and all(_is_ready(collection, each) for each in teams)
     )
 
 

@@ -11,12 +11,11 @@ from processor.campaign.store import Store
 from processor.campaign.team import Team, Teams
 from processor.forms.cells import Names
 from processor.forms.gm_edits import RowEdit, changing
-from processor.forms.gm_week import DATED, NOW, SKIP, week_cell
+from processor.forms.gm_week import DATED, SKIP, week_cell
 from processor.forms.grid.contents import digest, shown
 from processor.forms.schema import ENTRIES
 from processor.forms.sentences import gms_sentence
 from processor.forms.table import Row
-from processor.forms.typed import TypedCell
 from processor.intake.gm import GmSide
 from processor.orderbook.book import OrderBook
 from processor.orderbook.changes import Held, Said, Update
@@ -30,8 +29,10 @@ from processor.rules.events import Event
 from processor.rules.inputs import Entry
 from processor.rules.names import fold
 from processor.rules.state import Dispute, State
+from processor.turn.joining import waiting_invitees
 from processor.turn.proposals import waiting_claims, waiting_drafts
 
+_KINDS = Names("an entry", ENTRIES)
 _CARRIED = ("question", "note", "action")  # nothing else shows that these still wait
 
 
@@ -44,20 +45,22 @@ def waiting_now(store: Store, gm: GmSide, teams: Teams, books: Mapping[str, Judg
     rulings = [
         *_mistakes(gm),
         *_asked(week),
-        *_without_ruled_actions([each for each in _before(week) if each.kind in carried], entries),
+        *_without_ruled_actions([each for each in _before(week) if each.kind in carried and each.faction], entries),
         *(each for id, judged in books.items() for each in _questions(week, teams[id], judged)),
+        *waiting_invitees(week),
         *waiting_claims(gm, books),
         *_of_the_state(week, week.state, entries),
         *waiting_drafts(gm),
     ]
-    sentences = {number: gms_sentence(*_as_entry(row)) for number, row in numbered_entries(store, gm).items()}
+    sentences = {number: _sentence_of(row, week) for number, row in numbered_entries(store, gm).items()}
     return Waiting(_numbered(store, week, rulings), sentences)
 
 
 def after_the_run(
     store: Store, gm: GmSide, before: Waiting, state: State, for_the_gm: list[Event], drafts: list[RowEdit]
 ) -> list[Ruling]:
-    rulings = [each for each in before.rulings if each.kind in _CARRIED]
+    rulings = [each for each in before.rulings if each.kind in _CARRIED and each.faction]
+    rulings += waiting_invitees(gm.week)
     rulings += [*_actions(gm.week, for_the_gm), *_of_the_state(gm.week, state, []), *waiting_drafts(gm, drafts)]
     return _numbered(store, gm.week, rulings)
 
@@ -76,43 +79,42 @@ def _numbered(store: Store, week: OpenWeek, rulings: list[Ruling]) -> list[Rulin
 
 
 def numbered_entries(store: Store, gm: GmSide) -> dict[int, Row]:
-    """The open week's. A row keeps its number until it is changed."""
+    """The open week's, and later ones. A row keeps its number until it is changed, or a week is run."""
     found, seen = {}, Counter[str]()
     for row in gm.rows.get("Entries", ()):
-        is_dated = not row.problems and week_cell(row) not in (NOW, SKIP)
-        if is_dated and row.whole("Week") == gm.week.number and "Entry" in row.values:
+        is_known = _KINDS.find(shown(row.values.get("Entry"))) and not row.problems
+        if is_known and (number := week_cell(row)).isdecimal() and int(number[:9]) >= gm.week.number:
             mark = digest(sorted(changing("Entries", row, {}).row.items()))
             seen[mark] += 1
             found[store.number_of(f"entries {gm.week.number}", f"{mark} {seen[mark]}")] = row
     return found
 
 
-def _as_entry(row: Row) -> tuple[str, dict[str, TypedCell]]:
-    kind = Names("an entry", ENTRIES).read(row.values["Entry"])
-    return kind, {header: shown(cell) for header, cell in row.values.items() if header != "Week"}
+def _sentence_of(row: Row, week: OpenWeek) -> str:
+    cells = {header: shown(cell) for header, cell in row.values.items()}
+    if cells["Week"] == str(week.number):
+        del cells["Week"]
+    return gms_sentence(_KINDS.read(cells["Entry"]), cells)
 
 
 def _mistakes(gm: GmSide) -> Iterator[Ruling]:
     """With those in later weeks' rows, which stop nothing yet."""
     rows = {id: (tab, row) for tab, rows in gm.rows.items() for row in rows for id in row.mendings}
     for problem in gm.mistakes + gm.warnings:
-        ruling, in_the_tab = (
-            Ruling("mistake", id_of_mistake(problem), gm.week.number, str(problem)),
-            replace(problem, file="").id,
-        )
-        if in_the_tab in rows:
-            tab, row = rows[in_the_tab]
-            mending = changing(tab, row, row.mendings[in_the_tab]) if row.mendings[in_the_tab] else None
-            yield replace(
-                ruling, approval=mending, refusal=changing(tab, row, {"Week": SKIP}) if tab in DATED else None
-            )
+        ruling = Ruling("mistake", id_of_mistake(problem), gm.week.number, str(problem))
+        id = replace(problem, file="").id  # as its row knows it
+        if id in rows:
+            tab, row = rows[id]
+            mending = changing(tab, row, row.mendings[id]) if row.mendings[id] else None
+            passing_over = changing(tab, row, {"Week": SKIP}) if tab in DATED else None
+            yield replace(ruling, approval=mending, refusal=passing_over)
         elif problem in gm.mistakes:
             yield ruling
 
 
 def _asked(week: OpenWeek) -> Iterator[Ruling]:
     """A run or an undo is confirmed only in answer to the mail that asks."""
-    for each in week.gm_log.to_confirm(week.run_name):
+    for each in week.gm_log.to_confirm(week.since_name):
         if each.command.kind not in ("run", "undo") and not each.sender:
             yield Ruling("asked", each.id, week.number, each.sentence)
 
@@ -152,7 +154,10 @@ def _of_the_state(week: OpenWeek, state: State, entries: Sequence[Entry]) -> Ite
     for (by, against), disputes in petitions.items():
         names = {"Faction": week.names[by], "With": week.names[against]}
         text = week.wording.say("waiting_petition", *names.values(), disputes, template=GM_WORDS)
-        id, sentence = f"petition {digest([by, against, disputes[0].week])}", gms_sentence("Settle dispute", names)
+        id, sentence = (
+            f"petition {digest([by, against, *(each.week for each in disputes)])}",
+            gms_sentence("Settle dispute", names),
+        )
         yield Ruling("petition", id, week.number, text, by, sentence=f"{sentence}: ")
     to_tell = Counter(fold(entry.item) for entry in entries if entry.kind == "Twist")
     for owed in state.owed:

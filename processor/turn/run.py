@@ -39,8 +39,9 @@ from processor.reports.views import CHARTED_WEEKS, WeekViews, summarise
 from processor.rules.events import Fact
 from processor.rules.offers import Offer
 from processor.rules.week import resolve
+from processor.turn.absences import with_absences
 from processor.turn.at_once import for_the_run, note_run
-from processor.turn.collect import Collection
+from processor.turn.collect import Collection, play_if_wanted
 from processor.turn.finish import deliver
 from processor.turn.open_bidding import carry_bids, hires_put_off, mark_put_off
 from processor.turn.proposals import drafts_of
@@ -127,6 +128,8 @@ class Resolution:
         store.keep_waiting(Waiting(record.rulings))
         if self.drafts:
             store.add_gm_update(week.gm_log, GmUpdate(week.number, week.now.timestamp(), list(self.drafts)))
+        if record.roster.played_by:
+            play_if_wanted(store, self._next_week(store), teams)
         carry_bids(store, week, teams, self.collection.bids)
         note_run(store, week.number, self.spoken)
         self._show_unanswered_offers(store)
@@ -158,7 +161,7 @@ class Resolution:
             home.taken_in = ""  # the record now says which were taken in whole
         try:
             clear_away(folder, store)
-            deliver(store, self._next_week(store), self._next_teams(store), homes, delivery)
+            deliver(store, self._next_week(store), self._next_teams(store), homes, delivery, is_a_run=True)
             folder.back_up(store)
         except Refusal as refusal:
             delivery.problems += refusal.problems
@@ -201,7 +204,7 @@ def _close(store: Store, collection: Collection, id: str, skipped: bool, put_off
         store.add_update(week.number, id, book, Update("bourse", week.now.timestamp(), list(unread)))
     book.cutoff = len(book.log)
     store.keep_book(week.number, id, book)
-    return Submission(
+    submission = Submission(
         lines=judged.lines,
         coins=judged.coins,
         fresh=has_written(book.log),
@@ -215,6 +218,7 @@ def _close(store: Store, collection: Collection, id: str, skipped: bool, put_off
         put_off=put_off,
         home=home.fingerprint if home and not intake.home_unreadable(id) else "",
     )
+    return with_absences(submission, week, collection.teams[id], judged)
 
 
 def note_preview(store: Store, week: OpenWeek) -> None:

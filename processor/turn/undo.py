@@ -35,8 +35,11 @@ def reopen(store: Store, record: Record, reason: str) -> None:
         store.undo(record)
         deadline, later = store.deadline(week) or Deadline(now), store.deadline(week + 1) or Deadline(now)
         deadline = replace(deadline, undone=now, undone_because=reason, is_run_asked=False, accepts_changes=False)
+        setup = store.setup()
+        if deadline.paused and not later.paused and setup:  # that pause has ended since
+            deadline = replace(deadline.resumed_at(now, setup.settings.schedule), resumed=0)
         store.keep_deadline(week, deadline.paused_at(later.paused))
         store.add_envelopes(replace(each, path="") for each in in_those)  # their files are put away
         store.forget([*of_the_run, *(each for each in in_those if each.is_unsent)])
-        if setup := store.setup():
+        if setup:
             store.keep_setup(replace(setup, scenes=record.inputs.scenes))

@@ -37,7 +37,7 @@ def test_an_entry_is_on_the_tab_at_once_and_can_be_withdrawn_by_its_number(table
 def test_what_is_in_doubt_waits_for_a_confirm_and_the_report_says_if_it_lapsed(table):
     assert table.says("gm", "anounce: The fair is off.").passes() == ["gm"]
     assert table.says("gm", "yes").passes() == ["ann", "bo", "cy", "di", "gm", "rex"]
-    assert table.says("gm", "confirm", to=-2).passes() == ["gm"] and "asks nothing now" in table.last("gm")
+    assert table.says("gm", "confirm", to=-2).passes() == ["gm"] and "waits for that now" in table.last("gm")
     table.says("gm", "wealth Brich 5").passes()
     table.at("03-05 18:01").passes()
     assert "“wealth Birch 5”. It was not confirmed, and lapsed" in table.last("gm") and len(entries(table)) == 1
@@ -75,7 +75,7 @@ def test_a_flood_of_questions_is_a_few_mails_and_none_is_lost(table):
 
 
 def test_rulings_stay_until_they_have_one(unattended):
-    table = unattended()
+    table = unattended({"absent_weeks": 0})
     game = table.game
     game.gm(
         Actions=[{"Action": "Sabotage"}, {"Action": "Insult"}],
@@ -286,7 +286,7 @@ def test_an_entry_counts_while_the_workbook_is_open_and_survives_an_older_copy(t
 
 
 def test_enter_takes_the_same_words(game):
-    assert "Entries for week 1\n  - 1. wealth Birch -5" in game.do(
+    assert "Your entries\n  - 1. wealth Birch -5" in game.do(
         "enter", "--as", "GM", "wealth Birch -5: Your sheds burned."
     )
     assert game.rows("GM", "Entries") == [WEALTH]
@@ -301,4 +301,93 @@ def test_with_no_sender_nothing_has_a_button(game):
     game.do("check", "--notify")
     game.run()
     pages = [text_of(mail, "html") for mail in game.mails("")] + [game.text("gm.html")]
-    assert "approve Ines" in pages[-1] and not any("mailto:" in page for page in pages)
+    assert "approve 1" in pages[-1] and not any("mailto:" in page for page in pages)
+
+
+def test_what_is_sent_twice_is_asked_about(table):
+    assert table.says("Bo", "Why?").passes() == ["bo", "gm"]
+    for words, to in (("Because.", 1), ("wealth Birch -5: Your sheds burned.", 0), ("announce: Fair on Tuesday.", 0)):
+        table.says("gm", words, to=to).says("gm", words, to=to).passes()
+        assert "already." in table.last("gm")
+    told = "".join(map(text_of, table.mails("Bo")))
+    assert (told.count("Because."), told.count("Fair on Tuesday."), len(entries(table))) == (1, 1, 2)
+
+
+def test_another_command_drops_no_question_in_silence(table):
+    table.says("gm", "welth Ash -5: Fire.").passes()
+    table.says("gm", "wealth Ash 20: A prize.", to=0).passes()
+    assert "Not confirmed. wealth Ash -5: Fire." in table.last("gm")
+    table.says("gm", "wealth Ash -6: Fire.", to=1).passes()
+    assert "takes the place of “wealth Ash -5: Fire.”" in table.last("gm") and "Not confirmed" not in table.last("gm")
+
+
+def test_an_undo_its_mending_and_its_run_go_in_one_mail_and_the_receipt_is_of_that_week(table):
+    table.says("gm", "wealth Ash 5").at("03-05 18:01").passes()
+    table.says("gm", "wealth Birch 1\nundo").passes()
+    table.says("gm", "discard\nwealth Birch 1").passes()
+    table.says("gm", "undo").passes()
+    table.says("gm", "confirm").passes(code=1)
+    receipt = text_of(table.mails("gm")[-2])
+    assert "Entry 1: wealth Ash 5\nEntry 2: wealth Birch 1 in week 2" in receipt and "waits for your “run”" in receipt
+    table.says("gm", "run").passes()
+    table.says("gm", "undo: A storm.\nwealth Ash -10\nrun").passes()
+    table.says("gm", "confirm").passes()
+    assert table.game.week == 2 and entries(table)[-1] == {
+        "Week": 1,
+        "Entry": "Wealth",
+        "Faction": "Ash",
+        "Amount": -10,
+    }
+    table.says("gm", "confirm", to=-5).passes()
+    assert table.game.week == 2
+
+
+def test_a_word_to_another_gm_and_a_playing_gms_own_order_reach_no_player(table):
+    table.game.settings(mail={"gm": ["gm@example.org", "sue@example.org", "ann@example.org"]})
+    table.says("Bo", "Who is broke?").passes()
+    forward = written("gm", f"Fwd: {table.mails('gm')[-1]['Subject']}", "Sue, it is Cedar.")
+    forward.replace_header("To", "sue@example.org")
+    table.servers.imap.receive(forward, at=table.now)
+    assert table.says("Ann", "buy 3 politics").passes() == ["ann"] and "Asked: answer Bo" in table.last("Ann")
+    table.game.settings(mail={"gm": ["ann@example.org", "sue@example.org", "gm@example.org"]})
+    assert table.passes() == []
+
+
+def test_a_week_that_is_due_waits_a_while_for_what_it_has_only_just_asked(table):
+    table.at("03-05 17:55").says("gm", "deadline is now Sunday 18:00").at("03-05 18:01").passes()
+    assert table.game.week == 1
+    table.at("03-05 21:02").passes()
+    assert table.game.week == 2
+    table.says("gm", "deadline Saturday 09:00", to=0).passes()
+    assert "PLEASE CONFIRM" in table.last("gm")
+
+
+def test_a_preview_for_readiness_does_not_stand_for_that_of_the_deadline(unattended):
+    table = unattended({"when_ready": True, "approve": True})
+    assert "gm" in table.says("Ann", "ready").says("Bo", "ready").says("Cy", "ready").passes()
+    table.says("Bo", "not ready").says("gm", "Looks good!").passes()
+    assert table.at("03-05 18:01").passes() == ["gm"] and "(preview)" in table.last("gm") and table.game.week == 1
+
+
+def test_the_gms_other_mistakes_stop_no_answers(table):
+    table.game.gm(Entries=[{"Week": 1, "Entry": "Welth"}])
+    with editing(table.game.book("GM")) as workbook:
+        workbook["Rolls"].title = "Dice"
+    (table.game.root / "templates").mkdir()
+    (table.game.root / "templates/gm_words.txt.j2").write_text("{% macro paused(item) %}{{ nothing }}{% endmacro %}")
+    table.says("gm", "pause: I am ill.").says("Bo", "pass").passes(code=1)
+    assert all(words in table.last("Bo") for words in ("PAUSED", "I am ill.", "Added: pass"))
+
+
+def test_an_undo_brings_back_no_pause_and_no_refused_draft(game):
+    def gm(*words, code=0):
+        return game.do("enter", "--as", "GM", *words, code=code)
+
+    game.do("enter", "--as", "Ann", "new merchant Ines: Hardy")
+    gm("pause")
+    game.run()
+    gm("resume", "refuse Ines")
+    game.do("undo", "--week", 1)
+    assert "paused" not in game.do("status")
+    game.run()
+    assert len(game.rows("GM", "Merchants")) == 2

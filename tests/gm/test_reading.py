@@ -73,6 +73,18 @@ def test_every_sentence_reads_back_as_it_is_printed(kind, names):
         ("withdraw 1 and 3", ["withdraw 1", "withdraw 3"]),
         ("approve Ines", ["approve Ines Varga"]),
         ("Thanks!", []),
+        ("wealth Ash 5 next week", ["wealth Ash 5 in week 2"]),
+        ("theft 10 from Ash to Birch", ["theft 10 from Ash by Birch"]),
+        ("wealth Cedar -5\nActually scratch that\nwealth Cedar -3", ["wealth Cedar -3", "not taken"]),
+        ("withdraw wealth Birch 5", ["not taken"]),
+        ("price Politics +50%", ["not taken"]),
+        ("refuse Mara: changed my mind", ["not taken"]),
+        ("extend the deadline by 2 days", []),
+        ("deadline Sunday 7 March 2027, 18:00", ["deadline Sunday 7 March 2027, 18:00"]),
+        (
+            "tell Ash: You found it.\n\nIt is under the third pier.",
+            ["? tell Ash: You found it.\n¶ It is under the third pier."],
+        ),
     ],
 )
 def test_what_is_taken_asked_and_not_taken(text, meant):
@@ -91,6 +103,7 @@ def test_what_is_taken_asked_and_not_taken(text, meant):
         "Done!",
         "Confirm it with Bo.",
         "Check your report.",
+        "Cancel line 1.",
     ],
 )
 def test_plain_words_to_a_player_are_no_command(text):
@@ -106,7 +119,11 @@ def test_plain_words_to_a_player_are_no_command(text):
         ("No.\ntell Brich: Ash is plotting.", "No.", True, ["? tell Birch: Ash is plotting."]),
         ("No.\ntell the lot of them: Ash is plotting.", "No.", True, ["not taken"]),
         ("No. tell Birch: Ash is plotting.", "No. tell Birch: Ash is plotting.", False, []),
-        ("tell Birch: Watch Ash.\n\nThey have a spy.", "They have a spy.", False, ["tell Birch: Watch Ash."]),
+        ("tell Birch: Watch Ash.\n\nThey have a spy.", "They have a spy.", False, ["? tell Birch: Watch Ash."]),
+        ("No.\n\nPS tell Birch: Ash is plotting.", "No.", True, ["tell Birch: Ash is plotting."]),
+        ("No.\n\nBirch: your spy is safe.", "No.\n\nBirch: your spy is safe.", False, []),
+        ("Hm.\n\nBirch -5 for cheating", "Hm.\n\nBirch -5 for cheating", False, []),
+        ("It costs.\nWealth Ash -5.\nStill keen?", "It costs.\nStill keen?", False, ["? wealth Ash -5"]),
     ],
 )
 def test_what_may_be_for_another_reaches_no_player_unasked(text, answer, is_sure, meant):

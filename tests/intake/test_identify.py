@@ -26,7 +26,13 @@ TEAMS = (
     team("Cedar", ("cy", "cy@", {})),
     team("Dune", ("dot", "", {})),
 )
-PEOPLE = People({each.id: each for each in TEAMS}, active={"Ash", "Birch", "Dune"}, gm={"gm@", "host@"})
+PEOPLE = People(
+    {each.id: each for each in TEAMS},
+    active={"Ash", "Birch", "Dune"},
+    gm={"gm@", "host@"},
+    invited={"new@"},
+    mailbox="gm@",
+)
 
 
 def code(delegate, faction="Ash"):
@@ -48,7 +54,12 @@ ONE_RULE = {
     "no code, from a confirmed address": ("ann.work@", {}, "no_code delegate ann"),
     "no code, from an address that two share": ("couple@", {}, "no_code delegate his hers"),
     "the GM": ("gm@", {}, "from_the_gm nobody"),
-    "the GM with their code": ("gm@", GMS | {"recipients": ["host@"]}, "gm gm"),
+    "the GM with their code": ("gm@", GMS | {"recipients": ["host@", "gm@"]}, "gm gm"),
+    "the GM writes to another GM": ("gm@", GMS | {"recipients": ["host@"]}, "gm_to_others nobody"),
+    "an invitee": ("new@", {"invitation": "new@"}, "invitee invitee"),
+    "a stranger with an invitation": ("zed@", {"invitation": "new@"}, "invitee_elsewhere maybe_invitee"),
+    "an invitee with no code": ("new@", {}, "invitee_no_code maybe_invitee"),
+    "an invitation that has been used": ("gone@", {"invitation": "gone@"}, "stranger nobody"),
     "the GM writes to a player": ("gm@", GMS | {"recipients": ["gm@", "ann@"]}, "gm_to_others nobody"),
     "a player with the GM's code": ("ann@", GMS, "not_the_gm nobody"),
     "a stranger with the GM's code": ("zed@", GMS, "gms_code maybe_gm"),

@@ -1,10 +1,11 @@
 """A campaign with a schedule, on a clock that the test sets, played through the loopback servers."""
 
 from datetime import datetime
+from unittest.mock import patch
 from zoneinfo import ZoneInfo
 
 from processor import clock
-from tests.support.game import Game, faction, person
+from tests.support.game import Game, cli, faction, person
 from tests.support.replies import tapped, text_of, written
 
 LONDON = ZoneInfo("Europe/London")
@@ -63,3 +64,16 @@ class Unattended:
     def nobody_got_a_mail_twice(self):
         mails = [mail for who in ("Ann", "Bo", "Cy", "Di", "Rex", "gm") for mail in self.mails(who)]
         return len({mail["Message-ID"] for mail in mails}) == len({(m["To"], text_of(m)) for m in mails}) == len(mails)
+
+
+class Inviting(Unattended):
+    """The full game, with nobody in it yet. These friends are invited."""
+
+    def __init__(self, root, servers, monkeypatch, *friends):
+        self.servers, self.game = servers, Game(root)
+        self.at("03-01 09:00")
+        monkeypatch.setattr(clock, "now", lambda: self.now)
+        cli("new", root, "--full-game")
+        self.game.settings(mail=servers.settings, schedule={"deadline": "Friday 18:00", "timezone": "Europe/London"})
+        with patch("secrets.token_bytes", return_value=bytes(32)):
+            self.game.do("invite", *(f"{name} <{name.lower()}@example.org>" for name in friends))

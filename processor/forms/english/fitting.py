@@ -177,7 +177,8 @@ class Fitter:
         elif header == "Offer" and len(word) < 3 and word.upper() in self.situation.letters:
             yield Fit(at + 1, {header: {word.upper()}})
         elif names := self._names_for(header, what):
-            found = self._name(header, names, at, sentence.is_sure and sentence.has_verb and bool(sentence.form))
+            may_guess = sentence.is_sure and sentence.has_verb and bool(sentence.form) and header != "Ruling"
+            found = self._name(header, names, at, may_guess)
             may_be_them = sentence.is_an_action or self.word(at - 1) in ("to", "from") or self.word(at + 1) == ":"
             if header == "With" and word in ("them", "em") and sentence.has_verb and may_be_them:
                 found = self._last_named(at)
@@ -197,13 +198,15 @@ class Fitter:
         """Up to the last thing in the sentence that may end a time. What it means is for the schedule to say."""
         ends = []
         for at in range(start, min(start + _LONGEST_RUN, len(self.words))):
-            if self.words[at] in STOPS or (
-                at == start and not has_sign("day", self.words, at) and not figure(self.words[at])
-            ):
+            if self.words[at] in STOPS or (at == start and not self._starts_a_moment(at)):
                 break
-            if self.words[at][-1].isdigit() or self.words[at] in ("am", "pm"):
+            if self.words[at][-1].isdigit() or self.words[at] in ("am", "pm", "noon"):
                 ends.append(at + 1)
         yield from (Fit(end, {"When": self.text(start, end)}) for end in ends[-1:])
+
+    def _starts_a_moment(self, at: int) -> bool:
+        is_a_date = self.words[at].isdigit() and self.word(at + 1) not in ("", "days", "day", "hours", "weeks", "week")
+        return is_a_date or has_sign("day", self.words, at)
 
     def _names_for(self, header: str, what: str) -> NameList | None:
         vocabulary = self.vocabulary

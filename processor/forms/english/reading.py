@@ -75,7 +75,8 @@ class _Reading:
         own = self.draft.entries[start:]
         if any(entry.doubt for entry in own):  # a sentence is taken whole, or not at all
             put_in_doubt(own, Doubt.SOME)
-        says_more = not piece.is_plain or "aside" in piece.roles or (piece.is_a_question and own and own[0].doubt)
+        is_unsettled = any(entry.doubt or isinstance(entry.statement, Misread) for entry in own)
+        says_more = not piece.is_plain or "aside" in piece.roles or (piece.is_a_question and is_unsettled)
         if not own or says_more:
             self.draft.add(Words(piece.text), piece)
 
@@ -96,9 +97,14 @@ class _Reading:
         elif kind in _CHOICES:
             if self.situation.briefs or found.sentence.has_verb:
                 self.draft.add(choice_of(found, list(self.situation.briefs)), piece, doubt)
+        elif kind == "not ready":  # to wait does no harm, so other words may stand around it
+            if not (piece.is_a_question or found.is_negated):
+                self.draft.add(_REQUESTS[kind], piece)
         elif kind == "ready":
             if found is piece.found[-1] and not doubt:  # unlike in "We are ready to lend Birch 5"
                 self.draft.add(_REQUESTS[kind], piece)
+        elif kind in ("away", "back", "leave"):
+            self._absence(found, piece, doubt)
         elif kind in _REQUESTS:
             self._request(_REQUESTS[kind], piece, doubt)
         elif kind == "again":
@@ -150,6 +156,27 @@ class _Reading:
             self.draft.add(request, piece, doubt)
         elif piece.is_plain and is_named and not (is_an_answer and doubt):
             self.draft.add(request, piece)
+
+    def _absence(self, found: Found, piece: Piece, doubt: Doubt) -> None:
+        """The "back" of "buy 2 Insight, then back to bed" is talk, and "Unsubscribe" under an order is a footer."""
+        kind, is_alone = found.sentence.kind, piece.is_plain and len(piece.found) == 1
+        if kind != "leave":
+            if is_alone and not doubt and "aside" not in piece.roles:
+                self.draft.add(_REQUESTS[kind], piece)
+            return
+        has_more = any(not isinstance(each.statement, Words) for each in self.draft.entries)
+        may_answer_something = self.situation.offers or self.situation.to_vote_on  # "count me out" of that deal
+        is_explicit = len(found.words) > 3 or "game" in found.words or found.words[0] == "stop"
+        is_a_footer = found.words == ["unsubscribe"] and bool(self.draft.entries)
+        is_a_word = len(found.words) == 1 and not has_more
+        if (
+            is_alone
+            and not (doubt or is_a_footer)
+            and (is_explicit or is_a_word or not (has_more or may_answer_something))
+        ):
+            self.draft.add(_REQUESTS[kind], piece)
+        elif is_explicit and not found.is_negated:
+            self.draft.add(Misread(piece.text, "To leave the game, and get no more mail, write just “leave”."), piece)
 
     def _answer(self, found: Found, piece: Piece, doubt: Doubt) -> None:
         kind, cells, orders = found.sentence.kind, found.fit.cells, self.draft.orders

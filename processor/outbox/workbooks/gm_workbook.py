@@ -10,7 +10,7 @@ from processor.campaign.open_week import OpenWeek, drive_of, gm_home, workbook_a
 from processor.campaign.settings import Settings
 from processor.channels.xlsx.copying import with_details
 from processor.forms.editor import Editor
-from processor.forms.gm_edits import make_edit
+from processor.forms.gm_edits import RowEdit, make_edit
 from processor.forms.gm_tabs import columns_of, tab_name
 from processor.forms.grid import pages
 from processor.forms.grid.binding import bind, page_name
@@ -19,6 +19,7 @@ from processor.forms.grid.contents import Cell, Contents, Tab, digest, letters, 
 from processor.forms.grid.plan import OPEN, ROWS_WITH_DROPDOWNS, Plan, TabPlan
 from processor.forms.grid.stamp import Stamp, read_stamp
 from processor.forms.homes import GOOGLE
+from processor.forms.roster import strategy_names
 from processor.forms.schema import EFFECTS, ENTRIES, GM_TABS
 from processor.outbox.workbooks.help_tabs import fixed_lists, gm_help
 from processor.reports.shapes import GMView
@@ -34,12 +35,18 @@ Rows = Sequence[Mapping[str, Cell]]
 
 
 def first_plan(
-    contents: Contents, rules: HouseRules, earlier: Contents | None = None, rows: Mapping[str, Rows] | None = None
+    contents: Contents,
+    rules: HouseRules,
+    earlier: Contents | None = None,
+    rows: Mapping[str, Rows] | None = None,
+    edits: Sequence[RowEdit] = (),
+    catalogue: Catalogue | None = None,
 ) -> Plan:
-    """A workbook for the GM to fill in, with all that they have typed in an earlier one, or with these `rows`."""
+    """A workbook for the GM to fill in, with these `rows`, or with an earlier one's after these `edits`."""
     stamp = read_stamp(earlier or Contents())
     tabs = with_details(earlier, [tab for tab in earlier.tabs if not stamp.owns(tab)]) if earlier else []
-    editors = _editors(Contents(tabs), 1, Catalogue())
+    editors = _editors(Contents(tabs), 1, catalogue or Catalogue())
+    _make_edits(edits, editors)
     for name, given in (rows or {}).items():
         for row in given:
             editors[name].append(row)
@@ -83,18 +90,22 @@ def gm_plan(contents: Contents, week: OpenWeek, views: WeekViews | None, just_pl
     if not gm_outdated(contents, week):
         return None
     editors, outlook = _editors(contents, week.number, week.roster.cast.catalogue), week.outlook
-    for missing in week.gm_log.edits_missing_from(read_stamp(contents)):
-        if missing.tab not in editors:
-            raise BookError("its header is broken, so what you sent by mail cannot be written there yet.", missing.tab)
-        make_edit(missing, editors[missing.tab])
-    for editor in editors.values():
-        editor.unmerge_if_changed()
+    _make_edits(week.gm_log.edits_missing_from(read_stamp(contents)), editors)
     view = just_played or (views.gm() if views else None)
     active = sorted(week.roster.active, key=lambda charter: charter.name.casefold())
     positions = [outlook.position(charter.id, quotes=False) for charter in active]
     outputs = gm_tabs(week.wording, week.number, positions, outlook.affairs(), view, week.rules.commerce)
     stamp = Stamp(version=_version(week), edited=week.gm_log.last_mark())
     return _plan(contents, week.rules, week.roster.cast, editors, outputs, stamp, {})
+
+
+def _make_edits(edits: Iterable[RowEdit], editors: Mapping[str, Editor]) -> None:
+    for each in edits:
+        if each.tab not in editors:
+            raise BookError("its header is broken, so what you sent by mail cannot be written there yet.", each.tab)
+        make_edit(each, editors[each.tab])
+    for editor in editors.values():
+        editor.unmerge_if_changed()
 
 
 def _editors(contents: Contents, week: int, catalogue: Catalogue) -> dict[str, Editor]:
@@ -131,6 +142,7 @@ def _plan(
         | {
             "Entries": [name for name, form in ENTRIES.items() if form.is_on(rules)],
             "Items": [*items, *cast.catalogue.track_names] + [merchant.name for merchant in cast.merchants],
+            "Strategies": strategy_names(rules),
             "Effects": list(EFFECTS),
             "Rolled": list(cast.catalogue.rolled),
             "Owners": [WORLD, *(charter.name for charter in cast.factions)],

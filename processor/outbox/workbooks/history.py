@@ -16,6 +16,7 @@ _CHANNELS = {
     "copy": "A copy of the home workbook",
     "workbook": "Their workbook",
     "reply": "Their reply",
+    "played": "Played by Bourse",
     "entered": "Entered by the GM",
     "bourse": "",
 }

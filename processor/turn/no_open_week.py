@@ -1,0 +1,52 @@
+"""The cycle while people sign up, and after the finale: the GM and invitees are answered, and no order is taken."""
+
+from contextlib import closing
+
+from processor.campaign.store import Store
+from processor.intake.gm import GmSide
+from processor.intake.loose_files import loose_files
+from processor.intake.reading import Reading
+from processor.intake.taken import Intake, archive, clear_away
+from processor.outbox.delivery import Delivery
+from processor.outbox.drain import drain
+from processor.outbox.findings import Occasion
+from processor.outbox.other_notices import write_notices
+from processor.outbox.sending import send_waiting
+from processor.outbox.wanted import wanted
+from processor.outbox.workbooks.gm_workbook import gm_outdated
+from processor.turn.at_once import follow_entries
+from processor.turn.collect import gms_home, teams_now
+from processor.turn.rulings import waiting_now
+
+
+def check_with_no_week(store: Store, gm: GmSide, delivery: Delivery) -> None:
+    week = gm.week
+    with store.transaction():
+        teams = teams_now(store, gm)
+        spoken = {} if week.is_signing_up else follow_entries(store, gm)
+        if week.is_signing_up:
+            _take_other_mail(store, gm)
+        store.keep_waiting(waiting_now(store, gm, teams, {}, spoken))
+    clear_away(week.folder, store)
+    homes, items = gms_home(gm), wanted(week, teams, {}, spoken, Occasion())
+    homes[""].is_outdated = bool(gm.contents and gm_outdated(gm.contents, week))
+    drain(store, week, teams, items, {}, homes, delivery, notify=True)
+    write_notices(store, week, teams, delivery, notify=True)
+    send_waiting(store, week, teams, delivery)
+
+
+def _take_other_mail(store: Store, gm: GmSide) -> None:
+    """Such as an invitation that has bounced."""
+    if places := [place for place in loose_files(gm.week) if place.lower().endswith(".eml")]:
+        from processor.intake.mails import take_mails
+
+        intake = Intake({})
+        with closing(Reading(store, gm.week, {})) as reading:
+            take_mails(reading, intake, places)
+        archive(store, gm.week, intake)
+    gm.warnings += [each.as_told for each in store.set_aside()]
+
+
+def may_open(gm: GmSide) -> bool:
+    """Whether all who are invited have joined or declined."""
+    return bool(gm.week.roster.active) and not (gm.week.yet_to_join or gm.mistakes)

@@ -1,0 +1,105 @@
+import pytest
+
+from tests.support.game import STATS, Game, cli, faction
+from tests.support.replies import SHAPES, answer, written
+from tests.support.unattended import Inviting
+
+EVEN = dict.fromkeys(STATS, 10)
+
+
+@pytest.fixture
+def table(tmp_path, start_servers, monkeypatch, unattended):
+    return Inviting(tmp_path / "table", start_servers(), monkeypatch, "Ann", "Bo", "Cy")
+
+
+def factions(table):
+    return {row.pop("Faction"): row for row in table.game.rows("GM", "Factions")}
+
+
+def test_five_friends_each_join_in_one_reply_and_week_1_opens(tmp_path, start_servers, monkeypatch, unattended):
+    friends = ("Ann", "Bo", "Cy", "Di", "Ed")
+    table = Inviting(tmp_path / "table", start_servers(), monkeypatch, *friends)
+    for who, shape in zip(friends, list(SHAPES.values())[::2], strict=False):
+        assert not table.game.book("House Ann").exists()
+        invitation = table.mails(who)[-1]
+        words = f"join House {who}" + (": Commerce 13, Insight 8" if who == "Ann" else "")
+        table.servers.imap.receive(
+            written(who, f"Re: {invitation['Subject']}", **shape(words, invitation)), at=table.now
+        )
+        table.passes()
+    assert factions(table)["House Ann"] == EVEN | {"Commerce": 13, "Insight": 8, "Military": 9}
+    assert [row["Name"] for row in table.game.rows("GM", "People")] == list(friends)
+    assert all(f"welcome, House {who}" in table.last(who) for who in friends) and table.passes() == []
+    table.says("Bo", "buy 2 Insight").at("03-05 18:01").passes()
+    assert table.game.played("House Bo", 1)[0][0] == "Buy 2 Insight"
+
+
+def test_a_join_that_will_not_do_is_answered_with_one_that_would(table):
+    table.says("Ann", "join Salt Kings: Commerce 20, Insight 13, Politics 13, Military 13").passes()
+    assert "This would do: join Salt Kings: Commerce 12, Insight 12, Politics 11, Military 11" in table.last("Ann")
+    assert factions(table) == {}
+    table.taps("Ann", "Confirm").says("Bo", "join salt kings: Insight 9").says("Cy", "join GM").passes()
+    assert "This would do: join New salt kings: Insight 9" in table.last("Bo") and "cannot be" in table.last("Cy")
+    table.says("Ann", "join Sea Wolves").passes()
+    assert factions(table) == {"Sea Wolves": EVEN} and len(table.game.rows("GM", "People")) == 1
+
+
+def test_to_join_a_faction_that_exists_waits_for_the_gm(table):
+    table.says("Ann", "join Salt Kings").says("Bo", "join the Salt Kings").says("Cy", "No thanks!").passes()
+    assert "Bo (bo@example.org) asks to join Salt Kings" in table.last("gm") and "Yet to join" in table.game.do(
+        "status"
+    )
+    assert table.says("gm", "refuse Bo: Make your own.").passes() == ["bo", "gm"] and "Make your own." in table.last(
+        "Bo"
+    )
+    table.says("Bo", "join Salt Kings").passes()
+    table.taps("gm", "Approve").passes()
+    assert "welcome, Salt Kings" in table.last("Bo") and len(table.mails("Cy")) == 2
+
+
+def test_a_stranger_is_never_answered_even_with_an_invitation(table):
+    subject = f"Re: {table.mails('Ann')[-1]['Subject']}"
+    table.servers.imap.receive(written("Zed", "The Bourse", "join Pirates"), at=table.now)
+    assert table.passes() == []
+    table.servers.imap.receive(written("Zed", subject, "join Pirates"), at=table.now)
+    assert table.passes() == ["ann"] and "came from zed@example.org" in table.last("Ann") and factions(table) == {}
+    table.servers.imap.receive(written("Zed", f"Re: {table.mails('Ann')[-1]['Subject']}", "confirm"), at=table.now)
+    assert table.passes() == [] and factions(table) == {}
+
+
+def test_an_invitees_question_is_answered_by_the_gm(table):
+    assert table.says("Ann", "How long does it take?").passes() == ["ann", "gm"]
+    assert table.says("gm", "Five minutes a week.").passes() == ["ann", "gm"] and "Five minutes" in table.last("Ann")
+
+
+def test_the_gm_starts_without_the_rest_and_a_latecomer_is_told_the_story(table):
+    assert "waits for those whom you have invited" in table.game.do("run", code=1)
+    table.says("gm", "start").passes()
+    assert "Nobody has joined yet" in table.last("gm")
+    table.says("Ann", "join Salt Kings").says("gm", "start").passes()
+    table.at("03-05 18:01").passes()
+    assert table.says("gm", "invite Di <di@example.org>").passes() == ["di", "gm"]
+    table.says("Di", "join Late Comers").says("Bo", "join Slow Coaches").passes()
+    for who in ("Di", "Bo"):
+        welcome = (
+            next(mail for mail in table.mails(who) if "welcome" in mail["Subject"]).get_body(["plain"]).get_content()
+        )
+        assert "THE STORY SO FAR\nWeek 1: " in welcome and "Salt Kings: Renown 0" in welcome
+    assert table.says("Di", "Please stop mailing me").passes() == ["gm"]
+    assert table.says("Di", "join Back Again", to=0).passes() == []
+
+
+def test_it_works_by_hand_too(tmp_path):
+    cli("new", tmp_path, "--merchants-only")
+    game = Game(tmp_path)
+    assert "Nobody was invited" in game.do("invite", "Ann", code=1) and not (tmp_path / "campaign.db").exists()
+    game.do("invite", "Ann <ann@example.org>", "bo@example.org")
+    answer(game, "Ann", "join Salt Kings")
+    assert "Salt Kings: Ann" in game.do("check")
+    assert "Week 1 of The Bourse is open" in game.do("start") and game.book("Salt Kings").exists()
+
+
+def test_one_pass_opens_week_1(tmp_path):
+    game = Game.new(tmp_path, [faction("Ash")], start=False)
+    game.do("auto", "--once")
+    assert game.book("Ash").exists()
