@@ -9,7 +9,7 @@ class InviteesReceipt(Struct, frozen=True):
     taken: float
     mail: str  # the Message-ID that it answers
     lines: list[tuple[str, str]]  # each with its label
-    offer: str = ""  # the sentence that a confirm stands for
+    offer: Join | None = None  # what a confirm stands for
 
 
 class Invitee(Struct, omit_defaults=True):
@@ -21,7 +21,6 @@ class Invitee(Struct, omit_defaults=True):
     asks_for: str = ""  # the name of a faction that exists
     requests: int = 0  # so that one that is made again is put to the GM again
     founded: str = ""
-    offer: Join | None = None
     questions: list[tuple[int, str]] = []  # each with its week
     receipts: list[InviteesReceipt] = []
 

@@ -102,8 +102,10 @@ class OpenWeek:
         last, undone = store.record(store.last_week()), store.undone(store.last_week() + 1)
         deadline = store.open_deadline(setup.settings.schedule, now.timestamp())
         wording, first_week = Wording(folder.templates), store.first_week(setup.settings.first_week)
-        logs = store.gm_log(), first_week, store.invitees(), store.is_signing_up()
-        return cls(folder, setup, store.secret, now, last, undone, deadline, wording, *logs)
+        log, invitees, is_signing_up = store.gm_log(), store.invitees(), store.is_signing_up()
+        return cls(
+            folder, setup, store.secret, now, last, undone, deadline, wording, log, first_week, invitees, is_signing_up
+        )
 
     @property
     def settings(self) -> Settings:
@@ -130,6 +132,14 @@ class OpenWeek:
     def over(self) -> bool:
         """The finale has been played, so no week is open."""
         return self.masthead.ends_with(self.number - 1)
+
+    @cached_property
+    def onlookers(self) -> set[str]:
+        """The addresses of those who get mail, and can give no orders."""
+        playing = set() if self.over else {each.id for each in self.roster.active}
+        people = [each for each in self.roster.people if each.email]
+        players = {each.email.casefold() for each in people if each.faction in playing}
+        return {each.email.casefold() for each in people} - players
 
     @property
     def is_due(self) -> bool:

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from processor.campaign.settings import Settings
 from processor.channels.google.files import Permission
 from processor.forms.roster import Roster
+from processor.forms.statements import Join
 from processor.orderbook.changes import Log
 from processor.problems import Problem
 from processor.reports.record import Record
@@ -66,6 +67,7 @@ class Shown(Struct, frozen=True, omit_defaults=True):
     to_confirm: tuple[str, ...] = ()  # of the GM's mail: the ids of what a bare confirm covers
     writer: tuple[str, str] | None = None  # the faction and the delegate whose question it brought
     invitee: str = ""  # of an invitation, their address
+    offer: Join | None = None  # and what a confirm of theirs stands for
 
 
 class SetAside(Struct, frozen=True, omit_defaults=True):
@@ -80,7 +82,8 @@ class SetAside(Struct, frozen=True, omit_defaults=True):
     @property
     def as_told(self) -> Problem:
         """To the GM."""
-        return replace(self.problem, text=f"{self.problem.text} It is kept as {self.kept_as}")
+        where = f" It is kept as {self.kept_as}" if self.kept_as else ""
+        return replace(self.problem, text=self.problem.text + where)
 
 
 class Found(Struct, frozen=True):

@@ -9,7 +9,7 @@ from processor import files
 from processor.campaign.folder import EARLIER, Folder
 from processor.campaign.settings import FILE, Settings
 from processor.channels.xlsx.book import as_file
-from processor.forms.gm_edits import RowEdit, changing, clearing
+from processor.forms.gm_edits import RowEdit, changing, clearing, renaming
 from processor.forms.gm_week import DATED
 from processor.forms.grid.contents import Contents, shown
 from processor.forms.grid.stamp import read_stamp
@@ -34,6 +34,8 @@ def copy_campaign(earlier: Folder, folder: Folder) -> None:
 def _what_goes(gm: GmSide) -> Iterator[RowEdit]:
     for tab in DATED:
         yield from (clearing(tab, row) for row in gm.rows[tab])
+    factions, cast = gm.week.directory.factions, {tab: rows for tab, rows in gm.rows.items() if tab not in DATED}
+    yield from renaming(cast, lambda typed: gm.week.names.get(factions.find(typed) or ""))
     gone = ["Formerly"]
     if gm.week.first_week > 1:  # these were how a game stood in its middle
         gone += ["Starting wealth", *gm.week.roster.cast.catalogue.track_names]

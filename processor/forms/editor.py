@@ -61,6 +61,8 @@ class Editor:
     def set(self, row: int, header: str, value: Cell | None, style: str = "") -> None:
         if value is not None or self.get(row, header):
             self._set(row, self.column(header), (value, style or self._style(header)))
+        elif header in self.table.columns:  # it was blank, unless an earlier edit filled it
+            self.plan.cells.pop((row, self.table.columns[header]), None)
 
     def fill(self, row: Row, header: str, value: Cell | None) -> None:
         """Set a cell that people type in, so that the row reads back with it."""

@@ -1,7 +1,7 @@
 """Changes that Bourse makes to the GM's own rows. They count at once, even if the workbook cannot be written yet."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 
 from msgspec import Struct
@@ -33,6 +33,18 @@ def changing(tab: str, row: Row, cells: Mapping[str, str]) -> RowEdit:
 
 def clearing(tab: str, row: Row) -> RowEdit:
     return changing(tab, row, dict.fromkeys(row.values, ""))
+
+
+def renaming(rows: Mapping[str, Sequence[Row]], new_name: Callable[[str], str | None]) -> list[RowEdit]:
+    """For the cells that name a faction. `new_name` gives None for one that is to stay."""
+    edits = []
+    for tab in rows.keys() & GM_TABS.keys() - {"Factions"}:
+        headers = [each.header for each in GM_TABS[tab].columns if each.choices in ("Factions.Faction", "Owners")]
+        for row in rows[tab]:
+            typed = {header: _typed(row, header) for header in headers if header in row.values}
+            if cells := {header: name for header, old in typed.items() if (name := new_name(old)) and name != old}:
+                edits.append(changing(tab, row, cells))
+    return sorted(edits, key=lambda each: each.tab)
 
 
 def row_of(edit: RowEdit, rows: Sequence[Row]) -> Row | None:

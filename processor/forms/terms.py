@@ -40,6 +40,10 @@ def _new_name(cell: Cell) -> str:
     return name
 
 
+def _coin(cell: Cell) -> Decimal:
+    return Decimal(cells.coin(cell, COINS))
+
+
 def _factor(cell: Cell) -> Decimal:
     return cells.in_range(cells.number(cell, thousands=False), Decimal("0.000001"), 1000).normalize()
 
@@ -88,7 +92,7 @@ class Directory:
             "price": partial(wealth, low=0),
             "signed wealth": partial(wealth, low=-MOST_MONEY),
             "factor": _factor,
-            "coin": lambda cell: Decimal(cells.coin(cell, COINS)),
+            "coin": _coin,
             "weeks ago": partial(cells.whole, low=1, high=max(2, rules.prices.demand_weeks)),
             "weeks": partial(cells.whole, low=1, high=100_000),
         }

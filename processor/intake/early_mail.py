@@ -1,21 +1,21 @@
-"""Finding the replies of the GM and of invitees in the inbox, and reading them."""
+"""Finding the replies of the GM, of invitees and of onlookers who leave in the inbox, and reading them."""
 
 import re
 from collections.abc import Collection
 from contextlib import suppress
 from functools import partial
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from processor.campaign.open_week import OpenWeek
 from processor.campaign.records import Shown
 from processor.channels.mail.quotes import codes_at_edges, split, text_of
 from processor.forms.english.gm_reading import GmReply, read_gms_reply
 from processor.forms.english.joining import InviteesReply, has_a_join, read_invitees_reply
-from processor.forms.english.reading import has_an_order
+from processor.forms.english.reading import has_an_order, read_reply
 from processor.forms.english.scanning import Scanner
 from processor.forms.english.situation import Situation
 from processor.forms.english.vocabulary import vocabulary_of
-from processor.forms.statements import Misread
+from processor.forms.statements import Misread, Requested
 from processor.intake.identify import HEARD_EARLY, Role, Source, identify
 from processor.intake.mailbox import has_orders
 from processor.intake.mails import Mail, read_mail
@@ -29,7 +29,7 @@ _DOUBTFUL = "It seems to be part of a quote or a signature. If it is yours, send
 class EarlyMail(NamedTuple):
     mail: Mail
     source: Source
-    role: Role
+    role: Role | Literal["leaver"]
 
 
 def early_mails(reading: Reading, places: list[str]) -> list[EarlyMail]:
@@ -39,6 +39,8 @@ def early_mails(reading: Reading, places: list[str]) -> list[EarlyMail]:
         source = reading.by_headers(mail.headers)
         if (role := identify(source).role) in HEARD_EARLY:
             found.append(EarlyMail(mail, source, role))
+        elif mail.sender in reading.week.onlookers and not mail.headers.machine and _asks_to_leave(reading, mail):
+            found.append(EarlyMail(mail, source, "leaver"))
     return sorted(found, key=lambda each: (each.mail.file.written_by(now) or now, each.mail.file.place))
 
 
@@ -66,6 +68,18 @@ def read_gms_mail(reading: Reading, early: EarlyMail, shown: Shown, names: list[
     reply.is_answer_sure &= not _FORWARDED.match(mail.headers.subject)
     reply.misread += [Misread(name, "Bourse takes no workbook from a reply of yours.") for name in files]
     return reply
+
+
+def _asks_to_leave(reading: Reading, mail: Mail) -> bool:
+    with suppress(CannotRead):
+        return reading.run_in_week(_says_leave, _text_of(reading, mail)[0], sender=mail.sender)
+    return False
+
+
+def _says_leave(week: OpenWeek, text: str) -> bool:
+    own = split(text, bool, "", lambda line: False).own
+    as_a_player = week.reader(next(iter(week.names), ""))  # the words are the same in any faction
+    return Requested("leave") in read_reply(own, Scanner(as_a_player, Situation()))
 
 
 def read_invitees_mail(reading: Reading, mail: Mail) -> InviteesReply:

@@ -50,6 +50,7 @@ class GmSide:
     warnings: list[Problem]
     mistakes: list[Problem]  # while there are any, the week must not be run
     rows: dict[str, list[Row]]  # by tab, as far as they can be read
+    lacks_edits: bool = False  # its cast has a mistake, which may be in a row that is not written yet
 
     def about_scene(self, title: str, header: str, problem: Problem) -> Problem:
         cell = self.decided.scene_rows[title].problem(header, "") if title in self.decided.scene_rows else problem
@@ -94,11 +95,12 @@ def read_gm_side(folder: Folder, store: Store, fill_blank: FillBlank | None = No
     mistakes += broken + in_the_cast + left_out
     in_doubt: set[tuple[str, str]] = set()
     rows = decided.rows if decided else {}
+    lacks_edits = bool(contents and in_the_cast and store.gm_log().edits_missing_from(read_stamp(contents)))
     if decided and is_sound:
         still_shown = _scenes_left_out(decided, kept) if kept and left_out else []
         setup = Setup(settings, decided.roster, decided.scenes + still_shown, _standing(store, settings, decided))
     elif kept:
-        people, in_doubt = _people_meanwhile(kept.roster.people, (decided or kept).roster.people)
+        people, in_doubt = _people_meanwhile(_not_left(kept.roster.people, store), (decided or kept).roster.people)
         google = replace(settings.google, folder=settings.google.folder or kept.settings.google.folder)
         settings = replace(settings, rules=kept.settings.rules, google=google)  # its Sheets stay guarded meanwhile
         setup = Setup(settings, replace(kept.roster, people=people), kept.scenes, kept.standing)
@@ -107,7 +109,7 @@ def read_gm_side(folder: Folder, store: Store, fill_blank: FillBlank | None = No
         raise Refusal(GM_MISTAKES, mistakes)
     warnings = _in(book.label, [*decided.warnings, *map(Problem, book.warnings)])
     week = OpenWeek.load(folder, store, setup, clock.now())
-    gm = GmSide(week, decided, contents, book.label, warnings, mistakes, rows)
+    gm = GmSide(week, decided, contents, book.label, warnings, mistakes, rows, lacks_edits)
     gm.change_week(in_doubt=frozenset(in_doubt))
     if broken:
         gm.use_built_in_templates()
@@ -188,6 +190,11 @@ def _homes_so_far(store: Store) -> dict[str, str]:
     """A faction that is waiting for a Sheet from the Drive folder stays where it is."""
     written = {id: homes[-1] for id, homes in store.homes().items()}
     return written | {id: GOOGLE + sheet.key for id, sheet in latest_sheets(store.folder_sheets()).items()}
+
+
+def _not_left(people: list[Person], store: Store) -> list[Person]:
+    has_left = {(each.faction, each.name): each.left for each in store.delegates()}
+    return [each for each in people if not has_left.get((each.faction, each.name))]
 
 
 def _people_meanwhile(kept: list[Person], listed: list[Person]) -> tuple[list[Person], set[tuple[str, str]]]:

@@ -53,3 +53,7 @@ def arrival_in_name(name: str) -> float | None:
         if found := _FETCHED.search(name):
             return datetime.strptime(found[1], _MOMENT).replace(tzinfo=UTC).timestamp()
     return None
+
+
+def waiting_mail(week: OpenWeek) -> list[str]:
+    return [place for place in loose_files(week) if place.lower().endswith(".eml")]

@@ -58,9 +58,11 @@ def fetch(store: Store, week: OpenWeek, teams: Teams) -> None:
 def _is_promising(reading: Reading, head: bytes) -> bool:
     headers = reading.headers(head)
     source = reading.by_headers(headers)
-    return headers.machine == "bounce" or bool(
-        not headers.machine and (_has_a_code(source) or source.players or headers.sender in reading.people.invited)
-    )
+    return headers.machine == "bounce" or (not headers.machine and (_has_a_code(source) or _is_known(reading, source)))
+
+
+def _is_known(reading: Reading, source: Source) -> bool:
+    return bool(source.players) or source.sender in reading.people.invited or source.sender in reading.week.onlookers
 
 
 def _has_a_code(source: Source) -> bool:
@@ -73,6 +75,9 @@ def _keep(reading: Reading, raw: bytes, arrived: float) -> bool:
     note = f"fetched {headers.identity}"
     if any(map(reading.store.has_source, (note, headers.identity))) or not _is_for_the_game(reading, headers, raw):
         return False
+    is_early = not reading.week.last and arrived < reading.week.deadline.opened
+    if is_early and headers.codes and not any(map(reading.store.shown, headers.codes)):
+        return False  # it answers the season before
     save(reading.week.folder.inbox / fetched_name(headers.identity, arrived), raw)
     reading.store.add_source(note)
     return True
@@ -86,8 +91,9 @@ def _is_for_the_game(reading: Reading, headers: Headers, raw: bytes) -> bool:
     )
     if is_the_gms_own or headers.machine in ("ours", "automatic"):
         return False
-    is_known = source.players or headers.sender in reading.people.invited
-    if not headers.machine and (_has_a_code(source) or (is_known and _names_the_game(reading, headers))):
+    if not headers.machine and (
+        _has_a_code(source) or (_is_known(reading, source) and _names_the_game(reading, headers))
+    ):
         return True
     with suppress(CannotRead):
         if headers.machine:

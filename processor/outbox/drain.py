@@ -24,6 +24,7 @@ from processor.outbox.receipts import past_of
 from processor.outbox.sending import withdraw
 from processor.outbox.wanted import Wanted, by_faction, files_of_the_last_command
 from processor.outbox.workbooks.faction_workbook import to_issue
+from processor.reports.documents import Newsletter
 from processor.reports.views import CHARTED_WEEKS, WeekViews
 from processor.workers import on_cores_or_threads
 
@@ -91,11 +92,15 @@ def _withdraw_lapsed(store: Store, week: OpenWeek, wanted: Wanted, notify: bool)
     withdraw(week.folder, store, [each for each in unsent if each.path not in still_wanted])
 
 
-def _headlines(store: Store) -> list[tuple[int, str]]:
+def _headlines(store: Store, newsletter: Newsletter | None) -> list[tuple[int, str]]:
+    """That of a week which is being delivered is not stored yet."""
     from processor.reports.site import Issue
 
     issues = (store.recall_as(Issue, f"issue {week}") for week in store.played_weeks()[-CHARTED_WEEKS:])
-    return [(issue.week, issue.headline) for issue in issues if issue]
+    headlines = {issue.week: issue.headline for issue in issues if issue}
+    if newsletter:
+        headlines[store.last_week()] = newsletter.paper.headline
+    return list(headlines.items())
 
 
 def last_views(store: Store, week: OpenWeek) -> WeekViews | None:
@@ -122,7 +127,6 @@ def _worker_for(store: Store, week: OpenWeek, teams: Teams, jobs: list[Job]) -> 
             job.home_token = store.token_for(to_issue(week, team, None))
             job.tokens = {each.id: store.token_for(to_issue(week, team, each.id)) for each in team.present}
             job.agendas = agendas(store, week, team, job.found) if job.has_mail else {}
-            job.story = _headlines(store) if week.last and any(key.kind is Kind.WELCOME for key in job.due) else []
             replies = (update for key, update in job.due.items() if key.kind is Kind.RECEIPT)
             if any(Request("history") in update.changes for update in replies):
                 job.past = past_of(store, week, job.id)
@@ -135,6 +139,8 @@ def _worker_for(store: Store, week: OpenWeek, teams: Teams, jobs: list[Job]) -> 
 
         worker.newsletter = newsletter_of(store, worker.views, week.wording)
         worker.news = News.of(worker.newsletter)
+    for job in (each for each in jobs if week.last and each.id and any(key.kind is Kind.WELCOME for key in each.due)):
+        job.story = _headlines(store, worker.newsletter)
     return worker
 
 

@@ -3,6 +3,7 @@
 from processor.campaign.invitees import InviteesReceipt
 from processor.campaign.records import Shown
 from processor.campaign.store import Store
+from processor.forms.english.joining import join_sentence
 from processor.outbox.agenda import Buttons, reply_to
 from processor.outbox.mails import SUBJECTS, Mails, coded_letter
 from processor.outbox.paths import mail_path
@@ -14,12 +15,14 @@ class Invitations(Mails):
         """Inside a transaction, since each has a code. Each is an invitation, a receipt, or the GM's own words."""
         week = self.week
         for key, content in due.items():
-            invitee, code = week.invitees[key.reader], store.code_for(Shown("", None, 0, invitee=key.reader))
-            receipt = content if isinstance(content, InviteesReceipt) else None
+            invitee, receipt = week.invitees[key.reader], content if isinstance(content, InviteesReceipt) else None
+            offer = receipt.offer if receipt else None
+            code = store.code_for(Shown("", None, 0, invitee=key.reader, offer=offer))
             part = self.printer.part(
                 "invitation",
                 invitee=invitee,
                 receipt=receipt,
+                offer=join_sentence(offer) if offer else "",
                 from_the_gm=content if isinstance(content, str) else "",
                 has_joined=key.reader in week.factions_by_address,
                 settings=week.settings,

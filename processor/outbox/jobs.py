@@ -26,7 +26,7 @@ from processor.outbox.agenda import Agenda, GmAgenda
 from processor.outbox.findings import Advice, Findings
 from processor.outbox.wanted import Wanted
 from processor.outbox.workbooks.faction_workbook import FactionWorkbook, HeldWorkbook
-from processor.outbox.workbooks.gm_workbook import gm_plan
+from processor.outbox.workbooks.gm_workbook import edits_plan, gm_plan
 from processor.outbox.workbooks.own_tabs import can_replace, has_more_than_cells
 from processor.problems import Problem
 from processor.reports.shapes import Account, GMView
@@ -49,6 +49,7 @@ class Home:
     was_written: bool = False  # Bourse has written this faction's workbook there
     is_outdated: bool = False
     is_left_alone: bool = False  # it cannot be read, or someone is typing in it
+    wants_only_edits: bool = False  # the GM's: it is left alone, but for the rows that Bourse is to change
 
 
 @dataclass
@@ -87,7 +88,7 @@ class Job:
     @property
     def writes_home(self) -> bool:
         is_wanted = self.home.is_outdated or self.files(Kind.WORKBOOK, Kind.SCENE) or self.sends_workbooks
-        return bool(is_wanted) and not self.home.is_left_alone
+        return self.home.wants_only_edits or (bool(is_wanted) and not self.home.is_left_alone)
 
     @property
     def has_work(self) -> bool:
@@ -164,13 +165,16 @@ class Worker:
         def planner(contents: Contents) -> Plan | None:
             if not contents.tabs:
                 raise BookError(GM_MISSING)
+            if job.home.wants_only_edits:
+                return edits_plan(contents, week)
             return gm_plan(contents, week, self.views, just_played)
 
         try:
             if _may_write(job):
                 edit(book, planner, job.home.as_read)
                 outcome.has_the_edits = True
-            outcome.envelopes += self._written(job.files(Kind.WORKBOOK))
+            if not job.home.wants_only_edits:
+                outcome.envelopes += self._written(job.files(Kind.WORKBOOK))
         except BookError as error:
             outcome.problems.append(error.problem(book.label))
         outcome.warnings += [Problem(text, book.label) for text in book.warnings]

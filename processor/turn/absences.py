@@ -8,7 +8,7 @@ from processor.campaign.absence import gone_quiet, has_sent_anything, is_silent,
 from processor.campaign.gm_log import GmUpdate
 from processor.campaign.needs import needs_of
 from processor.campaign.open_week import OpenWeek
-from processor.campaign.records import Delegate
+from processor.campaign.records import Delegate, SetAside
 from processor.campaign.store import Store
 from processor.campaign.team import Team, Teams
 from processor.forms.gm_edits import clearing
@@ -79,7 +79,23 @@ def _let_go(store: Store, gm: GmSide, teams: Teams, leaver: Delegate) -> None:
                 each.email or each == leaver
             ):
                 _keep(store, teams, [replace(each, left=True, asked_to_leave=True)])
-                gm.warnings.append(on_leaving(store, gm.week, team, each, is_by_choice=True))
+                _tell_the_gm(store, gm, on_leaving(store, gm.week, team, each, is_by_choice=True))
+
+
+def let_an_onlooker_go(store: Store, gm: GmSide, address: str) -> None:
+    week, rows = gm.week, [row for row in gm.rows["People"] if row.read("Email", email, "").casefold() == address]
+    store.add_gm_update(
+        week.gm_log, GmUpdate(week.number, week.now.timestamp(), [clearing("People", row) for row in rows])
+    )
+    for name in {each.name for each in week.roster.people if each.email.casefold() == address}:
+        _tell_the_gm(store, gm, week.wording.problem("asked_to_leave", name, False, False, about=address))
+
+
+def _tell_the_gm(store: Store, gm: GmSide, problem: Problem) -> None:
+    """It is kept, so that it is in their report too."""
+    store.add_source(f"left {gm.week.now} {problem}", SetAside(problem, ""))
+    if gm.week.unattended:
+        gm.warnings.append(problem)
 
 
 def _keep(store: Store, teams: Teams, delegates: list[Delegate]) -> None:

@@ -170,7 +170,7 @@ class Collection:
 
 
 def gms_home(gm: GmSide) -> dict[str, Home]:
-    return {"": Home(gm.contents, is_left_alone=gm.contents is None)}
+    return {"": Home(gm.contents, is_left_alone=gm.contents is None, wants_only_edits=gm.lacks_edits)}
 
 
 def prepare(folder: Folder, store: Store, may_write: bool = True) -> GmSide:

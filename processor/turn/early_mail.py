@@ -1,4 +1,4 @@
-"""Hearing the GM and invitees before all else, since a reply of theirs may change the week or the cast."""
+"""Hearing the GM, invitees and onlookers before all else, since a reply of theirs may change the week or the cast."""
 
 from contextlib import closing
 from typing import TYPE_CHECKING
@@ -9,12 +9,13 @@ from processor.campaign.store import Store
 from processor.campaign.team import Teams
 from processor.errors import EXPECTED
 from processor.intake.gm import GmSide
-from processor.intake.loose_files import loose_files
+from processor.intake.loose_files import waiting_mail
 from processor.intake.opening import open_books
 from processor.intake.reading import Reading
 from processor.intake.taken import Intake, archive, archived_at
 from processor.reports.rulings import Waiting
 from processor.rules.names import GM
+from processor.turn.absences import let_an_onlooker_go
 from processor.turn.at_once import follow_entries
 from processor.turn.collect import prepare, teams_now
 from processor.turn.rulings import waiting_now
@@ -25,8 +26,8 @@ if TYPE_CHECKING:
 
 def hear_early_mail(store: Store, gm: GmSide) -> GmSide:
     """Returns the GM's side as it is afterwards."""
-    places = [place for place in loose_files(gm.week) if place.lower().endswith(".eml")]
-    if not (places and (gm.week.settings.mail.gm_addresses or gm.week.invitees)):
+    places = waiting_mail(gm.week)
+    if not (places and (gm.week.settings.mail.gm_addresses or gm.week.invitees or gm.week.onlookers)):
         return gm
     from processor.intake.early_mail import early_mails
 
@@ -67,7 +68,9 @@ def _take(store: Store, gm: GmSide, reading: Reading, early: "EarlyMail") -> Non
     from processor.turn.joining import Joining
 
     week, mail, now = gm.week, early.mail, gm.week.now.timestamp()
-    if shown := early.source.gms_sign:
+    if early.role == "leaver":
+        let_an_onlooker_go(store, gm, mail.sender)
+    elif shown := early.source.gms_sign:
         waiting = _waiting(store, gm, reading.teams)
         update = GmUpdate(week.number, now, sender=mail.sender, mail=mail.headers.message_id)
         acting = Acting(store, gm, reading.teams, waiting, shown, update, min(mail.file.arrived or now, now))
@@ -75,10 +78,10 @@ def _take(store: Store, gm: GmSide, reading: Reading, early: "EarlyMail") -> Non
         acting.take(read_gms_mail(reading, early, shown, _names_in(waiting)), other_address)
     else:
         invitee = week.invitees.get(early.source.invitation) or week.invitees[mail.sender]
-        joining = Joining(store, gm, invitee)
-        joining.take(
-            read_invitees_mail(reading, mail), mail.headers.message_id, None if early.role == "invitee" else mail.sender
-        )
+        signs = filter(None, map(store.shown, mail.headers.codes))
+        offered = next((each.offer for each in signs if each.invitee == invitee.id), None)
+        reply, other = read_invitees_mail(reading, mail), None if early.role == "invitee" else mail.sender
+        Joining(store, gm, invitee).take(reply, mail.headers.message_id, offered, other)
 
 
 def enter_as_the_gm(store: Store, gm: GmSide, text: str) -> GmUpdate:

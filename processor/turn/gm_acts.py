@@ -66,6 +66,7 @@ class Acts:
             "invite": self._invite,
             "start": self._start,
             "play": self._play,
+            "unplay": lambda command: self._put_under_played_by(command, ""),
             "status": lambda _: self.update.wants.append("status"),
             "help": lambda _: self.update.wants.append("help"),
         }
@@ -242,14 +243,14 @@ class Acts:
         self._say("started", self.week.number)
 
     def _play(self, command: Command) -> None:
+        names = strategy_names(self.week.rules)
+        self._put_under_played_by(command, Names("a strategy", names).read(command.cells.get("Strategy", names[0])))
+
+    def _put_under_played_by(self, command: Command, strategy: str) -> None:
         self._must_be_readable("Factions")
-        names, factions = strategy_names(self.week.rules), self.week.directory.factions
-        strategy, id = (
-            Names("a strategy", names).read(command.cells.get("Strategy", names[0])),
-            factions.read(command.cells["Faction"]),
-        )
-        for row in (
-            each for each in self.gm.rows["Factions"] if factions.find(shown(each.values.get("Faction"))) == id
-        ):
-            self._edit(changing("Factions", row, {"Played by": strategy}))
-            self._say("played", self.week.names[id], strategy)
+        factions = self.week.directory.factions
+        id = factions.read(command.cells["Faction"])
+        for row in self.gm.rows["Factions"]:
+            if factions.find(shown(row.values.get("Faction"))) == id:
+                self._edit(changing("Factions", row, {"Played by": strategy}))
+                self._say("played", self.week.names[id], strategy)

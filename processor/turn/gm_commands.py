@@ -20,7 +20,7 @@ from processor.turn.undo import week_to_undo
 _ANSWERS = ("confirm", "discard", "yes", "no")
 _AT_ANY_TIME = ("answer", "done", "status", "help", *_ANSWERS)
 _AFTER_THE_FINALE = ("Tell", "Announce", "undo", *_AT_ANY_TIME)
-_WHILE_SIGNING_UP = ("invite", "start", "approve", "refuse", "play", *_AT_ANY_TIME)
+_WHILE_SIGNING_UP = ("invite", "start", "approve", "refuse", "play", "unplay", *_AT_ANY_TIME)
 
 
 class Acting(Acts):

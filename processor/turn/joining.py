@@ -13,12 +13,13 @@ from processor.campaign.invitees import Invitee, InviteesReceipt
 from processor.campaign.open_week import OpenWeek
 from processor.campaign.schedule import DAY
 from processor.campaign.store import Store
-from processor.forms.gm_edits import RowEdit, clearing
+from processor.forms.gm_edits import RowEdit, changing, clearing, renaming
 from processor.forms.gm_roster import email, looks_like_a_sum
 from processor.forms.grid.contents import digest, shown
 from processor.forms.roster import Person
 from processor.forms.schema import LONGEST_NOTE, MOST_FACTIONS
 from processor.forms.statements import Join
+from processor.forms.table import Row
 from processor.intake.gm import GmSide
 from processor.reports.rulings import Ruling
 from processor.reports.wording import GM_WORDS, INVITATIONS
@@ -29,7 +30,7 @@ if TYPE_CHECKING:
     from processor.forms.english.joining import InviteesReply
 
 _MOST_RECEIPTS = 20  # in a day, so that two robots cannot answer each other for ever
-_LONGEST_NAME = 60
+_MOST_LETTERS = 60  # in a name
 
 
 def invite(store: Store, week: OpenWeek, people: Sequence[Person]) -> list[tuple[str, str]]:
@@ -40,7 +41,7 @@ def invite(store: Store, week: OpenWeek, people: Sequence[Person]) -> list[tuple
         if id in week.factions_by_address:
             lines += week.wording.labelled("plays_already", person, template=GM_WORDS)
             continue
-        invitee = Invitee(person.name, person.email)
+        invitee = Invitee(_unused(person.name, {fold(each.name) for each in week.invitees.values()}), person.email)
         if known := week.invitees.get(id):
             invitee = replace(known, invitations=known.invitations + 1, has_declined=False, is_used=False)
             invitee.asks_for = "" if known.is_used else known.asks_for
@@ -52,15 +53,21 @@ def invite(store: Store, week: OpenWeek, people: Sequence[Person]) -> list[tuple
     return lines
 
 
+def _numbered(name: str) -> Iterator[str]:
+    return (f"{name} {number}" if number > 1 else name for number in count(1))
+
+
+def _unused(name: str, taken: set[str]) -> str:
+    return next(each for each in _numbered(name) if fold(each) not in taken)
+
+
 def _row_on_people(invitee: Invitee, faction: str, week: OpenWeek) -> RowEdit:
     """Colleagues need different names."""
     id = week.directory.factions.find(faction)
     taken = {
         fold(each.name) for each in week.roster.people if each.faction == id and each.email.casefold() != invitee.id
     }
-    names = (f"{invitee.name} {number}" if number > 1 else invitee.name for number in count(1))
-    name = next(name for name in names if fold(name) not in taken)
-    return RowEdit("People", {"Name": name, "Email": invitee.address, "Faction": faction})
+    return RowEdit("People", {"Name": _unused(invitee.name, taken), "Email": invitee.address, "Faction": faction})
 
 
 def waiting_invitees(week: OpenWeek) -> Iterator[Ruling]:
@@ -88,36 +95,30 @@ class Joining:
     invitee: Invitee
     lines: list[tuple[str, str]] = field(default_factory=list)
     edits: list[RowEdit] = field(default_factory=list)
+    offer: Join | None = None
 
     @property
     def week(self) -> OpenWeek:
         return self.gm.week
 
-    def take(self, reply: "InviteesReply", mail: str, other_address: str | None) -> None:
-        """With `other_address`, the code and the address do not agree, so they are only asked."""
-        from processor.forms.english.joining import join_sentence
-        from processor.forms.english.queries import is_a_question
+    @property
+    def faction(self) -> str:
+        """The name of the one that they are in, if any."""
+        return self.week.names.get(self.week.factions_by_address.get(self.invitee.id, ""), "")
 
-        invitee, now, offer = self.invitee, self.week.now.timestamp(), self.invitee.offer
-        if other_address is not None:
-            if not (reply.join or reply.declines):
-                return
+    def take(self, reply: "InviteesReply", mail: str, offered: Join | None, other_address: str | None) -> None:
+        """`offered` is from the mail that it answers. With `other_address`, they are only asked."""
+        invitee, now = self.invitee, self.week.now.timestamp()
+        if other_address is None:
+            self._act_on(reply, offered)
+            self._pass_on("\n".join(reply.for_the_gm)[:LONGEST_NOTE])
+        elif reply.join or reply.refusal:
             self._say("from_elsewhere", other_address, invitee.id)
-            invitee.offer = reply.join
-        elif reply.join or (offer and reply.agrees and not reply.declines):
-            invitee.offer = None
-            self._join(reply.join or offer or Join(""), reply.is_sure, is_confirmed=not reply.join)
-        elif reply.declines and not (offer or reply.agrees):
-            self._decline()
+            self.offer = reply.join if reply.join and reply.join.name else None
         else:
-            invitee.offer = None if reply.declines else offer
-            self._say("how_to_join", self.week.names.get(self.week.factions_by_address.get(invitee.id, "")))
-        if other_address is None and any(map(is_a_question, reply.others)) and len(invitee.questions) < _MOST_RECEIPTS:
-            invitee.questions.append((self.week.number, "\n".join(reply.others)[:LONGEST_NOTE]))
-            self._say("passed_on")
+            return
         if self.edits or sum(each.taken > now - DAY for each in invitee.receipts) < _MOST_RECEIPTS:
-            sentence = join_sentence(invitee.offer) if invitee.offer else ""
-            invitee.receipts.append(InviteesReceipt(now, mail, self.lines, sentence))
+            invitee.receipts.append(InviteesReceipt(now, mail, self.lines, self.offer))
         self.store.keep_invitee(invitee)
         if self.edits:
             self.store.add_gm_update(self.week.gm_log, GmUpdate(self.week.number, now, list(self.edits)))
@@ -125,30 +126,60 @@ class Joining:
     def _say(self, macro: str, *args: object) -> None:
         self.lines += self.week.wording.labelled(macro, *args, template=INVITATIONS)
 
+    def _act_on(self, reply: "InviteesReply", offered: Join | None) -> None:
+        """One who has joined is not dropped for a "no" that may be about something else."""
+        name = reply.join and (
+            reply.join.name or (offered.name if offered else self.week.names.get(self._own_faction()))
+        )
+        is_the_game = fold(name or "").removeprefix("the") == fold(self.week.masthead.name).removeprefix("the")
+        has_asked = bool(self.faction or self.invitee.asks_for)
+        declines = {"leave": True, "no thanks": not self.faction, "no": not (has_asked or offered), "": False}
+        if self.week.over and (reply.join or reply.agrees):
+            self._say("game_is_over")
+        elif reply.join and name and not is_the_game:
+            self._join(Join(name, reply.join.stats), reply.is_sure, is_confirmed=False)
+        elif offered and reply.agrees and not (reply.refusal or reply.join):
+            self._join(offered, is_sure=True, is_confirmed=True)
+        elif declines[reply.refusal] and not reply.agrees:
+            self._decline()
+        else:
+            self.offer = None if reply.refusal else offered
+            self._say("how_to_join", self.faction)
+
+    def _pass_on(self, words: str) -> None:
+        if words and len(self.invitee.questions) < _MOST_RECEIPTS:
+            self.invitee.questions.append((self.week.number, words))
+            self._say("passed_on", words)
+
     def _join(self, join: Join, is_sure: bool, is_confirmed: bool) -> None:
         week, signup = self.week, self.week.settings.signup
         own, existing = self._own_faction(), self._faction_called(join.name)
         stats = {stat: value for stat, value in join.stats.items() if stat in BASE_STATS and week.rules.commerce}
-        alike = week.names.get(
-            self._faction_called(f"{join.name}s") or self._faction_called(join.name.removesuffix("s")), ""
-        )
-        alike = "" if alike == week.names.get(own) else alike
+        alike = "" if is_confirmed or existing else self._faction_like(join.name)
         is_anothers = existing and existing != own
         if is_anothers and not join.stats and week.directory.charters[existing].active:
-            self._ask_to_join(week.names[existing], join, is_sure or is_confirmed)
+            self._ask_to_join(week.names[existing], join, is_sure)
         elif is_anothers or not self._can_be_a_name(join.name):
             self._say("name_is_taken", join.name, week.names.get(existing, ""))
-            self.invitee.offer = Join(self._free_name(join.name), signup.nearest_to(stats))
+            self.offer = Join(self._free_name(join.name), signup.nearest_to(stats))
         elif not (own or len(week.roster.members) < MOST_FACTIONS):
             self._say("game_is_full")
         elif stats != join.stats or not signup.allows(stats):
             self._say("over_budget", signup, [stat for stat in join.stats if stat not in stats])
-            self.invitee.offer = Join(join.name, signup.nearest_to(stats))
-        elif not is_confirmed and (not is_sure or alike):
+            self.offer = Join(join.name, signup.nearest_to(stats))
+        elif alike or not is_sure:
             self._say("not_sure", alike)
-            self.invitee.offer = join
+            self.offer = join
         else:
-            self._found(join.name, signup.with_the_rest(stats) if week.rules.commerce else {})
+            keeps_its_stats = (own and not stats) or not week.rules.commerce
+            self._found(join.name, {} if keeps_its_stats else signup.with_the_rest(stats))
+
+    def _faction_like(self, name: str) -> str:
+        """The name of another's, if they have missed an s, or have written "Ann" or "Ann's faction"."""
+        first_word = fold(re.split(r"['’]s\b", name)[0])
+        friends = (each.faction for each in self.week.roster.people if fold(each.name) == first_word)
+        id = self._faction_called(f"{name}s") or self._faction_called(name.removesuffix("s")) or next(friends, "")
+        return "" if id == self._own_faction() else self.week.names.get(id, "")
 
     def _own_faction(self) -> str:
         """One that they have founded, and that nobody else is in."""
@@ -162,15 +193,14 @@ class Joining:
 
     def _can_be_a_name(self, name: str) -> bool:
         is_reserved = fold(name) in (fold(GM), fold(WORLD)) or looks_like_a_sum(name)
-        return any(map(str.isalpha, name)) and len(name) <= _LONGEST_NAME and not is_reserved
+        return any(map(str.isalpha, name)) and len(name) <= _MOST_LETTERS and not is_reserved
 
     def _free_name(self, wanted: str) -> str:
         stem = f"New {wanted}" if self._can_be_a_name(f"New {wanted} 999") else f"House of {self.invitee.name[:40]}"
-        names = (f"{stem} {number}" if number > 1 else stem for number in count(1))
-        return next(name for name in names if not self._faction_called(name))
+        return next(name for name in _numbered(stem) if not self._faction_called(name))
 
     def _ask_to_join(self, faction: str, join: Join, is_sure: bool) -> None:
-        if self.week.names.get(self.week.factions_by_address.get(self.invitee.id, "")) == faction:
+        if self.faction == faction:
             self._say("how_to_join", faction)
         elif is_sure:
             self._take_out()
@@ -179,15 +209,20 @@ class Joining:
             self._say("asked_to_join", faction, self._free_name(faction))
         else:
             self._say("not_sure", "")
-            self.invitee.offer = join
+            self.offer = join
 
     def _found(self, name: str, stats: dict[str, int]) -> None:
-        self._take_out()
-        sheet = "google" if self.week.settings.google.folder else ""
-        self.edits.append(
-            RowEdit("Factions", {"Faction": name, "Sheet": sheet} | {at: str(each) for at, each in stats.items()})
-        )
-        self.edits.append(_row_on_people(self.invitee, name, self.week))
+        """One that they have founded already is changed, so that whatever the GM has added to it stays."""
+        cells = {"Faction": name} | {stat: str(value) for stat, value in stats.items()}
+        if rows := self._own_rows():
+            self.edits += [changing("Factions", rows[0], cells), *self._renaming_to(name)]
+            for other in (each for each in self.week.yet_to_join if self._is_theirs(each.asks_for)):
+                other.asks_for = name
+                self.store.keep_invitee(other)
+        else:
+            self._take_out()
+            sheet = "google" if self.week.settings.google.folder else ""
+            self.edits += [RowEdit("Factions", cells | {"Sheet": sheet}), _row_on_people(self.invitee, name, self.week)]
         self.invitee.founded, self.invitee.asks_for, self.invitee.has_declined = name, "", False
         self._say("joined", name, stats, self.week.settings.signup, self.week.is_signing_up)
 
@@ -201,6 +236,15 @@ class Joining:
         for row in self.gm.rows["People"]:
             if "Faction" in row.values and row.read("Email", email, "").casefold() == self.invitee.id:
                 self.edits.append(clearing("People", row))
-        for row in self.gm.rows["Factions"] if (own := self._own_faction()) else ():
-            if self.week.directory.factions.find(shown(row.values.get("Faction"))) == own:
-                self.edits.append(clearing("Factions", row))
+        if all(each.tab == "People" for each in self._renaming_to("?")):  # or those rows would name nothing
+            self.edits += [clearing("Factions", row) for row in self._own_rows()]
+
+    def _is_theirs(self, faction: str) -> bool:
+        id = self.week.directory.factions.find(faction)
+        return bool(id) and id == self._own_faction()
+
+    def _own_rows(self) -> list[Row]:
+        return [row for row in self.gm.rows["Factions"] if self._is_theirs(shown(row.values.get("Faction")))]
+
+    def _renaming_to(self, name: str) -> list[RowEdit]:
+        return renaming(self.gm.rows, lambda typed: name if self._is_theirs(typed) else None)

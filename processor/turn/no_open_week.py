@@ -1,10 +1,11 @@
 """The cycle while people sign up, and after the finale: the GM and invitees are answered, and no order is taken."""
 
 from contextlib import closing
+from datetime import date
 
 from processor.campaign.store import Store
 from processor.intake.gm import GmSide
-from processor.intake.loose_files import loose_files
+from processor.intake.loose_files import waiting_mail
 from processor.intake.reading import Reading
 from processor.intake.taken import Intake, archive, clear_away
 from processor.outbox.delivery import Delivery
@@ -18,6 +19,8 @@ from processor.turn.at_once import follow_entries
 from processor.turn.collect import gms_home, teams_now
 from processor.turn.rulings import waiting_now
 
+_PATIENCE = 3  # days of signing up, before the GM is told who has not answered
+
 
 def check_with_no_week(store: Store, gm: GmSide, delivery: Delivery) -> None:
     week = gm.week
@@ -26,6 +29,10 @@ def check_with_no_week(store: Store, gm: GmSide, delivery: Delivery) -> None:
         spoken = {} if week.is_signing_up else follow_entries(store, gm)
         if week.is_signing_up:
             _take_other_mail(store, gm)
+            _warn_of_a_slow_start(store, gm)
+        elif waiting_mail(week):
+            gm.warnings.append(week.wording.problem("mail_after_the_finale"))
+        gm.warnings += [each.as_told for each in store.set_aside()]
         store.keep_waiting(waiting_now(store, gm, teams, {}, spoken))
     clear_away(week.folder, store)
     homes, items = gms_home(gm), wanted(week, teams, {}, spoken, Occasion())
@@ -37,14 +44,19 @@ def check_with_no_week(store: Store, gm: GmSide, delivery: Delivery) -> None:
 
 def _take_other_mail(store: Store, gm: GmSide) -> None:
     """Such as an invitation that has bounced."""
-    if places := [place for place in loose_files(gm.week) if place.lower().endswith(".eml")]:
+    if places := waiting_mail(gm.week):
         from processor.intake.mails import take_mails
 
         intake = Intake({})
         with closing(Reading(store, gm.week, {})) as reading:
             take_mails(reading, intake, places)
         archive(store, gm.week, intake)
-    gm.warnings += [each.as_told for each in store.set_aside()]
+
+
+def _warn_of_a_slow_start(store: Store, gm: GmSide) -> None:
+    week = gm.week
+    if week.yet_to_join and (week.now.date() - date.fromisoformat(store.recall("started"))).days >= _PATIENCE:
+        gm.warnings.append(week.wording.problem("slow_start", [each.name for each in week.yet_to_join]))
 
 
 def may_open(gm: GmSide) -> bool:

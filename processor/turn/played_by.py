@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from processor.campaign.open_week import OpenWeek
 from processor.campaign.store import Store
 from processor.campaign.team import Team, Teams
+from processor.forms.grid.contents import digest
 from processor.forms.lines import as_row
 from processor.forms.typed import Typed, TypedCell, scene_of
 from processor.orderbook.book import OrderBook
@@ -42,7 +43,8 @@ def _is_or_was_played(week: OpenWeek, team: Team) -> bool:
 
 def _basis(week: OpenWeek, team: Team) -> str:
     """If this changes, as it does when the week before is run again, the lines are written afresh."""
-    return f"{week.roster.played_by.get(team.id, '')} {week.run_name}"
+    rivals = digest([f"{each.id} {each.name}" for each in week.roster.active])
+    return f"{week.roster.played_by.get(team.id, '')} {week.run_name} {rivals}"
 
 
 def _record(store: Store, week: OpenWeek, team: Team, changes: list[Change]) -> None:
@@ -67,14 +69,15 @@ def _orders(week: OpenWeek, team: Team, players: Players, sight: Sight) -> list[
 
 
 def _added(week: OpenWeek, team: Team, orders: list[Order]) -> list[Change]:
-    first = OrderBook(team.books[week.number].log).next_number
+    """A standing order for the same thing is enough."""
+    book = OrderBook(team.books[week.number].log)
+    standing = {line.typed.subject for line in book.lines if line.standing and not line.withdrawn}
     rows = (
         as_row(replace(each, other=week.names.get(each.other, "")), week.directory.orders[each.kind]) for each in orders
     )
-    return [
-        Add(number, Typed({header: _as_typed(cell) for header, cell in row.items()}))
-        for number, row in enumerate(rows, first)
-    ]
+    lines = (Typed({header: _as_typed(cell) for header, cell in row.items()}) for row in rows)
+    new = (each for each in lines if each.subject not in standing)
+    return [Add(number, typed) for number, typed in enumerate(new, book.next_number)]
 
 
 def _as_typed(cell: str | Decimal) -> TypedCell:

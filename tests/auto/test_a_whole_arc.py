@@ -8,7 +8,8 @@ def roll(week, owner, label, result):
 
 
 def test_twelve_weeks_run_themselves(unattended, discord):
-    table = unattended({"holidays": [date(2027, 3, 19)], "grace_hours": 3}, last_week=12, rules={"open_bidding": True})
+    schedule = {"holidays": [date(2027, 3, 19)], "grace_hours": 3, "absent_weeks": 0}
+    table = unattended(schedule, last_week=12, rules={"open_bidding": True})
     game, everyone = table.game, ["ann", "bo", "cy", "di", "gm", "rex"]
     game.gm(Rolls=[roll(4, "Ash", "buy Military", 15), roll(4, "Birch", "buy Military", 15)])
 

@@ -116,6 +116,7 @@ def test_a_copy_returned_before_the_undo_does_not_bring_back_the_old_standing_or
     game.run()
     assert [line["order"] for line in game.report("Ash")["lines"]] == ["Give 3 to Birch", "Give 1 to Cedar"]
     assert game.amounts("Ash", 2) == [3, 1]
+    game.settings(schedule={"absent_weeks": 0})
     assert "Warnings" not in game.do("check")
 
 

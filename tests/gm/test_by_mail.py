@@ -212,7 +212,12 @@ def test_the_finale_can_be_spoken_after_and_undone(unattended):
 def test_a_week_runs_once_everyone_is_ready_and_nothing_is_open(unattended):
     table = unattended({"when_ready": True})
     table.says("Ann", "Ready!").says("Bo", "We are ready to lend Ash 5").says("Cy", "buy 2 Insight, ready").passes()
-    for who, words in [("Bo", "ready"), ("Di", "yes 1. What is Insight for?"), ("gm", "Racing."), ("Ann", "accept")]:
+    for who, words in [
+        ("Bo", "confirm\nready"),
+        ("Di", "yes 1. What is Insight for?"),
+        ("gm", "Racing."),
+        ("Ann", "accept"),
+    ]:
         assert table.game.week == 1
         table.says(who, words).passes()
     assert table.game.week == 2 and table.game.result()["loans"][0]["borrower"] == "Ash"

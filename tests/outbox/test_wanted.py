@@ -178,7 +178,9 @@ WANTED = {
 
 @pytest.mark.parametrize(("given", "kind", "readers"), WANTED.values(), ids=WANTED)
 def test_who_is_to_be_told(given, kind, readers):
-    assert sorted(key.reader or "-" for key in keys(**given) if key.kind is kind) == sorted(readers.split())
+    assert sorted((key.reader or "-").split()[0] for key in keys(**given) if key.kind is kind) == sorted(
+        readers.split()
+    )
 
 
 def test_a_quiet_first_week_wants_only_welcomes():

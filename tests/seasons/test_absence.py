@@ -23,6 +23,12 @@ from tests.support.replies import text_of
         ("buy 2 Insight\n\nUnsubscribe", None),
         ("Birch got away", None),
         ("Pay us back", None),
+        ("I'll be back", None),
+        ("I'm out", None),
+        ("I'm out of money", None),
+        ("I quit", None),
+        ("Leave this week", None),
+        ("I'll leave", None),
     ],
 )
 def test_what_is_a_word_of_absence(text, word):
@@ -84,3 +90,35 @@ def test_a_leaver_gets_no_more_mail_and_the_others_are_told(unattended, when):
     assert "Di" not in [row["Name"] for row in table.game.rows("GM", "People")]
     table.game.gm(People=[{"Name": "Di", "Email": "di@example.org", "Faction": "Cedar"}])
     assert "di" in table.passes()
+
+
+def test_a_reader_can_leave_too(unattended):
+    table = unattended()
+    table.at("03-05 18:01").passes()
+    assert table.says("Rex", "Please stop mailing me").passes() == ["gm"] and "Rex has asked to leave" in table.last(
+        "gm"
+    )
+    assert "rex" not in table.at("03-12 18:01").passes()
+
+
+def test_after_the_finale_a_leaver_is_heard_and_the_gm_is_told_of_other_mail(unattended):
+    table = unattended(last_week=1)
+    table.at("03-05 18:01").passes()
+    assert table.says("Di", "leave").says("Ann", "Good game, all").passes() == ["gm"] and table.passes() == []
+    assert "Di has asked to leave" in table.last("gm") and "since the finale" in table.last("gm")
+    assert "Di" not in [row["Name"] for row in table.game.rows("GM", "People")]
+
+
+def test_a_mistake_in_the_cast_does_not_bring_a_leaver_back(unattended):
+    table = unattended()
+    table.says("Di", "leave").passes()
+    table.game.gm(Factions=[{"Faction": "Dogwood", "Commerce": "lots"}])
+    assert "di" not in table.passes(code=1) + table.at("03-04 19:00").passes(code=1)
+
+
+@pytest.mark.parametrize("text", ["I'm out of the deal", "Back away from the deal", "leave the deal"])
+def test_words_of_absence_accept_no_offer(unattended, text):
+    table = unattended()
+    table.says("Bo", "sell 2 Insight to Ash at 2").passes()
+    table.says("Ann", text).at("03-05 18:01").passes()
+    assert table.game.played("Ash", 1) == [] and "Ann" in [row["Name"] for row in table.game.rows("GM", "People")]

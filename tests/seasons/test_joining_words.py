@@ -18,7 +18,7 @@ def understood(text):
     reply = read_invitees_reply(text, STATS)
     if reply.join:
         return ("" if reply.is_sure else "? ") + join_sentence(reply.join)
-    return "declines" if reply.declines else "agrees" if reply.agrees else ""
+    return reply.refusal or ("agrees" if reply.agrees else "")
 
 
 @pytest.mark.parametrize(
@@ -41,14 +41,36 @@ def understood(text):
         ("I'll join later", ""),
         ("I'd love to join you guys!", ""),
         ("join", ""),
-        ("No thanks", "declines"),
-        ("Sorry, I can't join this time.", "declines"),
+        ("No thanks", "no thanks"),
+        ("Sorry, I can't join this time.", "no thanks"),
+        ("Sorry, can't this time", "no thanks"),
+        ("No.", "no"),
+        ("Do I need Excel?\nNo, ignore that", ""),
+        ("Count me out", "leave"),
+        ("I can't join Salt Kings", ""),
+        ("I'll join tonight", "? join tonight"),
+        ("Bo says he will join Salt Kings", "? join Salt Kings"),
+        ("Happy to join you! join Salt Kings lol", "join Salt Kings"),
+        ("join Salt Kings\nbuy 2 Insight", "? join Salt Kings"),
         ("No idea what this is", ""),
         ("Yes!", "agrees"),
     ],
 )
 def test_what_a_reply_to_an_invitation_means(text, meant):
     assert understood(text) == meant
+
+
+@pytest.mark.parametrize(
+    ("text", "passed_on"),
+    [
+        ("Hi Sam!\njoin Salt Kings\nCheers, Ann", []),
+        ("join The Very Salty Sea Kings", []),
+        ("join Salt Kings! When does it start?", ["join Salt Kings! When does it start?"]),
+        ("Travelling around Spain during March", ["Travelling around Spain during March"]),
+    ],
+)
+def test_what_else_an_invitee_writes_is_for_the_gm(text, passed_on):
+    assert read_invitees_reply(text, STATS).for_the_gm == passed_on
 
 
 def test_people_are_read_as_mail_programs_write_them():

@@ -80,3 +80,18 @@ def test_it_takes_a_fair_offer_of_what_it_wants(played):
 def test_a_misspelt_strategy_is_a_mistake(game):
     game.gm(Factions=[{"Faction": "Ash", "Played by": "warlrd"}])
     assert "Did you mean warlord?" in game.do("check", code=1)
+
+
+def test_the_gm_takes_a_faction_back_by_a_reply(unattended):
+    table = unattended()
+    table.says("gm", "autoplay Ash\nautoplay Birch").passes()
+    table.says("gm", "stop autoplay Ash").at("03-05 18:01").passes()
+    assert table.game.played("Ash", 1) == [] and table.game.played("Birch", 1)
+
+
+def test_it_does_not_repeat_a_standing_order(game):
+    game.do("enter", "--as", "Ann", "buy 1 Insight every week")
+    game.run()
+    game.gm(Factions=[{"Faction": "Ash", "Played by": "Insight buyer"}])
+    game.run()
+    assert [order for order, _ in game.played("Ash")] == ["Buy 1 Insight"]

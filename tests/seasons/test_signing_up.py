@@ -40,8 +40,9 @@ def test_a_join_that_will_not_do_is_answered_with_one_that_would(table):
     assert factions(table) == {}
     table.taps("Ann", "Confirm").says("Bo", "join salt kings: Insight 9").says("Cy", "join GM").passes()
     assert "This would do: join New salt kings: Insight 9" in table.last("Bo") and "cannot be" in table.last("Cy")
+    chosen = factions(table)["Salt Kings"]
     table.says("Ann", "join Sea Wolves").passes()
-    assert factions(table) == {"Sea Wolves": EVEN} and len(table.game.rows("GM", "People")) == 1
+    assert factions(table) == {"Sea Wolves": chosen} and len(table.game.rows("GM", "People")) == 1
 
 
 def test_to_join_a_faction_that_exists_waits_for_the_gm(table):
@@ -103,3 +104,50 @@ def test_one_pass_opens_week_1(tmp_path):
     game = Game.new(tmp_path, [faction("Ash")], start=False)
     game.do("auto", "--once")
     assert game.book("Ash").exists()
+
+
+def test_two_joins_in_one_pass_leave_one_faction(table):
+    table.says("Ann", "join Salt Kings").says("Ann", "join Sea Wolves").says("Ann", "Insight 12")
+    table.says("Bo", "join Tin Men").says("Bo", "leave").passes()
+    assert {name: row["Insight"] for name, row in factions(table).items()} == {"Sea Wolves": 12}
+    assert [row["Faction"] for row in table.game.rows("GM", "People")] == ["Sea Wolves"]
+
+
+def test_a_new_name_reaches_all_that_named_the_old_one(table):
+    table.says("Ann", "join Salt Kings").says("Bo", "join Salt Kings").passes()
+    table.game.gm(Merchants=[{"Merchant": "Odo", "Faction": "salt kings"}])
+    table.says("Ann", "join Sea Wolves").passes()
+    assert table.game.rows("GM", "Merchants")[-1]["Faction"] == "Sea Wolves"
+    assert "Bo (bo@example.org) asks to join Sea Wolves" in table.last("gm")
+
+
+def test_a_confirm_is_for_the_mail_that_it_answers(table):
+    table.says("Ann", "join Salt Kings?").passes()
+    table.servers.imap.receive(written("Zed", f"Re: {table.mails('Ann')[0]['Subject']}", "join Pirates"), at=table.now)
+    table.passes()
+    table.says("Ann", "confirm", to=1).passes()
+    assert list(factions(table)) == ["Salt Kings"]
+
+
+def test_one_who_has_joined_drops_out_only_in_so_many_words(table):
+    table.says("Ann", "join Salt Kings").passes()
+    table.says("Ann", "No thanks").says("Bo", "join Ann's faction").says("Cy", "join The Bourse").passes()
+    assert list(factions(table)) == ["Salt Kings"] and "reply “leave”" in table.last("Ann")
+    assert "Did you mean Salt Kings?" in table.last("Bo") and "To play, reply" in table.last("Cy")
+
+
+def test_the_gm_hears_once_of_a_slow_start(table):
+    table.says("Ann", "join Salt Kings").passes()
+    assert table.at("03-04 10:00").passes() == ["gm"] and "waits for Bo and Cy" in table.last("gm")
+    assert table.at("03-05 10:00").passes() == []
+    assert "ann" in table.says("gm", "start").passes()
+
+
+def test_a_row_that_makes_a_mistake_is_written_so_that_it_can_be_mended(table):
+    older = (table.game.root / "gm.xlsx").read_bytes()
+    table.says("Ann", "join Salt Kings").passes()
+    (table.game.root / "gm.xlsx").write_bytes(older)
+    table.game.gm(Factions=[faction("Salt Kings")])
+    for _ in range(2):
+        table.passes(code=1)
+    assert [row["Faction"] for row in table.game.rows("GM", "Factions")] == ["Salt Kings"] * 2

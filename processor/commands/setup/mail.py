@@ -28,7 +28,7 @@ from processor.turn.collect import prepare
 from processor.turn.finish import finish
 
 _USUAL: dict[int, Security] = {465: "tls", 993: "tls", 25: "starttls", 587: "starttls", 143: "starttls"}
-_WEEKLY = (Kind.WELCOME, Kind.REPORT, Kind.NEWSLETTER)
+_WEEKLY = (Kind.INVITATION, Kind.WELCOME, Kind.REPORT, Kind.NEWSLETTER)
 _TEST = "This is the test from bourse setup."
 
 
@@ -61,7 +61,7 @@ def _send_filed(folder: Folder) -> list[str]:
         week, delivery = max(store.played_weeks(), default=0), Delivery()
         weekly = (each for each in store.envelopes(week, week) if each.key.kind in _WEEKLY)
         filed = {each.path for each in weekly if each.status == "filed"}
-        what = f"week {week}'s mail" if week else "the welcome"
+        what = f"week {week}'s mail" if week else "the first mail"
         if filed and click.confirm(f"The outbox holds {what}. Send {counted(len(filed), 'mail')} now?"):
             for path in filed:
                 store.mark(path, "waiting")

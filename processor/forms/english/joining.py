@@ -1,13 +1,15 @@
 """Reading a reply to an invitation, and the people whom the GM invites."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from typing import Literal
 
 from msgspec import Struct
 
 from processor.forms.cells import Unclear
 from processor.forms.english.fitting import STOPS, figure
-from processor.forms.english.vocabulary import DOUBTS, ROLES, SIGNS, NameList, has_sign
+from processor.forms.english.queries import is_a_question
+from processor.forms.english.vocabulary import DOUBTS, ROLES, SIGNS, NameList, has_any_sign, has_sign
 from processor.forms.gm_roster import email
 from processor.forms.roster import Person
 from processor.forms.schema import ENGLISH, LONGEST_NAME
@@ -17,19 +19,20 @@ from processor.problems import shorten
 from processor.rules.names import fold, prose, tidy
 
 _MOST_LINES = 200
-_LONGEST_NAME = 5  # words; a longer one is asked about
+_MOST_WORDS = 5  # in a name; a longer one is asked about
+_WORDS_OF_NOTE = 3  # a line with so many that Bourse does not know is passed on
 _ADDRESS = re.compile(r"[^\s<>()\[\],;:\"]+@[^\s<>()\[\],;:\"]+")
-_AFTER_A_NAME = (",", "-", "(", ".", "!", "with", "and", "please", "thanks")
+_AFTER_A_NAME = (",", "-", "(", ".", "!", "with", "and", "please", "thanks", "lol", "haha")
 _OPENING_QUOTES = ('"', "«", "„")
 _AGREEMENTS = {spelt(each) for name in ("yes", "confirm") for each in listed(ENGLISH.lists[name])}
 
 
 class InviteesReply(Struct):
-    join: Join | None = None
+    join: Join | None = None  # with no name, they gave only stats
     is_sure: bool = True
     agrees: bool = False
-    declines: bool = False
-    others: list[str] = []  # the lines that have none of these
+    refusal: Literal["", "no", "no thanks", "leave"] = ""
+    for_the_gm: list[str] = []
 
 
 def has_a_join(line: str) -> bool:
@@ -39,24 +42,45 @@ def has_a_join(line: str) -> bool:
 def read_invitees_reply(text: str, stats: NameList) -> InviteesReply:
     """Of several joins the last counts, but is asked about."""
     reply = InviteesReply()
-    for line in filter(None, prose(text).splitlines()[:_MOST_LINES]):
+    lines = [line for line in prose(text).splitlines()[:_MOST_LINES] if line]
+    for line in lines:
         spans = words_of(line[:1000])
         words = [word.text for word in spans]
         given, left_over = _stats_in(words, stats)
         if found := _join_in(line, spans, stats):
             reply.is_sure = found[1] and reply.join in (None, found[0])
             reply.join = found[0]
-        elif reply.join and given:
-            reply.join = Join(reply.join.name, reply.join.stats | given)
-            reply.is_sure = reply.is_sure and not left_over
-        else:
-            clauses = {spelt(each) for each in re.split(r"[,.!;]| but ", line[:1000])}
-            plain = {_without_fillers(each) for each in clauses} | clauses
-            reply.agrees |= not plain.isdisjoint(_AGREEMENTS)
-            reply.declines |= not plain.isdisjoint(SIGNS["no thanks"].meanings) and "?" not in words
-            reply.is_sure = reply.is_sure and not (reply.join and {"retraction", "hedge"} & set(_roles(words)))
-            reply.others.append(line)
+            left_over = [word for word in left_over if word not in (*spelt(found[0].name), "join")]
+        elif given and not left_over and not DOUBTS & {*_roles(words)}:
+            earlier = reply.join or Join("")
+            reply.join = Join(earlier.name, earlier.stats | given)
+        elif _take_an_answer(reply, line[:1000], is_all=len(lines) == 1):
+            left_over = left_over[_WORDS_OF_NOTE:]
+        elif reply.join and (given or {"retraction", "hedge"} & {*_roles(words)}):
+            reply.is_sure = False
+        if len(left_over) >= _WORDS_OF_NOTE or (is_a_question(line) and (left_over or not found)):
+            reply.for_the_gm.append(line)
     return reply
+
+
+def _take_an_answer(reply: InviteesReply, line: str, is_all: bool) -> bool:
+    """Returns whether the line has one. A bare "no" counts only if it is all that they wrote."""
+    clauses = {spelt(each) for each in re.split(r"[,.!;]| but ", line)} - {()}
+    plain = {_without_fillers(each) for each in clauses} | clauses
+    agrees = not plain.isdisjoint(_AGREEMENTS)
+    reply.agrees |= agrees
+    if "?" in line:
+        return agrees
+    if not plain.isdisjoint(SIGNS["leaving"].meanings):
+        reply.refusal = "leave"
+    elif not plain.isdisjoint(SIGNS["no thanks"].meanings):
+        reply.refusal = reply.refusal or "no thanks"
+    elif is_all and clauses - {("sorry",)} in ({("no",)}, {("nope",)}, {("pass",)}):
+        reply.refusal = "no"
+    else:
+        return agrees
+    reply.is_sure = False
+    return True
 
 
 def _roles(words: Sequence[str]) -> Iterator[str]:
@@ -76,35 +100,50 @@ def _without_fillers(words: tuple[str, ...]) -> tuple[str, ...]:
 def _join_in(line: str, spans: list[Word], stats: NameList) -> tuple[Join, bool] | None:
     """With whether it is sure."""
     words = [word.text for word in spans]
-    ends = (
-        (at, max(end for end, _ in found)) for at in range(len(words)) if (found := list(SIGNS["join"].at(words, at)))
-    )
-    verb, start = next(ends, (0, len(words)))
-    start += words[start : start + 1] == [":"]
-    if (
-        start >= len(words)
-        or words[start] in (*STOPS, ",")
-        or (has_sign("no name", words, start) and line[spans[start].start].islower())
-    ):
-        return None
-    is_quoted = words[start] in _OPENING_QUOTES and '"' in [each.replace("»", '"') for each in words[start + 2 :]]
-    end = after = _end_of_a_name(words, start, stats, is_quoted)
-    if is_quoted:
-        start, after = start + 1, end + 1
-    while not is_quoted and end > start + 1 and words[end - 1] in _AFTER_A_NAME:
-        end -= 1
-    name = line[spans[start].start : spans[end - 1].end] if end > start else ""
-    given, left_over = _stats_in(words[after:], stats)
-    sentence = max((at + 1 for at in range(verb) if words[at] in STOPS), default=0)
-    stop = next((at for at in range(after, len(words)) if words[at] in STOPS), len(words))
+    for verb in range(len(words)):
+        start = max((end for end, _ in SIGNS["join"].at(words, verb)), default=len(words))
+        start += words[start : start + 1] == [":"]
+        if start >= len(words) or words[start] in (*STOPS, ","):
+            continue
+        is_talk = has_sign("no name", words, start) and line[spans[start].start].islower()
+        if is_talk or has_any_sign("not joining", _back_to(words[:verb], (*STOPS, ","))):
+            continue
+        is_quoted = words[start] in _OPENING_QUOTES and not {'"', "»"}.isdisjoint(words[start + 2 :])
+        end = after = _end_of_a_name(words, start, stats, is_quoted)
+        if is_quoted:
+            start, after = start + 1, end + 1
+        while not is_quoted and end > start + 1 and words[end - 1] in _AFTER_A_NAME:
+            end -= 1
+        if end > start:
+            name = line[spans[start].start : spans[end - 1].end]
+            is_odd = not is_quoted and (_is_an_odd_name(words[start:end]) or (verb > 0 and name.islower()))
+            is_sure = not is_odd and _is_plain_before(words[:verb]) and _is_plain_after(words[after:], stats)
+            return Join(name.removeprefix("the "), _stats_in(words[after:], stats)[0]), is_sure
+    return None
+
+
+def _back_to(words: list[str], marks: Collection[str]) -> list[str]:
+    """The words after the last of these marks."""
+    return words[max((at + 1 for at, word in enumerate(words) if word in marks), default=0) :]
+
+
+def _is_an_odd_name(words: list[str]) -> bool:
+    return len(words) > _MOST_WORDS or "," in words or bool(DOUBTS & {*_roles(words[1:])})
+
+
+def _is_plain_before(words: list[str]) -> bool:
+    """Unlike "Maybe I will" and "Bo says that he will"."""
+    sentence = _back_to(words, STOPS)
+    return not DOUBTS & {*_roles(sentence)} and "" not in _roles(_back_to(sentence, (",", "-", ":")))
+
+
+def _is_plain_after(words: list[str], stats: NameList) -> bool:
+    stop = next((at for at, word in enumerate(words) if word in STOPS), len(words))
+    is_doubted = DOUBTS & {*_roles(words[:stop])} or words[stop : stop + 1] == ["?"]
     is_taken_back = {"retraction", "hedge"} & {*_roles(words[stop:])}
-    roles = {*_roles(words[sentence:verb]), *_roles(words[after:stop])}
-    is_doubted = DOUBTS & roles or words[stop : stop + 1] == ["?"] or is_taken_back
-    is_odd = not is_quoted and (
-        end - start > _LONGEST_NAME or "," in words[start:end] or DOUBTS & {*_roles(words[start + 1 : end])}
-    )
-    has_stray_terms = left_over and (words[after : after + 1] == [":"] or any(map(figure, left_over)))
-    return (Join(name.removeprefix("the "), given), not (is_doubted or is_odd or has_stray_terms)) if name else None
+    left_over = _stats_in(words, stats)[1]
+    has_stray_terms = left_over and (words[:1] == [":"] or any(map(figure, left_over)))
+    return not (is_doubted or is_taken_back or has_stray_terms)
 
 
 def _end_of_a_name(words: list[str], start: int, stats: NameList, is_quoted: bool) -> int:
@@ -162,7 +201,8 @@ def people_in(text: str) -> list[Person]:
     for found in _ADDRESS.finditer(text):
         address = email(found[0].rstrip("."))
         name = re.sub(r"(?i)^[\s>)\],;.]*(and\s|&)?|mailto:|[<(\[\"“”]", "", text[start : found.start()]).strip(" ,:-")
-        name = tidy(name if fold(name) else address.partition("@")[0].capitalize())[: LONGEST_NAME - 10]
+        name = name if fold(name) else re.split(r"(?<=.)[@._+\d]", address)[0].capitalize()
+        name = tidy(name)[: LONGEST_NAME - 10]
         people.setdefault(address.casefold(), Person(name, address))
         start = found.end()
     rest = text[start:].strip(" >)],;.")

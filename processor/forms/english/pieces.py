@@ -94,6 +94,7 @@ def _clauses(parts: list[Part]) -> Iterator[list[Part]]:
 
 def _piece(fitter: Fitter, parts: list[Part]) -> Piece:
     for clause in _clauses(parts):
+        _drop_words_of_presence(clause)
         _drop_slight_sentences(fitter, clause)
         _mark_what_is_spoken_of(fitter, clause)
     is_negated = False
@@ -141,6 +142,14 @@ def _mark_what_is_spoken_of(fitter: Fitter, clause: list[Part]) -> None:
             part.role, part.found = "left", None
         elif part.found and part.found.sentence.is_an_action and may_be_a_noun:
             part.found.sentence = part.found.sentence._replace(is_sure=False)
+
+
+def _drop_words_of_presence(clause: list[Part]) -> None:
+    """Beside another sentence they may turn its sense, as in "back away from the deal"."""
+    kinds = {part.found.sentence.kind for part in clause if part.found}
+    for part in clause if len(kinds) > 1 else ():
+        if part.found and part.found.sentence.kind in ("away", "back", "leave", "ready"):
+            part.role, part.found = "left", None
 
 
 def _drop_slight_sentences(fitter: Fitter, clause: list[Part]) -> None:

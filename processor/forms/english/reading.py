@@ -101,7 +101,7 @@ class _Reading:
             if not (piece.is_a_question or found.is_negated):
                 self.draft.add(_REQUESTS[kind], piece)
         elif kind == "ready":
-            if found is piece.found[-1] and not doubt:  # unlike in "We are ready to lend Birch 5"
+            if not doubt:
                 self.draft.add(_REQUESTS[kind], piece)
         elif kind in ("away", "back", "leave"):
             self._absence(found, piece, doubt)
@@ -158,24 +158,22 @@ class _Reading:
             self.draft.add(request, piece)
 
     def _absence(self, found: Found, piece: Piece, doubt: Doubt) -> None:
-        """The "back" of "buy 2 Insight, then back to bed" is talk, and "Unsubscribe" under an order is a footer."""
-        kind, is_alone = found.sentence.kind, piece.is_plain and len(piece.found) == 1
+        """Neither "I'll be back" nor "leave it this week" is one, and "Unsubscribe" under an order is a footer."""
+        kind, words = found.sentence.kind, piece.words
+        others = [at for at, word in enumerate(words) if word[0].isalnum() and word not in found.words]
+        is_bare = not doubt and all(has_sign("beside an absence", words, at) for at in others)
         if kind != "leave":
-            if is_alone and not doubt and "aside" not in piece.roles:
+            if is_bare:
                 self.draft.add(_REQUESTS[kind], piece)
             return
-        has_more = any(not isinstance(each.statement, Words) for each in self.draft.entries)
-        may_answer_something = self.situation.offers or self.situation.to_vote_on  # "count me out" of that deal
+        if found.words == ["unsubscribe"] and self.draft.entries:
+            return
         is_explicit = len(found.words) > 3 or "game" in found.words or found.words[0] == "stop"
-        is_a_footer = found.words == ["unsubscribe"] and bool(self.draft.entries)
-        is_a_word = len(found.words) == 1 and not has_more
-        if (
-            is_alone
-            and not (doubt or is_a_footer)
-            and (is_explicit or is_a_word or not (has_more or may_answer_something))
-        ):
+        has_more = any(not isinstance(each.statement, Words) for each in self.draft.entries)
+        is_alone = piece.is_plain and len(piece.found) == 1 and not doubt
+        if (is_explicit and is_alone) or (is_bare and len(found.words) == 1 and not has_more):
             self.draft.add(_REQUESTS[kind], piece)
-        elif is_explicit and not found.is_negated:
+        elif (is_explicit or is_bare) and not found.is_negated:
             self.draft.add(Misread(piece.text, "To leave the game, and get no more mail, write just “leave”."), piece)
 
     def _answer(self, found: Found, piece: Piece, doubt: Doubt) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 
 from msgspec import json
+from msgspec.structs import replace
 
 from processor.campaign.folder import Folder
 from processor.campaign.open_week import OpenWeek, drive_of, gm_home, workbook_at
@@ -17,7 +18,7 @@ from processor.forms.grid.binding import bind, page_name
 from processor.forms.grid.book import Book, BookError, edit
 from processor.forms.grid.contents import Cell, Contents, Tab, digest, letters, shown
 from processor.forms.grid.plan import OPEN, ROWS_WITH_DROPDOWNS, Plan, TabPlan
-from processor.forms.grid.stamp import Stamp, read_stamp
+from processor.forms.grid.stamp import Stamp, read_stamp, stamp_tab
 from processor.forms.homes import GOOGLE
 from processor.forms.roster import strategy_names
 from processor.forms.schema import EFFECTS, ENTRIES, GM_TABS
@@ -71,6 +72,15 @@ def ask_for_sheets(contents: Contents, week: OpenWeek, names: list[str]) -> Plan
         if fold(shown(row.values.get("Faction"))) in map(fold, names):
             factions.set(row.index, "Sheet", "google")
     return Plan([factions.plan], arrange=False)
+
+
+def edits_plan(contents: Contents, week: OpenWeek) -> Plan:
+    """So that the GM can see, and mend, every row that a mistake may be in."""
+    stamp, editors = read_stamp(contents), _editors(contents, week.number, week.roster.cast.catalogue)
+    edits = week.gm_log.edits_missing_from(stamp)
+    _make_edits(edits, editors)
+    tabs = [editors[name].plan for name in sorted({each.tab for each in edits})]
+    return Plan([*tabs, stamp_tab(replace(stamp, edited=week.gm_log.last_mark()))], arrange=False)
 
 
 def gm_outdated(contents: Contents, week: OpenWeek) -> bool:
