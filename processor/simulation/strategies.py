@@ -49,13 +49,13 @@ def industrialist(sight: Sight, luck: Random) -> Iterator[Line]:
 
 
 def warlord(sight: Sight, luck: Random) -> Iterator[Line]:
-    """Hires mercenaries likewise, outbids others for them, and answers all trouble with force."""
+    """Hires mercenaries likewise, one at a time, outbids others for them, and answers all trouble with force."""
     if sight.faction.riot:
         yield "Break strike", {}
     if sight.faction.mutineers:
         yield "Fight mutineers", {}
     elif _can_pay_more_wages(sight):
-        yield _buy("Military", 2)
+        yield _buy("Military", 1)
         yield "Outbid", {"amount": Decimal(1), "price": Decimal("9.00")}
 
 
