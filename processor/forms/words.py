@@ -11,7 +11,8 @@ T = TypeVar("T")
 
 _WORD = re.compile(
     r"""
-      (?<![\w)])-\d+                                  # a negative number
+      \w[\w.+-]{0,63}@[a-zA-Z][\w-]*(?:\.[\w-]+)+     # an address, whose dots end no sentence
+    | (?<![\w)])-\d+                                  # a negative number
     | (?:(?<![\w.])\.)?\d+(?:[.,]\d+)*                # any other
     | ['’ʼ][sS]\b                                     # the end of a possessive
     | [^\W\d_]+(?:['’ʼ](?![sS]\b)[^\W\d_]+)*          # a word

@@ -1,10 +1,10 @@
-"""Finding the replies of the GM, of invitees and of onlookers who leave in the inbox, and reading them."""
+"""Finding the replies of the GM, of invitees and of onlookers in the inbox, and reading them."""
 
 import re
 from collections.abc import Collection
 from contextlib import suppress
 from functools import partial
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from processor.campaign.open_week import OpenWeek
 from processor.campaign.records import Shown
@@ -15,21 +15,29 @@ from processor.forms.english.reading import has_an_order, read_reply
 from processor.forms.english.scanning import Scanner
 from processor.forms.english.situation import Situation
 from processor.forms.english.vocabulary import vocabulary_of
-from processor.forms.statements import Misread, Requested
+from processor.forms.schema import LONGEST_NOTE
+from processor.forms.statements import Misread, Ordered, Requested
 from processor.intake.identify import HEARD_EARLY, Role, Source, identify
 from processor.intake.mailbox import has_orders
 from processor.intake.mails import Mail, read_mail
 from processor.intake.reading import CannotRead, Reading
 from processor.intake.taken import Intake
+from processor.rules.names import tidy
 
 _FORWARDED = re.compile(r"(?i)\s*(fwd?|wg|tr|rv) ?:")
 _DOUBTFUL = "It seems to be part of a quote or a signature. If it is yours, send it by itself."
 
 
+class Remark(NamedTuple):
+    words: str
+    asks_to_leave: bool
+
+
 class EarlyMail(NamedTuple):
     mail: Mail
     source: Source
-    role: Role | Literal["leaver"]
+    role: Role
+    remark: Remark | None = None  # if it is from an onlooker
 
 
 def early_mails(reading: Reading, places: list[str]) -> list[EarlyMail]:
@@ -39,8 +47,8 @@ def early_mails(reading: Reading, places: list[str]) -> list[EarlyMail]:
         source = reading.by_headers(mail.headers)
         if (role := identify(source).role) in HEARD_EARLY:
             found.append(EarlyMail(mail, source, role))
-        elif mail.sender in reading.week.onlookers and not mail.headers.machine and _asks_to_leave(reading, mail):
-            found.append(EarlyMail(mail, source, "leaver"))
+        elif mail.sender in reading.week.onlookers and (remark := _remark_in(reading, mail)):
+            found.append(EarlyMail(mail, source, role, remark))
     return sorted(found, key=lambda each: (each.mail.file.written_by(now) or now, each.mail.file.place))
 
 
@@ -70,16 +78,22 @@ def read_gms_mail(reading: Reading, early: EarlyMail, shown: Shown, names: list[
     return reply
 
 
-def _asks_to_leave(reading: Reading, mail: Mail) -> bool:
+def _remark_in(reading: Reading, mail: Mail) -> Remark | None:
+    """None for a mail with orders, which would count if the game went on."""
     with suppress(CannotRead):
-        return reading.run_in_week(_says_leave, _text_of(reading, mail)[0], sender=mail.sender)
-    return False
+        if not mail.headers.machine:
+            text, _, workbooks = _text_of(reading, mail)
+            return None if workbooks else reading.run_in_week(_as_a_remark, text, sender=mail.sender)
+    return None
 
 
-def _says_leave(week: OpenWeek, text: str) -> bool:
+def _as_a_remark(week: OpenWeek, text: str) -> Remark | None:
     own = split(text, bool, "", lambda line: False).own
     as_a_player = week.reader(next(iter(week.names), ""))  # the words are the same in any faction
-    return Requested("leave") in read_reply(own, Scanner(as_a_player, Situation()))
+    statements = read_reply(own, Scanner(as_a_player, Situation()))
+    if not own.strip() or any(isinstance(each, Ordered) for each in statements):
+        return None
+    return Remark(tidy(own[:LONGEST_NOTE]), Requested("leave") in statements)
 
 
 def read_invitees_mail(reading: Reading, mail: Mail) -> InviteesReply:

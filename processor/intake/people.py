@@ -39,9 +39,8 @@ def on_leaving(store: Store, week: OpenWeek, team: Team, delegate: Delegate, is_
     store.forget(each for each in welcomes if each.key.reader == delegate.id)
     by_hand, name = _is_shared_by_hand(store, week, team.id), week.names[team.id]
     if is_by_choice:
-        return week.wording.problem(
-            "asked_to_leave", delegate.name, by_hand, not team.present, file=name, about=delegate.id
-        )
+        kind = "asked_to_leave" if team.present else "last_to_leave"
+        return week.wording.problem(kind, delegate.name, by_hand, file=name, about=delegate.id)
     return week.wording.problem("left", delegate.name, by_hand, file=name, about=delegate.id)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from processor.campaign.absence import gone_quiet, has_sent_anything, is_silent, said_away
-from processor.campaign.gm_log import GmUpdate
+from processor.campaign.gm_log import GmChange, GmUpdate
 from processor.campaign.needs import needs_of
 from processor.campaign.open_week import OpenWeek
 from processor.campaign.records import Delegate, SetAside
@@ -13,7 +13,7 @@ from processor.campaign.store import Store
 from processor.campaign.team import Team, Teams
 from processor.forms.gm_edits import clearing
 from processor.forms.gm_roster import email
-from processor.forms.grid.contents import shown
+from processor.forms.grid.contents import digest, shown
 from processor.forms.table import Row
 from processor.intake.gm import GmSide
 from processor.intake.people import on_leaving
@@ -82,13 +82,17 @@ def _let_go(store: Store, gm: GmSide, teams: Teams, leaver: Delegate) -> None:
                 _tell_the_gm(store, gm, on_leaving(store, gm.week, team, each, is_by_choice=True))
 
 
-def let_an_onlooker_go(store: Store, gm: GmSide, address: str) -> None:
-    week, rows = gm.week, [row for row in gm.rows["People"] if row.read("Email", email, "").casefold() == address]
-    store.add_gm_update(
-        week.gm_log, GmUpdate(week.number, week.now.timestamp(), [clearing("People", row) for row in rows])
+def hear_an_onlooker(store: Store, gm: GmSide, address: str, words: str, asks_to_leave: bool) -> None:
+    week = gm.week
+    name = next(each.name for each in week.roster.people if each.email.casefold() == address)
+    _tell_the_gm(
+        store, gm, week.wording.problem("onlookers_words", name, address, words, about=digest([address, words]))
     )
-    for name in {each.name for each in week.roster.people if each.email.casefold() == address}:
-        _tell_the_gm(store, gm, week.wording.problem("asked_to_leave", name, False, False, about=address))
+    if asks_to_leave:
+        rows = [row for row in gm.rows["People"] if row.read("Email", email, "").casefold() == address]
+        edits: list[GmChange] = [clearing("People", row) for row in rows]
+        store.add_gm_update(week.gm_log, GmUpdate(week.number, week.now.timestamp(), edits))
+        _tell_the_gm(store, gm, week.wording.problem("asked_to_leave", name, False, about=address))
 
 
 def _tell_the_gm(store: Store, gm: GmSide, problem: Problem) -> None:

@@ -15,7 +15,7 @@ from processor.intake.reading import Reading
 from processor.intake.taken import Intake, archive, archived_at
 from processor.reports.rulings import Waiting
 from processor.rules.names import GM
-from processor.turn.absences import let_an_onlooker_go
+from processor.turn.absences import hear_an_onlooker
 from processor.turn.at_once import follow_entries
 from processor.turn.collect import prepare, teams_now
 from processor.turn.rulings import waiting_now
@@ -68,8 +68,8 @@ def _take(store: Store, gm: GmSide, reading: Reading, early: "EarlyMail") -> Non
     from processor.turn.joining import Joining
 
     week, mail, now = gm.week, early.mail, gm.week.now.timestamp()
-    if early.role == "leaver":
-        let_an_onlooker_go(store, gm, mail.sender)
+    if early.remark:
+        hear_an_onlooker(store, gm, mail.sender, *early.remark)
     elif shown := early.source.gms_sign:
         waiting = _waiting(store, gm, reading.teams)
         update = GmUpdate(week.number, now, sender=mail.sender, mail=mail.headers.message_id)

@@ -159,6 +159,9 @@ class Joining:
         is_anothers = existing and existing != own
         if is_anothers and not join.stats and week.directory.charters[existing].active:
             self._ask_to_join(week.names[existing], join, is_sure)
+        elif friends := "" if existing or join.stats else self._faction_of_a_friend(join.name):
+            self._say("not_sure", friends)
+            self.offer = Join(friends)
         elif is_anothers or not self._can_be_a_name(join.name):
             self._say("name_is_taken", join.name, week.names.get(existing, ""))
             self.offer = Join(self._free_name(join.name), signup.nearest_to(stats))
@@ -175,17 +178,20 @@ class Joining:
             self._found(join.name, {} if keeps_its_stats else signup.with_the_rest(stats))
 
     def _faction_like(self, name: str) -> str:
-        """The name of another's, if they have missed an s, or have written "Ann" or "Ann's faction"."""
-        first_word = fold(re.split(r"['’]s\b", name)[0])
-        friends = (each.faction for each in self.week.roster.people if fold(each.name) == first_word)
-        id = self._faction_called(f"{name}s") or self._faction_called(name.removesuffix("s")) or next(friends, "")
+        """The name of another's, but for a closing s."""
+        id = self._faction_called(f"{name}s") or self._faction_called(name.removesuffix("s"))
+        return "" if id == self._own_faction() else self.week.names.get(id, "")
+
+    def _faction_of_a_friend(self, name: str) -> str:
+        """For "Ann", or "Ann's faction"."""
+        friend = fold(re.split(r"['’]s\b", name)[0])
+        id = next((each.faction for each in self.week.roster.people if fold(each.name) == friend), "")
         return "" if id == self._own_faction() else self.week.names.get(id, "")
 
     def _own_faction(self) -> str:
-        """One that they have founded, and that nobody else is in."""
+        """One that they have founded, and are still in."""
         id = self.week.factions_by_address.get(self.invitee.id, "")
-        is_alone = id and all(each.email.casefold() == self.invitee.id for each in self.week.people[id])
-        return id if is_alone and id == self.invitee.founded else ""
+        return id if id == self.invitee.founded else ""
 
     def _faction_called(self, name: str) -> str:
         factions, bare = self.week.directory.factions, re.sub(r"(?i)^the ", "", name)
@@ -236,7 +242,7 @@ class Joining:
         for row in self.gm.rows["People"]:
             if "Faction" in row.values and row.read("Email", email, "").casefold() == self.invitee.id:
                 self.edits.append(clearing("People", row))
-        if all(each.tab == "People" for each in self._renaming_to("?")):  # or those rows would name nothing
+        if len(self._renaming_to("?")) == 1:  # no row but their own names it
             self.edits += [clearing("Factions", row) for row in self._own_rows()]
 
     def _is_theirs(self, faction: str) -> bool:

@@ -1,6 +1,6 @@
 import pytest
 
-from processor.forms.statements import Requested
+from processor.forms.statements import Requested, Words
 from tests.support.english import read
 from tests.support.replies import text_of
 
@@ -104,7 +104,11 @@ def test_a_reader_can_leave_too(unattended):
 def test_after_the_finale_a_leaver_is_heard_and_the_gm_is_told_of_other_mail(unattended):
     table = unattended(last_week=1)
     table.at("03-05 18:01").passes()
-    assert table.says("Di", "leave").says("Ann", "Good game, all").passes() == ["gm"] and table.passes() == []
+    assert (
+        table.says("Di", "leave").says("Ann", "Good game, all").says("Bo", "buy 2 Insight").passes() == ["gm"]
+        and table.passes() == []
+    )
+    assert "wrote: “Good game, all”" in table.last("gm")
     assert "Di has asked to leave" in table.last("gm") and "since the finale" in table.last("gm")
     assert "Di" not in [row["Name"] for row in table.game.rows("GM", "People")]
 
@@ -116,9 +120,15 @@ def test_a_mistake_in_the_cast_does_not_bring_a_leaver_back(unattended):
     assert "di" not in table.passes(code=1) + table.at("03-04 19:00").passes(code=1)
 
 
-@pytest.mark.parametrize("text", ["I'm out of the deal", "Back away from the deal", "leave the deal"])
+@pytest.mark.parametrize(
+    "text", ["I'm out of the deal", "Back away from the deal", "leave the deal", "Yes, I'm away", "Yes. I'm back"]
+)
 def test_words_of_absence_accept_no_offer(unattended, text):
     table = unattended()
     table.says("Bo", "sell 2 Insight to Ash at 2").passes()
     table.says("Ann", text).at("03-05 18:01").passes()
     assert table.game.played("Ash", 1) == [] and "Ann" in [row["Name"] for row in table.game.rows("GM", "People")]
+
+
+def test_an_address_is_one_word():
+    assert read("Is flo.smith@example.org right?") == [Words("Is flo.smith@example.org right?")]

@@ -66,6 +66,8 @@ def test_what_a_reply_to_an_invitation_means(text, meant):
         ("Hi Sam!\njoin Salt Kings\nCheers, Ann", []),
         ("join The Very Salty Sea Kings", []),
         ("join Salt Kings! When does it start?", ["join Salt Kings! When does it start?"]),
+        ("No thanks. Ring my dad on Sunday", ["No thanks. Ring my dad on Sunday"]),
+        ("Sorry, I can't make it", []),
         ("Travelling around Spain during March", ["Travelling around Spain during March"]),
     ],
 )

@@ -151,3 +151,12 @@ def test_a_row_that_makes_a_mistake_is_written_so_that_it_can_be_mended(table):
     for _ in range(2):
         table.passes(code=1)
     assert [row["Faction"] for row in table.game.rows("GM", "Factions")] == ["Salt Kings"] * 2
+
+
+def test_a_founder_may_change_a_faction_that_a_friend_is_in_but_takes_it_from_nobody(table):
+    table.says("Ann", "join Owls").says("Bo", "join Ann's team").passes()
+    table.says("Bo", "confirm").passes()
+    table.taps("gm", "Approve").passes()
+    table.says("Ann", "join Owls: Military 13").says("Ann", "leave").passes()
+    assert factions(table)["Owls"]["Military"] == 13
+    assert [(row["Name"], row["Faction"]) for row in table.game.rows("GM", "People")] == [("Bo", "Owls")]

@@ -20,7 +20,7 @@ from processor.rules.names import fold, prose, tidy
 
 _MOST_LINES = 200
 _MOST_WORDS = 5  # in a name; a longer one is asked about
-_WORDS_OF_NOTE = 3  # a line with so many that Bourse does not know is passed on
+_WORDS_OF_NOTE = 2  # a line with so many that Bourse does not know is passed on
 _ADDRESS = re.compile(r"[^\s<>()\[\],;:\"]+@[^\s<>()\[\],;:\"]+")
 _AFTER_A_NAME = (",", "-", "(", ".", "!", "with", "and", "please", "thanks", "lol", "haha")
 _OPENING_QUOTES = ('"', "«", "„")
@@ -54,33 +54,33 @@ def read_invitees_reply(text: str, stats: NameList) -> InviteesReply:
         elif given and not left_over and not DOUBTS & {*_roles(words)}:
             earlier = reply.join or Join("")
             reply.join = Join(earlier.name, earlier.stats | given)
-        elif _take_an_answer(reply, line[:1000], is_all=len(lines) == 1):
-            left_over = left_over[_WORDS_OF_NOTE:]
-        elif reply.join and (given or {"retraction", "hedge"} & {*_roles(words)}):
-            reply.is_sure = False
+        else:
+            left_over = _stats_in(_take_answers(reply, line[:1000], is_all=len(lines) == 1), stats)[1]
+            if reply.join and (given or {"retraction", "hedge"} & {*_roles(words)}):
+                reply.is_sure = False
         if len(left_over) >= _WORDS_OF_NOTE or (is_a_question(line) and (left_over or not found)):
             reply.for_the_gm.append(line)
+    reply.is_sure = reply.is_sure and not reply.refusal
     return reply
 
 
-def _take_an_answer(reply: InviteesReply, line: str, is_all: bool) -> bool:
-    """Returns whether the line has one. A bare "no" counts only if it is all that they wrote."""
-    clauses = {spelt(each) for each in re.split(r"[,.!;]| but ", line)} - {()}
-    plain = {_without_fillers(each) for each in clauses} | clauses
-    agrees = not plain.isdisjoint(_AGREEMENTS)
-    reply.agrees |= agrees
-    if "?" in line:
-        return agrees
-    if not plain.isdisjoint(SIGNS["leaving"].meanings):
-        reply.refusal = "leave"
-    elif not plain.isdisjoint(SIGNS["no thanks"].meanings):
-        reply.refusal = reply.refusal or "no thanks"
-    elif is_all and clauses - {("sorry",)} in ({("no",)}, {("nope",)}, {("pass",)}):
-        reply.refusal = "no"
-    else:
-        return agrees
-    reply.is_sure = False
-    return True
+def _take_answers(reply: InviteesReply, line: str, is_all: bool) -> list[str]:
+    """Returns the words of its other clauses. A bare "no" counts only if it is all that they wrote."""
+    clauses, others = [spelt(each) for each in re.split(r"[,.!;]| but ", line)], list[str]()
+    is_a_bare_no = is_all and {*clauses} - {(), ("sorry",)} in ({("no",)}, {("nope",)}, {("pass",)})
+    for clause in clauses:
+        plain = set() if "?" in clause else {clause, _without_fillers(clause)}
+        if plain & _AGREEMENTS:
+            reply.agrees = True
+        elif plain & SIGNS["leaving"].meanings.keys():
+            reply.refusal = "leave"
+        elif plain & SIGNS["no thanks"].meanings.keys():
+            reply.refusal = reply.refusal or "no thanks"
+        elif is_a_bare_no:
+            reply.refusal = "no"
+        else:
+            others += clause
+    return others
 
 
 def _roles(words: Sequence[str]) -> Iterator[str]:

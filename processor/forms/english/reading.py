@@ -1,6 +1,6 @@
 """Reading a reply from top to bottom. A later sentence may change or take back an earlier one."""
 
-from itertools import starmap, zip_longest
+from itertools import chain, starmap, zip_longest
 from typing import get_args
 
 from processor.forms.english import answers
@@ -21,6 +21,7 @@ from processor.forms.words import spelt
 from processor.rules.names import prose
 
 _CHOICES = ("coin", "I do", "lean on")
+_ABSENCES = ("away", "back", "leave")
 _REQUESTS = {word: Requested(word) for word in get_args(RequestWord)}
 
 
@@ -28,6 +29,7 @@ def read_reply(text: str, scanner: Scanner) -> list[Statement]:
     whole, unread = paragraphs(prose(text).splitlines(), scanner)
     reading = _Reading(scanner)
     whole = [list(starmap(with_stray_terms, zip_longest(pieces, pieces[1:]))) for pieces in whole]
+    reading.tells_of_absence = any(map(_tells_of_absence, chain.from_iterable(whole)))
     for piece, doubt in doubts(whole):
         reading.take(piece, doubt)
     too_long = [Misread(line, "The mail is too long, so orders from here on were not read.") for line in unread[:1]]
@@ -43,12 +45,17 @@ def has_an_order(line: str, scanner: Scanner) -> bool:
     return any(found.sentence.is_sure and piece.is_plain for piece in pieces for found in piece.found)
 
 
+def _tells_of_absence(piece: Piece) -> bool:
+    return any(each.sentence.kind in _ABSENCES for each in piece.found)
+
+
 class _Reading:
     def __init__(self, scanner: Scanner) -> None:
         self.scanner, self.situation, self.reader = scanner, scanner.situation, scanner.reader
         self.draft = Draft()
         self.corrections = Corrections(self.draft, self.situation, self.reader)
         self.tried = 0  # orders, sound or not
+        self.tells_of_absence = False
 
     def take(self, piece: Piece, doubt: Doubt) -> None:
         is_an_inquiry = piece.is_a_question and has_sign("inquiry", piece.words, 0)
@@ -77,7 +84,7 @@ class _Reading:
             put_in_doubt(own, Doubt.SOME)
         is_unsettled = any(entry.doubt or isinstance(entry.statement, Misread) for entry in own)
         says_more = not piece.is_plain or "aside" in piece.roles or (piece.is_a_question and is_unsettled)
-        if not own or says_more:
+        if not own or says_more or (len(piece.found) > 1 and _tells_of_absence(piece)):
             self.draft.add(Words(piece.text), piece)
 
     def _no_order(self, piece: Piece) -> Misread | Words:
@@ -103,7 +110,7 @@ class _Reading:
         elif kind == "ready":
             if not doubt:
                 self.draft.add(_REQUESTS[kind], piece)
-        elif kind in ("away", "back", "leave"):
+        elif kind in _ABSENCES:
             self._absence(found, piece, doubt)
         elif kind in _REQUESTS:
             self._request(_REQUESTS[kind], piece, doubt)
@@ -166,7 +173,7 @@ class _Reading:
             if is_bare:
                 self.draft.add(_REQUESTS[kind], piece)
             return
-        if found.words == ["unsubscribe"] and self.draft.entries:
+        if words == ["unsubscribe"] and self.draft.entries:
             return
         is_explicit = len(found.words) > 3 or "game" in found.words or found.words[0] == "stop"
         has_more = any(not isinstance(each.statement, Words) for each in self.draft.entries)
@@ -178,6 +185,8 @@ class _Reading:
 
     def _answer(self, found: Found, piece: Piece, doubt: Doubt) -> None:
         kind, cells, orders = found.sentence.kind, found.fit.cells, self.draft.orders
+        if self.tells_of_absence and not cells:  # the "yes" of "Yes, I'm back" may be for no offer
+            doubt = max(doubt, Doubt.SOME)
         if kind == "withdraw" and found.is_negated:
             return  # or the question would be the opposite of what they said
         if orders and kind in ("no", "withdraw") and cells.keys() <= {"All"}:
