@@ -27,6 +27,10 @@ def _typed(row: Row, header: str) -> str:
     return cell.text if isinstance(cell, Formula) else shown(cell)
 
 
+def cells_shown(row: Row) -> dict[str, str]:
+    return {header: shown(cell) for header, cell in row.values.items()}
+
+
 def changing(tab: str, row: Row, cells: Mapping[str, str]) -> RowEdit:
     return RowEdit(tab, dict(cells), {each.header: _typed(row, each.header) for each in GM_TABS[tab].columns})
 

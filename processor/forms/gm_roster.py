@@ -47,6 +47,11 @@ def unique_name(row: Row, header: str, taken: dict[str, Row]) -> str:
     return name
 
 
+def address_on(row: Row) -> str:
+    """Of a row on People, in the case that addresses are compared in."""
+    return row.read("Email", email, "").casefold()
+
+
 def looks_like_a_sum(name: str) -> bool:
     return fold(name).rstrip(":") in ("total", "totals", "sum", "average")
 

@@ -48,6 +48,7 @@ class Corrected(_Statement, frozen=True):
 RequestWord = Literal[
     "status", "help", "history", "workbook", "confirm", "discard", "ready", "not ready", "away", "back", "leave"
 ]
+ABSENCES: tuple[RequestWord, ...] = ("away", "back", "leave")
 
 
 class Requested(_Statement, frozen=True):

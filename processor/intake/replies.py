@@ -15,7 +15,7 @@ from processor.campaign.team import Team, vote_column
 from processor.channels.mail.quotes import split
 from processor.forms.english.reading import has_an_order, read_reply
 from processor.forms.english.scanning import Scanner
-from processor.forms.statements import Asked, Misread, Ordered, Requested, Statement, Words
+from processor.forms.statements import ABSENCES, Asked, Misread, Ordered, Requested, Statement, Words
 from processor.intake.arrivals import fingerprint
 from processor.intake.situations import in_view, situation_of
 from processor.orderbook.book import OrderBook
@@ -28,7 +28,7 @@ from processor.problems import counted, shorten
 from processor.rules.names import prose
 
 _LONGEST_HELD = 20_000
-_ABSENCES = (Requested("away"), Requested("back"), Requested("leave"))
+_ABSENCES = tuple(map(Requested, ABSENCES))
 _MOST_DOUBTFUL = 10
 _DOUBTFUL = "It seems to be part of a quote or a signature, so it was not taken. If it is yours, send it by itself."
 

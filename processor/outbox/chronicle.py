@@ -18,6 +18,10 @@ def newsletter_of(store: Store, views: WeekViews, wording: Wording) -> Newslette
     return Newsletter(views.public(), Printer(wording), _memory_after(store, views.edition.week - 1, wording))
 
 
+def stored_issues(store: Store, weeks: range) -> list[Issue]:
+    return [issue for week in weeks if (issue := store.recall_as(Issue, f"issue {week}"))]
+
+
 def _views(store: Store, week: int, wording: Wording) -> WeekViews:
     record, history = store.record(week), store.history(week - CHARTED_WEEKS + 1, week)
     assert record
@@ -46,7 +50,7 @@ def publish(folder: Folder, store: Store, wording: Wording, newsletter: Newslett
             _keep(folder, store, newsletter_of(store, _views(store, week, wording), wording))
     newsletter = newsletter or newsletter_of(store, _views(store, last, wording), wording)
     _keep(folder, store, newsletter)
-    issues = [issue for week in played if (issue := store.recall_as(Issue, f"issue {week}"))]
+    issues = stored_issues(store, played)
     weeks = played[::-1][: site.WEEKS_IN_FULL]
     recent = {week: store.recall_as(Mentions, f"mentions {week}") or {} for week in weeks}
     earlier = f"{EARLIER}/index.html" if (folder.site / EARLIER / "index.html").exists() else ""

@@ -94,10 +94,9 @@ def _withdraw_lapsed(store: Store, week: OpenWeek, wanted: Wanted, notify: bool)
 
 def _headlines(store: Store, newsletter: Newsletter | None) -> list[tuple[int, str]]:
     """That of a week which is being delivered is not stored yet."""
-    from processor.reports.site import Issue
+    from processor.outbox.chronicle import stored_issues
 
-    issues = (store.recall_as(Issue, f"issue {week}") for week in store.played_weeks()[-CHARTED_WEEKS:])
-    headlines = {issue.week: issue.headline for issue in issues if issue}
+    headlines = {each.week: each.headline for each in stored_issues(store, store.played_weeks()[-CHARTED_WEEKS:])}
     if newsletter:
         headlines[store.last_week()] = newsletter.paper.headline
     return list(headlines.items())

@@ -32,15 +32,15 @@ def write_index(store: Store, week: OpenWeek) -> None:
     mark = _mark(store, week)
     if not (week.last and mark) or (mark == store.recall(_SHOWS) and week.folder.index.exists()):
         return
+    from processor.outbox.chronicle import stored_issues
     from processor.reports.documents import Printer
-    from processor.reports.site import Issue
 
     last = week.last
     view = IndexView(
         Edition(last.masthead, last.week, last.rules.commerce, last.run > 1, False, last.finale),
         [Name(id, name, last.roster.members[id].slug) for id, name in last.roster.names().items()],
     )
-    issues = [issue for number in store.played_weeks() if (issue := store.recall_as(Issue, f"issue {number}"))]
+    issues = stored_issues(store, store.played_weeks())
     about = {"rulings": store.waiting().rulings, "agenda": gms_agenda(store, week.settings, week.number)}
     page = Printer(week.wording).sheet("Reports", "reports_index.html.j2", view=view, issues=issues, **about)
     files.save_renewable(week.folder.index, page)

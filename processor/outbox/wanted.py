@@ -15,6 +15,7 @@ from processor.campaign.schedule import HOUR
 from processor.campaign.team import Team, Teams
 from processor.forms.grid.contents import digest
 from processor.forms.sentences import choice_sentence
+from processor.forms.statements import ABSENCES
 from processor.orderbook.changes import IN_WORDS, Request
 from processor.orderbook.history import replaced_coins
 from processor.outbox.findings import Findings, Occasion, Remarked
@@ -176,9 +177,7 @@ def _answers(week: OpenWeek, team: Team) -> Items:
 def _absences(week: OpenWeek, team: Team, delegate: Delegate, number: int) -> Items:
     key, played = Key(Kind.COLLEAGUE, number, team.id, delegate.id), week.submitted(team.id)
     for at, update in enumerate(team.books[number].log):
-        words = [
-            each.word for each in update.changes if isinstance(each, Request) and each.word in ("away", "back", "leave")
-        ]
+        words = [each.word for each in update.changes if isinstance(each, Request) and each.word in ABSENCES]
         if words and update.delegate and update.delegate != delegate.id:
             yield key._replace(subject=str(at)), (team.delegates[update.delegate].name, words[-1])
     for id in played.gone_quiet if played and number < week.number else ():

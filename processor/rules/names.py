@@ -2,7 +2,9 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from functools import lru_cache
+from itertools import count
 
 WORLD = "world"
 GM = "GM"
@@ -34,3 +36,8 @@ def fold(name: str) -> str:
     """What is left of a name without its case, spacing and Unicode form."""
     plain = unicodedata.normalize("NFKC", _UNPRINTABLE.sub("", name)).casefold()
     return _UNSEEN.sub("", unicodedata.normalize("NFKC", plain)).translate(_PLAIN)
+
+
+def numbered(name: str) -> Iterator[str]:
+    """The name, and then the same with 2, 3 and so on, for finding one that is free."""
+    return (f"{name} {number}" if number > 1 else name for number in count(1))

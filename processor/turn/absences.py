@@ -12,7 +12,7 @@ from processor.campaign.records import Delegate, SetAside
 from processor.campaign.store import Store
 from processor.campaign.team import Team, Teams
 from processor.forms.gm_edits import clearing
-from processor.forms.gm_roster import email
+from processor.forms.gm_roster import address_on
 from processor.forms.grid.contents import digest, shown
 from processor.forms.table import Row
 from processor.intake.gm import GmSide
@@ -89,7 +89,7 @@ def hear_an_onlooker(store: Store, gm: GmSide, address: str, words: str, asks_to
         store, gm, week.wording.problem("onlookers_words", name, address, words, about=digest([address, words]))
     )
     if asks_to_leave:
-        rows = [row for row in gm.rows["People"] if row.read("Email", email, "").casefold() == address]
+        rows = [row for row in gm.rows["People"] if address_on(row) == address]
         edits: list[GmChange] = [clearing("People", row) for row in rows]
         store.add_gm_update(week.gm_log, GmUpdate(week.number, week.now.timestamp(), edits))
         _tell_the_gm(store, gm, week.wording.problem("asked_to_leave", name, False, about=address))
@@ -114,4 +114,4 @@ def _is_theirs(row: Row, week: OpenWeek, leaver: Delegate) -> bool:
         return week.directory.factions.find(faction) == leaver.faction and fold(shown(row.values.get("Name"))) == fold(
             leaver.name
         )
-    return bool(leaver.email) and row.read("Email", email, "").casefold() == leaver.email.casefold()
+    return bool(leaver.email) and address_on(row) == leaver.email.casefold()

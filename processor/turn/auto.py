@@ -184,8 +184,9 @@ class Pass:
         with store.transaction():
             note_preview(store, week)
             mails, agenda = GmMails(week), gms_agenda(store, week.settings, week.number)
+            news = News.of(newsletter)
             for key in keys:
-                mails.report(key, view, News.of(newsletter), agenda)
+                mails.report(key, view, news, agenda)
             store.add_envelopes(mails.save())
         self.delivery.note_filed(mails.envelopes)
         console.say(f"Week {week.number} waits for you. Its preview starts at {week.folder.preview / 'gm.html'}")

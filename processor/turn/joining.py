@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import count
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -14,7 +13,7 @@ from processor.campaign.open_week import OpenWeek
 from processor.campaign.schedule import DAY
 from processor.campaign.store import Store
 from processor.forms.gm_edits import RowEdit, changing, clearing, renaming
-from processor.forms.gm_roster import email, looks_like_a_sum
+from processor.forms.gm_roster import address_on, looks_like_a_sum
 from processor.forms.grid.contents import digest, shown
 from processor.forms.roster import Person
 from processor.forms.schema import LONGEST_NOTE, MOST_FACTIONS
@@ -24,7 +23,7 @@ from processor.intake.gm import GmSide
 from processor.reports.rulings import Ruling
 from processor.reports.wording import GM_WORDS, INVITATIONS
 from processor.rules.catalogue import BASE_STATS
-from processor.rules.names import GM, WORLD, fold
+from processor.rules.names import GM, WORLD, fold, numbered
 
 if TYPE_CHECKING:
     from processor.forms.english.joining import InviteesReply
@@ -53,12 +52,8 @@ def invite(store: Store, week: OpenWeek, people: Sequence[Person]) -> list[tuple
     return lines
 
 
-def _numbered(name: str) -> Iterator[str]:
-    return (f"{name} {number}" if number > 1 else name for number in count(1))
-
-
 def _unused(name: str, taken: set[str]) -> str:
-    return next(each for each in _numbered(name) if fold(each) not in taken)
+    return next(each for each in numbered(name) if fold(each) not in taken)
 
 
 def _row_on_people(invitee: Invitee, faction: str, week: OpenWeek) -> RowEdit:
@@ -203,7 +198,7 @@ class Joining:
 
     def _free_name(self, wanted: str) -> str:
         stem = f"New {wanted}" if self._can_be_a_name(f"New {wanted} 999") else f"House of {self.invitee.name[:40]}"
-        return next(name for name in _numbered(stem) if not self._faction_called(name))
+        return next(name for name in numbered(stem) if not self._faction_called(name))
 
     def _ask_to_join(self, faction: str, join: Join, is_sure: bool) -> None:
         if self.faction == faction:
@@ -240,7 +235,7 @@ class Joining:
     def _take_out(self) -> None:
         """Their rows from an earlier reply."""
         for row in self.gm.rows["People"]:
-            if "Faction" in row.values and row.read("Email", email, "").casefold() == self.invitee.id:
+            if "Faction" in row.values and address_on(row) == self.invitee.id:
                 self.edits.append(clearing("People", row))
         if len(self._renaming_to("?")) == 1:  # no row but their own names it
             self.edits += [clearing("Factions", row) for row in self._own_rows()]

@@ -22,10 +22,8 @@ from processor.simulation.strategies import Players, coin_for, offers_taken
 def play_for_factions(store: Store, week: OpenWeek, teams: Teams) -> None:
     """Inside a transaction. It writes as the week opens, so that rivals see its offers and its bids in time."""
     playing = [team for team in teams.values() if week.is_playing(team)]
-    players, played = (
-        Players(week.rules, week.directory.catalogue),
-        [each for each in playing if _is_or_was_played(week, each)],
-    )
+    players = Players(week.rules, week.directory.catalogue)
+    played = [each for each in playing if _is_or_was_played(week, each)]
     for team, sight in zip(played, sights(week.rules, week.opening_state, [each.id for each in played]), strict=True):
         _record(store, week, team, _orders(week, team, players, sight) + _coins(week, team))
     offers = [order for team in playing for order in _sales(week, team)]

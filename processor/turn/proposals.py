@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import count
 
 from msgspec.structs import replace
 
-from processor.forms.gm_edits import RowEdit, as_cell, changing, clearing
-from processor.forms.grid.contents import digest, shown
+from processor.forms.gm_edits import RowEdit, as_cell, cells_shown, changing, clearing
+from processor.forms.grid.contents import digest
 from processor.forms.merchants import described_merchant
 from processor.forms.schema import LONGEST_NAME
 from processor.forms.table import Layout, Row
@@ -20,18 +19,14 @@ from processor.reports.wording import GM_WORDS
 from processor.rules.events import Event
 from processor.rules.inputs import Pick, Scene
 from processor.rules.letters import NewMerchant, Venture
-from processor.rules.names import fold
+from processor.rules.names import fold, numbered
 
 _A_VENTURE = re.compile(r"’s venture( \d+)?$")
 
 
-def _cells_of(row: Row) -> dict[str, str]:
-    return {header: shown(cell) for header, cell in row.values.items()}
-
-
 def drafts_of(gm: GmSide, events: Iterable[Event]) -> list[RowEdit]:
     """None is drafted twice, so a re-run does not bring back one that the GM has refused."""
-    scenes, merchants = ([_cells_of(row) for row in gm.rows[tab]] for tab in ("Scenes", "Merchants"))
+    scenes, merchants = ([cells_shown(row) for row in gm.rows[tab]] for tab in ("Scenes", "Merchants"))
     edits = []
     first_run = {(each.item, each.note) for each in gm.week.undone.inputs.orders} if gm.week.undone else set()
     proposals = (
@@ -42,7 +37,7 @@ def drafts_of(gm: GmSide, events: Iterable[Event]) -> list[RowEdit]:
     for event in map(gm.week.outlook.named, proposals):
         if isinstance(event, Venture) and not _has(scenes, Merchant=event.merchant, Story=event.text):
             stem = f"{event.merchant[: LONGEST_NAME - 30]}’s venture"
-            titles = (f"{stem} {number}" if number > 1 else stem for number in count(1))
+            titles = numbered(stem)
             row = {"Scene": next(title for title in titles if not _has(scenes, Scene=title)), "Story": event.text}
             row |= {"Merchant": event.merchant, "Against": event.opponent, "Stake": str(event.stake or "")}
             scenes.append(row)
@@ -64,7 +59,7 @@ def waiting_drafts(gm: GmSide, new: Sequence[RowEdit] = ()) -> Iterator[Ruling]:
     owners = {fold(each.name): each.faction for each in week.roster.cast.merchants}
     for tab in ("Scenes", "Merchants"):
         rows = [*gm.rows.get(tab, ()), *(_as_row(edit) for edit in new if edit.tab == tab)]
-        for row, cells in ((row, _cells_of(row)) for row in rows):
+        for row, cells in ((row, cells_shown(row)) for row in rows):
             merchant = cells.get("Merchant", "")
             if tab == "Scenes" and "Week" not in cells and _A_VENTURE.search(cells.get("Scene", "")):
                 kind: RulingKind = "venture"

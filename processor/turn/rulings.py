@@ -10,7 +10,7 @@ from processor.campaign.open_week import OpenWeek
 from processor.campaign.store import Store
 from processor.campaign.team import Team, Teams
 from processor.forms.cells import Names
-from processor.forms.gm_edits import RowEdit, changing
+from processor.forms.gm_edits import RowEdit, cells_shown, changing
 from processor.forms.gm_week import DATED, SKIP, week_cell
 from processor.forms.grid.contents import digest, shown
 from processor.forms.schema import ENTRIES
@@ -91,7 +91,7 @@ def numbered_entries(store: Store, gm: GmSide) -> dict[int, Row]:
 
 
 def _sentence_of(row: Row, week: OpenWeek) -> str:
-    cells = {header: shown(cell) for header, cell in row.values.items()}
+    cells = cells_shown(row)
     if cells["Week"] == str(week.number):
         del cells["Week"]
     return gms_sentence(_KINDS.read(cells["Entry"]), cells)

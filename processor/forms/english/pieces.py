@@ -6,6 +6,7 @@ from itertools import dropwhile, pairwise, takewhile
 
 from processor.forms.english.fitting import Fit, Fitter
 from processor.forms.english.vocabulary import DOUBTS, Sentence, has_any_sign, has_sign
+from processor.forms.statements import ABSENCES
 
 COURTESIES = {"greeting", "apology", "sign_off"}
 LEFT_OVER = {"left", "number", "name", "heading", "reason", "signature", "but", "standing"}
@@ -148,7 +149,7 @@ def _drop_words_of_presence(clause: list[Part]) -> None:
     """Beside another sentence they may turn its sense, as in "back away from the deal"."""
     kinds = {part.found.sentence.kind for part in clause if part.found}
     for part in clause if len(kinds) > 1 else ():
-        if part.found and part.found.sentence.kind in ("away", "back", "leave", "ready"):
+        if part.found and part.found.sentence.kind in (*ABSENCES, "ready"):
             part.role, part.found = "left", None
 
 

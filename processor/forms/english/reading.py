@@ -15,13 +15,12 @@ from processor.forms.english.scanning import Scanner, TooLong
 from processor.forms.english.strays import with_stray_terms
 from processor.forms.english.vocabulary import has_any_sign, has_sign
 from processor.forms.schema import MOST_LINES
-from processor.forms.statements import Misread, Ordered, Requested, RequestWord, Statement, Voted, Words
+from processor.forms.statements import ABSENCES, Misread, Ordered, Requested, RequestWord, Statement, Voted, Words
 from processor.forms.typed import Typed
 from processor.forms.words import spelt
 from processor.rules.names import prose
 
 _CHOICES = ("coin", "I do", "lean on")
-_ABSENCES = ("away", "back", "leave")
 _REQUESTS = {word: Requested(word) for word in get_args(RequestWord)}
 
 
@@ -46,7 +45,7 @@ def has_an_order(line: str, scanner: Scanner) -> bool:
 
 
 def _tells_of_absence(piece: Piece) -> bool:
-    return any(each.sentence.kind in _ABSENCES for each in piece.found)
+    return any(each.sentence.kind in ABSENCES for each in piece.found)
 
 
 class _Reading:
@@ -110,7 +109,7 @@ class _Reading:
         elif kind == "ready":
             if not doubt:
                 self.draft.add(_REQUESTS[kind], piece)
-        elif kind in _ABSENCES:
+        elif kind in ABSENCES:
             self._absence(found, piece, doubt)
         elif kind in _REQUESTS:
             self._request(_REQUESTS[kind], piece, doubt)
