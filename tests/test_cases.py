@@ -58,7 +58,8 @@ def test_case(path, write, tmp_path):
             people.append(person(f"Player{at}", name))
     cast = [case.get(tab, ()) for tab in ("factions", "people", "champions", "merchants")]
     own_game = {tab.title(): case.get(tab, ()) for tab in ("stats", "actions", "effects")}
-    game = Game.new(tmp_path, *cast, tabs=own_game, rules=case.get("house_rules", {}))
+    ending = {"last_week": case["last_week"]} if "last_week" in case else {}
+    game = Game.new(tmp_path, *cast, tabs=own_game, rules=case.get("house_rules", {}), **ending)
     for number, week in enumerate(case["week"], start=1):
         dated = {
             tab.title(): [{"Week": number, **row} for row in week.get(tab, ())]

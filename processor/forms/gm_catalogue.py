@@ -1,6 +1,6 @@
 """Reading the GM's own game: the Stats, Actions and Effects tabs."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from decimal import Decimal
 from functools import partial
 
@@ -34,7 +34,7 @@ def read_stats(rows: list[Row], before: Catalogue) -> Catalogue:
         if fold(name) in map(fold, _TAKEN):
             row.complain("Stat", f"Bourse already uses the name {name}. Choose another.")
         elif name and row.read("Kind", Names("a kind of stat", LISTS["Stat kinds"]).read, "") == "Track":
-            tracks.append(Track(name, row.yes("Secret")))
+            tracks.append(Track(name, row.yes("Secret"), row.yes("Counts at finale")))
         elif name:
             stats.append(_stat(row, name))
     catalogue = Catalogue(tuple(stats), tuple(tracks), formerly=tuple(_renamed(taken)))
@@ -60,6 +60,8 @@ def _renamed(rows: Mapping[str, Row]) -> Iterator[tuple[str, str]]:
 def _stat(row: Row, name: str) -> Stat:
     if row.yes("Secret"):
         row.complain("Secret", "everyone sees a stat. Only a Track can be secret.")
+    if row.yes("Counts at finale"):
+        row.complain("Counts at finale", "only a Track can be counted into the score.")
     if not row.values.keys() & {"Difficulty", "Base cost"}:
         return Stat(name)
     needed = "A stat that is on the market needs both a Difficulty and a Base cost."
@@ -128,6 +130,7 @@ def _effect(row: Row, catalogue: Catalogue) -> Effect | None:
         else own_names("a stat", catalogue.stats, catalogue)
     )
     size = partial(_size, MOST_MONEY if kind in ("Wealth", "Theft") else MOST_POINTS)
+    extra, for_each = _extra(row, size) if "Amount" in takes else (ZERO, "")
     return Effect(
         kind,
         when,
@@ -137,7 +140,15 @@ def _effect(row: Row, catalogue: Catalogue) -> Effect | None:
         per_margin=row.read("Per margin", size, ZERO) if "Per margin" in takes else ZERO,
         weeks=row.whole("Weeks", blank=1) if "Weeks" in takes else 1,
         note=row.read("Note", table.note, "", needed) if "Note" in takes else "",
+        extra=extra,
+        for_each=for_each,
     )
+
+
+def _extra(row: Row, size: Callable[[Cell], Decimal]) -> tuple[Decimal, str]:
+    needed = "Extra and For each go together." if row.values.keys() & {"Extra", "For each"} else ""
+    counts = Names("a thing that can be counted", LISTS["Counts"])
+    return row.read("Extra", size, ZERO, needed), row.read("For each", counts.read, "", needed)
 
 
 def _size(most: int, cell: Cell) -> Decimal:

@@ -157,7 +157,7 @@ class Observer:
             elif isinstance(event, RiotBrokeOut):
                 feats.append(Noticed("record riot", event.faction, count=event.size))
         for row in view.standings:
-            if view.score and (was := self.before.standings.get(row.id)):
+            if view.score and not view.edition.finale and (was := self.before.standings.get(row.id)):
                 gain = row.tracks[view.score] - was.tracks.get(view.score, row.tracks[view.score])
                 feats.append(Noticed("record week", row.faction, item=view.score, count=gain))
         prices = view.prices[self.week + 1] if view.edition.commerce and not view.edition.finale else {}

@@ -9,6 +9,7 @@ from msgspec import Struct
 from processor.rules import effects
 from processor.rules.catalogue import Action, Effect
 from processor.rules.context import Week, in_rounds
+from processor.rules.counts import count, petitions
 from processor.rules.dice import Check
 from processor.rules.entries import Decreed, Tell
 from processor.rules.events import Event, Outcome
@@ -35,6 +36,7 @@ class Acted(Event, frozen=True):
     check: Check | None
     landed: list[Landed]
     needs_ruling: bool
+    guard: int = 0  # what the target's Guard added to the Difficulty
 
     @property
     def outcome(self) -> Outcome:
@@ -46,6 +48,8 @@ class Befell(Event, frozen=True):
 
     landed: Landed
     other: str = ""  # the actor, who is named only by a Dispute or by showing their own books
+    faction: str = ""  # the actor and the action, if the newsletter has them
+    action: str = ""
 
 
 class Attempted(Event, frozen=True):
@@ -69,11 +73,14 @@ class ActionNote(Event, frozen=True):
 
 
 def play_actions(week: Week) -> None:
-    """In round k each faction plays its k-th action line."""
+    """Those that guard come first. Then in round k each faction plays its k-th action line."""
     actions = {action.name: action for action in week.inputs.cast.catalogue.actions}
-    sheets = [week.lines(faction, *actions) for faction in week.factions] if actions else []
+    if not actions:
+        return
+    guarding = {name for name, action in actions.items() if action.guards}
+    orders = in_rounds([week.lines(faction, *actions) for faction in week.factions])
     tried, announcements = Counter[tuple[str, str]](), list[str]()
-    for order in in_rounds(sheets):
+    for order in sorted(orders, key=lambda order: order.kind not in guarding):
         actor, action = week[order.faction], actions[order.kind]
         tried[actor.id, action.name] += 1
         if action.cost:
@@ -96,14 +103,22 @@ class _Attempt:
         self.actor = week[order.faction]
         self.target = week[order.other] if order.other else None
         self.margin = 0
+        self.guard = week.guards.get((order.other, order.faction), 0) if action.resisted_by else 0
 
     def play(self, number: int) -> None:
         week, action, order = self.week, self.action, self.order
         week.pay(self.actor, action.cost, "action", action.name)
         check = self._roll(f"{action.name} {number}") if action.stat else None
         self.margin = check.margin if check else 0
-        landed = [self._apply(effect) for effect in action.effects if effect.applies(self.margin)]
-        acted = Acted(action.name, order.other, check, landed, needs_ruling=not action.effects)
+        landed, counts = list[Landed](), dict[str, Decimal | int]()
+        for effect in action.effects:
+            if effect.applies(self.margin):
+                if effect.for_each and effect.for_each not in counts:  # once, so that both sides go by the same
+                    counts[effect.for_each] = count(week, effect.for_each, self.actor, self.target)
+                landed.append(self._apply(effect, counts.get(effect.for_each, 0)))
+        if counts.get("Petition"):
+            self._settle_petitions()
+        acted = Acted(action.name, order.other, check, landed, not action.effects, self.guard)
         week.answer(order, acted)
         if acted.needs_ruling:
             week.tell_gm(ForRuling(order.faction, acted))
@@ -113,20 +128,30 @@ class _Attempt:
     def _roll(self, label: str) -> Check:
         week, action = self.week, self.action
         if action.resisted_by and self.target:
-            return week.resisted_check(self.actor, label, action.stat, self.target, action.resisted_by)
+            return week.resisted_check(self.actor, label, action.stat, self.target, action.resisted_by, self.guard)
         return week.check(self.actor, label, action.stat, action.difficulty)
 
-    def _apply(self, effect: Effect) -> Landed:
+    def _settle_petitions(self) -> None:
+        week = self.week
+        settled = petitions(week, self.actor, week[self.order.other])
+        week.state.disputes = tuple(each for each in week.state.disputes if each not in settled)
+        week.announce(Decreed("Settle dispute", self.actor.id, self.order.other))
+
+    def _apply(self, effect: Effect, counted: Decimal | int) -> Landed:
         on, other = (self.target, self.actor) if effect.on_target and self.target else (self.actor, self.target)
         if effect.kind in ("Tell", "Announce"):
             return self._words(effect, on)
         if effect.kind in ("Dispute", "Reveal") and other:
             return self._between(effect, on, other)
-        size = effect.size(self.margin)
+        size = effect.size(self.margin, counted)
+        if effect.kind == "Guard" and other:
+            self.week.guards[on.id, other.id] += int(size)
+            return Landed(effect.kind, effect.on_target, amount=size)
         changed = self._change(effect, size, on, other)
         landed = Landed(effect.kind, effect.on_target, effect.item, changed, effect.weeks)
         if self.target and changed and (effect.on_target or effect.kind == "Theft"):
-            self.week.tell(Befell(landed), self.target.id)
+            befell = Befell(landed, "", self.actor.id, self.action.name) if self.action.public else Befell(landed)
+            self.week.tell(befell, self.target.id)
         if effect.on_target and effect.kind not in ("Theft", "Casualties"):
             # How far it got would show what the target had.
             return Landed(effect.kind, True, effect.item, size, effect.weeks)
@@ -135,6 +160,8 @@ class _Attempt:
     def _change(self, effect: Effect, size: Decimal, on: Faction, other: Faction | None) -> Decimal:
         week = self.week
         match effect.kind:
+            case "Track":
+                return Decimal(effects.move_track(on, effect.item, int(size)))
             case "Wealth" if effect.on_target:
                 return effects.change_wealth(week, on, size, "another's doing")
             case "Wealth":
@@ -145,9 +172,7 @@ class _Attempt:
                 return Decimal(effects.boost(on, effect.item, int(size), week.next, effect.weeks))
             case "Casualties":
                 return Decimal(effects.change_casualties(week, on, int(size)))
-            case "Lost Production":
-                return Decimal(effects.change_lost_production(on, int(size)))
-        return Decimal(effects.move_track(on, effect.item, int(size)))
+        return Decimal(effects.change_lost_production(on, int(size)))
 
     def _words(self, effect: Effect, on: Faction) -> Landed:
         names = {"faction": self.actor.name, "target": self.target.name if self.target else "", "margin": self.margin}

@@ -6,10 +6,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from processor.rules.house_rules import HouseRules, Item
-from processor.rules.money import ZERO
+from processor.rules.money import ZERO, money
 from processor.rules.names import fold
 
 BASE_STATS = ("Commerce", "Insight", "Politics", "Espionage", "Production", "Military")
+_MOST_EXTRA = Decimal(1_000_000)  # or a lead that feeds on itself would outgrow any cell
 
 
 class Stat(Struct, frozen=True):
@@ -20,6 +21,7 @@ class Stat(Struct, frozen=True):
 class Track(Struct, frozen=True):
     name: str
     secret: bool = False
+    counts_at_finale: bool = False
 
 
 class Effect(Struct, frozen=True, omit_defaults=True):
@@ -31,14 +33,23 @@ class Effect(Struct, frozen=True, omit_defaults=True):
     per_margin: Decimal = ZERO
     weeks: int = 1
     note: str = ""
+    extra: Decimal = ZERO
+    for_each: str = ""  # what is counted, for the Extra
 
     def applies(self, margin: int) -> bool:
         return self.when != ("Success" if margin < 0 else "Failure")
 
-    def size(self, margin: int) -> Decimal:
-        """Anything but money is rounded towards 0."""
+    def size(self, margin: int, count: Decimal | int = 0) -> Decimal:
+        """`count` is of what For each names. Anything but money is rounded towards 0."""
         size = self.amount + self.per_margin * abs(margin)
-        return size if self.kind in ("Wealth", "Theft") else Decimal(int(size))
+        if count:
+            extra = self.extra * count
+            size += extra if abs(extra) < _MOST_EXTRA else _MOST_EXTRA.copy_sign(extra)
+        return money(size) if self.kind in ("Wealth", "Theft") else Decimal(int(size))
+
+    @property
+    def needs_a_target(self) -> bool:
+        return self.on_target or self.kind in ("Dispute", "Reveal", "Guard") or self.for_each not in ("", "Champion")
 
 
 class Action(Struct, frozen=True, omit_defaults=True):
@@ -54,9 +65,11 @@ class Action(Struct, frozen=True, omit_defaults=True):
 
     @property
     def has_target(self) -> bool:
-        return bool(self.resisted_by) or any(
-            each.on_target or each.kind in ("Dispute", "Reveal") for each in self.effects
-        )
+        return bool(self.resisted_by) or any(each.needs_a_target for each in self.effects)
+
+    @property
+    def guards(self) -> bool:
+        return any(each.kind == "Guard" for each in self.effects)
 
     def margins(self, rules: HouseRules, own: int, theirs: int) -> list[tuple[int, int]]:
         """Each margin that these stats can give, with how many of the ways that the dice fall give it."""

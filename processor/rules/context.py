@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from itertools import zip_longest
+from operator import attrgetter
 
 from processor.rules.dice import Check, Dice, Roll
 from processor.rules.events import Event, Fact, Ledger, Posting, Refused, Rolled, SetByHand, UnusedRoll
@@ -33,11 +34,14 @@ class Week:
         self.spenders: set[str] = set()  # factions that selected a Wealth action
         self.bought: Counter[tuple[str, str]] = Counter()  # points by faction and item, on the market
         self.checks: Counter[str] = Counter()  # the GM's, by faction
+        self.guards: Counter[tuple[str, str]] = Counter()  # by the faction that resists, and the one that acts
         self._opening = {faction.id: faction.balance for faction in self.factions}
         self._ledgers: dict[str, list[Posting]] = defaultdict(list)
         self._shown: set[Roll] = set()
         self._orders: dict[str, dict[str, list[Order]]] = {}
-        for order in inputs.orders:
+        self._sheets: dict[str, list[Order]] = {}
+        for order in sorted(inputs.orders, key=attrgetter("line")):
+            self._sheets.setdefault(order.faction, []).append(order)
             self._orders.setdefault(order.kind, {}).setdefault(order.faction, []).append(order)
 
     def __getitem__(self, id: str) -> Faction:
@@ -47,11 +51,7 @@ class Week:
 
     def lines(self, faction: Faction, *kinds: str) -> list[Order]:
         """One faction's lines of these kinds, from the top of its sheet."""
-        found: list[Order] = []
-        for kind in kinds:
-            if kind in self._orders:
-                found += self._orders[kind].get(faction.id, ())
-        return sorted(found, key=lambda order: order.line) if len(found) > 1 else found
+        return [order for order in self._sheets.get(faction.id, ()) if order.kind in kinds]
 
     def orders(self, kind: str) -> Iterator[tuple[Faction, Order]]:
         """Everyone's lines of one kind, in Commerce order."""
@@ -76,10 +76,12 @@ class Week:
         self.show(guard.roll, check.roll, to=() if public else (defender.id, attacker.id))
         return check
 
-    def resisted_check(self, faction: Faction, label: str, stat: str, target: Faction, resisted_by: str) -> Check:
+    def resisted_check(
+        self, faction: Faction, label: str, stat: str, target: Faction, resisted_by: str, guard: int = 0
+    ) -> Check:
         """The faction owns the target's roll too, so that the target's dice do not show the attempt."""
-        resistance = self.roll(faction.id, f"{label} resist", self.rules.check_die)
-        return self.check(faction, label, stat, resistance.result + target.in_force(resisted_by, self.number))
+        resistance = self.dice.roll(faction.id, f"{label} resist", 1, self.rules.check_die)
+        return self.check(faction, label, stat, resistance.result + target.in_force(resisted_by, self.number) + guard)
 
     def show(self, *rolls: Roll, to: Sequence[str] = ()) -> None:
         """Let everyone see these rolls, or just some factions: they are told of any that the GM set."""

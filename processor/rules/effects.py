@@ -43,6 +43,8 @@ def change_lost_production(faction: Faction, change: int) -> int:
 
 
 def move_track(faction: Faction, track: str, change: int) -> int:
-    change = max(change, -faction.track(track))
-    faction.tracks = faction.tracks | {fold(track): faction.track(track) + change}
-    return change
+    key = fold(track)
+    before = faction.tracks.get(key, 0)
+    after = max(0, before + change)
+    faction.tracks = {**faction.tracks, key: after}
+    return after - before

@@ -33,6 +33,7 @@ class Merchant(Struct, frozen=True):
     traits: tuple[str, ...] = ()
     persona: str = ""
     quirk: str = ""
+    is_stand_in: bool = False  # lent to a faction that has no merchant of its own
 
 
 class Cast(Struct, frozen=True):
@@ -94,6 +95,9 @@ class Scene(Struct, frozen=True, omit_defaults=True):
     if_won: str = ""  # by the first-named merchant
     if_lost: str = ""
     if_tied: str = ""
+    prize: int = 0
+    card: str = ""  # its title in the deck, if it was dealt
+    shuffle: int = 0  # how often the deck had run out by then
 
     @property
     def merchants(self) -> tuple[str, ...]:
@@ -124,6 +128,11 @@ class Pick(Struct, frozen=True, omit_defaults=True):
     big_spend: bool = False
     does: str = ""  # in the player's own words
     leans_on: tuple[str, ...] = ()  # traits, "Persona" and "Quirk", which count only if the GM has granted them
+    later_coins: tuple[int, ...] = ()  # for the second flip and on
+
+    def coin_for(self, flip: int) -> int:
+        """The last that is named serves for all the flips that are left."""
+        return (self.coin, *self.later_coins)[:flip][-1]
 
 
 class Inputs(Struct, frozen=True):
@@ -133,3 +142,4 @@ class Inputs(Struct, frozen=True):
     scenes: list[Scene] = []
     picks: list[Pick] = []
     rolls: list[SetRoll] = []
+    is_finale: bool = False

@@ -18,4 +18,6 @@ def product(*factors: Decimal | int) -> Decimal:
 
 def money(amount: Decimal | int, *modifiers: Decimal | int) -> Decimal:
     """The amount times its modifiers, rounded once."""
-    return _EXACT.quantize(product(amount, *modifiers) if modifiers else amount, PENNY)
+    for modifier in modifiers:
+        amount = _EXACT.multiply(amount, modifier)
+    return _EXACT.quantize(amount, PENNY)

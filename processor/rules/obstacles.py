@@ -18,7 +18,7 @@ from processor.rules.state import State
 
 _ANSWERS_TO_A_RIOT = ("Wait", "Negotiate riot", "Break strike")
 _ONCE_FOR_EACH = ("Sell to", "Swindle", "Petition", "Trade war")
-_FOR_NEXT_WEEK = ("Buy", "Outbid", "Buy from", "Sell to", *HIRES)
+FOR_NEXT_WEEK = ("Buy", "Outbid", "Buy from", "Sell to", *HIRES)
 
 
 class Obstacle(NamedTuple):
@@ -41,7 +41,7 @@ def obstacles(
 def past_the_finale(kind: str, weeks: int, week: int, last_week: int | None) -> Obstacle | None:
     if last_week and kind in ("Lend", "Borrow") and week + weeks > last_week:
         return Obstacle("after_the_finale", last_week)
-    if week == last_week and kind in _FOR_NEXT_WEEK:
+    if week == last_week and kind in FOR_NEXT_WEEK:
         return Obstacle("for_next_week", week)
     return None
 

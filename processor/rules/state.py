@@ -141,8 +141,13 @@ class Faction(Struct):
     def in_force(self, stat: str, week: int) -> int:
         if stat == "Military":
             return self.base[stat]
-        riot = self.base["Production"] if self.riot_broke_out == week else self.riot
-        return max(0, self.level("Military" if stat == "Strength" else stat, week, riot))
+        if stat == "Strength":
+            points = self.level("Military", week)
+        elif stat == "Production":
+            points = self.level(stat, week, self.base[stat] if self.riot_broke_out == week else self.riot)
+        else:
+            points = self.base[stat] + self.boosted(stat, week) if self.boosts else self.base[stat]
+        return points if points > 0 else 0
 
     def stats(self, week: int) -> dict[str, int]:
         return {stat: self.in_force(stat, week) for stat in (*self.base, "Strength")}
@@ -169,6 +174,7 @@ class State(Struct):
     disputes: tuple[Dispute, ...] = ()
     secrets: tuple[Secret, ...] = ()
     owed: tuple[Owed, ...] = ()
+    cards_played: dict[str, int] = {}  # the shuffle in which each last was; replaced, and never changed in place
 
     def copy(self) -> "State":
         return replace(self, factions={id: copy(each) for id, each in self.factions.items()}, coins=dict(self.coins))

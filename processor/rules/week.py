@@ -1,6 +1,6 @@
 """The twelve steps of a week."""
 
-from processor.rules import actions, entries, finance, hires, letters, luck, market, riots, roster, trades
+from processor.rules import actions, entries, finale, finance, hires, letters, luck, market, riots, roster, trades
 from processor.rules.context import Week
 from processor.rules.dice import Dice
 from processor.rules.events import Fact
@@ -29,17 +29,24 @@ MERCHANTS_ALONE = ((entries.apply_entries,), (scenes.play_scenes, actions.play_a
 
 def resolve(rules: HouseRules, before: State, inputs: Inputs, secret: bytes) -> tuple[State, list[Fact]]:
     """Play the week that follows `before`, which is left as it was."""
+    week = play(rules, before, inputs, Dice(secret, before.week + 1, inputs.rolls))
+    letters.deliver_letters(week)
+    week.close_books()
+    return week.state, week.facts
+
+
+def play(rules: HouseRules, before: State, inputs: Inputs, dice: Dice, kind: type[Week] = Week) -> Week:
+    """All that changes the state. The simulator needs no more."""
     state = roster.admit(rules, before, inputs.cast)
     state.week += 1
-    week = Week(rules, state, inputs, Dice(secret, state.week, inputs.rolls), bool(before.week and not before.factions))
+    week = kind(rules, state, inputs, dice, bool(before.week and not before.factions))
     roster.announce_changes(week, before)
     for step in STEPS if rules.commerce else MERCHANTS_ALONE:
         for rule in step:
             rule(week)
-    letters.deliver_letters(week)
-    week.close_books()
+    finale.count_tracks_in(week)
     _forget_what_ended(week)
-    return state, week.facts
+    return week
 
 
 def _forget_what_ended(week: Week) -> None:

@@ -71,7 +71,8 @@ class Collection:
         decided, judged = self.gm.decided, self.judged.values()
         orders = [order for each in judged for order in each.orders]
         picks = [pick for each in judged for pick in each.picks]
-        return Inputs(decided.roster.cast, orders, decided.entries, decided.scenes, picks, decided.rolls)
+        is_finale = self.week.masthead.ends_with(self.week.number)
+        return Inputs(decided.roster.cast, orders, decided.entries, decided.scenes, picks, decided.rolls, is_finale)
 
     def waiting(self, store: Store) -> Waiting:
         return waiting_now(store, self.gm, self.teams, self.judged, self.spoken)
