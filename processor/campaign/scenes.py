@@ -17,7 +17,7 @@ def scene_id(brief: Brief) -> str:
     terms = brief.terms
     sides = (terms.title, terms.merchant, terms.opponent, terms.their_coin, terms.trait, terms.flair)
     kind = (terms.open, terms.risking, terms.easy, terms.ties_stand, terms.flips, str(terms.stake), terms.private)
-    return digest([*sides, *kind])
+    return digest([*sides, *kind, terms.prize] if terms.prize else [*sides, *kind])
 
 
 def ids_that_count(brief: Brief) -> set[str]:
@@ -27,9 +27,13 @@ def ids_that_count(brief: Brief) -> set[str]:
 
 
 def not_posted(week: OpenWeek, teams: Teams, by: float = inf) -> list[str]:
-    """The titles of the scenes that a faction had by then been shown neither in its workbook nor by mail."""
+    """The titles of the scenes that a faction had by then been shown neither in its workbook nor by mail.
+
+    A dealt scene is never among them: its terms are fixed, and a newcomer's must not hold up the week.
+    """
+    dealt = {scene.title for scene in week.setup.scenes if scene.card}
     briefs = ((teams[id], brief) for id, briefs in week.outlook.briefs.items() for brief in briefs)
-    return sorted({brief.terms.title for team, brief in briefs if not was_posted(week, team, brief, by)})
+    return sorted({brief.terms.title for team, brief in briefs if not was_posted(week, team, brief, by)} - dealt)
 
 
 def was_posted(week: OpenWeek, team: Team, brief: Brief, by: float) -> bool:

@@ -10,12 +10,13 @@ from processor.campaign.folder import EARLIER, Folder
 from processor.campaign.settings import FILE, Settings
 from processor.channels.xlsx.book import as_file
 from processor.forms.gm_edits import RowEdit, changing, clearing, renaming
-from processor.forms.gm_week import DATED
+from processor.forms.gm_week import DATED, week_cell
 from processor.forms.grid.contents import Contents, shown
 from processor.forms.grid.stamp import read_stamp
 from processor.forms.homes import asks_for_a_sheet
 from processor.intake.gm import GmSide, read_gm_side
 from processor.outbox.workbooks.gm_workbook import first_plan
+from processor.rules.merchants.deck import ANY
 
 
 def copy_campaign(earlier: Folder, folder: Folder) -> None:
@@ -33,7 +34,7 @@ def copy_campaign(earlier: Folder, folder: Folder) -> None:
 
 def _what_goes(gm: GmSide) -> Iterator[RowEdit]:
     for tab in DATED:
-        yield from (clearing(tab, row) for row in gm.rows[tab])
+        yield from (clearing(tab, row) for row in gm.rows[tab] if week_cell(row) != ANY)
     factions, cast = gm.week.directory.factions, {tab: rows for tab, rows in gm.rows.items() if tab not in DATED}
     yield from renaming(cast, lambda typed: gm.week.names.get(factions.find(typed) or ""))
     gone = ["Formerly"]

@@ -99,6 +99,14 @@ def coin(cell: Cell | None, coins: tuple[int, ...]) -> int:
     return int(value)
 
 
+def one_after_another(cell: Cell) -> list[Cell]:
+    """Such as "2 then 5" or "2, 5, 10". A comma between two digits alone may be a decimal one, and parts nothing."""
+    if not isinstance(cell, str):
+        return [cell]
+    commas = "," if cell.count(",") > 1 else r",(?!\d)|(?<!\d),"
+    return list(re.split(rf"(?i)\s*(?:,?\s*(?:and\s+)?then|{commas}|[;/>])\s*", text(cell)))
+
+
 class Names:
     """Names that a cell may hold. A misspelling is never guessed at: the message only suggests."""
 

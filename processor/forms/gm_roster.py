@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import partial
 from pathlib import Path
 
@@ -21,6 +21,8 @@ from processor.problems import Problem, shorten
 from processor.rules.catalogue import BASE_STATS, Catalogue
 from processor.rules.house_rules import HouseRules
 from processor.rules.inputs import Cast, Champion, Charter, Merchant
+from processor.rules.merchants.deck import ANY
+from processor.rules.merchants.stand_ins import lend_stand_ins
 from processor.rules.money import ZERO
 from processor.rules.names import GM, WORLD, fold, tidy
 
@@ -67,8 +69,14 @@ class RosterReader:
         root: Path,
         gm_home: str,
         homes_so_far: Mapping[str, str] | None = None,
+        lent: Mapping[str, str] | None = None,
+        on_stage: Collection[str] = (),
     ) -> None:
-        """`homes_so_far` are for factions whose Sheet cell says google. They are None if there is no Drive folder."""
+        """`homes_so_far` are for factions whose Sheet cell says google. They are None if there is no Drive folder.
+
+        `lent` has the stand-ins so far, and `on_stage` the merchants who have been dealt a scene this week.
+        """
+        self._lent, self._on_stage = dict(lent or {}), on_stage
         self.rules, self.week, self._root = rules, week, root.resolve()
         self.known = known
         self.members = dict(known)
@@ -85,9 +93,11 @@ class RosterReader:
         charters = self._factions(tabs["Factions"], catalogue)
         factions = faction_names((charter.name for charter in charters), self.members.values())
         champions, merchants = _champions(tabs["Champions"], factions), self._merchants(tabs["Merchants"], factions)
-        cast = Cast(charters, champions, merchants, catalogue)
+        lent = lend_stand_ins(merchants, charters, self._lent, self._on_stage)
+        cast = Cast(charters, champions, [each for each in merchants if each.faction] + lent, catalogue)
+        stand_ins = self._lent | {each.faction: each.name for each in lent}
         people = _people(tabs["People"], factions)
-        return Roster(cast, self.members, people, self._homes, self._asking_for_sheets, self._played_by)
+        return Roster(cast, self.members, people, self._homes, self._asking_for_sheets, self._played_by, stand_ins)
 
     def _factions(self, rows: list[Row], catalogue: Catalogue) -> list[Charter]:
         if len(rows) > MOST_FACTIONS:
@@ -183,13 +193,15 @@ class RosterReader:
         taken: dict[str, Row] = {}
         merchants = []
         for row in (row for row in rows if not row.yes("Draft")):
+            is_stand_in = fold(shown(row.values.get("Faction"))) == ANY and not factions.find(ANY)
             merchant = Merchant(
                 unique_name(row, "Merchant", taken),
-                row.read("Faction", factions.read, "", "Every merchant belongs to one."),
+                "" if is_stand_in else row.read("Faction", factions.read, "", "Every merchant belongs to one."),
                 row.read("Advantage", ADVANTAGES.read, ""),
                 row.read("Traits", traits, ()),
                 row.read("Persona", table.note, ""),
                 row.read("Quirk", table.note, ""),
+                is_stand_in,
             )
             if len(merchant.traits) > (most := self.rules.merchants.traits):
                 row.complain("Traits", f"that is {len(merchant.traits)} traits. A merchant has at most {most}.")

@@ -2,37 +2,37 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from functools import partial
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from processor.forms import cells, table
+from processor.forms import table
 from processor.forms.cells import Names
 from processor.forms.gm_catalogue import read_stats, with_actions
-from processor.forms.gm_roster import RosterReader, unique_name
+from processor.forms.gm_roster import RosterReader
+from processor.forms.gm_scenes import read_scenes
 from processor.forms.gm_tabs import columns_of, tab_name
 from processor.forms.grid.book import BookError
 from processor.forms.grid.contents import Contents, Formula, digest, shown
-from processor.forms.merchants import traits
 from processor.forms.roster import Member, Roster
-from processor.forms.schema import ENTRIES, GM_TABS, LISTS
+from processor.forms.schema import ENTRIES, GM_TABS
 from processor.forms.table import Layout, Row, Table
-from processor.forms.terms import Directory, wealth
-from processor.problems import Problem, did_you_mean, likeliest, shorten
+from processor.forms.terms import Directory
+from processor.forms.typed import plain_vote
+from processor.problems import Problem, did_you_mean, shorten
 from processor.rules.catalogue import Catalogue
 from processor.rules.dice import SetRoll
 from processor.rules.house_rules import HouseRules
 from processor.rules.inputs import Entry, Scene
 from processor.rules.labels import is_battle, most_of, plain_labels
-from processor.rules.merchants.purse import COINS
-from processor.rules.money import ZERO
+from processor.rules.merchants.deck import ANY
 from processor.rules.names import WORLD, fold, tidy
 
 _ONLY_WORDS = ("Story", "Reason", "If won", "If lost", "If tied")
 NOW = "now"
 SKIP = "skip"  # as a Week, it has the row passed over
 DATED = ("Scenes", "Entries", "Rolls")
+_NO_WEEK = {"Scenes": ANY, "Entries": NOW}
 _NAMES_A_FACTION = re.compile(r"(?i)(sell to|buy from|guard against|swindle|resist|trade war) (.+)")
 
 
@@ -44,8 +44,10 @@ class GmWeek(Struct):
     at_once: dict[str, Entry] = {}  # those whose Week is now, each by a mark of its own
     scenes: list[Scene] = []
     next_scenes: list[Scene] = []
+    deck: list[Scene] = []
     rolls: list[SetRoll] = []
     scene_rows: dict[str, Row] = {}  # of this week's scenes, by title
+    card_rows: dict[str, Row] = {}  # of the deck, by title
     rows: dict[str, list[Row]] = {}  # all of them, by tab
     marks: list[str] = []  # of this week's rows
     problems: list[Problem] = []
@@ -77,10 +79,14 @@ def read_gm_week(
     rules, week, roster = catalogue.on_the_market(reader.rules), reader.week, reader.read(tabs, catalogue)
     directory = Directory(rules, roster.cast, roster.members.values(), bribed)
     at_once = [row for row in tabs["Entries"] if week_cell(row) == NOW]
-    with_a_week = {name: [row for row in tabs[name] if row not in at_once and week_cell(row) != SKIP] for name in DATED}
+    cards = [row for row in tabs["Scenes"] if week_cell(row) == ANY]
+    with_a_week = {
+        name: [row for row in tabs[name] if week_cell(row) not in (SKIP, _NO_WEEK.get(name))] for name in DATED
+    }
     dated = {name: _by_week(with_a_week[name], draft=name == "Scenes") if whole else {} for name in DATED}
     now = {name: dated[name].get(week, []) for name in DATED}
-    scenes, next_scenes = _scenes(now["Scenes"], roster), _scenes(dated["Scenes"].get(week + 1, []), roster)
+    scenes, next_scenes = read_scenes(now["Scenes"], roster), read_scenes(dated["Scenes"].get(week + 1, []), roster)
+    deck = read_scenes(cards if whole else [], roster, in_the_deck=True)
     return GmWeek(
         roster,
         entries=[entry for row in now["Entries"] if (entry := _entry(row, directory))],
@@ -88,6 +94,8 @@ def read_gm_week(
         rows=tabs,
         scenes=[scene for scene, _ in scenes],
         next_scenes=[scene for scene, _ in next_scenes],
+        deck=[card for card, _ in deck],
+        card_rows={card.title: row for card, row in deck},
         rolls=_rolls(now["Rolls"], rules, directory),
         scene_rows={scene.title: row for scene, row in scenes},
         marks=[_mark(row, roster.members) for rows in now.values() for row in rows],
@@ -95,6 +103,7 @@ def read_gm_week(
         left_out=_problems_on(tabs, DATED),
         warnings=_never_ran(dated.values(), week, played, roster.members)
         + _unknown_labels(now["Rolls"], directory)
+        + ([] if rules.score else _needing_a_score(tabs))
         + _in_later_weeks(dated, week, roster, directory),
     )
 
@@ -176,7 +185,7 @@ def _in_later_weeks(
                 continue
             rows = [Row(row.table, row.index, row.values) for row in typed]  # with none of their mistakes
             if name == "Scenes":
-                _scenes(rows, roster)
+                read_scenes(rows, roster)
             elif name == "Rolls":
                 _rolls(rows, directory.rules, directory)
             else:
@@ -187,6 +196,21 @@ def _in_later_weeks(
             when = f"That row is for week {number}, so it stops nothing yet."
             found += [replace(problem, text=f"{problem.text} {when}") for row in rows for problem in row.problems]
     return found
+
+
+def _needing_a_score(tabs: Mapping[str, list[Row]]) -> list[Problem]:
+    """The first cell of each kind is enough to point out."""
+    text = "this game has no score, so this does nothing. To have one, set score under [rules] in campaign.toml."
+    rows = {
+        "Prize": (row for row in tabs["Scenes"] if row.values.get("Prize")),
+        "For each": (
+            row for row in tabs["Effects"] if fold(shown(row.values.get("For each"))) == fold("Point of lead")
+        ),
+        "Counts at finale": (
+            row for row in tabs["Stats"] if plain_vote(shown(row.values.get("Counts at finale"))) == "yes"
+        ),
+    }
+    return [row.problem(header, text) for header, each in rows.items() if (row := next(each, None))]
 
 
 def _unknown_labels(rows: list[Row], directory: Directory) -> list[Problem]:
@@ -254,49 +278,3 @@ def _rolls(rows: list[Row], rules: HouseRules, directory: Directory) -> list[Set
         if rolls.setdefault((owner, fold(label)), SetRoll(owner, label, result)).result != result:
             row.complain("Roll", "a row above sets this roll to another result. Keep one.")
     return list(rolls.values())
-
-
-def _scenes(rows: list[Row], roster: Roster) -> list[tuple[Scene, Row]]:
-    merchants = Names("a merchant", (merchant.name for merchant in roster.cast.merchants))
-    titles: dict[str, Row] = {}
-    scenes = [(_scene(row, unique_name(row, "Scene", titles), merchants), row) for row in rows]
-    return [(scene, row) for scene, row in scenes if not row.problems]
-
-
-def _scene(row: Row, title: str, merchants: Names) -> Scene:
-    against = row.read("Against", table.name, "")
-    rival = merchants.find(against) or ""
-    scene = Scene(
-        title,
-        merchant=row.read("Merchant", merchants.read, "", "Say whose scene it is."),
-        story=row.read("Story", table.note, ""),
-        rival=rival,
-        character="" if rival else against,
-        open=row.read("Kind", Names("a kind of scene", LISTS["Kinds"]).read, "") == "Open",
-        risking=row.yes("Risking"),
-        easy=row.yes("Easy") and not against,
-        ties=row.yes("Ties") if "Ties" in row.values else None,
-        traits=row.read("Traits", traits, ()),
-        flair=row.read("Flair", Names("a choice of Flair", LISTS["Flairs"]).read, ""),
-        flips=row.whole("Flips", blank=1),
-        stake=row.read("Stake", partial(wealth, low=0), ZERO),
-        private=row.yes("Private"),
-        if_won=row.read("If won", table.note, ""),
-        if_lost=row.read("If lost", table.note, ""),
-        if_tied=row.read("If tied", table.note, ""),
-    )
-    if rival and rival == scene.merchant:
-        row.complain("Against", "a merchant cannot be their own opponent.")
-    if scene.character and (meant := _near_miss(against, merchants.names)):
-        text = f'"{against}" is very like a merchant\'s name. Did you mean {meant}? If not, make it less alike.'
-        row.complain("Against", text, {"Against": meant})
-    if rival or scene.easy:
-        return scene
-    needed = "It is needed unless the scene is Easy or against a merchant."
-    return replace(scene, gm_coin=row.read("GM coin", partial(cells.coin, coins=COINS), 0, needed))
-
-
-def _near_miss(typed: str, names: list[str]) -> str:
-    """A misspelling of a merchant's name, or just its first or last word."""
-    short = [name for name in names if fold(typed) in (fold(name.split()[0]), fold(name.split()[-1]))]
-    return short[0] if short else likeliest(typed, names, cutoff=0.75)

@@ -7,13 +7,14 @@ from msgspec import Struct
 from msgspec.structs import astuple, replace
 
 from processor.forms import cells, table
-from processor.forms.cells import Names
-from processor.forms.grid.contents import reference, shown
+from processor.forms.cells import Names, Unclear
+from processor.forms.grid.contents import Cell, reference, shown
 from processor.forms.merchants import read_claims
 from processor.forms.schema import ORDERS_TAB, SCENES_TAB, Form
 from processor.forms.table import Layout, Row
 from processor.forms.terms import Directory
 from processor.forms.typed import TERMS, Place, Typed, plain
+from processor.problems import counted
 from processor.rules.inputs import Order, Pick
 from processor.rules.merchants.briefs import Brief
 from processor.rules.merchants.purse import COINS
@@ -91,11 +92,21 @@ def read_pick(typed: Typed, briefs: list[Brief]) -> tuple[Pick | None, dict[str,
     brief = cast[merchant]
     row.values = {header: cell for header, cell in row.values.items() if header in brief.choices}
     up_to = row.read("Up to", lambda cell: cells.whole(cells.pence(cell), 0, 1000), 0)
-    pick = Pick(title, merchant, row.read("Coin", coin, 0), up_to, row.read("Bounce", coin, 0), row.yes("Big spend"))
+    first, *later = row.read("Coin", partial(_coin_for_each_flip, brief.terms.flips), [0])
+    pick = Pick(
+        title, merchant, first, up_to, row.read("Bounce", coin, 0), row.yes("Big spend"), later_coins=tuple(later)
+    )
     if row.problems:  # the words are still told
         pick = Pick(title, merchant)
     claims = row.read("Leans on", partial(read_claims, brief), pick.leans_on)
     return replace(pick, does=row.read("I do", table.note, ""), leans_on=claims), _mistakes(row)
+
+
+def _coin_for_each_flip(flips: int, cell: Cell) -> list[int]:
+    coins = [cells.coin(each, COINS) for each in cells.one_after_another(cell)]
+    if len(coins) > flips:
+        raise Unclear(f"that is {len(coins)} coins, and this scene has {counted(flips, 'flip')}.")
+    return coins
 
 
 def in_cell(place: Place | None, header: str, mistake: str) -> str:

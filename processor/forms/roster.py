@@ -38,6 +38,7 @@ class Roster(Struct, frozen=True, omit_defaults=True):
     homes: dict[str, str]  # where each faction's workbook is kept
     asking_for_sheets: list[str] = []  # the factions whose Sheet cell says google
     played_by: dict[str, str] = {}  # the strategies of the factions that Bourse plays
+    stand_ins: dict[str, str] = {}  # the merchant that each faction has been lent, now or earlier
 
     @property
     def active(self) -> list[Charter]:
@@ -64,4 +65,4 @@ class Roster(Struct, frozen=True, omit_defaults=True):
 def strategy_names(rules: HouseRules) -> list[str]:
     """What Played by may hold."""
     buyers = [f"{item} buyer" for item in rules.market if item not in HIRED]
-    return ["steady buyer", "hoarder", "industrialist", "warlord", "trader", *buyers]
+    return ["steady buyer", "hoarder", "industrialist", "warlord", "trader", "opportunist", *buyers]

@@ -9,6 +9,7 @@ from msgspec import Struct
 from processor.rules.house_rules import HouseRules
 
 T = TypeVar("T")
+Tabs = dict[str, list[dict[str, str | int | float]]]  # rows of cells by header, for each of the GM's tabs
 
 
 class Column(Struct, frozen=True, forbid_unknown_fields=True):
@@ -59,8 +60,8 @@ class Form(Struct, frozen=True, forbid_unknown_fields=True):
 
 class FullGame(Struct):
     settings: dict[str, object]
-    tabs: dict[str, list[dict[str, str | int | float]]]
-    solo: dict[str, list[dict[str, str | int | float]]]  # more tabs, for one person against Bourse
+    tabs: Tabs
+    solo: Tabs  # more tabs, for one person against Bourse
 
 
 class Sentences(Struct, frozen=True, forbid_unknown_fields=True):
@@ -91,7 +92,9 @@ def _load(name: str, shape: type[T]) -> T:
 
 
 def load_full_game() -> FullGame:
-    return _load("full_game.toml", FullGame)
+    game = _load("full_game.toml", FullGame)
+    game.tabs |= _load("deck.toml", Tabs)
+    return game
 
 
 _tabs = _load("tabs.toml", _Tabs)

@@ -112,6 +112,15 @@ class Directory:
                 fields[_FIELDS.get(header, header.lower())] = value
         return fields
 
+    def offered(self, writer: str) -> dict[str, Form]:
+        """The orders, without those that have nobody to name."""
+        has = {
+            "independent champion": self.for_hire(),
+            "bribable champion": self.bribable(writer),
+            "own merchant": self.merchants.get(writer),
+        }
+        return {kind: form for kind, form in self.orders.items() if has.get(form.cells.get("Item", ""), True)}
+
     def for_hire(self) -> list[str]:
         return [champion.name for champion in self.champions.values() if not champion.faction]
 

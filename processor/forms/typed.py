@@ -83,7 +83,8 @@ def plain(header: str, cell: TypedCell | None) -> str:
         return shown(cell)
     with suppress(Unclear):
         if header in NUMBERS:
-            return f"{cells.number(cells.pence(cell)).normalize():f}"
+            numbers = cells.one_after_another(cell) if header == "Coin" else [cell]
+            return " then ".join(f"{cells.number(cells.pence(each)).normalize():f}" for each in numbers)
         if header in ("Repeat", "Big spend"):
             return "yes" if cells.yes(cell) else ""
     return fold(shown(cell))

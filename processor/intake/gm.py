@@ -33,8 +33,12 @@ from processor.intake.loose_files import conflicted_copies
 from processor.problems import Problem, Refusal, did_you_mean, shorten
 from processor.reports.wording import NO_TEMPLATES, PROBLEMS, Wording
 from processor.rules.catalogue import Catalogue
+from processor.rules.dice import Dice
 from processor.rules.house_rules import HouseRules
 from processor.rules.inputs import Entry, Scene
+from processor.rules.merchants.deck import deal
+from processor.rules.merchants.scenes import playable
+from processor.rules.names import fold
 
 GM_MISTAKES = "Nothing was changed. Mend these, and try again."
 
@@ -89,7 +93,7 @@ def read_gm_side(folder: Folder, store: Store, fill_blank: FillBlank | None = No
     settings, mistakes = _settings(folder, kept)
     broken = Wording(folder.templates).check()
     book = workbook_at(folder, settings, gm_home(settings), "the GM")
-    contents, decided, in_the_cast = _read_workbook(folder, store, settings, book, fill_blank)
+    contents, decided, in_the_cast = _read_workbook(folder, store, settings, kept, book, fill_blank)
     left_out = _in(book.label, decided.left_out) if decided else []
     is_sound = not in_the_cast and (kept or not mistakes)
     mistakes += broken + in_the_cast + left_out
@@ -97,6 +101,7 @@ def read_gm_side(folder: Folder, store: Store, fill_blank: FillBlank | None = No
     rows = decided.rows if decided else {}
     lacks_edits = bool(contents and in_the_cast and store.gm_log().edits_missing_from(read_stamp(contents)))
     if decided and is_sound:
+        _keep_dealt_scenes(decided, kept.scenes if kept else [])
         still_shown = _scenes_left_out(decided, kept) if kept and left_out else []
         setup = Setup(settings, decided.roster, decided.scenes + still_shown, _standing(store, settings, decided))
     elif kept:
@@ -109,6 +114,8 @@ def read_gm_side(folder: Folder, store: Store, fill_blank: FillBlank | None = No
         raise Refusal(GM_MISTAKES, mistakes)
     warnings = _in(book.label, [*decided.warnings, *map(Problem, book.warnings)])
     week = OpenWeek.load(folder, store, setup, clock.now())
+    if contents and not (week.is_signing_up or week.over) and store.format:
+        week = _with_a_scene_each(week, decided)
     gm = GmSide(week, decided, contents, book.label, warnings, mistakes, rows, lacks_edits)
     gm.change_week(in_doubt=frozenset(in_doubt))
     if broken:
@@ -116,6 +123,23 @@ def read_gm_side(folder: Folder, store: Store, fill_blank: FillBlank | None = No
     if contents and store.highest_week():
         gm.warnings += [replace(each, file=each.file or book.label) for each in _read_once(gm.week, rows["Factions"])]
     return gm
+
+
+def _keep_dealt_scenes(decided: GmWeek, kept: list[Scene]) -> None:
+    """They stay as they were dealt, whatever happens to the deck. But the GM can still grant a trait or Flair."""
+    titles, cards = {fold(each.title) for each in decided.scenes}, {card.title: card for card in decided.deck}
+    for scene, _ in playable(decided.roster.cast, kept):
+        if scene.card and fold(scene.title) not in titles:
+            card = cards.get(scene.card, scene)
+            decided.scenes.append(replace(scene, traits=card.traits, flair=card.flair))
+
+
+def _with_a_scene_each(week: OpenWeek, decided: GmWeek) -> OpenWeek:
+    dealt = deal(decided.deck, week.roster.cast, week.setup.scenes, week.state, Dice(week.secret, week.number))
+    decided.scenes += dealt
+    for scene in (each for each in decided.scenes if each.card in decided.card_rows):
+        decided.scene_rows[scene.title] = decided.card_rows[scene.card]
+    return dataclasses.replace(week, setup=replace(week.setup, scenes=week.setup.scenes + dealt))
 
 
 def _standing(store: Store, settings: Settings, decided: GmWeek) -> list[Entry]:
@@ -154,7 +178,7 @@ def _settings(folder: Folder, kept: Setup | None) -> tuple[Settings, list[Proble
 
 
 def _read_workbook(
-    folder: Folder, store: Store, settings: Settings, book: Book, fill_blank: FillBlank | None
+    folder: Folder, store: Store, settings: Settings, kept: Setup | None, book: Book, fill_blank: FillBlank | None
 ) -> tuple[Contents | None, GmWeek | None, list[Problem]]:
     """As much as can be read, and the mistakes in its cast."""
     try:
@@ -171,8 +195,16 @@ def _read_workbook(
     last = store.record(store.last_week())
     recalculate(contents, [tab for name in GM_TABS if (tab := contents.tab(tab_name(contents, name)))])
     homes = _homes_so_far(store) if settings.google.folder else None
+    on_stage = {name for scene in kept.scenes if scene.card for name in scene.merchants} if kept else set()
     reader = RosterReader(
-        settings.rules, store.members(), store.open_week(settings), folder.root, gm_home(settings), homes
+        settings.rules,
+        store.members(),
+        store.open_week(settings),
+        folder.root,
+        gm_home(settings),
+        homes,
+        kept.roster.stand_ins if kept else {},
+        on_stage,
     )
     bribed = [secret.champion for secret in last.state.secrets] if last else []
     before = last.roster.cast.catalogue if last else Catalogue()
@@ -209,7 +241,11 @@ def _scenes_left_out(decided: GmWeek, kept: Setup) -> list[Scene]:
     """A slip in a scene's row does not take the scene from players who are choosing their coins."""
     titles = {each.title for each in decided.scenes}
     merchants = {"", *(each.name for each in decided.roster.cast.merchants)}
-    return [each for each in kept.scenes if each.title not in titles and {each.merchant, each.rival} <= merchants]
+    return [
+        each
+        for each in kept.scenes
+        if not (each.card or each.title in titles) and {each.merchant, each.rival} <= merchants
+    ]
 
 
 def score_mistakes(rules: HouseRules, catalogue: Catalogue) -> list[Problem]:

@@ -57,7 +57,7 @@ def receipt(log: Log, at: int) -> Receipt:
 
 def sentences_for(week: OpenWeek, id: str) -> list[tuple[str, str]]:
     """An example of each that a faction can use, and what it does."""
-    found = [(example(kind, form), form.words(week.rules)) for kind, form in week.directory.orders.items()]
+    found = [(example(kind, form), form.words(week.rules)) for kind, form in week.directory.offered(id).items()]
     return found + week.wording.labelled("other_sentences", id in week.directory.merchants, template="primer.txt.j2")
 
 

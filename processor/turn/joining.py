@@ -23,6 +23,7 @@ from processor.intake.gm import GmSide
 from processor.reports.rulings import Ruling
 from processor.reports.wording import GM_WORDS, INVITATIONS
 from processor.rules.catalogue import BASE_STATS
+from processor.rules.merchants.deck import ANY
 from processor.rules.names import GM, WORLD, fold, numbered
 
 if TYPE_CHECKING:
@@ -193,7 +194,7 @@ class Joining:
         return factions.find(name) or factions.find(bare) or factions.find(f"the {bare}") or ""
 
     def _can_be_a_name(self, name: str) -> bool:
-        is_reserved = fold(name) in (fold(GM), fold(WORLD)) or looks_like_a_sum(name)
+        is_reserved = fold(name) in (fold(GM), fold(WORLD), ANY) or looks_like_a_sum(name)
         return any(map(str.isalpha, name)) and len(name) <= _MOST_LETTERS and not is_reserved
 
     def _free_name(self, wanted: str) -> str:

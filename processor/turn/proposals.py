@@ -81,7 +81,7 @@ def _as_row(edit: RowEdit) -> Row:
 
 
 def waiting_claims(gm: GmSide, books: Mapping[str, Judged]) -> Iterator[Ruling]:
-    scenes = {scene.title: scene for scene in gm.decided.scenes}
+    scenes = {scene.title: scene for scene in gm.decided.scenes if scene.title in gm.decided.scene_rows}
     for pick in (pick for judged in books.values() for pick in judged.picks):
         if pick.leans_on and pick.scene in scenes:
             yield from _ungranted(gm, scenes[pick.scene], pick)

@@ -36,7 +36,9 @@ from processor.reports.record import Record, Submission
 from processor.reports.rulings import Waiting
 from processor.reports.shapes import GMView
 from processor.reports.views import CHARTED_WEEKS, WeekViews, summarise
+from processor.rules.dice import Dice
 from processor.rules.events import Fact
+from processor.rules.merchants.deck import deal
 from processor.rules.offers import Offer
 from processor.rules.week import resolve
 from processor.turn.absences import with_absences
@@ -64,6 +66,8 @@ class Resolution:
         entries, held_back = [*inputs.entries, *spoken.values()], hires_put_off(week, bids, inputs.orders)
         inputs = replace(inputs, entries=entries, orders=[order for order in inputs.orders if order not in held_back])
         state, facts = resolve(week.rules, week.state, inputs, week.secret)
+        next_dice = Dice(week.secret, week.number + 1)
+        dealt = [] if inputs.is_finale else deal(decided.deck, inputs.cast, decided.next_scenes, state, next_dice)
         put_off = mark_put_off(week, bids, collection.judged, held_back, facts)
         next_deadline = deadline_for(week.now.timestamp(), week.settings.schedule, _run_early_before(week))
         moved = store.deadline(week.number + 1)
@@ -84,7 +88,7 @@ class Resolution:
             rules=week.rules,
             roster=week.roster,
             inputs=inputs,
-            next_scenes=decided.next_scenes,
+            next_scenes=decided.next_scenes + dealt,
             submissions={id: _close(store, collection, id, id in skipped, put_off[id]) for id in collection.judged},
             warnings=decided.warnings + collection.about_what_came + collection.intake.stale + lapsed,
             state=state,

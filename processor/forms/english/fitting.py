@@ -168,6 +168,7 @@ class Fitter:
             is_single = word in listed(ENGLISH.numbers["single"]) and what == "points"
             if number := "1" if is_single else figure(word):
                 yield Fit(at + 1, {header: number_in(number)})
+                yield from self._more_coins(number, at + 1) if header == "Coin" else ()
         elif header == "Times":
             yield from (Fit(end, {"Count": float(times)}) for end, times in TIMES.at(self.words, at))
         elif header == "Lines":
@@ -186,6 +187,19 @@ class Fitter:
             yield from self._several(header, found, names) if may_be_several else found
         else:
             yield from self._any_words(header, at)
+
+    def _more_coins(self, coins: str, at: int) -> Iterator[Fit]:
+        """The rest of "coin 2 then 5 then 10", but not the 2 of "coin 5, then 2 Insight" or "coin 5, 2 raids"."""
+        while len(coins) < _LONGEST_RUN * 8:
+            at += self.word(at) in ("p", "pence")
+            start = at
+            while self.word(at) in (",", "and", "then", "/") or (at > start and self.word(at) in ("a", "the", "coin")):
+                at += 1
+            number, after = figure(self.word(at) or " "), self.word(at + 1)
+            if at == start or not number or (after.isalpha() and not has_sign("after a coin", self.words, at + 1)):
+                return
+            coins, at = f"{coins} then {number}", at + 1
+            yield Fit(at, {"Coin": coins})
 
     def _negative(self, header: str, at: int) -> Iterator[Fit]:
         """A dash that does not stand as a sign does, as in "Birch - 5", may be only a dash."""

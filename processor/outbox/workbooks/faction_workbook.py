@@ -112,7 +112,7 @@ class FactionWorkbook:
             *(editor.finish(rules, ranges, OPEN, unhide) for editor in self.open),
             *faction_tabs(week.wording, week.number, position, self.account, self.post, rules.commerce),
             history_tab(week.number, self.team),
-            faction_help(rules, week.directory.orders, bool(self.merchants)),
+            faction_help(rules, week.directory.offered(self.id), bool(self.merchants)),
             *(editor.finish(rules, None, CLOSED) for editor in self.closed),
             *self.settled,
             lists,
@@ -226,7 +226,7 @@ class FactionWorkbook:
             *directory.bribable(self.id),
         ]
         return fixed_lists("Yes or No", "Coins") | {
-            "Orders": list(directory.orders),
+            "Orders": list(directory.offered(self.id)),
             "Items": (traded if week.rules.commerce else []) + self.merchants,
             "Factions": [name for name in directory.factions.names if name != week.names[self.id]],
         }

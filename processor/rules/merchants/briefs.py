@@ -29,6 +29,8 @@ class Terms(Struct, frozen=True):
     flips: int
     stake: Decimal
     private: bool
+    prize: int = 0
+    score: str = ""  # what the Prize is in
 
 
 class Brief(Struct, frozen=True):
@@ -67,41 +69,45 @@ def briefs(rules: HouseRules, state: State, cast: Cast, scenes: list[Scene]) -> 
     return found
 
 
+def terms_of(rules: HouseRules, scene: Scene, merchant: Merchant) -> Terms:
+    return Terms(
+        title=scene.title,
+        merchant=merchant.name,
+        opponent=(scene.rival or scene.character) if merchant.name == scene.merchant else scene.merchant,
+        their_coin=flip.gm_hand(rules, scene).coin if not scene.rival and (scene.open or scene.easy) else 0,
+        open=scene.open,
+        risking=scene.risking,
+        easy=scene.easy,
+        ties_stand=scene.ties_stand,
+        trait=bool(flip.trait_bonus(rules, scene, merchant)),
+        flair=scene.has_flair(merchant.name),
+        flips=scene.flips,
+        stake=scene.stake if rules.commerce else ZERO,
+        private=scene.private,
+        prize=scene.prize if rules.score else 0,
+        score=rules.score if scene.prize else "",
+    )
+
+
 def _brief(rules: HouseRules, scene: Scene, merchant: Merchant, purse: tuple[int, ...]) -> Brief:
     def hand(coin: int, big_spend: bool) -> flip.Hand:
         return flip.merchant_hand(rules, scene, merchant, purse, Pick("", "", coin, big_spend=big_spend))
 
     def chances(big_spend: bool) -> dict[int, Decimal]:
-        if not theirs:
+        if not terms.their_coin:
             return {}
         hands = [hand(coin, big_spend) for coin in sorted(set(purse)) or [0]]
         odds = {each.coin: flip.chance(rules, scene, each, flip.gm_hand(rules, scene)) for each in hands}
         return {coin: Decimal(100 * odd.numerator) / odd.denominator for coin, odd in odds.items()}
 
-    theirs = flip.gm_hand(rules, scene).coin if not scene.rival and (scene.open or scene.easy) else 0
-    own = hand(0, big_spend=True)
-    terms = Terms(
-        title=scene.title,
-        merchant=merchant.name,
-        opponent=(scene.rival or scene.character) if merchant.name == scene.merchant else scene.merchant,
-        their_coin=theirs,
-        open=scene.open,
-        risking=scene.risking,
-        easy=scene.easy,
-        ties_stand=scene.ties_stand,
-        trait=bool(own.bonus),
-        flair=own.flair,
-        flips=scene.flips,
-        stake=scene.stake if rules.commerce else ZERO,
-        private=scene.private,
-    )
+    terms = terms_of(rules, scene, merchant)
     return Brief(
         terms,
         scene.story,
         merchant.advantage,
         purse,
         chances=chances(big_spend=False),
-        big_spend_chances=chances(big_spend=True) if own.big_spend else {},
+        big_spend_chances=chances(big_spend=True) if hand(0, big_spend=True).big_spend else {},
         traits=merchant.traits,
         persona=merchant.persona,
         quirk=merchant.quirk,

@@ -51,21 +51,27 @@ class Hand(Struct):
         return coins
 
 
-def merchant_hand(rules: HouseRules, scene: Scene, merchant: Merchant, purse: tuple[int, ...], pick: Pick) -> Hand:
+def merchant_hand(
+    rules: HouseRules, scene: Scene, merchant: Merchant, purse: tuple[int, ...], pick: Pick, flip: int = 1
+) -> Hand:
     """An empty Purse flips a coin that cannot be lost, and has no advantage."""
     advantage = merchant.advantage if purse else ""
     big_spend = advantage == "Big Spender" and pick.big_spend and not scene.risking
     return Hand(
         merchant.name,
-        coin=choose(purse, pick.coin) if purse else rules.merchants.empty_coin,
-        bonus=rules.merchants.trait_bonus if set(scene.traits) & set(merchant.traits) else 0,
+        coin=choose(purse, pick.coin_for(flip)) if purse else rules.merchants.empty_coin,
+        bonus=trait_bonus(rules, scene, merchant),
         flair=scene.has_flair(merchant.name),
         advantage=advantage,
         risking=scene.risking or big_spend,
         big_spend=big_spend,
         empty=not purse,
-        raises=tuple(coin for coin in purse if scene.open and coin <= pick.up_to),
+        raises=tuple(coin for coin in purse if coin <= pick.up_to) if scene.open and pick.up_to else (),
     )
+
+
+def trait_bonus(rules: HouseRules, scene: Scene, merchant: Merchant) -> int:
+    return 0 if set(scene.traits).isdisjoint(merchant.traits) else rules.merchants.trait_bonus
 
 
 def gm_hand(rules: HouseRules, scene: Scene) -> Hand:
@@ -122,6 +128,8 @@ def turned_by(rules: HouseRules, scene: Scene, hands: tuple[Hand, Hand], fallen:
         return ""
     side = ("first", "second").index(verdict)
     coins, bonus = fallen[side], hands[side].bonus
+    if len(coins) == 1 and not bonus:
+        return ""
     without = {part: max(coin for other, coin in coins.items() if other != part) for part in coins if part != "coin"}
     without["trait"] = max(
         Shown(coin.heads, coin.value - bonus) if part in ("coin", "again") else coin for part, coin in coins.items()

@@ -14,7 +14,7 @@ def starting_coins(rules: HouseRules, merchant: Merchant) -> Coins:
 
 def choose(purse: tuple[int, ...], named: int) -> int:
     """The coin named, or else the largest below it, or else the smallest held."""
-    return max((coin for coin in purse if coin <= named), default=purse[0])
+    return named if named in purse else max((coin for coin in purse if coin <= named), default=purse[0])
 
 
 def lose(coins: Coins, coin: int) -> Coins:

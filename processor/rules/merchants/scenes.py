@@ -1,4 +1,4 @@
-"""Playing the week's scenes: flips, Risked coins, Stakes and rest."""
+"""Playing the week's scenes: flips, Risked coins, Stakes, Prizes and rest."""
 
 from decimal import Decimal
 from itertools import count
@@ -6,6 +6,7 @@ from itertools import count
 from msgspec import Struct
 
 from processor.rules.context import Week
+from processor.rules.effects import move_track
 from processor.rules.events import Event
 from processor.rules.inputs import Cast, Merchant, Pick, Scene
 from processor.rules.merchants import flip, purse
@@ -49,6 +50,8 @@ class ScenePlayed(Event, frozen=True):
     parts: list[Part] = []
     ending: str = ""
     risking: bool = False
+    prize: int = 0  # as won
+    score: str = ""  # what the Prize is in
 
 
 class CoinsMoved(Event, frozen=True):
@@ -76,7 +79,7 @@ def playable(cast: Cast, scenes: list[Scene]) -> list[tuple[Scene, list[Merchant
     """Scenes with their merchants, leaving out any in which a merchant's faction is inactive."""
     active = {charter.id for charter in cast.factions if charter.active}
     merchants = {merchant.name: merchant for merchant in cast.merchants if merchant.faction in active}
-    ready = [scene for scene in scenes if all(name in merchants for name in scene.merchants)]
+    ready = [scene for scene in scenes if scene.merchant in merchants and (not scene.rival or scene.rival in merchants)]
     return [(scene, [merchants[name] for name in scene.merchants]) for scene in ready]
 
 
@@ -86,10 +89,12 @@ def play_scenes(week: Week) -> None:
     played = set()
     busy: set[str] = set()
     for scene, merchants in playable(week.inputs.cast, week.inputs.scenes):
-        sides = [(each, picks.get((scene.title, each.name), Pick(scene.title, each.name))) for each in merchants]
+        sides = [(each, picks.get((scene.title, each.name)) or Pick(scene.title, each.name)) for each in merchants]
         _Conflict(week, scene, sides).play()
         played.add(scene.title)
         busy.update(scene.merchants)
+        if scene.card:
+            week.state.cards_played = week.state.cards_played | {scene.card: scene.shuffle}
     for scene in week.inputs.scenes:
         if scene.title not in played:
             week.tell_gm(SceneSkipped(scene.title))
@@ -122,9 +127,12 @@ class _Conflict:
             verdict = "first" if wins["first"] > wins["second"] else "second"
         own = self.factions[0]
         other = self.factions[1] if scene.rival else ""
+        prize = 0
         if verdict != "tie" and own != other:
             winner, payer = (own, other) if verdict == "first" else (other, own)
             self.pay_stake(winner, payer)
+            if winner and scene.prize and week.rules.score:
+                prize = move_track(week[winner], week.rules.score, scene.prize)
         opponent = scene.rival or scene.character
         stake = scene.stake if week.rules.commerce else ZERO
         played = ScenePlayed(
@@ -141,6 +149,8 @@ class _Conflict:
             parts=[self.part(merchant, pick) for merchant, pick in self.sides],
             ending={"first": scene.if_won, "second": scene.if_lost, "tie": scene.if_tied}[verdict],
             risking=scene.risking,
+            prize=prize,
+            score=week.rules.score if prize else "",
         )
         week.tell(played, *self.parties)
         if not scene.private:
@@ -158,17 +168,21 @@ class _Conflict:
 
     def part(self, merchant: Merchant, pick: Pick) -> Part:
         traits = [trait for trait in merchant.traits if trait in self.scene.traits]
-        ways = {name: text for name, text in (("Persona", merchant.persona), ("Quirk", merchant.quirk)) if text}
-        claimed = [text for name, text in ways.items() if name in pick.leans_on]
-        flair = (claimed or list(ways.values())) if self.scene.has_flair(merchant.name) else []
+        flair = []
+        if self.scene.has_flair(merchant.name):
+            ways = {name: text for name, text in (("Persona", merchant.persona), ("Quirk", merchant.quirk)) if text}
+            flair = [text for name, text in ways.items() if name in pick.leans_on] or list(ways.values())
         return Part(merchant.name, pick.does, [each for each in traits if each in pick.leans_on] or traits, flair)
 
     def flip(self, number: int) -> Flip:
         rules, scene, coins = self.week.rules, self.scene, self.week.state.coins
-        hands = [flip.merchant_hand(rules, scene, who, coins[fold(who.name)].purse, pick) for who, pick in self.sides]
+        hands = [
+            flip.merchant_hand(rules, scene, merchant, coins[fold(merchant.name)].purse, pick, number)
+            for merchant, pick in self.sides
+        ]
         first, second = hands if scene.rival else (hands[0], flip.gm_hand(rules, scene))
         opened = first.coin, second.coin
-        raises = flip.change_minds(first, second)
+        raises = flip.change_minds(first, second) if scene.open else []
         if verdict := flip.walkover(scene, first, second):
             result = Flip(verdict, (0, 0))  # no coin was played, so none is shown
         else:
