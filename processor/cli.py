@@ -265,14 +265,17 @@ def verify(path: Path, previous: Path | None, seal: str | None) -> int:
 @click.option("--weeks", type=click.IntRange(2, 104), help="Weeks in each.  [default: last_week, or 12]")
 @click.option("--seed", type=int, default=1, show_default=True, help="Another seed gives other dice.")
 @click.option("--set", "overrides", multiple=True, metavar="KEY=VALUE", help="A house rule to compare.")
-def simulate(folder: "Folder", arcs: int, weeks: int | None, seed: int, overrides: tuple[str, ...]) -> int:
+@click.option(
+    "--play", default="", metavar="NAME", help="Give every arc to one sharp play, or to the plain strategies."
+)
+def simulate(folder: "Folder", arcs: int, weeks: int | None, seed: int, overrides: tuple[str, ...], play: str) -> int:
     """Play many arcs with your factions and house rules, by scripted strategies, and report the balance.
 
     It uses dice of its own. For example: bourse simulate --set investment_cap=100
     """
     from processor.commands.simulate import simulate
 
-    return simulate(folder, arcs, weeks, seed, overrides)
+    return simulate(folder, arcs, weeks, seed, overrides, play)
 
 
 @bourse.command(short_help="Copy the templates into the campaign, to restyle them.")

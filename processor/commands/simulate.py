@@ -1,54 +1,98 @@
 """bourse simulate"""
 
+from msgspec.structs import replace
+
 from processor import console
 from processor.campaign.folder import Folder
 from processor.files import save
 from processor.intake.gm import read_gm_side, score_mistakes, settings_of
-from processor.problems import Refusal, counted
+from processor.problems import Refusal, counted, shorten
 from processor.reports import charts
 from processor.reports.documents import Printer, data_uri
-from processor.rules.inputs import Cast
+from processor.rules.names import fold
 from processor.simulation.arcs import MEASURES, TROUBLES, Balance, play_arcs
-from processor.simulation.strategies import strategies_for
+from processor.simulation.sharp_plays import SHARP_PLAYS
+from processor.simulation.strategies import strategies_for, strategy_named
+from processor.simulation.table import Table
+from processor.simulation.trials import plays_for, try_plays
 
 MOST_FACTION_WEEKS = 5_000_000
+PLAIN = "plain"
 
 
-def simulate(folder: Folder, arcs: int, weeks: int | None, seed: int, overrides: tuple[str, ...]) -> int:
+def simulate(folder: Folder, arcs: int, weeks: int | None, seed: int, overrides: tuple[str, ...], play: str) -> int:
     with folder.reading(started=False) as store:
-        week = read_gm_side(folder, store).sound().week
-    catalogue = week.roster.cast.catalogue
-    cast = Cast(week.roster.active, catalogue=catalogue)
+        gm = read_gm_side(folder, store).sound()
+    week = gm.week
     weeks = weeks or max(2, min(week.masthead.last_week or 12, 104))
+    cast = replace(week.roster.cast, factions=week.roster.active)
+    cast = replace(cast, merchants=[each for each in cast.merchants if week.directory.charters[each.faction].active])
     variants = {"Current rules": week.rules}
     if overrides:
-        variants[f"With {', '.join(overrides)}"] = rules = catalogue.on_the_market(settings_of(folder, overrides).rules)
-        if mistakes := score_mistakes(rules, catalogue):
+        rules = cast.catalogue.on_the_market(settings_of(folder, overrides).rules)
+        variants[f"With {', '.join(overrides)}"] = rules
+        if mistakes := score_mistakes(rules, cast.catalogue):
             raise Refusal("Nothing was played.", mistakes)
     if not cast.factions or not all(rules.commerce for rules in variants.values()):
         raise Refusal("The simulator plays Commerce, so it needs commerce = true and an active faction.")
     if arcs * weeks * len(cast.factions) > MOST_FACTION_WEEKS:
         most = MOST_FACTION_WEEKS // (weeks * len(cast.factions))
         raise Refusal(f"Arcs times weeks times factions is limited to {MOST_FACTION_WEEKS:,}. Try: --arcs {most}")
-    balances = {title: play_arcs(rules, cast, arcs, weeks, seed) for title, rules in variants.items()}
+    plain_arcs, plays, arcs_each = _share_out(arcs, plays_for(cast), play)
     played = f"{counted(arcs, 'arc')} of {weeks} weeks, with {counted(len(cast.factions), 'faction')}"
     console.heading(played)
-    tables = {title: _table(balance, weeks, variants[title].score) for title, balance in balances.items()}
-    for title, table in tables.items():
+    balances, results = {}, []
+    for title, rules in variants.items():
+        table = Table(rules, cast, gm.decided.deck, weeks)
+        if plain_arcs:
+            balances[title] = balance = play_arcs(table, plain_arcs, seed)
+            results.append(
+                (title, _table(balance, weeks, rules.score), _in_all(balance, plain_arcs, len(cast.factions)))
+            )
+        if plays:
+            rows = _trials(try_plays(table, plays, arcs_each, seed), len(cast.factions))
+            results.append((f"{title}: sharp plays", rows, f"Each had {counted(arcs_each, 'arc')} among opportunists."))
+    for title, rows, remark in results:
         console.heading(f"\n{title}")
-        console.table(table)
+        console.table(rows)
+        console.say(remark)
+    abouts = {name: strategy_named(name).about for name in strategies_for(week.rules, cast.catalogue)}
     page = Printer(week.wording).sheet(
         f"{week.masthead.name}: balance",
         "simulation.html.j2",
         masthead=week.masthead,
         played=played,
-        tables=tables,
-        charts=_charts(balances, weeks),
-        strategies={name: strategy.__doc__ for name, strategy in strategies_for(week.rules, catalogue).items()},
+        tables={title: rows for title, rows, _ in results},
+        remarks={title: remark for title, _, remark in results},
+        charts=_charts(balances, weeks) if balances else {},
+        strategies=abouts | {name: SHARP_PLAYS[name].about for name in plays},
     )
     save(folder.root / "simulation.html", page)
-    console.say(f"\nThe charts are in {folder.root / 'simulation.html'}")
+    console.say(f"\nAll this, with charts, is in {folder.root / 'simulation.html'}")
     return console.DONE
+
+
+def _share_out(arcs: int, plays: list[str], chosen: str) -> tuple[int, list[str], int]:
+    """The arcs for the plain strategies, the sharp plays to try, and the arcs for each of those."""
+    if not chosen:
+        arcs_each = arcs // 2 // len(plays) if plays else 0
+        return arcs - arcs_each * len(plays), plays if arcs_each else [], arcs_each
+    if fold(chosen) == PLAIN:
+        return arcs, [], 0
+    if named := [name for name in plays if fold(name) == fold(chosen)]:
+        return 0, named, arcs
+    raise Refusal(f'This game has no play called "{shorten(chosen)}". Choose from: {", ".join([PLAIN, *plays])}.')
+
+
+def _in_all(balance: Balance, arcs: int, factions: int) -> str:
+    scenes = f" Scenes brought {balance.from_scenes:.0%} of the winners' scores." if balance.from_scenes else ""
+    leads = f"Of {counted(arcs, 'arc')}, the leader at halfway won {balance.leads_held:.0%}."
+    return f"Par is {1 / factions:.0%}. {leads}{scenes}"
+
+
+def _trials(wins: dict[str, float], factions: int) -> list[list[str]]:
+    rows = [[name, f"{won:.0%}", f"{len(SHARP_PLAYS[name].strategies) / factions:.0%}"] for name, won in wins.items()]
+    return [["Play", "Wins", "Par"], *rows]
 
 
 def _table(balance: Balance, weeks: int, score: str) -> list[list[str]]:

@@ -3,21 +3,18 @@
 from array import array
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-from functools import cached_property
 from random import Random
 
 from msgspec import Struct, field
 
-from processor.rules.house_rules import HouseRules
-from processor.rules.inputs import Cast, Inputs
+from processor.rules.context import Week
+from processor.rules.merchants.scenes import ScenePlayed
 from processor.rules.mutinies import Mutiny
 from processor.rules.pricing import going_rate
-from processor.rules.ranking import standing
 from processor.rules.riots import RiotBrokeOut
-from processor.rules.roster import admit
-from processor.rules.state import Faction, State
-from processor.rules.week import resolve
-from processor.simulation.strategies import Players, strategies_for
+from processor.rules.state import Faction
+from processor.simulation.strategies import strategies_for, strategy_named
+from processor.simulation.table import Table
 from processor.workers import on_cores
 
 MEASURES = ("Wealth", "Insight, Politics and Espionage above base", "Production above base", "Strength above base")
@@ -36,6 +33,19 @@ class Tally(Struct):
     troubles: Counter[tuple[str, str]] = field(default_factory=Counter)  # arcs in which a faction met one, by strategy
     played: Counter[str] = field(default_factory=Counter)
     wins: Counter[str] = field(default_factory=Counter)
+    leads_held: int = 0  # arcs that the leader at halfway won
+    winners_scores: int = 0
+    winners_prizes: int = 0
+
+    def add(self, other: "Tally") -> None:
+        for key, values in other.values.items():
+            self.values[key].extend(values)
+        self.troubles.update(other.troubles)
+        self.played.update(other.played)
+        self.wins.update(other.wins)
+        self.leads_held += other.leads_held
+        self.winners_scores += other.winners_scores
+        self.winners_prizes += other.winners_prizes
 
 
 class Spread(Struct):
@@ -49,14 +59,14 @@ class Balance(Struct):
 
     curves: dict[str, dict[str, list[Spread]]]  # by measure, and by strategy or item
     troubles: dict[str, dict[str, float]]  # share of arcs, by strategy
-    wins: dict[str, float]
+    wins: dict[str, float]  # share of the arcs that a strategy played in
+    leads_held: float  # share of arcs
+    from_scenes: float  # share of the winners' scores
 
 
 @dataclass
-class _Table:
-    rules: HouseRules
-    cast: Cast
-    weeks: int
+class _Arcs:
+    table: Table
     seed: int
 
     def __call__(self, arcs: range) -> Tally:
@@ -65,40 +75,45 @@ class _Table:
             self._play(arc, tally)
         return tally
 
-    @cached_property
-    def players(self) -> Players:
-        return Players(self.rules, self.cast.catalogue)
-
     def _seats(self, arc: int) -> dict[str, str]:
         """Strategies move round the factions, so that none owes its results to one set of stats or of rivals."""
-        first, *others = self.players.strategies
+        first, *others = strategies_for(self.table.rules, self.table.cast.catalogue)
         Random(f"{self.seed} round {arc // (len(others) + 1)}").shuffle(others)
         names = [first, *others]
-        return {each.id: names[(place + arc) % len(names)] for place, each in enumerate(self.cast.factions)}
+        return {each.id: names[(place + arc) % len(names)] for place, each in enumerate(self.table.cast.factions)}
 
     def _play(self, arc: int, tally: Tally) -> None:
-        luck, players, values = Random(f"{self.seed} {arc}"), self._seats(arc), tally.values
-        secret, state, met = luck.randbytes(32), admit(self.rules, State(), self.cast), set()
-        for week in range(1, self.weeks + 1):
-            orders = self.players.write_orders(state, players, luck)
-            state, facts = resolve(self.rules, state, Inputs(self.cast, orders), secret)
-            for fact in facts:
-                if fact.public and isinstance(fact.event, RiotBrokeOut | Mutiny):
-                    met.add((fact.event.faction, "mutiny" if isinstance(fact.event, Mutiny) else "riot"))
-            for id, strategy in players.items():
-                faction = state.factions[id]
-                for measure, value in zip(MEASURES, _measure(faction, week + 1), strict=True):
-                    values[measure, strategy, week].append(value)
-                if self.rules.score:
-                    values[self.rules.score, strategy, week].append(faction.track(self.rules.score))
-                if faction.frozen:
-                    met.add((id, "freeze"))
-            for item in self.rules.market:
-                values[PRICES, item, week].append(float(going_rate(self.rules, state, week + 1, item)))
-        winner = max(players, key=lambda id: standing(self.rules, state.factions[id], final=True))
-        tally.wins[players[winner]] += 1
-        tally.played.update(players.values())
-        tally.troubles.update((players[id], trouble) for id, trouble in met)
+        table, seats, met, prizes = self.table, self._seats(arc), set(), Counter[str]()
+        playing, halfway_leader = {id: strategy_named(name) for id, name in seats.items()}, ""
+        for week in table.play(table.cast, playing, Random(f"{self.seed} {arc}")):
+            for event in [fact.event for fact in week.facts if fact.public]:
+                if isinstance(event, RiotBrokeOut | Mutiny):
+                    met.add((event.faction, "mutiny" if isinstance(event, Mutiny) else "riot"))
+                elif isinstance(event, ScenePlayed):
+                    prizes[event.faction if event.verdict == "first" else event.other] += event.prize
+            met.update((each.id, "freeze") for each in week.factions if each.frozen)
+            _note_values(week, seats, tally)
+            if week.number == table.weeks // 2:
+                halfway_leader = table.leader(week.state)
+        winner = table.leader(week.state)
+        tally.wins[seats[winner]] += 1
+        tally.played.update(seats.values())
+        tally.troubles.update((seats[id], trouble) for id, trouble in met)
+        tally.leads_held += winner == halfway_leader
+        tally.winners_scores += week[winner].track(table.rules.score)
+        tally.winners_prizes += prizes[winner]
+
+
+def _note_values(week: Week, seats: dict[str, str], tally: Tally) -> None:
+    rules, number, values = week.rules, week.number, tally.values
+    for faction in week.factions:
+        strategy = seats[faction.id]
+        for measure, value in zip(MEASURES, _measure(faction, week.next), strict=True):
+            values[measure, strategy, number].append(value)
+        if rules.score:
+            values[rules.score, strategy, number].append(faction.track(rules.score))
+    for item in rules.market:
+        values[PRICES, item, number].append(float(going_rate(rules, week.state, week.next, item)))
 
 
 def _measure(faction: Faction, week: int) -> tuple[float, ...]:
@@ -111,17 +126,16 @@ def _measure(faction: Faction, week: int) -> tuple[float, ...]:
     return float(faction.balance), boosts, gained("Production"), gained("Strength", "Military")
 
 
-def play_arcs(rules: HouseRules, cast: Cast, arcs: int, weeks: int, seed: int) -> Balance:
+def batches(arcs: int) -> list[range]:
+    return [range(start, min(start + 20, arcs)) for start in range(0, arcs, 20)]
+
+
+def play_arcs(table: Table, arcs: int, seed: int) -> Balance:
     """The result depends on the seed, and not on how the arcs are shared among cores."""
-    batches = [range(start, min(start + 20, arcs)) for start in range(0, arcs, 20)]
-    total = Tally()
-    for tally in on_cores("Playing arcs", _Table(rules, cast, weeks, seed), batches, worth_it=2):
-        for key, values in tally.values.items():
-            total.values[key].extend(values)
-        total.troubles.update(tally.troubles)
-        total.played.update(tally.played)
-        total.wins.update(tally.wins)
-    strategies = [name for name in strategies_for(rules, cast.catalogue) if total.played[name]]
+    rules, weeks, total = table.rules, table.weeks, Tally()
+    for tally in on_cores("Playing arcs", _Arcs(table, seed), batches(arcs), worth_it=2):
+        total.add(tally)
+    strategies = [name for name in strategies_for(rules, table.cast.catalogue) if total.played[name]]
     measures = (rules.score, *MEASURES) if rules.score else MEASURES
     subjects = dict.fromkeys(measures, strategies) | {PRICES: list(rules.market)}
     return Balance(
@@ -130,7 +144,9 @@ def play_arcs(rules: HouseRules, cast: Cast, arcs: int, weeks: int, seed: int) -
             for measure, names in subjects.items()
         },
         {name: {each: total.troubles[name, each] / total.played[name] for each in TROUBLES} for name in strategies},
-        {name: total.wins[name] / arcs for name in strategies},
+        {name: total.wins[name] / total.played[name] for name in strategies},
+        total.leads_held / arcs,
+        total.winners_prizes / max(1, total.winners_scores),
     )
 
 

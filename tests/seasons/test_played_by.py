@@ -6,8 +6,9 @@ import pytest
 from processor.campaign.folder import Folder
 from processor.forms.roster import strategy_names
 from processor.intake.gm import read_gm_side
+from processor.simulation.players import Players
 from processor.simulation.sight import sights
-from processor.simulation.strategies import Players
+from processor.simulation.strategies import strategy_named
 from tests.support.game import Game, cli, give
 from tests.support.replies import answer
 
@@ -19,10 +20,10 @@ def test_a_strategy_sees_no_secret_of_a_rivals(tmp_path):
     players, state = Players(week.rules, week.directory.catalogue), week.opening_state
     secret = state.copy()
     for rival in (each for each in secret.factions.values() if each.id != "Your House"):
-        rival.balance, rival.investment_return, rival.tracks = Decimal(900), Decimal(50), {"heat": 9}
-    assert sights(week.rules, state, ["Your House"]) == sights(week.rules, secret, ["Your House"])
-    (sight,) = sights(week.rules, state, ["Your House"])
-    assert all(players.orders_of(sight, name, Random(1)) for name in strategy_names(week.rules))
+        rival.balance, rival.investment_return, rival.tracks = Decimal(900), Decimal(50), {"plunder": 9}
+    seen = [sights(week.rules, week.directory.catalogue, each, [], ["Your House"], 12) for each in (state, secret)]
+    assert seen[0] == seen[1]
+    assert all(players.orders_of(seen[0][0], strategy_named(name), Random(1)) for name in strategy_names(week.rules))
 
 
 def test_one_person_plays_a_whole_game_against_bourse(tmp_path):

@@ -17,7 +17,9 @@ from processor.forms.sentences import sentence
 from processor.forms.weekly_tabs import orders_tab, scenes_tab
 from processor.intake.gm import read_gm_side
 from processor.rules.votes import balloted
-from processor.simulation.strategies import Players
+from processor.simulation.players import Players, coin_for
+from processor.simulation.sight import sights
+from processor.simulation.strategies import strategy_named
 
 
 def play_week(folder: Folder, players: dict[str, str], script: dict[str, Any], luck: Random) -> None:
@@ -27,10 +29,12 @@ def play_week(folder: Folder, players: dict[str, str], script: dict[str, Any], l
     """
     with folder.reading() as store:
         week = read_gm_side(folder, store).week
-        teams = store.teams(players)
+        teams, facts = store.teams(players), store.facts(week.number - 1)
         latest = {each.address: each.path for each in store.envelopes(0, week.number)}
     rows: dict[str, list[dict[str, Any]]] = {id: [] for id in players}
-    for order in Players(week.rules, week.directory.catalogue).write_orders(week.opening_state, players, luck):
+    catalogue, playing = week.directory.catalogue, {id: strategy_named(name) for id, name in players.items()}
+    seen = sights(week.rules, catalogue, week.opening_state, facts, players, week.masthead.last_week)
+    for order in Players(week.rules, catalogue).write_orders(seen, playing, luck):
         rows[order.faction].append(as_row(order, week.directory.orders[order.kind]))
     for id in players:
         scripted = script.get("orders", {}).get(id, [])
@@ -39,9 +43,19 @@ def play_week(folder: Folder, players: dict[str, str], script: dict[str, Any], l
         if id in script.get("by_reply", ()):
             _send(week, teams[id], lines, latest)
         else:
-            _type(week, teams[id], lines, script.get("coins", {}).get(id, []))
+            _type(week, teams[id], lines, _coins(week, id) + script.get("coins", {}).get(id, []))
     for name, text in script.get("replies", {}).items():
         reply(folder, latest[f"{name.lower()}@example.org"], text)
+
+
+def _coins(week: OpenWeek, id: str) -> list[dict[str, Any]]:
+    """For the scenes that it was dealt."""
+    dealt = {scene.title for scene in week.setup.scenes if scene.card}
+    return [
+        {"Scene": each.terms.title, "Merchant": each.terms.merchant, "Coin": coin_for(each.terms, each.purse)}
+        for each in week.briefs(id)
+        if each.purse and each.terms.title in dealt
+    ]
 
 
 def _type(week: OpenWeek, team: Team, lines: list[dict[str, Any]], coins: list[dict[str, Any]]) -> None:
