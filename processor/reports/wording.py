@@ -109,13 +109,13 @@ class Wording:
     """The built-in templates, under any of the GM's own that have the same name."""
 
     def __init__(self, own: Path) -> None:
-        self.own = own
+        self.own = own if own.is_dir() else NO_TEMPLATES
 
     def check(self) -> list[Problem]:
         """Compile the GM's templates afresh. Faults that need data show only when a week is rendered."""
-        _environment.cache_clear()
-        if not self.own.is_dir():
+        if self.own == NO_TEMPLATES:
             return []
+        _environment.cache_clear()
         problems, known = [], [*template_names(), RESULTS, STORIES]
         for name in template_names(self.own):
             if name not in known:  # one of their own to include, or a backup, or a slip

@@ -42,7 +42,10 @@ def test_a_season_with_comings_and_goings_runs_to_its_finale_and_into_a_second(
     table.says("Cy", "pass").says("Di", "yes 1", to=-2).now = friday
     table.passes()
     assert second.played("Ash", 1) == [] and second.played("Birch", 1) and "at war" not in second.text("newsletter.md")
-    assert second.result()["factions"]["Ash"]["tracks"] == {"Renown": 0} and second.rows("GM", "Entries") == []
+    assert (
+        second.result()["factions"]["Ash"]["tracks"] == {"Renown": 0, "Plunder": 0}
+        and second.rows("GM", "Entries") == []
+    )
     assert (
         second.rows("GM", "Actions") == first.rows("GM", "Actions") and (second.root / "templates/style.css").exists()
     )

@@ -1,0 +1,142 @@
+"""Scenes whose Week is any, and the stand-ins who play them."""
+
+from datetime import timedelta
+
+import pytest
+
+from tests.own_game.test_full_game import PLAYERS, full_game
+from tests.support.game import Game, cli, faction, person
+from tests.support.mail_fixtures import connect, loopback_only, servers, start_servers  # noqa: F401
+from tests.support.replies import answer, last_mail, text_of
+from tests.support.unattended import Inviting
+
+CARD = {"Week": "Any ", "Scene": "Ford", "GM coin": 2, "Flips": 3, "Story": "{Merchant} wades in."}
+STAND_IN = {"Merchant": "Nym", "Faction": "any", "Traits": "Hardy"}
+
+
+def scenes(game, name):
+    """In the open week."""
+    return [(row["Scene"], row["Merchant"]) for row in game.rows(name, f"Scenes week {game.week}")]
+
+
+@pytest.fixture
+def small(tmp_path):
+    people = [person("Ann", "Ash"), person("Bo", "Birch")]
+    tabs = {"Scenes": [CARD, CARD | {"Scene": "Gorge"}]}
+    return Game.new(tmp_path / "small", [faction("Ash"), faction("Birch")], people, merchants=[STAND_IN], tabs=tabs)
+
+
+def test_twelve_weeks_with_no_gm_give_every_faction_a_scene_each_week(tmp_path, servers, monkeypatch):  # noqa: F811
+    friends = ("Ann", "Bo", "Cy", "Di", "Ed")
+    table = Inviting(tmp_path, servers, monkeypatch, *friends)
+    for name, who in PLAYERS.items():
+        table.says(who, f"join {name}")
+    table.passes()
+    game, titles, duels = table.game, set(), 0
+    for week in range(1, 13):
+        dealt = [scenes(game, name) for name in PLAYERS]
+        assert game.week == week and all(len(each) == 1 for each in dealt)
+        assert all(title in table.last(who) for who, ((title, _),) in zip(friends, dealt, strict=True))
+        new = {title for ((title, _),) in dealt}
+        assert not titles & new or len(titles | new) == 48
+        titles, duels = titles | new, duels + len(dealt) - len(new)
+        for who in friends:
+            table.says(who, "coin 5\npass")
+        table.passes()
+        table.now = table.now.replace(hour=19) + timedelta(days=4 if week == 1 else 7)
+        table.passes()
+    assert len(titles) >= 40 and duels >= 5
+    assert sum(each["tracks"]["Renown"] for each in game.result()["factions"].values()) > 100
+    assert not any("{" in game.text("newsletter.md", week) for week in range(1, 13))
+    game.do("verify")
+
+
+def test_only_a_faction_with_no_scene_is_dealt_one(small):
+    ((_, merchant),) = scenes(small, "Ash")
+    small.gm(Scenes=[{"Week": 2, "Scene": "Ford", "Merchant": merchant, "Easy": "Yes"}])
+    small.run()
+    assert scenes(small, "Ash") == [("Ford", merchant)]
+    assert scenes(small, "Birch") == [("Gorge", "Nym 2")] and "Nym 2 wades in." in small.cells("Birch")
+
+
+def test_a_dealt_scene_and_its_coin_outlast_changes_to_the_deck_and_the_cast(small):
+    before = scenes(small, "Ash")
+    answer(small, "Ann", "coin 2 then 5 then 10")
+    small.retype("GM", "Scenes", {"Scene": before[0][0]}, Week="skip")
+    small.gm(Scenes=[CARD | {"Scene": "Abbey"}], Merchants=[{"Merchant": "Abel", "Faction": "any"}])
+    small.gm(Factions=[faction("Alder")], Merchants=[{"Merchant": "Ines", "Faction": "Ash"}])
+    small.run()  # the newcomer's scene was never posted, and holds nothing up
+    assert f"{before[0][0]}: " in small.text("factions/ash.html") and "put down 2p" in small.text("factions/ash.html")
+    assert "put down 5p" in small.text("factions/ash.html")
+    merchants = [merchant for name in ("Ash", "Birch", "Alder") for _, merchant in scenes(small, name)]
+    assert merchants == ["Ines", "Nym 2", "Abel"]
+    small.run()
+    assert set(small.result()["merchants"]) == {"Ines", "Nym 2", "Abel"}
+
+
+def test_an_undo_deals_the_same_again(tmp_path):
+    game = full_game(tmp_path)
+    first = [scenes(game, name) for name in PLAYERS]
+    game.run()
+    second = [scenes(game, name) for name in PLAYERS]
+    game.do("undo", "--week", 1)
+    assert [scenes(game, name) for name in PLAYERS] == first != second
+    game.run()
+    assert [scenes(game, name) for name in PLAYERS] == second
+
+
+def test_a_claim_in_a_dealt_scene_can_be_granted(small):
+    answer(small, "Ann", "lean on Hardy")
+    small.do("check")
+    small.do("enter", "--as", "GM", "approve Nym")
+    small.run()
+    assert "Being Hardy" in small.text("newsletter.md")
+
+
+def test_a_faction_with_nobody_left_to_face_meets_a_stranger(tmp_path):
+    card = {"Week": "any", "Scene": "Duel", "Against": "any", "Story": "{rival} bows to {merchant}."}
+    game = Game.new(tmp_path, [faction("Ash")], merchants=[STAND_IN], tabs={"Scenes": [card]})
+    assert "A stranger bows to Nym." in game.cells("Ash")
+
+
+@pytest.mark.parametrize(
+    ("cells", "said"),
+    [
+        ({"Merchant": "Nym"}, "is dealt to anyone"),
+        ({"Against": "Nym"}, "Type any"),
+        ({"GM coin": None}, "It is needed unless"),
+        ({"Scene": "gorge"}, "is already on row"),
+        ({"Week": 1, "Merchant": "Nym", "Against": "any"}, "only a scene in the deck"),
+    ],
+)
+def test_a_mistake_in_the_deck_is_named(small, cells, said):
+    small.gm(Scenes=[CARD | {"Scene": "Abbey"} | cells])
+    assert said in " ".join(small.do("check", code=1).split())
+
+
+def test_a_prize_with_no_score_is_pointed_out(small):
+    small.gm(Scenes=[CARD | {"Scene": "Abbey", "Prize": 3}])
+    assert "Prize: this game has no score" in " ".join(small.do("check").split())
+
+
+def test_the_deck_goes_on_to_the_next_season(small, tmp_path):
+    cli("new", tmp_path / "next", "--from", small.root)
+    assert [row["Scene"] for row in Game(tmp_path / "next").rows("GM", "Scenes")] == ["Ford", "Gorge"]
+
+
+@pytest.mark.parametrize(
+    ("words", "said"),
+    [
+        ("coin 2 then 5 then 10", "Coin 2 then 5 then 10"),
+        ("Coin 2p, then 5p, and then a 10p please", "Coin 2 then 5 then 10"),
+        ("coin 2, 5, 10", "Coin 2 then 5 then 10"),
+        ("coin 2,5,10", "Understood: Chose, for"),
+        ("coin 1 then 2 then 5 then 10", "4 coins, and this scene has 3 flips"),
+        ("coin 2 then 3", "no 3p coin"),
+        ("coin 5, then buy 2 Insight", "Coin 5\n"),
+    ],
+)
+def test_a_coin_for_each_flip(small, words, said):
+    answer(small, "Ann", words)
+    small.do("check", "--notify")
+    assert said in text_of(last_mail(small, "Ann"))
