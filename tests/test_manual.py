@@ -16,7 +16,7 @@ ROOT = Path(__file__).parent.parent
 PAGES = {path: path.read_text("utf-8") for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
 
 
-@pytest.mark.parametrize("name", ["workbooks.md", "settings.md", "replies.md", "gm-by-mail.md"])
+@pytest.mark.parametrize("name", ["workbooks.md", "settings.md", "replies.md", "gm-by-mail.md", "rules.md"])
 def test_the_tables_are_those_that_bourse_uses(name):
     page = PAGES[ROOT / "docs" / name]
     assert "<!-- end -->" in page
@@ -32,6 +32,39 @@ def test_every_link_and_path_leads_somewhere():
         links = [path.parent / link for link in re.findall(r'(?:\]\(|src=")(?!http)([\w./-]+)', page)]
         files = [ROOT / each for each in re.findall(r"\b((?:processor|scripts|sheets_schema|tests)/[\w./]*\w)", page)]
         assert [str(each) for each in links + files if not each.exists()] == [], path
+
+
+def test_every_link_to_a_heading_finds_it():
+    pages = {**PAGES, ROOT / "CHANGELOG.md": (ROOT / "CHANGELOG.md").read_text("utf-8")}
+    for path, page in pages.items():
+        for name, anchor in re.findall(r"\]\((?!http)([\w./-]*)#([^)]+)\)", page):
+            headings = re.findall(r"(?m)^#+ (.*)", pages[path.parent / name if name else path])
+            anchors = [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
+            assert anchor in anchors, f"{path.name} links to {name}#{anchor}"
+
+
+def test_the_readme_lists_every_page():
+    assert [
+        path.name for path in ROOT.glob("docs/*.md") if f"(docs/{path.name})" not in PAGES[ROOT / "README.md"]
+    ] == []
+
+
+@pytest.mark.parametrize(
+    ("names", "most"),
+    [
+        pytest.param(["README.md", "gm-guide.md"], 2_500, id="a new GM"),
+        pytest.param(["player-guide.md"], 500, id="a player"),
+        pytest.param([path.name for path in PAGES], 23_500, id="the whole manual"),
+    ],
+)
+def test_there_is_not_too_much_to_read(names, most):
+    words = {path.name: len(page.split()) for path, page in PAGES.items()}
+    assert sum(words[name] for name in names) <= most
+
+
+@pytest.mark.parametrize("word", ["season", "co-GM", "phone", "holiday"])
+def test_a_gm_who_searches_for_a_plain_word_finds_an_answer(word):
+    assert word in PAGES[ROOT / "docs/what-if.md"]
 
 
 def test_every_command_and_option_that_it_names_exists():
