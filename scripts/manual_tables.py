@@ -14,14 +14,10 @@ DOCS = Path(__file__).resolve().parent.parent / "docs"
 
 # Columns that get no row, because the header says it all or rules.md explains them.
 ONLY_NAMED = {
-    "Factions": ("Faction",),
-    "Champions": ("Champion",),
     "Merchants": ("Advantage", "Persona", "Quirk"),
     "Scenes": ("GM coin", "Risking", "Easy", "Ties", "Flips", "Stake"),
     "Entries": ("Entry", "Faction", "Item", "Amount", "With", "Weeks", "Note", "Reason"),
-    "Rolls": ("Week",),
-    "Stats": ("Stat", "Difficulty", "Base cost"),
-    "Actions": ("Action",),
+    "Stats": ("Difficulty", "Base cost"),
     "Effects": ("Action", "Effect", "Per margin", "Extra", "For each", "Note"),
 }
 
@@ -40,8 +36,8 @@ def _tab(name: str, tab: TabSchema) -> str:
         (", ".join(each.header for each in alike), holds)
         for holds, alike in groupby((each for each in tab.columns if each.header not in only_named), lambda c: c.help)
     ]
-    others = f" Its columns are {', '.join(only_named)} and these:" if only_named else ""
-    return f"### {name} tab\n\n{tab.help}{others}\n\n{_table(('column', 'holds'), rows)}"
+    others = f"\nIt also has: {', '.join(only_named)}.\n" if only_named else ""
+    return f"### {name} tab\n\n{tab.help}\n\n{_table(('column', 'holds'), rows)}{others}"
 
 
 def _cells(form: Form) -> str:
