@@ -40,6 +40,7 @@ class Invested(Event, frozen=True):
     rate: Decimal
     earns: Decimal
     check: Check | None
+    cap: Decimal | None = None  # if its cash was above it
 
 
 def earn(week: Week) -> None:
@@ -114,4 +115,5 @@ def invest(week: Week) -> None:
             better = rate + max(0, check.margin) // terms.margin_step * terms.step_return
             rate = max(rate, min(better, terms.best_return))
         faction.investment_return = money(lots, rate)
-        week.tell(Invested(terms.lot, rate, faction.investment_return, check), faction.id)
+        reached = cap if cap is not None and faction.cash > cap else None
+        week.tell(Invested(terms.lot, rate, faction.investment_return, check, reached), faction.id)

@@ -4,7 +4,7 @@ from decimal import Decimal
 
 from processor.rules.context import Week
 from processor.rules.dice import Check
-from processor.rules.events import Event
+from processor.rules.events import Event, Outcome
 from processor.rules.names import WORLD
 from processor.rules.offers import once_each
 from processor.rules.state import Markup
@@ -27,6 +27,10 @@ class TradeWar(Event, frozen=True):
     other: str
     check: Check
     factor: Decimal
+
+    @property
+    def outcome(self) -> Outcome:
+        return "done" if self.check.margin > 0 else "failed"
 
 
 class MarketShock(Event, frozen=True):

@@ -5,7 +5,7 @@ from decimal import Decimal
 from processor.rules.battles import Battle, fight
 from processor.rules.context import Week
 from processor.rules.dice import Check
-from processor.rules.events import Event
+from processor.rules.events import Event, Outcome
 from processor.rules.money import money
 from processor.rules.state import Faction
 
@@ -22,6 +22,10 @@ class Mutiny(Event, frozen=True):
 class MutineersFought(Event, frozen=True):
     faction: str
     battle: Battle
+
+    @property
+    def outcome(self) -> Outcome:
+        return "done" if self.battle.won else "failed"
 
 
 class Looted(Event, frozen=True):

@@ -5,7 +5,7 @@ from decimal import Decimal
 from processor.rules.battles import Battle, fight
 from processor.rules.context import Week
 from processor.rules.dice import Check
-from processor.rules.events import Event
+from processor.rules.events import Event, Outcome
 from processor.rules.inputs import Order
 from processor.rules.money import money
 from processor.rules.state import Faction
@@ -39,10 +39,20 @@ class RiotTalks(Event, frozen=True):
     calmed: int
     size: int
 
+    @property
+    def outcome(self) -> Outcome:
+        if not self.calmed:
+            return "failed"
+        return "partly" if self.size else "done"
+
 
 class StrikeFought(Event, frozen=True):
     faction: str
     battle: Battle
+
+    @property
+    def outcome(self) -> Outcome:
+        return "done" if self.battle.won else "failed"
 
 
 def face_workers(week: Week) -> None:

@@ -46,6 +46,10 @@ class Swindled(Event, frozen=True):
     lost: Decimal
     gained: Decimal
 
+    @property
+    def outcome(self) -> Outcome:
+        return "done" if self.check.margin > 0 else "failed"
+
 
 class Petitioned(Event, frozen=True):
     faction: str
