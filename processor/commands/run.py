@@ -119,6 +119,8 @@ def _play(store: Store, gm: GmSide, options: Options) -> int:
         console.bullets("Lines skipped for mistakes; their players are told why", _mistakes(collection), "yellow")
         if options.dry_run:
             resolution.preview(store)
+            if week.settings.mail.imap_host:
+                console.say(f"\nA preview fetches no mail. To take that in first: {folder.command('check')}")
             console.say(f"\nNothing was changed or sent. The preview starts at {folder.preview / 'gm.html'}")
             return console.DONE
         resolution.commit(store)

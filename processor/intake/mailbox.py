@@ -40,13 +40,16 @@ def fetch(store: Store, week: OpenWeek, teams: Teams) -> None:
             logging_in(week.folder, mail, "imap", week.unattended),
             mailbox(mail) as box,
         ):
-            # The archive comes last, so that a mail which is moved there meanwhile is seen in one or the other.
-            for folder, since in ((mail.imap_folder, started), (box.archive(), opened)):
+            spam = box.spam()
+            # In the order in which a mail may be moved meanwhile, so that it is seen in one of them.
+            for folder, since in ((spam, opened), (mail.imap_folder, started), (box.archive(), opened)):
                 if folder:
                     note = f"fetched {box.open(folder)}"
-                    after, is_promising = int(store.recall(note) or 0), partial(_is_promising, reading)
+                    after = int(store.recall(note) or 0)
+                    is_promising = partial(_has_a_delegates_code if folder == spam else _is_promising, reading)
                     for raw, arrived in box.mails(since - timedelta(days=1), after, is_promising):
-                        fetched += _keep(reading, raw, arrived)
+                        if folder != spam or is_promising(raw):
+                            fetched += _keep(reading, raw, arrived)
                     store.remember(note, str(box.last))
     except MailError as error:
         advice = "Orders may be waiting in the mailbox. To go on without looking, add --no-fetch."
@@ -59,6 +62,11 @@ def _is_promising(reading: Reading, head: bytes) -> bool:
     headers = reading.headers(head)
     source = reading.by_headers(headers)
     return headers.machine == "bounce" or (not headers.machine and (_has_a_code(source) or _is_known(reading, source)))
+
+
+def _has_a_delegates_code(reading: Reading, head: bytes) -> bool:
+    """Nothing else is taken from the spam folder, where a forgery of the GM's mail would land."""
+    return bool(reading.by_headers(reading.headers(head)).sign)
 
 
 def _is_known(reading: Reading, source: Source) -> bool:

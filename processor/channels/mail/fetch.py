@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import date
+from functools import cached_property
 from typing import Any
 
 from imapclient import IMAPClient
@@ -63,9 +64,18 @@ class Mailbox:
 
     def archive(self) -> str | None:
         """The folder that archived mail goes to. Gmail has none, but has one of all the mail."""
-        folders = [(flags, name) for flags, _, name in self._client.list_folders() if rb"\Noselect" not in flags]
-        flagged = [name for use in (rb"\Archive", rb"\All") for flags, name in folders if use in flags]
-        named = [name for _, name in folders if re.fullmatch(r"(?i)(inbox.)?archives?", name)]
+        return self._folder((rb"\Archive", rb"\All"), "archives?")
+
+    def spam(self) -> str | None:
+        return self._folder((rb"\Junk",), "spam|junk( e-?mail)?|bulk( mail)?")
+
+    @cached_property
+    def _folders(self) -> list[tuple[tuple[bytes, ...], str]]:
+        return [(flags, name) for flags, _, name in self._client.list_folders() if rb"\Noselect" not in flags]
+
+    def _folder(self, uses: tuple[bytes, ...], usual_names: str) -> str | None:
+        flagged = [name for use in uses for flags, name in self._folders if use in flags]
+        named = [name for _, name in self._folders if re.fullmatch(rf"(?i)(inbox.)?({usual_names})", name)]
         return next((name for name in flagged + named if name != self._mail.imap_folder), None)
 
     def open(self, folder: str) -> str:
