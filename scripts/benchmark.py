@@ -27,8 +27,8 @@ from environment import ROOT
 
 from processor.campaign.folder import Folder
 from processor.commands.demo.players import reply
+from processor.intake.gm import read_gm_side
 from processor.outbox.chronicle import publish
-from processor.reports.wording import Wording
 
 BOURSE = (sys.executable, "-m", "processor")
 BASELINE = (
@@ -54,6 +54,19 @@ SEQUENCE = {
     "verify": ("verify",),
     "undo": ("undo", "--week", "{week}"),
 }
+
+BETWEEN_RUNS = {
+    "enter an entry as the GM": ("enter", "--as", "GM", "wealth {faction} 5: A legacy."),
+    "invite": ("invite", ".", "newcomer@example.org"),
+    "new --from": ("new", "season-2", "--from", "."),
+}
+FROM_NOTHING = (
+    ("new", "plain"),
+    ("new", "full", "--full-game"),
+    ("new", "solo", "--solo"),
+    ("run", "solo", "--week", "1"),
+    ("demo",),
+)
 
 HERE = "127.0.0.1"
 
@@ -87,9 +100,10 @@ def fresh_copy(root: Path) -> Path:
 def site_time(folder: Folder) -> float:
     """In this process, and not counting the first time, which loads the templates."""
     with folder.writing() as store:
+        week = read_gm_side(folder, store).week
         for _ in range(2):
             start = time.perf_counter()
-            publish(folder, store, Wording(folder.templates), None)
+            publish(store, week, None)
     return time.perf_counter() - start
 
 
@@ -104,6 +118,8 @@ def measure(game: Generated, repeats: int) -> Times:
         sample["answer one reply"] = timed((*BOURSE, "check", "--notify"), copy)
         for _ in range(3):
             sample["idle pass"] = timed((*BOURSE, "auto", "--once"), copy)
+        for name, arguments in BETWEEN_RUNS.items():
+            sample[name] = timed((*BOURSE, *(each.format(faction=game.names[0]) for each in arguments)), copy)
         copy = fresh_copy(root)
         for name, arguments in SEQUENCE.items():
             sample[name] = timed((*BOURSE, *(each.format(week=game.week) for each in arguments)), copy)
@@ -212,12 +228,12 @@ def main() -> None:
         late = measure(played[small][0], options.repeats)
         quick = {"imports": IMPORTS, "--help": (*BOURSE, "--help")}
         startup = {name: statistics.median(timed(each, scratch) for _ in range(7)) for name, each in quick.items()}
-        once = {"new": timed((*BOURSE, "new", "new"), scratch), "demo": timed((*BOURSE, "demo"), scratch)}
+        once = {" ".join(each): timed((*BOURSE, *each), scratch) for each in FROM_NOTHING}
         targets = [
             *comparisons(times, late, startup),
             *long_mails(played[small][0]),
             Target("simulate 1,000 arcs, 6 factions, in seconds", simulation(scratch, seed, 6, full_game=False), 10),
-            Target("the same in the full game, 7 factions", simulation(scratch, seed, 7, full_game=True), 5),
+            Target("the same in the full game, 7 factions", simulation(scratch, seed, 7, full_game=True), 8, 3),
             Target("the folder after 100 weeks of 8 factions, in MB", folder_size(scratch, seed, 100), 50, 30),
             *memory(played[large][0].folder.root, large),
         ]

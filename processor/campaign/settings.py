@@ -1,6 +1,7 @@
 """campaign.toml: what it may hold, and reading it with every mistake listed."""
 
 import ipaddress
+import re
 import tomllib
 from collections.abc import Iterator
 from datetime import date, time
@@ -34,6 +35,9 @@ class Settings(Struct, frozen=True):
     deadline: A[Text, about("Shown to players as written, if there is no [schedule]"), like("Friday at 18:00")] = ""
     first_week: A[A[int, Meta(ge=1, le=10_000)], about("To bring in a game that is under way. It is read once")] = 1
     last_week: A[WeekNumber | None, about("The reports count down to it, and it is the finale"), like(12)] = None
+    site_address: A[
+        Text, about("Where you have put site/ on the web, for mail to link to"), like("https://example.org/game")
+    ] = ""
     rules: HouseRules = field(default_factory=HouseRules)
     schedule: Schedule = Schedule()
     signup: Signup = Signup()
@@ -43,7 +47,8 @@ class Settings(Struct, frozen=True):
 
     @property
     def masthead(self) -> Masthead:
-        return Masthead(self.name or Settings().name, self.deadline, self.last_week, self.first_week)
+        site = self.site_address.removesuffix("index.html").rstrip("/")
+        return Masthead(self.name or Settings().name, self.deadline, self.last_week, self.first_week, site)
 
 
 def load_settings(folder: Path, overrides: tuple[str, ...] = ()) -> tuple[Settings, list[Problem]]:
@@ -200,6 +205,8 @@ def _disagreements(settings: Settings) -> Iterator[tuple[str, str]]:
     yield from (("signup", text) for text in settings.signup.mistakes())
     if settings.last_week and settings.first_week > settings.last_week:
         yield "first_week", f"first_week is after last_week, which is {settings.last_week}. Raise last_week."
+    if settings.site_address and not re.fullmatch(r"https?://[^\s<>()]+", settings.site_address):
+        yield "site_address", "site_address must be a web address that starts with https://, and has no spaces."
     if "/" in settings.discord.keyring_name:
         text = "discord.keyring_name is not for the webhook, which is a password. Remove it, and run: bourse setup"
         yield "discord.keyring_name", text

@@ -1,5 +1,6 @@
 """bourse simulate"""
 
+from markupsafe import Markup
 from msgspec.structs import replace
 
 from processor import console
@@ -7,10 +8,10 @@ from processor.campaign.folder import Folder
 from processor.files import save
 from processor.intake.gm import read_gm_side, score_mistakes, settings_of
 from processor.problems import Refusal, counted, shorten
-from processor.reports import charts
-from processor.reports.documents import Printer, data_uri
+from processor.reports.charts import Series, in_groups, span
+from processor.reports.documents import Printer
 from processor.rules.names import fold
-from processor.simulation.arcs import MEASURES, TROUBLES, Balance, play_arcs
+from processor.simulation.arcs import MEASURES, TROUBLES, Balance, Spread, play_arcs
 from processor.simulation.sharp_plays import SHARP_PLAYS
 from processor.simulation.strategies import strategies_for, strategy_named
 from processor.simulation.table import Table
@@ -57,14 +58,15 @@ def simulate(folder: Folder, arcs: int, weeks: int | None, seed: int, overrides:
         console.table(rows)
         console.say(remark)
     abouts = {name: strategy_named(name).about for name in strategies_for(week.rules, cast.catalogue)}
-    page = Printer(week.wording).sheet(
+    printer = Printer(week.wording)
+    page = printer.sheet(
         f"{week.masthead.name}: balance",
         "simulation.html.j2",
         masthead=week.masthead,
         played=played,
         tables={title: rows for title, rows, _ in results},
         remarks={title: remark for title, _, remark in results},
-        charts=_charts(balances, weeks) if balances else {},
+        charts=_charts(printer, balances) if balances else {},
         strategies=abouts | {name: SHARP_PLAYS[name].about for name in plays},
     )
     save(folder.root / "simulation.html", page)
@@ -116,20 +118,25 @@ def _figures(balance: Balance, name: str, weeks: int, score: str) -> list[tuple[
     ]
 
 
-def _charts(balances: dict[str, Balance], weeks: int) -> dict[str, dict[str, str]]:
-    """For each measure, a chart for each set of rules, all on one scale."""
-    pictures = {}
+def _charts(printer: Printer, balances: dict[str, Balance]) -> dict[str, dict[str, list[Markup]]]:
+    """For each measure, the charts for each set of rules, all on one scale."""
+    drawn = {}
     first, *others = (balance.curves for balance in balances.values())
     for measure in (each for each in first if all(each in curves for curves in others)):
         lines = {
-            title: {
-                name: charts.Series([each.median for each in curve], [(each.low, each.high) for each in curve])
-                for name, curve in balance.curves[measure].items()
-            }
+            title: [_series(name, curve) for name, curve in balance.curves[measure].items()]
             for title, balance in balances.items()
         }
-        scale = charts.span(list(lines.values()))
-        pictures[measure] = {
-            title: data_uri(charts.line_chart(range(1, weeks + 1), each, scale)) for title, each in lines.items()
+        scale = span([series for each in lines.values() for series in each])
+        drawn[measure] = {
+            title: [printer.chart(f"{measure} by week: {title}", group, scale) for group in in_groups(each)]
+            for title, each in lines.items()
         }
-    return pictures
+    return drawn
+
+
+def _series(name: str, curve: list[Spread]) -> Series:
+    weeks = list(enumerate(curve, 1))
+    return Series(
+        name, {week: each.median for week, each in weeks}, {week: (each.low, each.high) for week, each in weeks}
+    )

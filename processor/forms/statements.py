@@ -46,7 +46,18 @@ class Corrected(_Statement, frozen=True):
 
 
 RequestWord = Literal[
-    "status", "help", "history", "workbook", "confirm", "discard", "ready", "not ready", "away", "back", "leave"
+    "status",
+    "help",
+    "rules",
+    "history",
+    "workbook",
+    "confirm",
+    "discard",
+    "ready",
+    "not ready",
+    "away",
+    "back",
+    "leave",
 ]
 ABSENCES: tuple[RequestWord, ...] = ("away", "back", "leave")
 

@@ -112,12 +112,12 @@ class Directory:
                 fields[_FIELDS.get(header, header.lower())] = value
         return fields
 
-    def offered(self, writer: str) -> dict[str, Form]:
-        """The orders, without those that have nobody to name."""
+    def offered(self, writer: str = "") -> dict[str, Form]:
+        """The orders, without those in which the writer, or with none any faction, would have nobody to name."""
         has = {
             "independent champion": self.for_hire(),
             "bribable champion": self.bribable(writer),
-            "own merchant": self.merchants.get(writer),
+            "own merchant": self.merchants.get(writer) if writer else self.merchants,
         }
         return {kind: form for kind, form in self.orders.items() if has.get(form.cells.get("Item", ""), True)}
 

@@ -123,6 +123,8 @@ def describe(values: Mapping[str, Cell]) -> str:
         reads = form.reads
     elif "Scene" in texts:
         reads = "{Scene}: {Merchant}"
+    elif texts.keys() - {"Note"} == {"Order", "With"}:  # one of the GM's actions
+        reads = "{Order} against {With}"
     else:
         reads = ""
     headers = re.findall(r"{(\w+)}", reads)

@@ -75,7 +75,7 @@ class Said(_Change, frozen=True):
 
 
 class Request(_Change, frozen=True):
-    word: Literal["status", "help", "history", "workbook", "ready", "not ready", "away", "back", "leave"]
+    word: Literal["status", "help", "rules", "history", "workbook", "ready", "not ready", "away", "back", "leave"]
 
 
 class Question(Struct, frozen=True):

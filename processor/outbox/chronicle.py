@@ -2,7 +2,9 @@
 
 from processor import files
 from processor.campaign.folder import EARLIER, Folder
+from processor.campaign.open_week import OpenWeek
 from processor.campaign.store import Store
+from processor.outbox.mails import rulebook_of
 from processor.reports import site
 from processor.reports.documents import Newsletter, Printer
 from processor.reports.memory import Memory
@@ -38,37 +40,34 @@ def _memory_after(store: Store, week: int, wording: Wording) -> Memory:
     return memory
 
 
-def publish(folder: Folder, store: Store, wording: Wording, newsletter: Newsletter | None) -> None:
+def publish(store: Store, week: OpenWeek, newsletter: Newsletter | None) -> None:
     """`newsletter` is the last week's, if that has just been played. Any page that has gone missing is made again."""
-    played, last = store.played_weeks(), store.last_week()
+    folder, wording, played = week.folder, week.wording, store.played_weeks()
     if not played:
         files.delete(folder.index)
         _remove_all_but(folder, store, [])
         return
-    for week in played[:-1]:
-        if not (store.recall(f"issue {week}") and (folder.site / site.week_page(week)).exists()):
-            _keep(folder, store, newsletter_of(store, _views(store, week, wording), wording))
-    newsletter = newsletter or newsletter_of(store, _views(store, last, wording), wording)
+    for number in played[:-1]:
+        if not (store.recall(f"pages {number}") and (folder.site / site.week_page(number)).exists()):
+            _keep(folder, store, newsletter_of(store, _views(store, number, wording), wording))
+    newsletter = newsletter or newsletter_of(store, _views(store, played[-1], wording), wording)
     _keep(folder, store, newsletter)
-    issues = stored_issues(store, played)
-    weeks = played[::-1][: site.WEEKS_IN_FULL]
-    recent = {week: store.recall_as(Mentions, f"mentions {week}") or {} for week in weeks}
+    mentions = {number: store.recall_as(Mentions, f"pages {number}") or {} for number in played}
     earlier = f"{EARLIER}/index.html" if (folder.site / EARLIER / "index.html").exists() else ""
-    pages = site.standing_pages(newsletter.printer, newsletter.paper, issues, recent, earlier)
-    papers = [name for week in played for name in (site.week_page(week), site.week_chart(week))]
-    _remove_all_but(folder, store, [*papers, *pages])
+    issues, book = stored_issues(store, played), rulebook_of(week)
+    pages = site.standing_pages(newsletter.printer, newsletter.paper, mentions, issues, book, earlier)
+    _remove_all_but(folder, store, [*map(site.week_page, played), *pages])
     for name, content in pages.items():
         files.save_renewable(folder.site / name, content)
 
 
 def _keep(folder: Folder, store: Store, newsletter: Newsletter) -> None:
     week = newsletter.paper.view.edition.week
-    for name, content in site.paper_pages(newsletter).items():
-        files.save(folder.site / name, content)
+    files.save(folder.site / site.week_page(week), site.paper_page(newsletter))
     with store.transaction():
         store.remember_as(f"memory {week}", newsletter.memory)
         store.remember_as(f"issue {week}", site.issue_of(newsletter.paper))
-        store.remember_as(f"mentions {week}", site.mentions_in(newsletter.paper))
+        store.remember_as(f"pages {week}", site.mentions_in(newsletter))
 
 
 def _remove_all_but(folder: Folder, store: Store, wanted: list[str]) -> None:

@@ -170,7 +170,7 @@ def _publish(store: Store, week: OpenWeek, worker: Worker, outcome: Outcome) -> 
     from processor.outbox.chronicle import publish
 
     with noting_faults(outcome):
-        publish(week.folder, store, week.wording, worker.newsletter)
+        publish(store, week, worker.newsletter)
         write_index(store, week)
         clear_old_mail(week.folder, store)
         shutil.rmtree(week.folder.preview, ignore_errors=True)

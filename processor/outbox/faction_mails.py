@@ -15,7 +15,7 @@ from processor.channels.xlsx.package import Package
 from processor.forms.sentences import example
 from processor.orderbook.verdicts import Judged
 from processor.outbox.jobs import Job
-from processor.outbox.mails import SUBJECTS, Mails, News, coded_letter
+from processor.outbox.mails import SUBJECTS, Mails, News, coded_letter, rulebook_of
 from processor.outbox.notices import Notice, notice_of
 from processor.outbox.paths import delegates_path
 from processor.outbox.receipts import sentences_for
@@ -41,7 +41,7 @@ class FactionMails(Mails):
     def write_all(self, news: News | None, report: FactionReport | None, may_welcome: bool) -> None:
         """A report, a welcome and a notice, as far as each is due. An item goes in the first with a place for it."""
         for key in self.job.files(Kind.WELCOME) if may_welcome else ():
-            subject, part = self._welcome()
+            subject, part = self._welcome(mailed=False)
             page = self.week.folder.root / "reports" / "welcome" / f"{self.slug}.html"
             self.files[page] = self.printer.page(subject, part.html).encode()
             self.envelopes.append(Envelope(key, "written", self.week.now.timestamp()))
@@ -53,9 +53,9 @@ class FactionMails(Mails):
                 answers |= _take(due, Kind.SHEET)
                 self._weekly(delegate, [*weekly, *answers, *_take(due, *_IN_A_REPORT)], answers, news, report)
             if welcome and may_welcome:
-                subject, part = self._welcome()
+                subject, part = self._welcome(mailed=True)
                 sheet = _take(due, Kind.SHEET)
-                parts = [*self._boxed(self._boxes(self._notice_of(sheet))), part, *self._agenda(delegate)]
+                parts = [*self._boxed(self._boxes(self._notice_of(sheet))), part, *self._agenda(delegate, in_full=True)]
                 letter = self._letter(delegate, subject, parts)
                 self._post(delegate, [*welcome, *sheet, *_take(due, *_IN_A_WELCOME)], "welcome", "", letter)
             if due and delegate.id in self.job.notify:
@@ -64,12 +64,13 @@ class FactionMails(Mails):
     def _weekly(self, delegate: Delegate, keys: list[Key], answers: Wanted, news: News, report: FactionReport) -> None:
         played, notice = self.week.number - 1, self._notice_of(answers)
         boxed = self._boxed(self._boxes(notice)) + self._bulletin(notice)
-        parts = [*boxed, *self._agenda(delegate), *self._answers(notice, played), report.part, news.part]
+        parts = [report.glance, *boxed, *self._agenda(delegate, in_full=True), *self._answers(notice, played)]
+        parts += [report.events, news.part, report.figures]
         files = {f"{self.slug}-week-{played}.json": report.json} | news.files
         letter = replace(self._letter(delegate, report.title, parts, files), images=news.images, answers=notice.answers)
         self._post(delegate, keys, week_name(played), "", letter)
 
-    def _welcome(self) -> tuple[str, Part]:
+    def _welcome(self, mailed: bool) -> tuple[str, Part]:
         week, id = self.week, self.team.id
         position, book = week.outlook.position(id), self.team.books.get(week.number)
         part = self.printer.part(
@@ -82,7 +83,9 @@ class FactionMails(Mails):
             voters=book.voters if book else (),
             seals=[seal(dice_key(week.secret, week.number, owner)) for owner in (id, WORLD)],
             others=[name for name in week.directory.factions.names if name != position.faction],
+            mailed=mailed,
             actions=[example(each.name, week.directory.orders[each.name]) for each in week.directory.catalogue.actions],
+            meanings=[week.directory.orders[each.name].help for each in week.directory.catalogue.actions],
         )
         return week.wording.say("welcome_subject", week.masthead, position.faction, template=SUBJECTS), part
 
@@ -146,14 +149,19 @@ class FactionMails(Mails):
     def _answers(self, notice: Notice, number: int) -> list[Part]:
         played = number if number < self.week.number else 0
         parts = [self.printer.part("receipt", own=notice, **self.about, played=played)] if notice.receipts else []
+        if any("rules" in each.asked for each in notice.receipts):
+            parts.append(self.printer.part("rules", book=rulebook_of(self.week)))
         if notice.in_their_name:
             parts.append(self.printer.part("in_your_name", told=notice.in_their_name, week=number))
         return parts
 
-    def _agenda(self, delegate: Delegate, always: bool = False) -> list[Part]:
-        agenda = self.job.agendas[delegate.id]
-        has_something = agenda.lines or agenda.offers or agenda.scenes or agenda.bids
-        return [self.printer.part("agenda", agenda=agenda, week=self.week.number)] if has_something or always else []
+    def _agenda(self, delegate: Delegate, always: bool = False, in_full: bool = False) -> list[Part]:
+        """`in_full` is for a mail that opens a week. It adds the scenes' stories, and the best moves."""
+        week, agenda = self.week, self.job.agendas[delegate.id]
+        moves = week.outlook.position(self.team.id).moves if in_full and week.is_playing(self.team) else []
+        if not (agenda.lines or agenda.offers or agenda.scenes or agenda.bids or moves or always):
+            return []
+        return [self.printer.part("agenda", agenda=agenda, week=week.number, in_full=in_full, moves=moves)]
 
     def _letter(
         self,

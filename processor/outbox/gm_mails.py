@@ -111,7 +111,7 @@ class GmMails(Mails):
         }
         part = self.printer.part(f"gm/{name}", **about, **state, agenda=agenda, settings=week.settings)
         subject = week.wording.say(f"gms_{name}_subject", week.masthead, week.number, about, template=SUBJECTS)
-        letter = coded_letter(self.printer, subject, agenda.code, [part])
+        letter = coded_letter(self.printer, subject, agenda.code, [part], self.rules_file if name == "welcome" else {})
         folder = name if name == "welcome" else f"gm/{week_name(week.number)}"
         stem = "gm" if name == "welcome" else f"{name}-{digest(map(str, keys[0]))[:8]}"
         self._post(keys, folder, stem, replace(letter, answers=answers and list(filter(None, answers))), agenda)

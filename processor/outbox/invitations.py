@@ -32,7 +32,7 @@ class Invitations(Mails):
                 agenda=Buttons(code, reply_to(week.settings, week.number, code)),
             )
             subject = week.wording.say("invitation_subject", week.masthead, content is None, template=SUBJECTS)
-            letter = coded_letter(self.printer, subject, code, [part])
+            letter = coded_letter(self.printer, subject, code, [part], self.rules_file if content is None else {})
             letter.answers = list(filter(None, [receipt.mail])) if receipt else None
             path = mail_path("invitations", key.subject.replace(" ", "-"), invitee.address)
             self.address([key], path, invitee.name, invitee.address, letter)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from email.utils import format_datetime
+from functools import cached_property
 from pathlib import Path
 
 from processor.campaign.folder import week_name
@@ -17,6 +18,7 @@ from processor.outbox.notices import Notice
 from processor.outbox.paths import mail_path
 from processor.reports.documents import CHART, Newsletter, Part, Printer
 from processor.reports.newsletter import Paper
+from processor.reports.rulebook import Rulebook
 
 SUBJECTS = "mail.txt.j2"
 # No template can leave these out, since they are how a quoted mail is told from the reply to it.
@@ -59,6 +61,10 @@ def coded_letter(
     return letter_of(printer, f"{subject} [{code}]", [top, *parts, last], files)
 
 
+def rulebook_of(week: OpenWeek) -> Rulebook:
+    return Rulebook.of(week.masthead, week.directory)
+
+
 class Mails:
     """Mails that are written and addressed, and not yet saved."""
 
@@ -67,12 +73,18 @@ class Mails:
         self.files: dict[Path, bytes] = {}
         self.envelopes: list[Envelope] = []
 
+    @cached_property
+    def rules_file(self) -> dict[str, bytes]:
+        """For those who have no faction, and so cannot ask for the rules in a reply."""
+        book = rulebook_of(self.week)
+        return {"rules.html": self.printer.sheet(book.masthead.name, "rules.html.j2", book=book).encode()}
+
     def to_reader(self, key: Key, news: News) -> None:
         self._to_reader(
             key,
             week_name(key.week),
             "reader",
-            letter_of(self.printer, news.subject, [news.part], news.files, news.images),
+            letter_of(self.printer, news.subject, [news.part], news.files | self.rules_file, news.images),
         )
 
     def announce(self, key: Key, text: str) -> None:

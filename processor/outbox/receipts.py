@@ -1,5 +1,7 @@
 """What a delegate is told in answer to their own words."""
 
+import re
+
 from msgspec import Struct
 
 from processor.campaign.open_week import OpenWeek
@@ -11,7 +13,7 @@ from processor.orderbook.history import remarks, steps
 from processor.reports.shapes import Account
 from processor.reports.views import WeekViews
 
-_ASKED_FOR = ("status", "help", "history", "workbook")
+_ASKED_FOR = ("status", "help", "rules", "history", "workbook")
 
 
 class Receipt(Struct):
@@ -56,8 +58,9 @@ def receipt(log: Log, at: int) -> Receipt:
 
 
 def sentences_for(week: OpenWeek, id: str) -> list[tuple[str, str]]:
-    """An example of each that a faction can use, and what it does."""
-    found = [(example(kind, form), form.words(week.rules)) for kind, form in week.directory.offered(id).items()]
+    """An example of each that a faction can use, and what it does in one sentence."""
+    offered = week.directory.offered(id).items()
+    found = [(example(kind, form), re.split(r"(?<=\.) ", form.help)[0]) for kind, form in offered]
     return found + week.wording.labelled("other_sentences", id in week.directory.merchants, template="primer.txt.j2")
 
 

@@ -10,7 +10,7 @@ from processor.outbox.faction_mails import FactionMails
 from processor.outbox.findings import Advice, Findings, Occasion
 from processor.outbox.gm_mails import GmMails
 from processor.outbox.jobs import Home, Job
-from processor.outbox.mails import News
+from processor.outbox.mails import News, rulebook_of
 from processor.outbox.wanted import by_faction, wanted
 from processor.outbox.workbooks.faction_workbook import FactionWorkbook, HeldWorkbook
 from processor.reports import site
@@ -23,8 +23,11 @@ def rehearse(store: Store, week: OpenWeek, teams: Teams, views: WeekViews) -> No
     """`week` is the one that the run opens."""
     newsletter, played = newsletter_of(store, views, week.wording), week.number - 1
     paper, printer, news = newsletter.paper, newsletter.printer, News.of(newsletter)
-    site.paper_pages(newsletter)
-    site.standing_pages(printer, paper, [site.issue_of(paper)], {played: site.mentions_in(paper)})
+    site.paper_page(newsletter)
+    site.standing_pages(
+        printer, paper, {played: site.mentions_in(newsletter)}, [site.issue_of(paper)], rulebook_of(week)
+    )
+    printer.part("rules", book=rulebook_of(week))
     buttons = gms_agenda(store, week.settings, week.number)
     save_gm_report(views.gm(), paper, printer, None, buttons)
     GmMails(week).report(Key(Kind.REPORT, played, "", GM), views.gm(), news, buttons)

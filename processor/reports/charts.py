@@ -1,20 +1,47 @@
-"""Line charts as PNG, which every mail program shows. A plotting library would take longer than the whole week."""
+"""Laying out line charts. templates/chart.svg.j2 draws them for pages, and png_charts.py for mail."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
-from io import BytesIO
+from collections.abc import Callable, Mapping, Sequence
+from itertools import groupby
 
 from msgspec import Struct
-from PIL import Image, ImageDraw, ImageFont
 
-PAPER, INK, RULE = "#fffdf7", "#4a4238", "#e4dccb"
 COLOURS = ("#1f5f8b", "#b3541e", "#6b3fa0", "#2e7d46", "#a01c3a", "#7a6a1f", "#14807f", "#4a4238")
-_WIDTH, _HEIGHT, _TEXT = 1200, 560, 36  # drawn large, to be sharp when shown at half size or less
+MOST_LINES = len(COLOURS)
+WIDTH, HEIGHT, TEXT = 1200, 640, 40  # drawn large, to be sharp and legible when shown at a third of that
+_LARGEST = 1e15
+
+Spot = tuple[float, float]
 
 
 class Series(Struct):
-    values: Sequence[float]
-    band: Sequence[tuple[float, float]] = ()  # its spread, low and high
+    name: str
+    values: Mapping[int, float]  # by week. One that it lacks has no point
+    band: Mapping[int, tuple[float, float]] = {}  # its spread, low and high
+
+
+class Point(Struct):
+    week: int
+    value: float
+    x: float
+    y: float
+
+
+class Curve(Struct):
+    name: str
+    place: int  # among the colours
+    runs: list[list[Point]]  # each is of weeks in a row
+    band: list[Spot]
+    label_at: float  # how far down its name stands
+
+
+class Chart(Struct):
+    curves: list[Curve]
+    ticks: list[tuple[float, str]]  # each with how far down it stands
+    weeks: list[tuple[float, int]]  # each with how far across
+    left: float
+    right: float
+    bottom: float
 
 
 def _ticks(low: float, high: float) -> list[float]:
@@ -25,70 +52,44 @@ def _ticks(low: float, high: float) -> list[float]:
     return [step * each for each in range(math.ceil(low / step), math.floor(high / step) + 1)]
 
 
-def span(charts: Sequence[Mapping[str, Series]]) -> tuple[float, float]:
-    """The lowest and highest values in these charts, so that they can share a scale."""
-    lines = [series for chart in charts for series in chart.values()]
-    values = [value for each in lines for value in (*each.values, *(edge for pair in each.band for edge in pair))]
-    return min(values), max(values)
+def in_groups(lines: Sequence[Series]) -> list[Sequence[Series]]:
+    """So that no chart has two lines of one colour."""
+    return [lines[start : start + MOST_LINES] for start in range(0, len(lines), MOST_LINES)]
 
 
-def labels(names: Iterable[str], length: int) -> list[str]:
-    """Short enough for the ends of lines, and still all different."""
-    found: list[str] = []
-    for name in names:
-        label = name if len(name) <= length else f"{name[: length // 2]}…{name[-length // 2 :]}"
-        found.append(f"{label} {len(found) + 1}" if label in found else label)
-    return found
+def span(lines: Sequence[Series]) -> tuple[float, float]:
+    values = [value for each in lines for value in each.values.values()]
+    values += [edge for each in lines for pair in each.band.values() for edge in pair]
+    return min(min(values), _LARGEST), min(max(values), _LARGEST)
 
 
-def line_chart(weeks: Sequence[int], lines: Mapping[str, Series], scale: tuple[float, float] | None = None) -> bytes:
-    """Each line is named at its end, so the chart needs no legend and no eye for colour."""
-    image = Image.new("RGB", (_WIDTH, _HEIGHT), PAPER)
-    draw, font = ImageDraw.Draw(image, "RGBA"), ImageFont.load_default(_TEXT)
-    low, high = scale or span([lines])
+def lay_out(lines: Sequence[Series], label_width: float, scale: tuple[float, float] | None = None) -> Chart:
+    """Each line is labelled on the right, so the chart needs no eye for colour."""
+    low, high = scale or span(lines)
     margin = max((high - low) / 12, abs(high) / 1000, 0.3)
     low, high = low - margin, high + margin
-    ticks = _ticks(low, high)
-    labels = [f"{tick:,.10g}" if abs(tick) < 1e7 else f"{tick:.2g}" for tick in ticks]
-    left = max(draw.textlength(label, font) for label in labels) + 24
-    right = _WIDTH - max(draw.textlength(name, font) for name in lines) - 30
-    top, bottom = _TEXT // 2, _HEIGHT - 2 * _TEXT
+    ticks = {tick: f"{tick:,.10g}" if abs(tick) < 1e7 else f"{tick:.2g}" for tick in _ticks(low, high)}
+    left, right = 0.6 * TEXT * max(map(len, ticks.values())) + 24, WIDTH - label_width - 30
+    top, bottom = TEXT / 2, HEIGHT - 2 * TEXT
+    first, last = min(min(each.values) for each in lines), max(max(each.values) for each in lines)
 
-    def point(place: int, value: float) -> tuple[float, float]:
-        across, up = place / max(len(weeks) - 1, 1), (value - low) / (high - low)
-        return left + 10 + across * (right - left - 10), bottom - up * (bottom - top)
+    def spot(week: int, value: float) -> Spot:
+        across, up = (week - first) / max(last - first, 1), (min(value, _LARGEST) - low) / (high - low)
+        return round(left + 10 + across * (right - left - 10), 1), round(bottom - up * (bottom - top), 1)
 
-    for tick, label in zip(ticks, labels, strict=True):
-        height = point(0, tick)[1]
-        draw.line([(left, height), (right, height)], RULE, 2)
-        draw.text((left - 12, height), label, INK, font, "rm")
-    for place in range(0, len(weeks), math.ceil(len(weeks) / 13)):
-        draw.text((point(place, 0)[0], bottom + 26), str(weeks[place]), INK, font, "mt")
-    draw.text((_WIDTH - 4, bottom + 26), "Week", INK, font, "rt")
-    ends = []
-    for place, (name, series) in enumerate(lines.items()):
-        colour = COLOURS[place % len(COLOURS)]
-        if len(series.band) > 1:
-            lows, highs = ([point(at, pair[side]) for at, pair in enumerate(series.band)] for side in (0, 1))
-            draw.polygon(lows + highs[::-1], colour + "22")
-        points = [point(at, value) for at, value in enumerate(series.values)]
-        draw.line(points, colour, 5, "curve")
-        if len(points) <= 14:  # more dots would crowd the line
-            for x, y in points:
-                draw.ellipse((x - 6, y - 6, x + 6, y + 6), colour)
-        ends.append((points[-1][1], name, colour))
+    curves = [_curve(series, place, spot) for place, series in enumerate(lines)]
     height = 0.0
-    for place, (wanted, name, colour) in enumerate(sorted(ends)):
-        height = min(max(wanted, height + _TEXT), bottom - (len(ends) - 1 - place) * _TEXT)
-        draw.text((right + 20, height), name, colour, font, "lm")
-    return _png(image)
+    for place, curve in enumerate(sorted(curves, key=lambda each: each.label_at)):
+        curve.label_at = height = min(max(curve.label_at, height + TEXT), bottom - (len(curves) - 1 - place) * TEXT)
+    weeks = range(first, last + 1, math.ceil((last - first + 1) / 12))
+    rules = [(spot(first, tick)[1], label) for tick, label in ticks.items()]
+    return Chart(curves, rules, [(spot(week, low)[0], week) for week in weeks], left, right, bottom)
 
 
-def _png(image: Image.Image) -> bytes:
-    """A palette makes it smaller, but shifts the paper's colour, which is put back."""
-    small, file = image.quantize(64, Image.Quantize.FASTOCTREE), BytesIO()
-    palette, paper = small.getpalette() or [], 3 * small.tobytes()[0]
-    palette[paper : paper + 3] = bytes.fromhex(PAPER[1:])
-    small.putpalette(palette)
-    small.save(file, "PNG")
-    return file.getvalue()
+def _curve(series: Series, place: int, spot: Callable[[int, float], Spot]) -> Curve:
+    points = [Point(week, value, *spot(week, value)) for week, value in sorted(series.values.items())]
+    in_a_row = groupby(enumerate(points), key=lambda each: each[1].week - each[0])
+    lows, highs = ([spot(week, pair[side]) for week, pair in series.band.items()] for side in (0, 1))
+    return Curve(
+        series.name, place, [[point for _, point in run] for _, run in in_a_row], lows + highs[::-1], points[-1].y
+    )

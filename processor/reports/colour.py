@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from processor.forms.grid.contents import digest
-from processor.reports.filters import possessive
+from processor.reports.filters import opening, possessive
 from processor.reports.memory import WEEKS_REMEMBERED
 from processor.reports.wording import names_in
 
@@ -27,7 +27,7 @@ class Palette:
         self._fresh[name].remove(line)
         self.printed[_mark(line)] = self._week
         text = re.sub(r"\{(\w+)\}(’s)?", lambda found: _fill(found, about), line)
-        return text[:1].upper() + text[1:]
+        return opening(text) if line.startswith("{") else text[:1].upper() + text[1:]
 
 
 def _fill(found: re.Match[str], about: Mapping[str, object]) -> str:

@@ -38,6 +38,7 @@ _NOTICED = {
     "record purchase": Desk("market", "spree", 31),
     "record price": Desk("market", "", 0),
     "lucky streak": Desk("fortunes", "lucky streak", 24),
+    "coup": Desk("feuds", "coup", 45),
     "tables turned": Desk("feuds", "tables turned", 39),
     "upper hand": Desk("feuds", "upper hand", 29),
     "feud": Desk("feuds", "feud", 26),

@@ -1,7 +1,7 @@
 """Rendering views as pages, text and JSON, and saving a week's reports."""
 
 import re
-from base64 import b64encode
+from collections.abc import Sequence
 from functools import cached_property
 from io import BytesIO
 from pathlib import Path
@@ -13,15 +13,17 @@ from msgspec import Struct, json
 from msgspec.structs import asdict
 
 from processor.files import save
-from processor.reports import charts
+from processor.reports.charts import MOST_LINES, TEXT, Series, lay_out
+from processor.reports.links import isolated
 from processor.reports.memory import Memory
 from processor.reports.newsletter import Paper, abridge, edit_paper
+from processor.reports.png_charts import as_png, label_of
 from processor.reports.shapes import FactionView, GMView, PublicView
 from processor.reports.wording import Wording
 
 _INLINER = css_inline.CSSInliner(minify_css=True, keep_classes=False)
 CHART = "prices.png"
-_MOST_CHARTED = 12
+_PARTS_OF_A_REPORT = ("glance", "faction", "next_week", "figures", "dice")
 MAIL_BUDGET = 50_000  # bytes of a mail's HTML for the newsletter; Gmail cuts off the whole near 102,000
 _GM_KEYS = (
     "wealth",
@@ -49,17 +51,29 @@ class Printer:
         self.wording = wording
 
     @cached_property
-    def css(self) -> str:
+    def _mail_css(self) -> str:
         return self.wording.render("style.css") + self.wording.render("coins.css")
 
-    def fragment(self, template: str, **context: object) -> str:
+    @cached_property
+    def css(self) -> str:
+        return self._mail_css + self.wording.render("pages.css")
+
+    def inlined(self, html: str) -> str:
         """Styles go on each element, because mail programs drop style sheets."""
-        html = re.sub(r">\s*\n\s*<", "><", self.wording.render(template, **context)).strip()
-        return _INLINER.inline_fragment(html, self.css)
+        return _INLINER.inline_fragment(re.sub(r">\s*\n\s*<", "><", html).strip(), self._mail_css)
+
+    def fragment(self, template: str, **context: object) -> str:
+        return self.inlined(self.wording.render(template, **context))
 
     def part(self, name: str, **context: object) -> Part:
-        text = self.wording.render(f"{name}.txt.j2", **context)
-        return Part(self.fragment(f"{name}.html.j2", **context), _neat(text))
+        return Part(self.fragment(f"{name}.html.j2", **context), self.text(f"{name}.txt.j2", **context))
+
+    def text(self, template: str, **context: object) -> str:
+        text = re.sub(r" +\n", "\n", self.wording.render(template, **context))
+        return re.sub(r"\n{3,}", "\n\n", text).strip() + "\n"
+
+    def chart(self, title: str, lines: Sequence[Series], scale: tuple[float, float] | None = None) -> Markup:
+        return Markup(self.wording.render("chart.html.j2", title=title, chart=lay_out(lines, TEXT, scale)))
 
     def page(self, title: str, *fragments: str, css: str = "") -> str:
         return self.wording.render("page.html.j2", title=title, body=Markup("".join(fragments)), css=Markup(css))
@@ -75,20 +89,31 @@ class Newsletter:
         self.title = printer.wording.say(
             "newsletter_subject", view.edition, self.paper.headline, template="mail.txt.j2"
         )
-        self.chart = _price_chart(view) if view.edition.commerce else None
-        embedded = data_uri(self.chart) if self.chart else ""
-        self.page = printer.sheet(self.title, "newsletter.html.j2", paper=self.paper, chart=embedded, mailed=False)
+        prices = [
+            Series(item, {week: float(price) for week, price in history.items()})
+            for item, history in view.price_history.items()
+        ]
+        prices = prices[:MOST_LINES] if view.edition.commerce else []
+        self.chart = as_png(prices) if prices else None
+        self._key = {
+            label: each.name for at, each in enumerate(prices) if (label := label_of(each.name, at)) != each.name
+        }
+        drawn = printer.chart("The prices, week by week", prices) if prices else ""
+        self.body = printer.wording.render(
+            "newsletter.html.j2", paper=self.paper, chart=CHART, drawn=drawn, key={}, mailed=False
+        )
+        self.page = printer.page(self.title, isolated(self.body, view), css=printer.css)
         self.markdown = self._text(self.paper, markdown=True)
 
     def _text(self, paper: Paper, markdown: bool) -> str:
-        return _neat(self.printer.wording.render("newsletter.md.j2", paper=paper, markdown=markdown))
+        return self.printer.text("newsletter.md.j2", paper=paper, markdown=markdown, key=self._key)
 
     def for_mail(self) -> tuple[Part, bytes | None]:
         """The newsletter as it goes in a mail. If it had to be abridged, also the whole one, zipped."""
         for paper in (self.paper, *(abridge(self.paper, most) for most in (12, 6, 3, 1))):
-            html = self.printer.fragment(
-                "newsletter.html.j2", paper=paper, chart=self.chart and f"cid:{CHART}", mailed=True
-            )
+            about = {"chart": self.chart and f"cid:{CHART}", "drawn": "", "key": self._key, "mailed": True}
+            body = self.printer.wording.render("newsletter.html.j2", paper=paper, **about)
+            html = self.printer.inlined(isolated(body, paper.view))
             if len(html.encode()) <= MAIL_BUDGET:
                 break
         whole = BytesIO()
@@ -107,8 +132,12 @@ class Newsletter:
 class FactionReport:
     def __init__(self, view: FactionView, printer: Printer) -> None:
         self.title = printer.wording.say("report_subject", view.edition, view.position.faction, template="mail.txt.j2")
-        self.part = printer.part("faction", view=view)
-        self.page = printer.page(self.title, self.part.html, printer.fragment("dice.html.j2", view=view))
+        html = {name: printer.wording.render(f"{name}.html.j2", view=view) for name in _PARTS_OF_A_REPORT}
+        self.glance, self.events, self.figures = (
+            Part(printer.inlined(html[name]), printer.text(f"{name}.txt.j2", view=view))
+            for name in ("glance", "faction", "figures")
+        )
+        self.page = printer.page(self.title, *html.values(), css=printer.css)
         edition, dice = view.edition, view.dice
         about = {"week": edition.week, "rerun": edition.rerun, "preview": edition.preview}
         rolls = {"dice_owner": dice.owner, "dice_key": dice.key, "seal": dice.seal, "next_seal": dice.next_seal}
@@ -150,26 +179,9 @@ def gm_json(view: GMView) -> dict[str, object]:
     }
 
 
-def data_uri(png: bytes) -> str:
-    return f"data:image/png;base64,{b64encode(png).decode()}"
-
-
 def _pick(record: Struct, *fields: str) -> dict[str, object]:
     return {field: getattr(record, field) for field in fields}
 
 
 def _json(data: object) -> bytes:
     return json.format(json.encode(data), indent=1) + b"\n"
-
-
-def _neat(text: str) -> str:
-    return re.sub(r"\n{3,}", "\n\n", re.sub(r" +\n", "\n", text)).strip() + "\n"
-
-
-def _price_chart(view: PublicView) -> bytes:
-    items = list(view.difficulties)[:_MOST_CHARTED]
-    lines = {
-        label: charts.Series([min(float(prices[item]), 1e15) for prices in view.prices.values()])
-        for label, item in zip(charts.labels(items, 14), items, strict=True)
-    }
-    return charts.line_chart(list(view.prices), lines)

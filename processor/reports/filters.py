@@ -1,6 +1,7 @@
 """The filters that templates use."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from decimal import Decimal
 from typing import Any
@@ -29,6 +30,24 @@ def _in_words(number: int) -> str:
 
 def _spelled(number: int, one: str, many: str = "") -> str:
     return counted(number, one, many).replace(str(number), _in_words(number), 1)
+
+
+def _ordinal(number: int) -> str:
+    ending = "th" if 11 <= number % 100 <= 13 else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
+    return f"{number}{ending}"
+
+
+def opening(text: str) -> str:
+    """For a sentence that may start with a name, which keeps its own letters: only an article gets a capital."""
+    return text[0].upper() + text[1:] if re.match(r"(the|an?) ", text) else text
+
+
+def _lines(text: str) -> Markup:
+    """Someone's own words, with their line breaks, and from right to left if they start that way."""
+    html = Markup("<br>").join(escape(line) for line in text.splitlines())
+    first_letter = next(filter(str.isalpha, text), "a")
+    is_right_to_left = unicodedata.bidirectional(first_letter) in ("R", "AL")
+    return Markup('<span dir="rtl" style="display:block">{}</span>').format(html) if is_right_to_left else html
 
 
 def possessive(name: str) -> str:
@@ -64,6 +83,9 @@ FILTERS: dict[str, Any] = {
     "sentence": lambda text: text[:1].upper() + text[1:],
     "possessive": possessive,
     "shorten": shorten,
-    "lines": lambda text: Markup("<br>").join(escape(line) for line in text.splitlines()),
+    "lines": _lines,
+    "opening": opening,
+    "ordinal": _ordinal,
+    "plus": lambda number: f"{number:+}".replace("-", "−"),
     "markdown": _markdown,
 }

@@ -52,6 +52,7 @@ class Noticed(Struct, frozen=True):
     count: Decimal | int = 0
     before: Decimal | int = 0
     scene: str = ""  # the title of the one that it belongs to
+    score: str = ""
 
 
 class Observer:
@@ -75,7 +76,14 @@ class Observer:
         scenes = [event for event in self.view.events if isinstance(event, ScenePlayed)]
         # Of a merchant with several scenes, only the latest of each kind of remark is still true.
         about_scenes = {(each.kind, each.merchant): each for scene in scenes for each in self._scene(scene)}
-        return [*about_scenes.values(), *self._feuds(), *self._standings(), *self._records(), *self._luck()]
+        return [
+            *about_scenes.values(),
+            *self._feuds(),
+            *self._coup(),
+            *self._standings(),
+            *self._records(),
+            *self._luck(),
+        ]
 
     def _scene(self, scene: ScenePlayed) -> Iterator[Noticed]:
         won = scene.verdict == "first"
@@ -132,6 +140,12 @@ class Observer:
                     total = won + last.wins[self.ids[winner]], lost + last.wins[self.ids[loser]]
                     story = Noticed("upper hand", winner, loser, count=total[0], before=total[1])
                 yield story
+
+    def _coup(self) -> Iterator[Noticed]:
+        contests = (event for event in self.view.events if isinstance(event, Attempted) and event.other)
+        best = max(contests, key=lambda each: each.change, default=None)
+        if best and best.change > 0:
+            yield Noticed("coup", best.faction, best.other, item=best.action, count=best.change, score=best.score)
 
     def _standings(self) -> Iterator[Noticed]:
         first = [row for row in self.view.standings if row.rank == 1]

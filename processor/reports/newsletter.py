@@ -161,7 +161,8 @@ class _Editor:
         tries: dict[str, list[Attempted]] = defaultdict(list)
         for each in self.by_kind[Attempted.__name__]:
             tries[each.faction].append(each)
-        return [Deeds(name, self._say("deeds", _summed_up(tries[name]))) for name in sorted(tries, key=str.casefold)]
+        ranked = sorted(tries, key=lambda name: (-sum(each.change for each in tries[name]), name.casefold()))
+        return [Deeds(name, self._say("contests", _summed_up(tries[name]))) for name in ranked]
 
     def _floor(self) -> list[str]:
         """One line of colour a week is enough, and it goes to the best haggler who bought anything."""
@@ -181,13 +182,19 @@ class _Editor:
         return Movement(row, was.rank - row.rank if was.rank and row.rank else 0, changes)
 
 
-def _summed_up(tries: list[Attempted]) -> dict[str, dict[tuple[int, int], list[str]]]:
-    """For each target, the actions that succeeded and failed the same number of times."""
-    counts = Counter((each.other, each.action, each.succeeded) for each in tries)
-    summary: dict[str, dict[tuple[int, int], list[str]]] = defaultdict(lambda: defaultdict(list))
-    for target, action in sorted({(each.other, each.action) for each in tries}):
-        summary[target][counts[target, action, True], counts[target, action, False]].append(action)
-    return summary
+def _summed_up(tries: list[Attempted]) -> list[tuple[Attempted, int]]:
+    """Tries that are alike are added up, and come with their number. The best are first."""
+    alike = defaultdict[tuple[str, str, bool], list[Attempted]](list)
+    for each in tries:
+        alike[each.action, each.other, each.succeeded].append(each)
+    sums = [
+        (
+            replace(them[0], change=sum(it.change for it in them), their_change=sum(it.their_change for it in them)),
+            len(them),
+        )
+        for them in alike.values()
+    ]
+    return sorted(sums, key=lambda each: (not each[0].succeeded, -each[0].change))
 
 
 def _kind(event: Event | Noticed) -> str:

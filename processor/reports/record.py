@@ -19,6 +19,7 @@ class Masthead(Struct, frozen=True, omit_defaults=True):
     deadline: str
     last_week: int | None
     first_week: int = 1
+    site: str = ""  # where the chronicle is on the web
 
     def ends_with(self, week: int) -> bool:
         """Whether the game is over once that week is played."""

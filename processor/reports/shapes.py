@@ -23,7 +23,7 @@ STATUSES = {
     "done": ("Done", "good"),
     "partly": ("Partly done", "doubt"),
     "nothing": ("No effect", "doubt"),
-    "failed": ("Failed", "doubt"),
+    "failed": ("Failed", "bad"),
     "mistake": ("Skipped", "bad"),
     "outvoted": ("Not passed", "bad"),
     "put off": ("Put off", "doubt"),
@@ -59,6 +59,29 @@ class MerchantView(Struct):
     vault: tuple[int, ...]
 
 
+class Move(Struct):
+    sentence: str
+    odds: Odds
+
+
+class Standpoint(Struct):
+    rank: int
+    factions: int
+    score: str
+    points: int
+    rival: str  # the leader or, for the leader, the next
+    gap: int
+
+
+class Result(Struct):
+    """Of a line, a scene, or all that one rival did."""
+
+    subject: str
+    went_well: bool
+    points: int
+    is_a_rival: bool = False
+
+
 class Position(Struct):
     faction: str
     wealth: Decimal
@@ -82,6 +105,7 @@ class Position(Struct):
     forecast: Forecast | None
     tracks: dict[str, int]
     odds: list[Odds]
+    moves: list[Move]
 
 
 class LineView(Struct):
@@ -93,6 +117,7 @@ class LineView(Struct):
     carried: bool
     votes: dict[str, str]
     events: list[Event]
+    gist: str  # why, without the dice
 
     @property
     def verdict(self) -> str:
@@ -129,6 +154,8 @@ class FactionView(Struct):
     history: dict[int, Decimal]
     dice: DiceView
     world_dice: DiceView
+    standpoint: Standpoint | None
+    results: list[Result]
 
 
 class Name(Struct):
@@ -173,6 +200,7 @@ class PublicView(Struct):
     merchants: list[Character]
     standings: list[Standing]
     prices: dict[int, dict[str, Decimal]]  # by week, ending with next week
+    price_history: dict[str, dict[int, Decimal]]  # by item, only in the weeks in which it was for sale
     difficulties: dict[str, int]
     score: str  # the track that the standings go by, if any
     pool: int

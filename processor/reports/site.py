@@ -1,22 +1,32 @@
 """The pages of site/: the public story so far. They are built from the papers, and so from the public view alone."""
 
 from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 
 from markupsafe import Markup
 from msgspec import Struct
 
 from processor.forms.grid.contents import digest
-from processor.problems import shorten
-from processor.reports import charts
+from processor.reports.charts import Series, in_groups
 from processor.reports.documents import Newsletter, Printer
+from processor.reports.links import linker
 from processor.reports.newsletter import Paper
+from processor.reports.rulebook import Rulebook
+from processor.reports.shapes import Character, PublicView
 from processor.rules.merchants.scenes import ScenePlayed
 from processor.rules.names import fold
 
-WEEKS_IN_FULL = 6  # on a faction's or a merchant's page; earlier ones are links, so that no page costs more with age
-_MOST_LINES = 12  # on a chart
-_MOST_WEEKS_CHARTED = 52
+_MOST_CHARTS = 5  # of one table
+_WITH_LINKS = ("index.html", "history.html")  # the others have theirs already
+
+
+class Appearance(Struct):
+    """One merchant's part in a scene."""
+
+    merchant: Character
+    slug: str  # of their faction
+    result: str  # won, lost or tied
 
 
 class Issue(Struct):
@@ -24,21 +34,36 @@ class Issue(Struct):
 
     week: int
     headline: str
-    prices: dict[str, Decimal]
+    prices: dict[str, Decimal]  # as it closed
     scores: dict[str, int]  # by id: the score or, with none, Commerce
-    merchants: dict[str, list[str]]  # by name: how each of their scenes went
     score: str = ""  # the track that `scores` has
+    appearances: list[Appearance] = []
 
 
-Mentions = dict[str, list[str]]  # by the path of a page
+class Career(Struct):
+    merchant: Character
+    slug: str
+    weeks: dict[str, list[int]]  # by result
+
+
+class History(Struct):
+    """Some figures week by week, as a table and as its charts."""
+
+    weeks: list[int]
+    rows: list[tuple[str, dict[int, Decimal | int]]]
+    charts: list[Markup]
+    uncharted: int
+
+
+Mentions = dict[str, str]  # by the path of a page, its HTML for one week
 
 
 def week_page(week: int) -> str:
     return f"week-{week:03}.html"
 
 
-def week_chart(week: int) -> str:
-    return f"prices-{week:03}.png"
+def faction_page(slug: str) -> str:
+    return f"factions/{slug}.html"
 
 
 def merchant_page(name: str) -> str:
@@ -47,103 +72,136 @@ def merchant_page(name: str) -> str:
 
 
 def issue_of(paper: Paper) -> Issue:
-    view, merchants = paper.view, defaultdict[str, list[str]](list)
-    for scene in (story.event for story in paper.stories if isinstance(story.event, ScenePlayed)):
-        merchants[scene.merchant].append(_result_for("first", scene))
-        if scene.other and scene.opponent:  # only a faction's merchant has a page
-            merchants[scene.opponent].append(_result_for("second", scene))
+    view = paper.view
     scores = {row.id: row.tracks[view.score] if view.score else row.stats["Commerce"] for row in view.standings}
     prices = view.prices[view.edition.week + 1] if view.edition.commerce else {}
-    return Issue(view.edition.week, paper.headline, prices, scores, dict(merchants), view.score)
+    return Issue(view.edition.week, paper.headline, prices, scores, view.score, list(_appearances(view)))
 
 
-def _result_for(side: str, scene: ScenePlayed) -> str:
-    if scene.verdict == "tie":
-        return "tied"
-    return "won" if scene.verdict == side else "lost"
+def _appearances(view: PublicView) -> Iterator[Appearance]:
+    merchants, slugs = {each.name: each for each in view.merchants}, {each.name: each.slug for each in view.factions}
+    for scene in (event for event in view.events if isinstance(event, ScenePlayed)):
+        for side, name in _sides(scene).items():
+            result = {"tie": "tied", side: "won"}.get(scene.verdict, "lost")
+            yield Appearance(merchants[name], slugs[merchants[name].faction], result)
 
 
-def mentions_in(paper: Paper) -> Mentions:
-    pages, found = {each.name: f"factions/{each.slug}.html" for each in paper.view.factions}, defaultdict(list)
+def _sides(scene: ScenePlayed) -> dict[str, str]:
+    """Only a faction's merchant has a page."""
+    return {"first": scene.merchant} | ({"second": scene.opponent} if scene.other else {})
+
+
+def _pages_by_name(view: PublicView) -> dict[str, str]:
+    """A merchant's page lasts only once they have played a scene."""
+    merchants = {each.merchant.name: merchant_page(each.merchant.name) for each in _appearances(view)}
+    return merchants | {each.name: faction_page(each.slug) for each in view.factions}
+
+
+def mentions_in(newsletter: Newsletter) -> Mentions:
+    paper, pages = newsletter.paper, {each.name: faction_page(each.slug) for each in newsletter.paper.view.factions}
+    found = defaultdict[str, list[str]](list)
+    for deeds in paper.deeds:
+        found[pages[deeds.faction]].append(deeds.text)
     for story in paper.stories:
         event, text = story.event, story.text
         if isinstance(event, ScenePlayed):
             setting, outcome = f"{event.title}. {event.story}", f"{story.text} {event.ending}"
-            text = f"{setting} {outcome}"
-            for part in event.parts:
-                found[merchant_page(part.merchant)].append(f"{setting} “{part.does}” {outcome}" if part.does else text)
-            if not event.parts:  # it was played by a release that kept none
-                found[merchant_page(event.merchant)].append(text)
+            words, text = {part.merchant: part.does for part in event.parts if part.does}, f"{setting} {outcome}"
+            for name in _sides(event).values():
+                found[merchant_page(name)].append(f"{setting} “{words[name]}” {outcome}" if name in words else text)
         for name in dict.fromkeys(getattr(event, side, "") for side in ("faction", "other")):
             if name in pages:
-                found[pages[name]].append(shorten(text, 600))
-    for deeds in paper.deeds:
-        found[pages[deeds.faction]].append(deeds.text)
+                found[pages[name]].append(text)
     for letter in paper.letters:
-        found[pages[letter.faction]].append(f"“{shorten(letter.text, 600)}”")
-    return dict(found)
+        found[pages[letter.faction]].append(f"“{letter.text}”")
+    rows = {pages[each.row.faction]: each for each in paper.table}
+    links, render = linker(_pages_by_name(paper.view), "../"), newsletter.printer.wording.render
+    about = {"view": paper.view, "link": week_page(paper.view.edition.week)}
+    return {
+        path: links.mark(render("site/week.html.j2", texts=found[path], standing=rows.get(path), **about))
+        for path in {**rows, **found}
+    }
 
 
-def _page(printer: Printer, paper: Paper, path: str, title: str, body: str) -> str:
-    root, name = "../" * path.count("/"), paper.view.edition.masthead.name
+def _page(printer: Printer, view: PublicView, path: str, title: str, body: str) -> str:
+    root, name = "../" * path.count("/"), view.edition.masthead.name
     return printer.wording.render("site/frame.html.j2", title=title, name=name, root=root, body=Markup(body))
 
 
-def paper_pages(newsletter: Newsletter) -> dict[str, str | bytes]:
-    """One week's page and chart, which never change. Until the next week is played, its link leads to a stand-in."""
-    paper, printer = newsletter.paper, newsletter.printer
-    edition, render = paper.view.edition, printer.wording.render
-    chart, path = week_chart(edition.week), week_page(edition.week)
-    turn = render("site/turn.html.j2", edition=edition, week_page=week_page)
-    body = render("newsletter.html.j2", paper=paper, chart=chart, mailed=False) + turn
-    pages: dict[str, str | bytes] = {path: _page(printer, paper, path, newsletter.title, body)}
-    if newsletter.chart:
-        pages[chart] = newsletter.chart
-    return pages
+def paper_page(newsletter: Newsletter) -> str:
+    """It never changes. Until the next week is played, its link leads to a page that says so."""
+    view, printer = newsletter.paper.view, newsletter.printer
+    turn = printer.wording.render("site/turn.html.j2", edition=view.edition, week_page=week_page)
+    body = linker(_pages_by_name(view), "").mark(newsletter.body) + turn
+    return _page(printer, view, week_page(view.edition.week), newsletter.title, body)
 
 
 def standing_pages(
-    printer: Printer, paper: Paper, issues: list[Issue], recent: dict[int, Mentions], earlier: str = ""
-) -> dict[str, str | bytes]:
-    """The pages that every week changes. `recent` has the mentions of the last weeks, the latest first.
-
-    `earlier` is a link to the season before.
-    """
-    view, pages = paper.view, dict[str, str | bytes]()
+    printer: Printer,
+    paper: Paper,
+    mentions: Mapping[int, Mentions],
+    issues: list[Issue],
+    book: Rulebook,
+    earlier: str = "",
+) -> dict[str, str]:
+    """The pages that every week changes. `earlier` is a link to the season before."""
+    view, pages, careers = paper.view, dict[str, str](), _careers(paper.view, issues)
     name, rows = view.edition.masthead.name, {each.row.id: each for each in paper.table}
-    links = {"week_page": week_page, "merchant_page": merchant_page}
+    links = linker({each.name: faction_page(each.slug) for each in view.factions}, "")
+    shared = {"paper": paper, "view": view, "week_page": week_page, "merchant_page": merchant_page}
 
     def page(path: str, title: str, template: str, **context: object) -> None:
-        news = {week: mentions[path] for week, mentions in recent.items() if path in mentions}
-        body = printer.wording.render(f"site/{template}.html.j2", paper=paper, view=view, news=news, **links, **context)
-        pages[path] = _page(printer, paper, path, title, body)
+        weeks = [Markup(each[path]) for _, each in sorted(mentions.items(), reverse=True) if path in each]
+        body = printer.wording.render(template, weeks=weeks, **shared, **context)
+        pages[path] = _page(printer, view, path, title, links.mark(body) if path in _WITH_LINKS else body)
 
     pages["style.css"] = printer.css + printer.wording.render("site/site.css")
-    page("index.html", name, "index", issues=issues, earlier=earlier)
-    page(week_page(view.edition.week + 1), name, "to_come")
-    names = {row.id: row.faction for row in view.standings[:_MOST_LINES]}
-    scored = [issue for issue in issues if issue.score == view.score]  # it may have been secret, or another
-    pages |= _charts(scored, names if view.score else {})
-    items = {item: item for item in view.difficulties}
-    page("history.html", f"{name}: week by week", "history", issues=issues, scored=scored, names=names, items=items)
-    own = defaultdict(list)
-    for merchant in view.merchants:
-        own[merchant.faction].append(merchant)
+    page("index.html", name, "site/index.html.j2", issues=issues, earlier=earlier, careers=careers)
+    page("rules.html", f"{name}: the rules", "rules.html.j2", book=book)
+    page(week_page(view.edition.week + 1), name, "site/to_come.html.j2")
+    scores, prices = _scores(printer, view, issues), _prices(printer, view, issues)
+    page("history.html", f"{name}: week by week", "site/history.html.j2", scores=scores, prices=prices)
+    own = defaultdict[str, list[Character]](list)
+    for career in careers:
+        own[career.slug].append(career.merchant)
+        page(merchant_page(career.merchant.name), career.merchant.name, "site/merchant.html.j2", career=career)
     for faction in view.factions:
-        path, standing = f"factions/{faction.slug}.html", rows.get(faction.id)
-        page(path, faction.name, "faction", faction=faction, standing=standing, merchants=own[faction.name])
-    slugs, results = {each.name: each.slug for each in view.factions}, defaultdict[str, list[tuple[int, str]]](list)
-    for issue in issues:
-        for merchant_name, verdicts in issue.merchants.items():
-            results[fold(merchant_name)] += [(issue.week, verdict) for verdict in verdicts]
-    for merchant in view.merchants:
-        path, slug = merchant_page(merchant.name), slugs[merchant.faction]
-        page(path, merchant.name, "merchant", merchant=merchant, slug=slug, results=results[fold(merchant.name)])
+        about = {"faction": faction, "standing": rows.get(faction.id), "merchants": own[faction.slug]}
+        page(faction_page(faction.slug), faction.name, "site/faction.html.j2", **about)
     return pages
 
 
-def _charts(issues: list[Issue], names: dict[str, str]) -> dict[str, bytes]:
-    shown = issues[-_MOST_WEEKS_CHARTED:]
-    lines = (charts.Series([each.scores.get(id, 0) for each in shown]) for id in names)
-    scores = dict(zip(charts.labels(names.values(), 18), lines, strict=True))
-    return {"scores.png": charts.line_chart([each.week for each in shown], scores)} if scores else {}
+def _careers(view: PublicView, issues: list[Issue]) -> list[Career]:
+    """Of those who have left the game too. The most wins come first."""
+    slugs, careers = {each.name: each.slug for each in view.factions}, dict[str, Career]()
+    for merchant in view.merchants:
+        careers[fold(merchant.name)] = Career(merchant, slugs[merchant.faction], {"won": [], "tied": [], "lost": []})
+    for issue in issues:
+        for each in issue.appearances:
+            retired = Career(each.merchant, each.slug, {"won": [], "tied": [], "lost": []})
+            careers.setdefault(fold(each.merchant.name), retired).weeks[each.result].append(issue.week)
+    return sorted(careers.values(), key=lambda each: (-len(each.weeks["won"]), len(each.weeks["lost"])))
+
+
+def _scores(printer: Printer, view: PublicView, issues: list[Issue]) -> History:
+    scored = [each for each in issues if each.score == view.score]  # it may have been secret, or another
+    places = {row.id: place for place, row in enumerate(view.standings)}
+    rows = [
+        (faction.name, {each.week: each.scores[faction.id] for each in scored if faction.id in each.scores})
+        for faction in sorted(view.factions, key=lambda each: places.get(each.id, len(places)))
+    ]
+    return _history(printer, view.score or "Commerce", rows)
+
+
+def _prices(printer: Printer, view: PublicView, issues: list[Issue]) -> History:
+    items = dict.fromkeys([*view.difficulties, *(item for each in issues for item in each.prices)])
+    rows = [(item, {each.week: each.prices[item] for each in issues if item in each.prices}) for item in items]
+    return _history(printer, "Prices", rows)
+
+
+def _history(printer: Printer, title: str, figures: Sequence[tuple[str, Mapping[int, Decimal | int]]]) -> History:
+    rows = [(name, dict(values)) for name, values in figures if values]
+    groups = in_groups([Series(name, {week: float(each) for week, each in values.items()}) for name, values in rows])
+    charts = [printer.chart(f"{title}, as in the table below", group) for group in groups[:_MOST_CHARTS]]
+    weeks = sorted({week for _, values in rows for week in values})
+    return History(weeks, rows, charts, sum(map(len, groups[_MOST_CHARTS:])))

@@ -28,7 +28,7 @@ def faction_tabs(
 
 
 def _quotes(wording: Wording, week: int, position: Position) -> TabPlan:
-    page = Page("Quotes", f"Quotes for week {week}", 18, 11, *[11] * 3, *[13] * 3)
+    page = Page("Quotes", f"Quotes for week {week}", 18, 11, 15, 11, 11, *[13] * 3)
     rows: list[list[Given]]
     if position.forecast:
         page.hint("Prices are before any discount that your roll earns.")
@@ -48,12 +48,13 @@ def _quotes(wording: Wording, week: int, position: Position) -> TabPlan:
         [
             (odds.action, "label"),
             odds.cost,
+            (wording.say("worth", odds), "left"),
             (float(odds.chance / 100), "exact percent"),
             (wording.say("targets", odds), "left"),
         ]
         for odds in position.odds
     ]
-    page.table(["Action", "Cost", "Chance", "Against"], rows)
+    page.table(["Action", "Cost", "Worth", "Chance", "Against"], rows)
     return page.plan
 
 

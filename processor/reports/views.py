@@ -10,15 +10,17 @@ from msgspec.structs import replace
 
 from processor.forms.typed import describe
 from processor.orderbook.verdicts import Verdict
-from processor.reports import shapes
+from processor.reports import glance, shapes
 from processor.reports.record import Record, Summary
 from processor.reports.shapes import Position, Told
 from processor.reports.wording import Wording
-from processor.rules.champions import employers, missing_champions
+from processor.rules.actions import Acted
+from processor.rules.champions import FellThrough, employers, missing_champions
 from processor.rules.dice import dice_key, seal
 from processor.rules.events import Event, Fact, Ledger, Rolled
 from processor.rules.house_rules import HouseRules
 from processor.rules.inputs import Cast, Scene
+from processor.rules.market import Negotiated
 from processor.rules.merchants.briefs import briefs
 from processor.rules.merchants.scenes import ScenePlayed
 from processor.rules.money import money
@@ -91,6 +93,7 @@ class Outlook:
         if id in self._positions:
             return self._positions[id]
         state, faction, affairs = self._state, self._state.factions[id], self.named(self._affairs[id])
+        odds = self._bookmaker.odds(id) if quotes else []
         position = Position(
             faction=faction.name,
             wealth=faction.balance,
@@ -113,7 +116,8 @@ class Outlook:
             scenes=self.briefs.get(id, []),
             forecast=forecast(self.rules, state, id, self.pool) if quotes and self.rules.commerce else None,
             tracks={name: faction.track(name) for name in self.cast.catalogue.track_names},
-            odds=self._bookmaker.odds(id) if quotes else [],
+            odds=odds,
+            moves=glance.best_moves(odds, {each.name for each in self.cast.catalogue.actions if each.has_target}),
         )
         if quotes:
             self._positions = {id: position}  # one faction's report, workbook and mail are made together
@@ -125,8 +129,7 @@ class Outlook:
 
     def public_score(self, final: bool) -> str:
         """A secret track ranks nobody until the finale."""
-        tracks = (track for track in self.cast.catalogue.tracks if final or not track.secret)
-        return next((track.name for track in tracks if fold(track.name) == fold(self.rules.score)), "")
+        return self.rules.score if final else self.cast.catalogue.public_score(self.rules)
 
     def standings(self, final: bool) -> list[shapes.Standing]:
         """For everyone. Treasuries are left out unless the books are open."""
@@ -221,6 +224,10 @@ class WeekViews:
     def _world_dice(self) -> shapes.DiceView:
         return self._dice(WORLD, self._public)
 
+    @cached_property
+    def _standings(self) -> list[shapes.Standing]:
+        return self.outlook.standings(self._record.finale)
+
     def _told(self, event: Event, you: str) -> Told:
         event = self.outlook.named(event)
         return Told(self._wording.result(event, you), event)
@@ -228,14 +235,11 @@ class WeekViews:
     def public(self) -> shapes.PublicView:
         record, names = self._record, self.outlook.names
         opening = {item: each.base_cost for item, each in record.rules.market.items()}
-        # An item that the GM has added since opened at its base cost.
         present = record.roster.cast.catalogue.present_name
-        prices = []
+        listed = {record.week: record.opening_prices} if record.opening_prices else {}
+        listed |= {1: opening} if record.week == 1 else {}
         for summary in self._history:
-            then = {present(item): price for item, price in summary.prices.items()}
-            prices.append((summary.week + 1, {item: then.get(item, opening[item]) for item in opening}))
-        if record.opening_prices:
-            prices.insert(0, (record.week, record.opening_prices))
+            listed[summary.week + 1] = {present(item): price for item, price in summary.prices.items()}
         order = [id for event in self._public if isinstance(event, CommerceOrder) for id in event.order]
         events = [self.outlook.named(each) for each in self._public if not isinstance(each, Rolled | CommerceOrder)]
         return shapes.PublicView(
@@ -248,8 +252,11 @@ class WeekViews:
                 shapes.Character(each.name, names[each.faction], each.persona, each.quirk)
                 for each in sorted(record.roster.cast.merchants, key=lambda each: each.name.casefold())
             ],
-            standings=self.outlook.standings(record.finale),
-            prices=dict(([(1, opening)] if prices[0][0] == 2 else []) + prices),
+            standings=self._standings,
+            prices={week: {item: then.get(item, opening[item]) for item in opening} for week, then in listed.items()},
+            price_history={
+                item: {week: then[item] for week, then in listed.items() if item in then} for item in opening
+            },
             difficulties={item: each.difficulty for item, each in record.rules.market.items()},
             score=self.outlook.public_score(record.finale),
             pool=self.outlook.pool,
@@ -299,13 +306,27 @@ class WeekViews:
             line.carried and line.repeat,
             line.votes,
             [each.event for each in told],
+            " ".join(filter(None, [self._gist(each) for each in told] + line.remarks)),
         )
+
+    def _gist(self, told: Told) -> str:
+        if isinstance(told.event, Acted | FellThrough | Negotiated):
+            return self._wording.say(f"gist_of_{told.event.kind}", told.event)
+        return told.text
 
     def faction(self, id: str) -> shapes.FactionView:
         history: dict[int, Decimal] = {each.week: each.wealth[id] for each in self._history if id in each.wealth}
         dice = self._dice(id, [fact.event for fact in self._private[id]])
+        outlook, account, finale = self.outlook, self.account(id), self._record.finale
         return shapes.FactionView(
-            self.edition, self.outlook.position(id), self.account(id), history, dice, self._world_dice
+            self.edition,
+            outlook.position(id),
+            account,
+            history,
+            dice,
+            self._world_dice,
+            glance.standpoint(id, self._standings, outlook.public_score(finale)),
+            glance.results(account, outlook.cast.catalogue.scoring(outlook.rules)),
         )
 
     def gm(self) -> shapes.GMView:

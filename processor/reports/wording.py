@@ -33,6 +33,7 @@ _MACRO_FILES = (
     GM_WORDS,
     "mail.txt.j2",
     "primer.txt.j2",
+    "rulebook.txt.j2",
     "parts.html.j2",
     "scene.html.j2",
     "tables.html.j2",

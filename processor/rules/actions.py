@@ -59,6 +59,9 @@ class Attempted(Event, frozen=True):
     faction: str
     other: str
     succeeded: bool
+    score: str = ""  # its name, if it is public
+    change: int = 0  # in the actor's
+    their_change: int = 0
 
 
 class ForRuling(Event, frozen=True):
@@ -110,6 +113,7 @@ class _Attempt:
         week.pay(self.actor, action.cost, "action", action.name)
         check = self._roll(f"{action.name} {number}") if action.stat else None
         self.margin = check.margin if check else 0
+        own, theirs = self._scores()
         landed, counts = list[Landed](), dict[str, Decimal | int]()
         for effect in action.effects:
             if effect.applies(self.margin):
@@ -123,7 +127,13 @@ class _Attempt:
         if acted.needs_ruling:
             week.tell_gm(ForRuling(order.faction, acted))
         if action.public:
-            week.announce(Attempted(action.name, order.faction, order.other, self.margin >= 0))
+            own_now, theirs_now = self._scores()
+            changes = week.public_score, own_now - own, theirs_now - theirs
+            week.announce(Attempted(action.name, order.faction, order.other, self.margin >= 0, *changes))
+
+    def _scores(self) -> tuple[int, int]:
+        score = self.week.public_score
+        return self.actor.track(score), self.target.track(score) if self.target else 0
 
     def _roll(self, label: str) -> Check:
         week, action = self.week, self.action

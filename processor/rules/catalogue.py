@@ -104,6 +104,14 @@ class Catalogue(Struct, frozen=True, omit_defaults=True):
         names = [(each, each) for each in (*self.stats, *self.track_names)] + list(self.formerly)
         return next((present for known, present in names if fold(known) == fold(name)), name)
 
+    def public_score(self, rules: HouseRules) -> str:
+        """Blank if there is no score, or it is secret."""
+        return next((each.name for each in self.tracks if not each.secret and fold(each.name) == fold(rules.score)), "")
+
+    def scoring(self, rules: HouseRules) -> set[str]:
+        """The score, and the tracks that end up in it."""
+        return {rules.score, *(each.name for each in self.tracks if each.counts_at_finale)} if rules.score else set()
+
     def on_the_market(self, rules: HouseRules) -> HouseRules:
         """The house rules, with the GM's own commodities after the others, and the score by its present name."""
         market = rules.market | {stat.name: stat.market for stat in self.own_stats if stat.market}

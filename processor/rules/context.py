@@ -27,6 +27,7 @@ class Week:
         self.state = state
         self.inputs = inputs
         self.dice = dice
+        self.public_score = inputs.cast.catalogue.public_score(rules)
         self.number = state.week
         self.next = state.week + 1
         self.factions = [faction for faction in state.factions.values() if faction.active]  # in Commerce order

@@ -1,13 +1,15 @@
-"""Each action's exact chance next week. It rests on stats in force alone, which everyone may see."""
+"""Each action's exact chance next week, and its worth. They rest only on what everyone may see."""
 
 from collections import defaultdict
 from decimal import Decimal
+from functools import cache
+from typing import NamedTuple
 
 from msgspec import Struct
 
-from processor.rules.catalogue import Action, Catalogue
+from processor.rules.catalogue import Action, Catalogue, Effect
 from processor.rules.house_rules import HouseRules
-from processor.rules.state import State
+from processor.rules.state import Faction, State
 
 _MOST_NAMED = 4
 
@@ -15,32 +17,75 @@ _MOST_NAMED = 4
 class Odds(Struct, frozen=True):
     action: str
     cost: Decimal
-    targets: list[str]  # the first few of those who would resist it equally well
+    targets: list[str]  # the first few of those who would resist it equally well, the leader first
     other_targets: int
     chance: Decimal  # percent
+    worth: Decimal  # on average, against the first of them
+    unit: str  # of its worth: the score, or else Wealth
+
+
+class Average(NamedTuple):
+    """What one effect comes to, over every way that the dice can fall."""
+
+    effect: Effect
+    size: float
+    extra: float  # for each thing that it counts
+
+
+def averages(rules: HouseRules, action: Action, edge: int) -> list[Average]:
+    """`edge` is the actor's stat, less any of the target's that resists."""
+    margins, found = action.margins(rules, edge, 0), []
+    all_ways = sum(ways for _, ways in margins)
+    for effect in action.effects:
+        applying = [(margin, ways) for margin, ways in margins if effect.applies(margin)]
+        size = sum(ways * float(effect.size(margin)) for margin, ways in applying)
+        extra = sum(ways for _, ways in applying) * float(effect.extra)
+        found.append(Average(effect, size / all_ways, extra / all_ways))
+    return found
 
 
 class Bookmaker:
     def __init__(self, rules: HouseRules, state: State, catalogue: Catalogue) -> None:
-        self._rules, self._state, self._actions = rules, state, catalogue.actions
-        self._names: dict[str, dict[int, list[str]]] = {}  # by stat and its value
-        for stat in {action.resisted_by for action in self._actions} - {""}:
-            self._names[stat] = defaultdict(list)
-            for faction in (each for each in state.factions.values() if each.active):
-                self._names[stat][faction.in_force(stat, state.week + 1)].append(faction.name)
+        self._rules, self._week, self._actions = rules, state.week + 1, {each.name: each for each in catalogue.actions}
+        self._factions, self._score = state.factions, catalogue.public_score(rules)
+        self._scoring = catalogue.scoring(rules)
+        self._terms = cache(self._work_out)
+        self._rivals: dict[str, dict[int, list[Faction]]] = {}  # by stat and its value
+        ranked = sorted(
+            (each for each in state.factions.values() if each.active), key=lambda it: -it.track(self._score)
+        )
+        for stat in {action.resisted_by for action in catalogue.actions} - {""}:
+            self._rivals[stat] = defaultdict(list)
+            for faction in ranked:
+                self._rivals[stat][faction.in_force(stat, self._week)].append(faction)
 
     def odds(self, id: str) -> list[Odds]:
-        faction, found = self._state.factions[id], []
-        for action in self._actions:
-            own = faction.in_force(action.stat, self._state.week + 1) if action.stat else 0
+        faction, found = self._factions[id], []
+        for action in self._actions.values():
+            own = faction.in_force(action.stat, self._week) if action.stat else 0
             if not action.resisted_by:
-                found.append(Odds(action.name, action.cost, [], 0, self._chance(action, own, 0)))
-            for theirs, names in sorted(self._names.get(action.resisted_by, {}).items()):
-                if rivals := [name for name in names if name != faction.name]:
-                    others, chance = len(rivals[_MOST_NAMED:]), self._chance(action, own, theirs)
-                    found.append(Odds(action.name, action.cost, rivals[:_MOST_NAMED], others, chance))
+                found.append(self._odds(action, own, faction, []))
+            for theirs, alike in sorted(self._rivals.get(action.resisted_by, {}).items()):
+                if rivals := [each for each in alike if each is not faction]:
+                    found.append(self._odds(action, own - theirs, faction, rivals))
         return found
 
-    def _chance(self, action: Action, own: int, theirs: int) -> Decimal:
-        margins = action.margins(self._rules, own, theirs)
-        return Decimal(100 * sum(ways for margin, ways in margins if margin >= 0)) / sum(ways for _, ways in margins)
+    def _odds(self, action: Action, edge: int, faction: Faction, rivals: list[Faction]) -> Odds:
+        chance, unit, worth, by_lead = self._terms(action.name, edge)
+        lead = max(0, rivals[0].track(self._score) - faction.track(self._score)) if rivals else 0
+        names, others = [each.name for each in rivals[:_MOST_NAMED]], len(rivals[_MOST_NAMED:])
+        return Odds(action.name, action.cost, names, others, chance, Decimal(f"{worth + lead * by_lead:.1f}"), unit)
+
+    def _work_out(self, name: str, edge: int) -> tuple[Decimal, str, float, float]:
+        """The chance, and the worth with its unit and what each point of lead adds."""
+        action = self._actions[name]
+        margins = action.margins(self._rules, edge, 0)
+        chance = Decimal(100 * sum(ways for margin, ways in margins if margin >= 0)) / sum(ways for _, ways in margins)
+        every = averages(self._rules, action, edge)
+        own = [each for each in every if not each.effect.on_target]
+        scored = [each for each in own if each.effect.kind == "Track" and each.effect.item in self._scoring]
+        earned = [each for each in own if each.effect.kind == "Wealth"]
+        earned += [each for each in every if each.effect.kind == "Theft" and each.effect.on_target]
+        gains = scored or earned
+        by_lead = sum(each.extra for each in gains if each.effect.for_each == "Point of lead")
+        return chance, self._rules.score if scored else "Wealth", sum(each.size for each in gains), by_lead

@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from processor.rules.catalogue import Action, Catalogue, Effect
 from processor.rules.house_rules import HouseRules
+from processor.rules.odds import averages
 from processor.simulation.sight import Rival, Sight
 
 Line = tuple[str, dict[str, Any]]
@@ -43,7 +44,7 @@ class Judge:
         self.guards = [action for action in catalogue.actions if action.guards]
         self.aimed = [action for action in catalogue.actions if action.has_target and not action.guards]
         self.unaimed = [action for action in catalogue.actions if not action.has_target]
-        self._scoring = {rules.score, *(track.name for track in catalogue.tracks if track.counts_at_finale)}
+        self._scoring = catalogue.scoring(rules)
         self._worth = cache(self._average_worth)
 
     def choices(self, sight: Sight, marks: Sequence[Rival]) -> list[Choice]:
@@ -93,16 +94,11 @@ class Judge:
         return [Choice(harms[worst] / 2, each, worst) for each in self.guards[:1] if harms[worst] / 2 > each.cost]
 
     def _average_worth(self, name: str, edge: int) -> Worth:
-        """`edge` is the actor's stat, less any of the target's that resists."""
-        action, sums = self.actions[name], defaultdict[tuple[str, bool], float](float)
-        margins = action.margins(self.rules, edge, 0)
-        all_ways = sum(ways for _, ways in margins)
-        for effect in action.effects:
+        sums = defaultdict[tuple[str, bool], float](float)
+        for effect, size, extra in averages(self.rules, self.actions[name], edge):
             is_harm = effect.on_target and effect.kind != "Theft"
-            for margin, ways in (each for each in margins if effect.applies(each[0])):
-                share = self._worth_of_a_point(effect) * ways / all_ways
-                sums["", is_harm] += share * float(effect.size(margin))
-                sums[effect.for_each, is_harm] += share * float(effect.extra)
+            sums["", is_harm] += self._worth_of_a_point(effect) * size
+            sums[effect.for_each, is_harm] += self._worth_of_a_point(effect) * extra
         lead = sums["Point of lead", False], -sums["Point of lead", True]
         return Worth(sums["", False], -sums["", True], *lead, sums["Wealth held", False])
 

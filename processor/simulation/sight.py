@@ -48,13 +48,13 @@ def sights(
             attempts[event.other].append(event)
         elif isinstance(event, Shopped):
             busy.add(event.faction)
-    has_public_score = any(track.name == rules.score and not track.secret for track in catalogue.tracks)
+    score = catalogue.public_score(rules)
     everyone = {
         each.id: Rival(
             each.id,
             each.stats(week),
             each.cash if rules.public_treasuries else None,
-            each.track(rules.score) if has_public_score else 0,
+            each.track(score),
             was_idle=bool(busy) and each.id not in busy,
         )
         for each in state.factions.values()

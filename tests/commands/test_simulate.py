@@ -13,7 +13,7 @@ def test_a_cap_on_investment_is_compared_side_by_side_and_the_campaign_is_untouc
     uncapped, capped = (int(figure.replace(",", "")) for figure in re.findall(r"hoarder +\d+% +([\d,]+)", said))
     assert uncapped > 3 * capped
     after = game.files()
-    assert after.pop("simulation.html").count(b"data:image/png") == 10
+    assert after.pop("simulation.html").count(b"<svg") == 10
     assert after == before
 
 

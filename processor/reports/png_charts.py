@@ -1,0 +1,47 @@
+"""A chart as PNG, which every mail program shows. A plotting library would take longer than the whole week."""
+
+from collections.abc import Sequence
+from io import BytesIO
+
+from PIL import Image, ImageDraw, ImageFont
+
+from processor.reports.charts import COLOURS, HEIGHT, TEXT, WIDTH, Series, lay_out
+
+PAPER, INK, RULE = "#fffdf7", "#4a4238", "#e4dccb"
+_LONGEST_LABEL = 14
+
+
+def label_of(name: str, place: int) -> str:
+    """The font has only plain letters. Any other name gets a number, which the text beside the picture explains."""
+    return name if name.isascii() and len(name) <= _LONGEST_LABEL else f"({place + 1})"
+
+
+def as_png(lines: Sequence[Series]) -> bytes:
+    image = Image.new("RGB", (WIDTH, HEIGHT), PAPER)
+    draw, font = ImageDraw.Draw(image), ImageFont.load_default(TEXT)
+    labels = [label_of(each.name, place) for place, each in enumerate(lines)]
+    chart = lay_out(lines, max(draw.textlength(label, font) for label in labels))
+    for height, label in chart.ticks:
+        draw.line([(chart.left, height), (chart.right, height)], RULE, 2)
+        draw.text((chart.left - 12, height), label, INK, font, "rm")
+    for across, week in chart.weeks:
+        draw.text((across, chart.bottom + 26), str(week), INK, font, "mt")
+    draw.text((WIDTH - 4, chart.bottom + 26), "Week", INK, font, "rt")
+    for curve in chart.curves:
+        colour = COLOURS[curve.place]
+        for run in curve.runs:
+            draw.line([(point.x, point.y) for point in run], colour, 5, "curve")
+            for point in run:
+                draw.ellipse((point.x - 6, point.y - 6, point.x + 6, point.y + 6), colour)
+        draw.text((chart.right + 20, curve.label_at), labels[curve.place], colour, font, "lm")
+    return _png(image)
+
+
+def _png(image: Image.Image) -> bytes:
+    """A palette makes it smaller, but shifts the paper's colour, which is put back."""
+    small, file = image.quantize(64, Image.Quantize.FASTOCTREE), BytesIO()
+    palette, paper = small.getpalette() or [], 3 * small.tobytes()[0]
+    palette[paper : paper + 3] = bytes.fromhex(PAPER[1:])
+    small.putpalette(palette)
+    small.save(file, "PNG")
+    return file.getvalue()
