@@ -61,7 +61,7 @@ def simulate(folder: Folder, arcs: int, weeks: int | None, seed: int, overrides:
     printer = Printer(week.wording)
     page = printer.sheet(
         f"{week.masthead.name}: balance",
-        "simulation.html.j2",
+        "balance.html.j2",
         masthead=week.masthead,
         played=played,
         tables={title: rows for title, rows, _ in results},

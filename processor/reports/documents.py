@@ -1,6 +1,7 @@
 """Rendering views as pages, text and JSON, and saving a week's reports."""
 
 import re
+from base64 import b64encode
 from collections.abc import Sequence
 from functools import cached_property
 from io import BytesIO
@@ -98,9 +99,11 @@ class Newsletter:
         self._key = {
             label: each.name for at, each in enumerate(prices) if (label := label_of(each.name, at)) != each.name
         }
+        # For a GM's own template, which may show the picture where the built-in one has the drawing.
+        picture = f"data:image/png;base64,{b64encode(self.chart or b'').decode()}"
         drawn = printer.chart("The prices, week by week", prices) if prices else ""
         self.body = printer.wording.render(
-            "newsletter.html.j2", paper=self.paper, chart=CHART, drawn=drawn, key={}, mailed=False
+            "newsletter.html.j2", paper=self.paper, chart=picture, drawn=drawn, key={}, mailed=False
         )
         self.page = printer.page(self.title, isolated(self.body, view), css=printer.css)
         self.markdown = self._text(self.paper, markdown=True)

@@ -118,7 +118,7 @@ def mentions_in(newsletter: Newsletter) -> Mentions:
     links, render = linker(_pages_by_name(paper.view), "../"), newsletter.printer.wording.render
     about = {"view": paper.view, "link": week_page(paper.view.edition.week)}
     return {
-        path: links.mark(render("site/week.html.j2", texts=found[path], standing=rows.get(path), **about))
+        path: links.mark(render("site/one_week.html.j2", texts=found[path], standing=rows.get(path), **about))
         for path in {**rows, **found}
     }
 
@@ -160,14 +160,14 @@ def standing_pages(
     page("rules.html", f"{name}: the rules", "rules.html.j2", book=book)
     page(week_page(view.edition.week + 1), name, "site/to_come.html.j2")
     scores, prices = _scores(printer, view, issues), _prices(printer, view, issues)
-    page("history.html", f"{name}: week by week", "site/history.html.j2", scores=scores, prices=prices)
+    page("history.html", f"{name}: week by week", "site/week_by_week.html.j2", scores=scores, prices=prices)
     own = defaultdict[str, list[Character]](list)
     for career in careers:
         own[career.slug].append(career.merchant)
-        page(merchant_page(career.merchant.name), career.merchant.name, "site/merchant.html.j2", career=career)
+        page(merchant_page(career.merchant.name), career.merchant.name, "site/one_merchant.html.j2", career=career)
     for faction in view.factions:
         about = {"faction": faction, "standing": rows.get(faction.id), "merchants": own[faction.slug]}
-        page(faction_page(faction.slug), faction.name, "site/faction.html.j2", **about)
+        page(faction_page(faction.slug), faction.name, "site/one_faction.html.j2", **about)
     return pages
 
 

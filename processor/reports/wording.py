@@ -38,6 +38,8 @@ _MACRO_FILES = (
     "scene.html.j2",
     "tables.html.j2",
 )
+# A GM may still have copies of these from 0.2.0. They are not used, and are no mistake.
+_RETIRED = ("simulation.html.j2", *(f"site/{name}.html.j2" for name in ("faction", "history", "merchant", "news")))
 _BUILT_IN_PREFIX = "built-in/"
 
 
@@ -118,7 +120,7 @@ class Wording:
             return []
         _environment.cache_clear()
         problems, known = [], [*template_names(), RESULTS, STORIES]
-        for name in template_names(self.own):
+        for name in (each for each in template_names(self.own) if each not in _RETIRED):
             if name not in known:  # one of their own to include, or a backup, or a slip
                 if name.endswith((".j2", ".html", ".md", ".txt", ".toml")) and (
                     hint := did_you_mean(name, known, 0.85)
