@@ -13,11 +13,11 @@ from processor.reports.rulings import Waiting
 from processor.rules.names import GM
 
 
-class _Change(Struct, frozen=True, tag=True, omit_defaults=True):
+class _GmChange(Struct, frozen=True, tag=True, omit_defaults=True):
     pass
 
 
-class Answered(_Change, frozen=True):
+class Answered(_GmChange, frozen=True):
     """Words for one delegate or, with none named, for all of a faction. With no faction, they are for an invitee."""
 
     faction: str
@@ -25,7 +25,7 @@ class Answered(_Change, frozen=True):
     text: str
 
 
-class ToConfirm(_Change, frozen=True):
+class ToConfirm(_GmChange, frozen=True):
     """It lapses when a week is run or undone."""
 
     id: str
@@ -36,7 +36,7 @@ class ToConfirm(_Change, frozen=True):
     is_a_repeat: bool = False
 
 
-class Settled(_Change, frozen=True):
+class Settled(_GmChange, frozen=True):
     """A ruling, or something that was to be confirmed."""
 
     id: str

@@ -17,7 +17,7 @@ from processor.forms.grid.contents import digest
 _PAUSES = (0, 300, 900, HOUR / 2, HOUR, 2 * HOUR, 4 * HOUR)
 
 
-class _Refusal(Struct):
+class _RefusedLogin(Struct):
     login: str
     count: int
     at: float
@@ -35,7 +35,7 @@ def logging_in(folder: Folder, mail: Mail, server: str, patient: bool) -> Iterat
         return digest([mail.account, mail.imap_username, mail.smtp_host, mail.imap_host, account.password(mail)])[:4]
 
     with suppress(OSError, MsgspecError):
-        noted = json.decode(note.read_bytes(), type=_Refusal)
+        noted = json.decode(note.read_bytes(), type=_RefusedLogin)
         last = noted if noted.login == login() else None
     if last and patient and 0 <= now - last.at < _PAUSES[min(last.count, len(_PAUSES)) - 1]:
         again = MailError(last.text)
@@ -44,7 +44,7 @@ def logging_in(folder: Folder, mail: Mail, server: str, patient: bool) -> Iterat
     try:
         yield
     except (LoginRefused, LoginBusy) as error:
-        refusal = _Refusal(login(), last.count + 1 if last else 1, now, str(error), error.kind)
+        refusal = _RefusedLogin(login(), last.count + 1 if last else 1, now, str(error), error.kind)
         with suppress(OSError):
             files.save_renewable(note, json.encode(refusal))
         raise

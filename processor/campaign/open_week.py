@@ -28,7 +28,7 @@ from processor.forms.homes import GOOGLE, folder_key, home_of
 from processor.forms.lines import LineReader
 from processor.forms.roster import Person, Roster
 from processor.forms.terms import Directory
-from processor.forms.typed import Place, Scene
+from processor.forms.typed import RowPlace, SceneKey
 from processor.forms.weekly_tabs import vote_header
 from processor.orderbook.book import OrderBook
 from processor.orderbook.verdicts import Judged, judge
@@ -256,7 +256,7 @@ class OpenWeek:
         before, book = self.submitted(team.id), team.books[self.number]
         return said_away(before, book.log) | gone_quiet(before, team, book, self.settings.schedule.absent_weeks)
 
-    def judge(self, team: Team, places: Mapping[int | Scene, Place]) -> Judged:
+    def judge(self, team: Team, places: Mapping[int | SceneKey, RowPlace]) -> Judged:
         book = team.books[self.number]
         return judge(
             OrderBook(book.log), team.voters(book, self.away(team)), self.reader(team.id), self.briefs(team.id), places

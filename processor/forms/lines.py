@@ -13,7 +13,7 @@ from processor.forms.merchants import read_claims
 from processor.forms.schema import ORDERS_TAB, SCENES_TAB, Form
 from processor.forms.table import Layout, Row
 from processor.forms.terms import Directory
-from processor.forms.typed import TERMS, Place, Typed, plain
+from processor.forms.typed import TERMS, RowPlace, Typed, plain
 from processor.problems import counted
 from processor.rules.inputs import Order, Pick
 from processor.rules.merchants.briefs import Brief
@@ -26,7 +26,7 @@ _ORDERS, _SCENES = (
 )
 
 
-class Reading(Struct):
+class Parsed(Struct):
     """What a line says: an order or, by header, why not."""
 
     order: Order | None
@@ -39,9 +39,9 @@ class LineReader:
 
     def __init__(self, directory: Directory, faction: str) -> None:
         self.directory, self.faction = directory, faction
-        self._known: dict[frozenset[Any], Reading] = {}
+        self._known: dict[frozenset[Any], Parsed] = {}
 
-    def read(self, typed: Typed) -> Reading:
+    def read(self, typed: Typed) -> Parsed:
         key = frozenset(typed.cells.items())
         if key not in self._known:
             self._known[key] = self._read(typed)
@@ -53,7 +53,7 @@ class LineReader:
     def _kind(self, typed: Typed) -> str:
         return self.directory.phrasebook.names.find(shown(typed.cells.get("Order"))) or ""
 
-    def _read(self, typed: Typed) -> Reading:
+    def _read(self, typed: Typed) -> Parsed:
         row, kind, forms = Row(_ORDERS, 0, dict(typed.cells)), self._kind(typed), self.directory.orders
         repeats, terms = row.yes("Repeat"), {}
         if not kind:
@@ -65,11 +65,11 @@ class LineReader:
         else:
             terms = self.directory.terms(row, kind, forms[kind], self.faction)
         if row.problems:
-            return Reading(None, _mistakes(row), tuple(plain(header, typed.cells.get(header)) for header in TERMS))
+            return Parsed(None, _mistakes(row), tuple(plain(header, typed.cells.get(header)) for header in TERMS))
         order = Order(kind, self.faction, 0, **terms)
         if kind in ("Lend", "Borrow"):
             terms["price"] = asking(order)
-        return Reading(order, {}, (*astuple(Order(kind, self.faction, 0, **terms)), repeats))
+        return Parsed(order, {}, (*astuple(Order(kind, self.faction, 0, **terms)), repeats))
 
     def mends(self, old: Typed, new: Typed) -> bool:
         """Whether the only cells that changed are ones that could not be read."""
@@ -109,7 +109,7 @@ def _coin_for_each_flip(flips: int, cell: Cell) -> list[int]:
     return coins
 
 
-def in_cell(place: Place | None, header: str, mistake: str) -> str:
+def in_cell(place: RowPlace | None, header: str, mistake: str) -> str:
     if not place:
         return f"{header}: {mistake}"
     if header not in place.columns:

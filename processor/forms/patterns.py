@@ -16,22 +16,22 @@ class Slot(NamedTuple):
     header: str
 
 
-class Choice(NamedTuple):
+class Alternatives(NamedTuple):
     printed: str
     phrases: Phrases[None]
 
 
 class Option(NamedTuple):
-    pieces: tuple["Piece", ...]
+    pieces: tuple["PatternPiece", ...]
 
 
-Piece = Slot | Choice | Option
+PatternPiece = Slot | Alternatives | Option
 
 
 @cache
-def pattern(sentence: str, action: str = "", starts_with_a_verb: bool = False) -> tuple[Piece, ...]:
+def pattern(sentence: str, action: str = "", starts_with_a_verb: bool = False) -> tuple[PatternPiece, ...]:
     """`action` is what <name> stands for. It is the GM's text, and so is never read as a pattern."""
-    pieces: list[Piece] = []
+    pieces: list[PatternPiece] = []
     for text in _PIECE.findall(sentence):
         is_a_verb = starts_with_a_verb and not pieces
         if text.startswith("["):
@@ -50,20 +50,20 @@ def pattern(sentence: str, action: str = "", starts_with_a_verb: bool = False) -
 
 
 @cache
-def _choice(phrases: tuple[str, ...], is_a_verb: bool) -> Choice:
+def _choice(phrases: tuple[str, ...], is_a_verb: bool) -> Alternatives:
     ways = [spelt(phrase) for phrase in phrases]
     if is_a_verb:
         ways += [(verb, *rest) for first, *rest in ways for verb in inflected(first)]
-    return Choice(phrases[0], Phrases((words, None) for words in ways))
+    return Alternatives(phrases[0], Phrases((words, None) for words in ways))
 
 
-def printed(pieces: Sequence[Piece], cells: Mapping[str, str]) -> str:
+def printed(pieces: Sequence[PatternPiece], cells: Mapping[str, str]) -> str:
     text = ""
     for piece in pieces:
         if isinstance(piece, Option):
             slots = [each.header for each in piece.pieces if isinstance(each, Slot)]
             more = printed(piece.pieces, cells) if slots and all(cells.get(slot) for slot in slots) else ""
-        elif isinstance(piece, Choice):
+        elif isinstance(piece, Alternatives):
             more = piece.printed
         else:
             more = "" if piece.header in FLAGS else cells.get(piece.header, piece.header.upper())

@@ -30,7 +30,7 @@ class Phrasebook:
         self.names = Names("an order", self.forms, {"Rumor": "Rumour"})
 
 
-def order_pattern(kind: str, sentence: str) -> tuple[patterns.Piece, ...]:
+def order_pattern(kind: str, sentence: str) -> tuple[patterns.PatternPiece, ...]:
     """Any order may repeat. That is said last, but before its Note."""
     repeating = re.sub(r"( ?\[?: \{Note.*)?$", r" [<every week> {Repeat}] \1", sentence, count=1)
     return patterns.pattern(repeating, "" if kind in ORDERS else kind, starts_with_a_verb=True)
@@ -61,7 +61,7 @@ def form_of(action: Action) -> Form:
 BUILT_IN = Phrasebook(Catalogue())
 
 
-def gms_pattern(kind: str, sentence: str) -> tuple[patterns.Piece, ...]:
+def gms_pattern(kind: str, sentence: str) -> tuple[patterns.PatternPiece, ...]:
     """For an entry or a command. An entry's Note stands for its Reason, if it takes no Note."""
     if kind in ENTRIES and "{Note}" not in sentence:
         words = ": {Note}" if "Note" in ENTRIES[kind].cells else "[: {Note}]"

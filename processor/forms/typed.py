@@ -22,10 +22,10 @@ PARTS = {"Coin": ("Coin", "Up to", "Bounce", "Big spend"), "I do": ("I do",), "L
 CHOICES = tuple(header for headers in PARTS.values() for header in headers)
 
 TypedCell = str | float | Unreadable
-Scene = tuple[str, str]  # a scene's title and one of its merchants, folded
+SceneKey = tuple[str, str]  # a scene's title and one of its merchants, folded
 
 
-class Place(Struct, frozen=True, omit_defaults=True):
+class RowPlace(Struct, frozen=True, omit_defaults=True):
     """Where a row stands in a workbook, so that a mistake can name its cell."""
 
     row: int
@@ -35,7 +35,7 @@ class Place(Struct, frozen=True, omit_defaults=True):
 
 class Typed(Struct, frozen=True, omit_defaults=True):
     cells: dict[str, TypedCell]  # by header
-    place: Place | None = None
+    place: RowPlace | None = None
 
     @property
     def kind(self) -> str:
@@ -102,7 +102,7 @@ def plain_votes(votes: Mapping[str, str]) -> frozenset[tuple[str, str]]:
     return frozenset((voter, plain_vote(text)) for voter, text in votes.items())
 
 
-def scene_of(values: Mapping[str, Cell]) -> Scene:
+def scene_of(values: Mapping[str, Cell]) -> SceneKey:
     return fold(shown(values.get("Scene"))), fold(shown(values.get("Merchant")))
 
 

@@ -11,7 +11,7 @@ from processor.forms.grid.book import BookError
 from processor.forms.grid.contents import Cell, Contents, Formula, Tab, Unreadable, shown
 from processor.forms.schema import MOST_LINES, ORDERS_TAB, SCENES_TAB, Column
 from processor.forms.table import Row, Table
-from processor.forms.typed import CHOICES, SCENE, TERMS, Place, Scene, Typed, TypedCell, plain, scene_of
+from processor.forms.typed import CHOICES, SCENE, TERMS, RowPlace, SceneKey, Typed, TypedCell, plain, scene_of
 from processor.problems import MISSING_TAB
 from processor.rules.names import fold
 from processor.rules.votes import balloted
@@ -31,7 +31,7 @@ class Written(Struct):
 
 class WeeklyTabs(Struct):
     lines: list[Written]
-    coins: dict[Scene, Typed] | None  # None if there is no Scenes tab
+    coins: dict[SceneKey, Typed] | None  # None if there is no Scenes tab
 
 
 def orders_tab(week: int) -> str:
@@ -104,9 +104,9 @@ def _written(table: Table, row: Row) -> Written:
     return Written(Typed(terms, _place(table, row)), votes, formulas)
 
 
-def chosen_coins(table: Table) -> dict[Scene, Typed]:
+def chosen_coins(table: Table) -> dict[SceneKey, Typed]:
     """Where two rows choose for one merchant in one scene, the upper one counts."""
-    coins: dict[Scene, Typed] = {}
+    coins: dict[SceneKey, Typed] = {}
     for row in _within_limit([row for row in table.rows() if row.values.keys() & CHOICES]):
         struck = table.struck(row)
         kept = {header: _kept(cell) for header, cell in row.values.items() if header not in struck}
@@ -122,8 +122,8 @@ def _within_limit(rows: list[Row]) -> list[Row]:
     return rows
 
 
-def _place(table: Table, row: Row) -> Place:
-    return Place(row.index, table.columns, row.index in table.tab.hidden_rows)
+def _place(table: Table, row: Row) -> RowPlace:
+    return RowPlace(row.index, table.columns, row.index in table.tab.hidden_rows)
 
 
 def _kept(cell: Cell) -> TypedCell:

@@ -19,7 +19,7 @@ from processor.forms.schema import LONGEST_NOTE
 from processor.forms.statements import Misread, Ordered, Requested
 from processor.intake.identify import HEARD_EARLY, Role, Source, identify
 from processor.intake.mailbox import has_orders
-from processor.intake.mails import Mail, read_mail
+from processor.intake.mails import IncomingMail, read_mail
 from processor.intake.reading import CannotRead, Reading
 from processor.intake.taken import Intake
 from processor.rules.names import tidy
@@ -28,16 +28,16 @@ _FORWARDED = re.compile(r"(?i)\s*(fwd?|wg|tr|rv) ?:")
 _DOUBTFUL = "It seems to be part of a quote or a signature. If it is yours, send it by itself."
 
 
-class Remark(NamedTuple):
+class OnlookersWords(NamedTuple):
     words: str
     asks_to_leave: bool
 
 
 class EarlyMail(NamedTuple):
-    mail: Mail
+    mail: IncomingMail
     source: Source
     role: Role
-    remark: Remark | None = None  # if it is from an onlooker
+    remark: OnlookersWords | None = None  # if it is from an onlooker
 
 
 def early_mails(reading: Reading, places: list[str]) -> list[EarlyMail]:
@@ -52,7 +52,7 @@ def early_mails(reading: Reading, places: list[str]) -> list[EarlyMail]:
     return sorted(found, key=lambda each: (each.mail.file.written_by(now) or now, each.mail.file.place))
 
 
-def _text_of(reading: Reading, mail: Mail) -> tuple[str, set[str], list[str]]:
+def _text_of(reading: Reading, mail: IncomingMail) -> tuple[str, set[str], list[str]]:
     """With the codes in it that mark a quote, and the names of any workbooks that it has."""
     parcel, attached = mail.opened()
     text = reading.run(text_of, parcel, sender=mail.sender)
@@ -78,7 +78,7 @@ def read_gms_mail(reading: Reading, early: EarlyMail, shown: Shown, names: list[
     return reply
 
 
-def _remark_in(reading: Reading, mail: Mail) -> Remark | None:
+def _remark_in(reading: Reading, mail: IncomingMail) -> OnlookersWords | None:
     """None for a mail with orders, which would count if the game went on."""
     with suppress(CannotRead):
         if not mail.headers.machine:
@@ -87,16 +87,16 @@ def _remark_in(reading: Reading, mail: Mail) -> Remark | None:
     return None
 
 
-def _as_a_remark(week: OpenWeek, text: str) -> Remark | None:
+def _as_a_remark(week: OpenWeek, text: str) -> OnlookersWords | None:
     own = split(text, bool, "", lambda line: False).own
     as_a_player = week.reader(next(iter(week.names), ""))  # the words are the same in any faction
     statements = read_reply(own, Scanner(as_a_player, Situation()))
     if not own.strip() or any(isinstance(each, Ordered) for each in statements):
         return None
-    return Remark(tidy(own[:LONGEST_NOTE]), Requested("leave") in statements)
+    return OnlookersWords(tidy(own[:LONGEST_NOTE]), Requested("leave") in statements)
 
 
-def read_invitees_mail(reading: Reading, mail: Mail) -> InviteesReply:
+def read_invitees_mail(reading: Reading, mail: IncomingMail) -> InviteesReply:
     with suppress(CannotRead):
         text, codes, _ = _text_of(reading, mail)
         return reading.run_in_week(_understand_an_invitee, text, codes, reading.sent.to("", None), sender=mail.sender)

@@ -24,7 +24,7 @@ from processor.campaign.store import WEEKS_KEPT, Store
 from processor.campaign.team import Team, Teams
 from processor.forms.grid.book import BookError
 from processor.forms.grid.contents import Contents, digest, shown
-from processor.forms.typed import PARTS, SCENE, TERMS, Scene, Typed, describe, plain, plain_vote
+from processor.forms.typed import PARTS, SCENE, TERMS, SceneKey, Typed, describe, plain, plain_vote
 from processor.forms.weekly_tabs import WeeklyTabs, Written, read_tabs
 from processor.intake.identify import identify
 from processor.intake.mails import read_mail
@@ -59,7 +59,7 @@ class _OldCopy:
     claim: Claim
     stamp: _OldStamp
     lines: dict[Which, Written]
-    coins: dict[Scene, Typed]
+    coins: dict[SceneKey, Typed]
     saved: float
 
     def age(self, echo: str, filled_in: bool) -> Age | None:
@@ -186,7 +186,7 @@ def _votes(which: Which, copies: list[_OldCopy], standing: dict[Which, Written],
     return votes
 
 
-def _coins(copies: list[_OldCopy]) -> dict[Scene, Typed]:
+def _coins(copies: list[_OldCopy]) -> dict[SceneKey, Typed]:
     coins = {}
     for scene, any_choice in {scene: typed for copy in copies for scene, typed in copy.coins.items()}.items():
         names = digest(plain(header, any_choice.cells.get(header)) for header in SCENE)[:8]

@@ -38,7 +38,7 @@ def take_mails(reading: Reading, intake: Intake, places: list[str]) -> None:
             intake.settled.add(mail.file.label)
 
 
-def read_mail(reading: Reading, intake: Intake, place: str) -> "Mail | None":
+def read_mail(reading: Reading, intake: Intake, place: str) -> "IncomingMail | None":
     try:
         raw = read_loose(reading.week.folder.path(place))
     except OSError as error:
@@ -49,10 +49,10 @@ def read_mail(reading: Reading, intake: Intake, place: str) -> "Mail | None":
     file = Arrival(
         place, "inbox", place, fingerprint=whole, file_fingerprint=whole, mail=headers.message_id, arrived=arrived
     )
-    return Mail(reading, intake, file, headers)
+    return IncomingMail(reading, intake, file, headers)
 
 
-class Mail:
+class IncomingMail:
     def __init__(self, reading: Reading, intake: Intake, file: Arrival, headers: Headers) -> None:
         self.reading, self.intake, self.file, self.headers = reading, intake, file, headers
         self.store, self.week, self.teams = reading.store, reading.week, reading.teams

@@ -12,7 +12,7 @@ from processor.campaign.open_week import OpenWeek
 from processor.campaign.records import Delegate, Shown
 from processor.campaign.store import Store
 from processor.channels.xlsx.book import as_file
-from processor.forms.typed import Place
+from processor.forms.typed import RowPlace
 from processor.intake.arrivals import Arrival, fingerprint, read_loose
 from processor.problems import Problem
 
@@ -23,7 +23,7 @@ class Unchanged(NamedTuple):
     """A home workbook that is just as it was when it was last taken in, and so is not read."""
 
     fingerprint: str
-    places: dict[int, Place]
+    places: dict[int, RowPlace]
 
 
 class Trouble(NamedTuple):
@@ -46,7 +46,7 @@ class Intake:
     homes: dict[str, Arrival] = field(default_factory=dict)  # of the factions whose home workbook was read
     issued: dict[str, Shown | None] = field(default_factory=dict)  # what the token in each of those stands for
     troubles: dict[str, list[Trouble]] = field(default_factory=lambda: defaultdict(list))
-    places: dict[str, dict[int, Place]] = field(default_factory=lambda: defaultdict(dict))
+    places: dict[str, dict[int, RowPlace]] = field(default_factory=lambda: defaultdict(dict))
     late: dict[str, list[Problem]] = field(default_factory=lambda: defaultdict(list))  # mail that stays in the inbox
     typing: set[str] = field(default_factory=set)  # the factions whose Sheet was left for later
     away: set[str] = field(default_factory=set)  # the addresses from which an automatic reply came

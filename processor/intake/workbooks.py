@@ -15,7 +15,7 @@ from processor.campaign.team import Team
 from processor.channels.xlsx.package import Package
 from processor.forms.grid.book import BookError
 from processor.forms.grid.contents import Contents
-from processor.forms.typed import Place
+from processor.forms.typed import RowPlace
 from processor.forms.weekly_tabs import missing_tab, read_tabs, scenes_tab
 from processor.intake.arrivals import Arrival
 from processor.intake.taken import Intake, Trouble
@@ -51,7 +51,7 @@ class Taken:
     troubles: list[Trouble] = field(default_factory=list)
     stale: list[Problem] = field(default_factory=list)
     own_tabs: dict[str, str] = field(default_factory=dict)  # by delegate, the source that now has theirs
-    places: dict[int, Place] = field(default_factory=dict)  # of the open week's lines, in the home workbook
+    places: dict[int, RowPlace] = field(default_factory=dict)  # of the open week's lines, in the home workbook
 
 
 def keep(store: Store, team: Team, taken: Taken, intake: Intake) -> list[Trouble]:

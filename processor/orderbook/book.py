@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from processor.forms.typed import Scene, Typed
+from processor.forms.typed import SceneKey, Typed
 from processor.orderbook.changes import Add, Change, Coin, Log, Mend, Move, Update, Vote, Withdraw
 
 
@@ -31,7 +31,7 @@ class OrderBook:
     def __init__(self, updates: Iterable[Update] = ()) -> None:
         self.numbered: dict[int, Line] = {}  # withdrawn lines too
         # By scene and part, and then by the delegate who made each, the latest last.
-        self.choices: dict[tuple[Scene, str], dict[str | None, Typed]] = {}
+        self.choices: dict[tuple[SceneKey, str], dict[str | None, Typed]] = {}
         self._order: list[int] = []  # withdrawn lines keep their places, since another may be put after one
         for update in updates:
             for change in update.changes:
@@ -43,13 +43,13 @@ class OrderBook:
         return [self.numbered[number] for number in self._order if not self.numbered[number].withdrawn]
 
     @property
-    def parts(self) -> dict[tuple[Scene, str], Typed]:
+    def parts(self) -> dict[tuple[SceneKey, str], Typed]:
         return {key: list(choices.values())[-1] for key, choices in self.choices.items() if choices}
 
     @property
-    def coins(self) -> dict[Scene, Typed]:
+    def coins(self) -> dict[SceneKey, Typed]:
         """Each scene's row, with all its parts."""
-        rows: dict[Scene, Typed] = {}
+        rows: dict[SceneKey, Typed] = {}
         for (scene, _), typed in sorted(self.parts.items(), key=lambda item: item[0][1]):
             rows[scene] = Typed(typed.cells | rows[scene].cells, rows[scene].place) if scene in rows else typed
         return rows

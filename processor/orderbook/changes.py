@@ -5,7 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from processor.forms.statements import Meant
-from processor.forms.typed import Scene, Typed
+from processor.forms.typed import SceneKey, Typed
 
 # standing: carried from the week before. home: the home workbook. copy: a copy of it that no delegate mailed.
 # workbook: a delegate's own, or a copy of the home workbook that they mailed. reply: their own words.
@@ -51,13 +51,13 @@ class Vote(_Change, frozen=True):
 
 
 class Coin(_Change, frozen=True):
-    scene: Scene
+    scene: SceneKey
     typed: Typed | None  # None takes a choice back
     counts: bool = True
     part: str = "Coin"  # of the scene's row
 
     @property
-    def key(self) -> tuple[Scene, str]:
+    def key(self) -> tuple[SceneKey, str]:
         return self.scene, self.part
 
 

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-from processor.forms.typed import Scene, Typed, TypedCell, describe, plain_vote, plain_votes
+from processor.forms.typed import SceneKey, Typed, TypedCell, describe, plain_vote, plain_votes
 from processor.orderbook.book import OrderBook
 from processor.orderbook.changes import (
     Add,
@@ -27,7 +27,7 @@ from processor.orderbook.changes import (
     Withdraw,
 )
 
-Wording = Callable[[Mapping[str, TypedCell]], str]
+Describer = Callable[[Mapping[str, TypedCell]], str]
 
 
 class Step(NamedTuple):
@@ -46,7 +46,7 @@ class LateEdit(Struct, frozen=True):
     text: str
 
 
-def steps(log: Log, worded: Wording = describe) -> Iterator[Step]:
+def steps(log: Log, worded: Describer = describe) -> Iterator[Step]:
     """Each change that made a difference."""
     book = OrderBook()
     for update in log:
@@ -56,7 +56,7 @@ def steps(log: Log, worded: Wording = describe) -> Iterator[Step]:
             book.apply(change, update)
 
 
-def _step(book: OrderBook, change: Change, update: Update, worded: Wording) -> Step | None:
+def _step(book: OrderBook, change: Change, update: Update, worded: Describer) -> Step | None:
     if isinstance(change, Remark):
         return Step(update, None, change.text)
     if isinstance(change, Offered) and change.declined:
@@ -148,7 +148,7 @@ def to_ask_about(logs: list[Log], delegate: str, week: int) -> list[Held]:
 
 def replaced_coins(log: Log, delegate: str) -> Iterator[tuple[str, Typed, Typed]]:
     """Each time that a colleague chose over a delegate: the colleague's id, their choice, and the one before."""
-    latest: dict[tuple[Scene, str], tuple[str | None, Typed | None]] = {}
+    latest: dict[tuple[SceneKey, str], tuple[str | None, Typed | None]] = {}
     for update in log:
         for change in (each for each in update.changes if isinstance(each, Coin) and each.counts):
             chooser, before = latest.get(change.key, (None, None))

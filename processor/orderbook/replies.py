@@ -28,7 +28,7 @@ class InView:
 def reply_changes(
     log: Log, sender: Sender, said: Sequence[Statement], view: InView, reader: LineReader
 ) -> list[Change]:
-    reply = _Reply(log, sender, view, reader)
+    reply = _ReplySpeaker(log, sender, view, reader)
     reply.take(said)
     return reply.changes
 
@@ -40,7 +40,7 @@ def kept_whole(text: str, limit: int) -> str:
     return f"{text[:limit]}\n(This was cut at {limit:,} characters. The GM has all of it.)"
 
 
-class _Reply(Speaker):
+class _ReplySpeaker(Speaker):
     def __init__(self, log: Log, sender: Sender, view: InView, reader: LineReader) -> None:
         super().__init__(log, sender)
         self.view, self.reader = view, reader

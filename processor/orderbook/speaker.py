@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from processor.forms.sentences import sentence
-from processor.forms.typed import Scene, Typed, describe, plain_vote
+from processor.forms.typed import SceneKey, Typed, describe, plain_vote
 from processor.orderbook.book import Line, OrderBook
 from processor.orderbook.changes import IN_WORDS, Change, Coin, Log, Remark, Update, Vote, Withdraw
 from processor.rules.votes import balloted
@@ -38,7 +38,7 @@ class Speaker:
         overtaken = any((each.number, each.voter) == (number, voter) for each in later)
         self.make(Vote(number, voter, text, sent=bool(self.delegate), counts=not overtaken))
 
-    def choose(self, scene: Scene, part: str, typed: Typed) -> None:
+    def choose(self, scene: SceneKey, part: str, typed: Typed) -> None:
         overtaken = any(isinstance(each, Coin) and each.counts and each.key == (scene, part) for each in self.later())
         self.make(Coin(scene, typed, not overtaken, part))
 

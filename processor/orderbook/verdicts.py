@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from processor.forms.grid.contents import shown
 from processor.forms.lines import LineReader, in_cell, read_pick
-from processor.forms.typed import Place, Scene, Typed, plain_vote
+from processor.forms.typed import RowPlace, SceneKey, Typed, plain_vote
 from processor.orderbook.book import Line, OrderBook
 from processor.problems import shorten
 from processor.rules.house_rules import HouseRules
@@ -76,7 +76,7 @@ def tally(line: Line, voters: Voters, rules: HouseRules) -> Tally:
 
 
 def judge(
-    book: OrderBook, voters: Voters, reader: LineReader, briefs: list[Brief], places: Mapping[int | Scene, Place]
+    book: OrderBook, voters: Voters, reader: LineReader, briefs: list[Brief], places: Mapping[int | SceneKey, RowPlace]
 ) -> Judged:
     """`places` says where lines and coins stand in the workbook at hand. Others are named by where they were typed."""
     judged = Judged()
@@ -93,7 +93,7 @@ def judge(
     return judged
 
 
-def _verdict(typed: Typed, place: Place | None, mistakes: Mapping[str, str]) -> Verdict:
+def _verdict(typed: Typed, place: RowPlace | None, mistakes: Mapping[str, str]) -> Verdict:
     verdict = Verdict(place.row + 1 if place else 0, {header: shown(cell) for header, cell in typed.cells.items()}, {})
     if mistakes:
         verdict.verdict = "mistake"
@@ -101,7 +101,7 @@ def _verdict(typed: Typed, place: Place | None, mistakes: Mapping[str, str]) -> 
     return verdict
 
 
-def _judge_line(line: Line, voters: Voters, reader: LineReader, at_hand: Place | None) -> Verdict:
+def _judge_line(line: Line, voters: Voters, reader: LineReader, at_hand: RowPlace | None) -> Verdict:
     typed, place = line.typed, at_hand or line.typed.place
     verdict = _verdict(typed, typed.place and place, reader.read(typed).mistakes)  # a reply has no cells
     verdict.number, verdict.carried, verdict.repeat = line.number, line.standing, typed.repeats

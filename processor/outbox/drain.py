@@ -17,7 +17,7 @@ from processor.outbox.delivery import Delivery
 from processor.outbox.findings import Findings
 from processor.outbox.format_2 import adopt_old_notes
 from processor.outbox.index import write_index
-from processor.outbox.jobs import Home, Job, Outcome, Worker, noting_faults
+from processor.outbox.jobs import Home, Job, JobOutcome, Worker, noting_faults
 from processor.outbox.notices import brings_a_workbook, can_wait
 from processor.outbox.paths import clear_old_mail
 from processor.outbox.receipts import past_of
@@ -166,7 +166,7 @@ def _do(store: Store, week: OpenWeek, teams: Teams, jobs: list[Job], delivery: D
             _record(store, week, teams, outcome, delivery)
 
 
-def _publish(store: Store, week: OpenWeek, worker: Worker, outcome: Outcome) -> None:
+def _publish(store: Store, week: OpenWeek, worker: Worker, outcome: JobOutcome) -> None:
     from processor.outbox.chronicle import publish
 
     with noting_faults(outcome):
@@ -177,7 +177,7 @@ def _publish(store: Store, week: OpenWeek, worker: Worker, outcome: Outcome) -> 
         outcome.envelopes += outcome.to_publish
 
 
-def _record(store: Store, week: OpenWeek, teams: Teams, outcome: Outcome, delivery: Delivery) -> None:
+def _record(store: Store, week: OpenWeek, teams: Teams, outcome: JobOutcome, delivery: Delivery) -> None:
     id, envelopes = outcome.id, outcome.envelopes
     if outcome.has_the_edits:
         store.note_edits_written(week.gm_log)

@@ -99,7 +99,7 @@ class Job:
         return self.found.advice if self.found else Advice()
 
 
-class Outcome(Struct):
+class JobOutcome(Struct):
     id: str
     problems: list[Problem] = []
     warnings: list[Problem] = []
@@ -119,8 +119,8 @@ class Worker:
     newsletter: "Newsletter | None" = None  # given only when a run is being delivered
     news: "News | None" = None
 
-    def __call__(self, job: Job) -> Outcome:
-        outcome = Outcome(job.id)
+    def __call__(self, job: Job) -> JobOutcome:
+        outcome = JobOutcome(job.id)
         with noting_faults(outcome):
             if job.id:
                 self._faction(job, outcome)
@@ -131,7 +131,7 @@ class Worker:
     def _written(self, keys: list[Key]) -> list[Envelope]:
         return [Envelope(key, "written", self.week.now.timestamp()) for key in keys]
 
-    def _gm(self, job: Job, outcome: Outcome) -> None:
+    def _gm(self, job: Job, outcome: JobOutcome) -> None:
         week, posts = self.week, []
         view = self.views.gm() if self.views and not week.deadline.undone and job.due else None
         if view and self.newsletter and job.files(Kind.NEWSLETTER):
@@ -158,7 +158,7 @@ class Worker:
         if job.writes_home:
             self._write_gms_workbook(job, view if job.files(Kind.WORKBOOK) else None, outcome)
 
-    def _write_gms_workbook(self, job: Job, just_played: GMView | None, outcome: Outcome) -> None:
+    def _write_gms_workbook(self, job: Job, just_played: GMView | None, outcome: JobOutcome) -> None:
         week = self.week
         book = workbook_at(week.folder, week.settings, gm_home(week.settings), "the GM")
 
@@ -179,7 +179,7 @@ class Worker:
             outcome.problems.append(error.problem(book.label))
         outcome.warnings += [Problem(text, book.label) for text in book.warnings]
 
-    def _faction(self, job: Job, outcome: Outcome) -> None:
+    def _faction(self, job: Job, outcome: JobOutcome) -> None:
         week, id, report, home = self.week, job.id, None, None
         book, played = week.workbook(id), week.submitted(id)
         if self.views and any(key.kind is Kind.REPORT for key in job.due):
@@ -217,7 +217,7 @@ class Worker:
         # Last, so that the run is unfinished until its mail is written too.
         outcome.envelopes += self._written(job.files(Kind.REPORT))
 
-    def _write_home(self, job: Job, outcome: Outcome) -> bytes | None:
+    def _write_home(self, job: Job, outcome: JobOutcome) -> bytes | None:
         """Returns the file, if a delegate's own can be made from it."""
         book, planned = self.week.workbook(job.id), []
 
@@ -308,7 +308,7 @@ def _may_write(job: Job) -> bool:
 
 
 @contextmanager
-def noting_faults(outcome: Outcome) -> Iterator[None]:
+def noting_faults(outcome: JobOutcome) -> Iterator[None]:
     """One faction's fault holds up nobody else's delivery."""
     try:
         yield

@@ -63,7 +63,7 @@ def send_mail(
         return
     from processor.campaign.logins import logging_in
     from processor.channels.mail.account import MailError
-    from processor.channels.mail.send import Dismissed, courier
+    from processor.channels.mail.send import HungUp, courier
 
     while left and not delivery.mail_is_down:
         before = delivery.sent
@@ -73,7 +73,7 @@ def send_mail(
                     _send_one(folder, store, server, envelope, delivery)
                     left.popleft()
         except MailError as error:
-            if not (isinstance(error, Dismissed) and delivery.sent > before):
+            if not (isinstance(error, HungUp) and delivery.sent > before):
                 delivery.problems.append(error.problem("smtp"))
                 delivery.mail_is_down = True
 

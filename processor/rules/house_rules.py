@@ -17,14 +17,14 @@ def _between(low: str, high: str, places: int) -> Meta:
 
 
 Count = A[int, Meta(ge=0, le=1000)]
-Step = A[int, Meta(ge=1, le=1000)]
+Positive = A[int, Meta(ge=1, le=1000)]
 Die = A[int, Meta(ge=2, le=100)]
 Cost = A[D, _between("0", "1000000000000", 2)]
 Unit = A[D, _between("0.01", "1000000000000", 2)]
 Share = A[D, _between("0", "1", 6)]
 Factor = A[D, _between("0", "1000", 6)]
-Coin = Literal[1, 2, 5, 10]
-Table = A[tuple[Cost, ...], Meta(min_length=1, max_length=100)]
+Pence = Literal[1, 2, 5, 10]
+Amounts = A[tuple[Cost, ...], Meta(min_length=1, max_length=100)]
 
 
 class Item(Struct, frozen=True):
@@ -46,17 +46,17 @@ class Investment(Struct, frozen=True):
     lot: A[Unit, about("Cash earns a return in whole lots of this size")] = D("5.00")
     usual_return: A[Cost, about("What a lot earns")] = D("1.00")
     difficulty: A[Count, about("Difficulty of the investment roll")] = 20
-    margin_step: A[Step, about("Each this much margin raises the return")] = 5
+    margin_step: A[Positive, about("Each this much margin raises the return")] = 5
     step_return: A[Cost, about("What each such step adds for a lot")] = D("1.00")
     best_return: A[Cost, about("The most that a lot earns")] = D("5.00")
 
 
 class Negotiation(Struct, frozen=True):
     allowance: A[Cost, about("Wealth that may be spent for each point of margin")] = D("5.00")
-    margin_step: A[Step, about("Each this much margin earns a discount")] = 5
+    margin_step: A[Positive, about("Each this much margin earns a discount")] = 5
     discount: A[Share, about("The discount for each step")] = D("0.1")
     best_discount: A[Share, about("The largest discount")] = D("0.5")
-    weeks: A[Step, about("Weeks that a boost, a hired champion or a bribe lasts")] = 1
+    weeks: A[Positive, about("Weeks that a boost, a hired champion or a bribe lasts")] = 1
     critical_weeks: A[Count, about("Weeks added by a critical success, also to covered wages")] = 1
     critical_loss: A[Share, about("Share of the base cost lost on a critical failure")] = D("0.5")
 
@@ -71,7 +71,7 @@ class Prices(Struct, frozen=True):
 
 class Mercenaries(Struct, frozen=True):
     pool: A[Count, about("Mercenaries in the pool for each faction")] = 5
-    wage_divisor: A[Step, about("The wage is the price paid, divided by this")] = 3
+    wage_divisor: A[Positive, about("The wage is the price paid, divided by this")] = 3
     auction_step: A[Cost, about("What an auction's winner pays over the next ceiling")] = D("0.25")
     loot: A[Cost, about("What each mutineer loots a week")] = D("2.00")
 
@@ -91,18 +91,18 @@ class Riots(Struct, frozen=True):
     fade_die: A[Die, about("Die by which it shrinks")] = 10
     talks_difficulty: A[Count, about("Difficulty of talks, before adding the size")] = 15
     bonus_cost: A[Unit, about("Cost of +1 on talks")] = D("2.00")
-    size_per_unit: A[Step, about("Size of riot that fights as one unit")] = 4
+    size_per_unit: A[Positive, about("Size of riot that fights as one unit")] = 4
     production_per_unit: A[Count, about("Production lost for each rioter unit killed")] = 1
 
 
 class Battles(Struct, frozen=True):
     rounds: A[int, Meta(ge=1, le=20), about("The most rounds in a battle")] = 3
     die: A[Die, about("Die that each unit rolls")] = 6
-    gap_per_loss: A[Step, about("Difference that costs the lower side one unit")] = 6
+    gap_per_loss: A[Positive, about("Difference that costs the lower side one unit")] = 6
 
 
 class Trades(Struct, frozen=True):
-    stat_divisor: A[Step, about("A seller can part with its base stat divided by this")] = 3
+    stat_divisor: A[Positive, about("A seller can part with its base stat divided by this")] = 3
     swindle_loss: A[Cost, about("What a swindled faction loses for each point of margin")] = D("2.00")
     swindle_share: A[Share, about("Share of that loss which the swindler gains")] = D("0.5")
 
@@ -112,11 +112,11 @@ _FORTUNES = tuple(D(f"{amount}.00") for amount in (2, 3, 4, 5, 7, 10))
 
 class Fortune(Struct, frozen=True):
     difficulty: A[Count, about("Difficulty of the profit and loss roll")] = 20
-    windfalls: A[Table, about("Wealth gained, for each face of the table's die")] = _FORTUNES
-    mishaps: A[Table, about("Wealth lost, for each face of the table's die")] = _FORTUNES
+    windfalls: A[Amounts, about("Wealth gained, for each face of the table's die")] = _FORTUNES
+    mishaps: A[Amounts, about("Wealth lost, for each face of the table's die")] = _FORTUNES
 
 
-class TradeWar(Struct, frozen=True):
+class TradeWars(Struct, frozen=True):
     cost: A[Cost, about("Cost of waging one")] = D("5.00")
     multiplier: A[Factor, about("What it does to the target's prices next week")] = D("1.25")
 
@@ -128,15 +128,15 @@ class Shock(Struct, frozen=True):
 
 
 class Merchants(Struct, frozen=True):
-    purse: A[tuple[Coin, ...], about("The starting Purse")] = (1, 1, 1, 1, 1, 2, 2, 2, 5, 5, 10)
+    purse: A[tuple[Pence, ...], about("The starting Purse")] = (1, 1, 1, 1, 1, 2, 2, 2, 5, 5, 10)
     traits: A[Count, about("The most traits that a merchant has")] = 3
     trait_bonus: A[Count, about("What a relevant trait adds to the primary coin")] = 1
-    flair_coin: A[Coin, about("Bonus coin for a relevant Persona or Quirk")] = 1
-    easy_coin: A[Coin, about("The environment's coin in an easy challenge")] = 1
-    empty_coin: A[Coin, about("The coin that an empty Purse flips")] = 1
-    pockets: A[tuple[Coin, ...], about("Extra starting coins for Bottomless Pockets")] = (1, 1)
-    gambler_risks: A[Coin, about("The coin that a High Stakes Gambler must Risk")] = 10
-    gambler_coin: A[Coin, about("The bonus coin that it earns")] = 2
+    flair_coin: A[Pence, about("Bonus coin for a relevant Persona or Quirk")] = 1
+    easy_coin: A[Pence, about("The environment's coin in an easy challenge")] = 1
+    empty_coin: A[Pence, about("The coin that an empty Purse flips")] = 1
+    pockets: A[tuple[Pence, ...], about("Extra starting coins for Bottomless Pockets")] = (1, 1)
+    gambler_risks: A[Pence, about("The coin that a High Stakes Gambler must Risk")] = 10
+    gambler_coin: A[Pence, about("The bonus coin that it earns")] = 2
     rest: A[Count, about("Coins taken back in a week of rest")] = 3
 
 
@@ -167,6 +167,6 @@ class HouseRules(Struct, frozen=True):
     battles: Battles = Battles()
     trades: Trades = Trades()
     fortune: Fortune = Fortune()
-    trade_war: TradeWar = TradeWar()
+    trade_war: TradeWars = TradeWars()
     shock: Shock = Shock()
     merchants: Merchants = Merchants()

@@ -26,7 +26,7 @@ def _no_values() -> "array[float]":
     return array("d")
 
 
-class Tally(Struct):
+class Totals(Struct):
     """Every value seen, by measure, by strategy or item, and by week."""
 
     values: dict[tuple[str, str, int], "array[float]"] = field(default_factory=lambda: defaultdict(_no_values))
@@ -37,7 +37,7 @@ class Tally(Struct):
     winners_scores: int = 0
     winners_prizes: int = 0
 
-    def add(self, other: "Tally") -> None:
+    def add(self, other: "Totals") -> None:
         for key, values in other.values.items():
             self.values[key].extend(values)
         self.troubles.update(other.troubles)
@@ -69,11 +69,11 @@ class _Arcs:
     table: Table
     seed: int
 
-    def __call__(self, arcs: range) -> Tally:
-        tally = Tally()
+    def __call__(self, arcs: range) -> Totals:
+        totals = Totals()
         for arc in arcs:
-            self._play(arc, tally)
-        return tally
+            self._play(arc, totals)
+        return totals
 
     def _seats(self, arc: int) -> dict[str, str]:
         """Strategies move round the factions, so that none owes its results to one set of stats or of rivals."""
@@ -82,7 +82,7 @@ class _Arcs:
         names = [first, *others]
         return {each.id: names[(place + arc) % len(names)] for place, each in enumerate(self.table.cast.factions)}
 
-    def _play(self, arc: int, tally: Tally) -> None:
+    def _play(self, arc: int, totals: Totals) -> None:
         table, seats, met, prizes = self.table, self._seats(arc), set(), Counter[str]()
         playing, halfway_leader = {id: strategy_named(name) for id, name in seats.items()}, ""
         for week in table.play(table.cast, playing, Random(f"{self.seed} {arc}")):
@@ -92,20 +92,20 @@ class _Arcs:
                 elif isinstance(event, ScenePlayed):
                     prizes[event.faction if event.verdict == "first" else event.other] += event.prize
             met.update((each.id, "freeze") for each in week.factions if each.frozen)
-            _note_values(week, seats, tally)
+            _note_values(week, seats, totals)
             if week.number == table.weeks // 2:
                 halfway_leader = table.leader(week.state)
         winner = table.leader(week.state)
-        tally.wins[seats[winner]] += 1
-        tally.played.update(seats.values())
-        tally.troubles.update((seats[id], trouble) for id, trouble in met)
-        tally.leads_held += winner == halfway_leader
-        tally.winners_scores += week[winner].track(table.rules.score)
-        tally.winners_prizes += prizes[winner]
+        totals.wins[seats[winner]] += 1
+        totals.played.update(seats.values())
+        totals.troubles.update((seats[id], trouble) for id, trouble in met)
+        totals.leads_held += winner == halfway_leader
+        totals.winners_scores += week[winner].track(table.rules.score)
+        totals.winners_prizes += prizes[winner]
 
 
-def _note_values(week: Week, seats: dict[str, str], tally: Tally) -> None:
-    rules, number, values = week.rules, week.number, tally.values
+def _note_values(week: Week, seats: dict[str, str], totals: Totals) -> None:
+    rules, number, values = week.rules, week.number, totals.values
     for faction in week.factions:
         strategy = seats[faction.id]
         for measure, value in zip(MEASURES, _measure(faction, week.next), strict=True):
@@ -132,21 +132,23 @@ def batches(arcs: int) -> list[range]:
 
 def play_arcs(table: Table, arcs: int, seed: int) -> Balance:
     """The result depends on the seed, and not on how the arcs are shared among cores."""
-    rules, weeks, total = table.rules, table.weeks, Tally()
-    for tally in on_cores("Playing arcs", _Arcs(table, seed), batches(arcs), worth_it=2):
-        total.add(tally)
-    strategies = [name for name in strategies_for(rules, table.cast.catalogue) if total.played[name]]
+    rules, weeks, overall = table.rules, table.weeks, Totals()
+    for totals in on_cores("Playing arcs", _Arcs(table, seed), batches(arcs), worth_it=2):
+        overall.add(totals)
+    strategies = [name for name in strategies_for(rules, table.cast.catalogue) if overall.played[name]]
     measures = (rules.score, *MEASURES) if rules.score else MEASURES
     subjects = dict.fromkeys(measures, strategies) | {PRICES: list(rules.market)}
     return Balance(
         {
-            measure: {name: [_spread(total.values[measure, name, week + 1]) for week in range(weeks)] for name in names}
+            measure: {
+                name: [_spread(overall.values[measure, name, week + 1]) for week in range(weeks)] for name in names
+            }
             for measure, names in subjects.items()
         },
-        {name: {each: total.troubles[name, each] / total.played[name] for each in TROUBLES} for name in strategies},
-        {name: total.wins[name] / total.played[name] for name in strategies},
-        total.leads_held / arcs,
-        total.winners_prizes / max(1, total.winners_scores),
+        {name: {each: overall.troubles[name, each] / overall.played[name] for each in TROUBLES} for name in strategies},
+        {name: overall.wins[name] / overall.played[name] for name in strategies},
+        overall.leads_held / arcs,
+        overall.winners_prizes / max(1, overall.winners_scores),
     )
 
 

@@ -43,7 +43,7 @@ R = TypeVar("R")
 TO_CONFIRM = 3 * HOUR  # how long a week that is due waits, if the GM has only just been asked something
 
 
-class _Waiting(Exception):
+class _NotYet(Exception):
     """A faction still has time, and is using it."""
 
 
@@ -157,7 +157,7 @@ class Pass:
             with store.transaction():
                 resolution = _resolved(store, gm)
                 resolution.commit(store)
-        except _Waiting:
+        except _NotYet:
             return
         except Stop:
             raise
@@ -216,9 +216,9 @@ def _resolved(store: Store, gm: GmSide) -> "Resolution":
     if not week.deadline.is_run_asked:
         _must_not_wait_for_the_gm(collection)
         if _has_just_asked_the_gm(week):
-            raise _Waiting
+            raise _NotYet
         if week.is_due and any(_is_waited_for(collection, id) for id in collection.judged):
-            raise _Waiting
+            raise _NotYet
     must_be_playable(collection, ())
     if week.undone and not week.deadline.accepts_changes and (changes := changes_since(week.undone, collection)):
         shown, run = [] if week.settings.mail.blind else changes, week.folder.command("run")

@@ -10,7 +10,7 @@ from processor.campaign.open_week import OpenWeek
 from processor.campaign.team import Teams
 from processor.campaign.this_computer import notes_folder
 from processor.forms.homes import GOOGLE
-from processor.forms.typed import Place
+from processor.forms.typed import RowPlace
 from processor.intake.arrivals import fingerprint
 from processor.intake.taken import Intake, Unchanged
 from processor.outbox.findings import Advice
@@ -24,7 +24,7 @@ class _Quiet(Struct, array_like=True):
     fingerprint: str
     shows: str  # a digest of the order books and all else that it was made from
     advice: str
-    places: dict[int, Place]
+    places: dict[int, RowPlace]
 
 
 class QuietHomes:

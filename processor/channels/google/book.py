@@ -29,68 +29,68 @@ _ERRORS = {
 }
 
 
-class _Part(Struct, rename="camel", frozen=True, gc=False):
+class _AnswerPart(Struct, rename="camel", frozen=True, gc=False):
     """A part of Google's answer. An answer is mostly formatted empty cells, which would be slow to decode as dicts."""
 
 
-class _NumberFormat(_Part, frozen=True):
+class _NumberFormat(_AnswerPart, frozen=True):
     type: str = ""
 
 
-class _TextFormat(_Part, frozen=True):
+class _TextFormat(_AnswerPart, frozen=True):
     strikethrough: bool = False
 
 
-class _Format(_Part, frozen=True):
+class _Format(_AnswerPart, frozen=True):
     text_format: _TextFormat = _TextFormat()
     number_format: _NumberFormat = _NumberFormat()
 
 
-class _Cell(_Part, frozen=True):
+class _Cell(_AnswerPart, frozen=True):
     user_entered_value: Json | None = None
     effective_value: Json | None = None
     effective_format: _Format = _Format()
     note: str = ""
 
 
-class _Row(_Part, frozen=True):
+class _Row(_AnswerPart, frozen=True):
     values: tuple[_Cell, ...] = ()
 
 
-class _RowMetadata(_Part, frozen=True):
+class _RowMetadata(_AnswerPart, frozen=True):
     hidden_by_user: bool = False
     hidden_by_filter: bool = False
 
 
-class _Data(_Part, frozen=True):
+class _Data(_AnswerPart, frozen=True):
     row_metadata: tuple[_RowMetadata, ...] = ()
     row_data: tuple[_Row, ...] = ()
 
 
-class _Grid(_Part, frozen=True):
+class _Grid(_AnswerPart, frozen=True):
     row_count: int = 0
     column_count: int = 0
 
 
-class _Properties(_Part, frozen=True):
+class _Properties(_AnswerPart, frozen=True):
     sheet_id: int = 0
     title: str = ""
     hidden: bool = False
     grid_properties: _Grid = _Grid()
 
 
-class _Sheet(_Part, frozen=True):
+class _Sheet(_AnswerPart, frozen=True):
     properties: _Properties = _Properties()
     tables: tuple[Json, ...] = ()
     merges: tuple[dict[str, int], ...] = ()
     data: tuple[_Data, ...] = ()
 
 
-class _Spreadsheet(_Part, frozen=True):
+class _Spreadsheet(_AnswerPart, frozen=True):
     sheets: tuple[_Sheet, ...]
 
 
-class _Answer(_Part, frozen=True):
+class _Answer(_AnswerPart, frozen=True):
     updated_spreadsheet: _Spreadsheet = _Spreadsheet(())
 
 

@@ -30,7 +30,7 @@ _TIGHT_PARAGRAPH = re.compile(
 _MOST_COMPARED = 2000  # lines; any more that might be quoted are taken to be
 _CONTEXT = 3  # so many words beside a line, if they were sent too, show that it is quoted
 
-Kind = Literal["own", "doubtful", "quoted"]
+LineKind = Literal["own", "doubtful", "quoted"]
 
 
 class Split(NamedTuple):
@@ -82,7 +82,7 @@ def split(
     Receipts repeat what they have `written` before, but that is still their own.
     """
     lines = text.splitlines()
-    kinds: list[Kind] = ["quoted" if _MARK.match(line) else "own" for line in lines]
+    kinds: list[LineKind] = ["quoted" if _MARK.match(line) else "own" for line in lines]
     tops, ends = _edges(lines, "top", is_code), _edges(lines, "end", is_code)
     is_edged = bool(tops) and not (ends and ends[0] < tops[0])
     for start in sorted({*tops, *_introductions(lines, is_order)}):
@@ -148,7 +148,7 @@ def _opens_a_quote(lines: list[str], headers: list[bool]) -> bool:
     return bool(is_plain or is_dated or _RULE.match(lines[0]) or _OF_A_MAIL.search(introduction))
 
 
-def _mark_quote(lines: list[str], kinds: list[Kind], start: int, is_top: bool, end: int) -> None:
+def _mark_quote(lines: list[str], kinds: list[LineKind], start: int, is_top: bool, end: int) -> None:
     """A quote that has marks is only its marked lines, so that answers may stand between them."""
     if kinds[start] == "quoted":
         return
@@ -209,7 +209,7 @@ def _contexts(lines: list[str], at: int) -> list[tuple[int, int]]:
     return [(before, _CONTEXT - before) for before in range(_CONTEXT + 1)]
 
 
-def _drop_signatures(lines: list[str], kinds: list[Kind], is_order: Callable[[str], bool]) -> None:
+def _drop_signatures(lines: list[str], kinds: list[LineKind], is_order: Callable[[str], bool]) -> None:
     """A signature is one line, unless it starts with two dashes: then it runs to the next blank line."""
     in_signature = False
     for at, line in enumerate(lines):

@@ -33,7 +33,7 @@ class Bounced(Exception):
         self.for_good = for_good
 
 
-class Dismissed(MailError):
+class HungUp(MailError):
     """The server closed the connection on purpose, as some do after so many mails."""
 
 
@@ -98,7 +98,7 @@ class Courier:
     def _refusal(self, code: int, said: bytes | str, may_be_final: bool) -> Exception:
         host, reply = self._mail.smtp_host, self._reply(code, said)
         if code == 421:
-            return Dismissed(f"{host} is taking no more mail just now ({reply}). Try again later.")
+            return HungUp(f"{host} is taking no more mail just now ({reply}). Try again later.")
         if code == 530:
             return LoginRefused(self._mail, host, reply if self._secret else None)
         words = re.sub(r"\S+@\S+", "", _text(said))

@@ -11,7 +11,7 @@ import webencodings
 from msgspec import Struct
 
 from processor.channels.mail.headers import OURS, TOO_BIG, decoded, or_blank
-from processor.channels.mail.wrappings import File, signed_content, unwrapped
+from processor.channels.mail.wrappings import NamedFile, signed_content, unwrapped
 from processor.problems import PastALimit
 
 LARGEST_MAIL = 30 * 2**20
@@ -23,7 +23,7 @@ _TAG = re.compile(r"<[^<>]*>")
 _SENT_TEXT = re.compile(rb"\nContent-Type: text/.*\n(?:.*\S.*\n)*\s*\n([^-]*)")
 
 
-class Text(Struct):
+class Body(Struct):
     content: str
     is_html: bool
 
@@ -33,8 +33,8 @@ class Text(Struct):
 
 
 class Parcel(Struct):
-    texts: list[Text] = []  # those that the sender saw
-    files: list[File] = []
+    texts: list[Body] = []  # those that the sender saw
+    files: list[NamedFile] = []
 
 
 def unpack(raw: bytes) -> Parcel:
@@ -90,7 +90,7 @@ def _take_parts(part: Message, parcel: Parcel, depth: int, own_words: bool) -> N
         _take_parts(_parsed(content), parcel, depth + 1, own_words=False)
     elif kind in ("text/plain", "text/html") and not name:
         if own_words and (text := _body_text(part, content)).strip():
-            parcel.texts.append(Text(text, kind == "text/html"))
+            parcel.texts.append(Body(text, kind == "text/html"))
     elif name or part.get_content_maintype() == "application":
         parcel.files += unwrapped(name, content)
 

@@ -6,7 +6,7 @@ from io import BytesIO
 from pathlib import PurePosixPath
 from zipfile import ZipFile
 
-File = tuple[str, bytes]
+NamedFile = tuple[str, bytes]
 
 MOST_FILES = 20
 LARGEST_FILE = 10 * 2**20
@@ -14,9 +14,9 @@ _TNEF = b"\x78\x9f\x3e\x22"
 _IS_A_DOCUMENT = {"[Content_Types].xml", "content.xml", "Index/Document.iwa"}
 
 
-def unwrapped(name: str, content: bytes, depth: int = 0) -> list[File]:
+def unwrapped(name: str, content: bytes, depth: int = 0) -> list[NamedFile]:
     """The files in a wrapping, or else the file itself. One that is broken or too full stays wrapped."""
-    inside: list[File] = []
+    inside: list[NamedFile] = []
     with suppress(Exception):  # both libraries raise all kinds on a damaged file
         if content.startswith(_TNEF):
             inside = _in_winmail(content)
@@ -27,7 +27,7 @@ def unwrapped(name: str, content: bytes, depth: int = 0) -> list[File]:
     return [file for each in inside for file in unwrapped(*each, depth + 1)]
 
 
-def _in_zip(content: bytes) -> list[File]:
+def _in_zip(content: bytes) -> list[NamedFile]:
     if not content.startswith(b"PK"):
         return []
     with ZipFile(BytesIO(content)) as archive:
@@ -39,7 +39,7 @@ def _in_zip(content: bytes) -> list[File]:
         return [(PurePosixPath(each.filename).name, archive.open(each).read(each.file_size + 1)) for each in members]
 
 
-def _in_winmail(content: bytes) -> list[File]:
+def _in_winmail(content: bytes) -> list[NamedFile]:
     from tnefparse import TNEF
 
     logging.getLogger("tnefparse").disabled = True

@@ -31,7 +31,7 @@ _SELECTED = re.compile(rb""" tabSelected=["'](?:1|true)["']""")
 def edited(contents: Contents, plan: Plan) -> bytes:
     if contents.file is None and contents.tabs:  # a Google Sheet, or another kind of file
         contents, plan = Contents(), with_the_tabs_of(contents)
-    return _Edit(Package(contents.file or _new_file(plan.tabs[0].name)), contents, plan).as_file()
+    return _FileEdit(Package(contents.file or _new_file(plan.tabs[0].name)), contents, plan).as_file()
 
 
 @cache
@@ -48,7 +48,7 @@ def _new_file(first_tab: str) -> bytes:
     return parts.as_file()
 
 
-class _Edit:
+class _FileEdit:
     def __init__(self, package: Package, contents: Contents, plan: Plan) -> None:
         self.package, self.contents = package, contents
         self.parts = Parts(package, [package.tabs.get(tab.name, "") for tab in plan.tabs if tab.output])

@@ -9,12 +9,12 @@ from openpyxl import load_workbook
 
 from processor.forms.weekly_tabs import HEADER_ROW
 
-Typed = Mapping[str, Any]
+RowToType = Mapping[str, Any]
 
 _LINE = 36  # characters in a column that wraps
 
 
-def type_into(path: Path, tabs: Mapping[str, Sequence[Typed]]) -> None:
+def type_into(path: Path, tabs: Mapping[str, Sequence[RowToType]]) -> None:
     """Add rows to tabs that are laid out as issued. A choice of coin goes on its scene's own row."""
     workbook: Any = load_workbook(path)
     for name, rows in tabs.items():
@@ -23,7 +23,7 @@ def type_into(path: Path, tabs: Mapping[str, Sequence[Typed]]) -> None:
     workbook.save(path)
 
 
-def _type_rows(sheet: Any, rows: Sequence[Typed]) -> None:
+def _type_rows(sheet: Any, rows: Sequence[RowToType]) -> None:
     columns = {cell.value: cell.column for cell in sheet[HEADER_ROW + 1]}
     filled = list(sheet.iter_rows(min_row=HEADER_ROW + 1, values_only=True))
     for row in rows:

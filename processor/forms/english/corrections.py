@@ -11,7 +11,7 @@ from processor.forms.lines import LineReader
 from processor.forms.statements import Corrected, Ordered, Voted
 from processor.forms.typed import Typed, TypedCell
 
-Terms = dict[str, TypedCell]
+TypedCells = dict[str, TypedCell]
 
 
 class Corrections:
@@ -117,7 +117,7 @@ def _kind(typed: Typed) -> TypedCell | None:
     return typed.cells.get("Order")
 
 
-def _takes(typed: Typed, terms: Terms) -> bool:
+def _takes(typed: Typed, terms: TypedCells) -> bool:
     """Whether an order has such terms. One with an Amount may be given a Price."""
     headers = typed.cells.keys() | ({"Price"} if "Amount" in typed.cells else set())
     return "Order" in typed.cells and terms.keys() <= headers

@@ -14,7 +14,7 @@ _Unweighed = Meant | Corrected | Requested | Misread | Words
 
 
 @dataclass
-class Entry:
+class Drafted:
     statement: _Unweighed
     piece: Piece
     doubt: Doubt = Doubt.NONE
@@ -33,11 +33,11 @@ class Entry:
 
 class Draft:
     def __init__(self) -> None:
-        self.entries: list[Entry] = []
-        self.orders: list[Entry] = []  # those of them that are orders or choices
+        self.entries: list[Drafted] = []
+        self.orders: list[Drafted] = []  # those of them that are orders or choices
 
-    def add(self, statement: _Unweighed, piece: Piece, doubt: Doubt = Doubt.NONE) -> Entry:
-        self.entries.append(Entry(statement, piece, doubt))
+    def add(self, statement: _Unweighed, piece: Piece, doubt: Doubt = Doubt.NONE) -> Drafted:
+        self.entries.append(Drafted(statement, piece, doubt))
         if isinstance(statement, Ordered | Chose):
             self.orders.append(self.entries[-1])
         return self.entries[-1]
@@ -63,14 +63,14 @@ class Draft:
                 yield Asked(text, statement, entry.doubt is Doubt.SOME)
 
 
-def put_in_doubt(entries: list[Entry], doubt: Doubt = Doubt.MUCH) -> None:
+def put_in_doubt(entries: list[Drafted], doubt: Doubt = Doubt.MUCH) -> None:
     for entry in entries:
         entry.doubt = max(entry.doubt, doubt)
 
 
-def _with_deeds_joined(entries: list[Entry]) -> list[Entry]:
+def _with_deeds_joined(entries: list[Drafted]) -> list[Drafted]:
     """A second "I do" in one mail goes on from the first."""
-    joined, firsts = list[Entry](), dict[tuple[str, str], Entry]()
+    joined, firsts = list[Drafted](), dict[tuple[str, str], Drafted]()
     for entry in entries:
         is_a_deed = isinstance(entry.statement, Chose) and "I do" in entry.typed.cells
         first = firsts.setdefault(scene_of(entry.typed.cells), entry) if is_a_deed else entry

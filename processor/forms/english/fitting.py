@@ -16,7 +16,7 @@ from processor.forms.english.vocabulary import (
     Vocabulary,
     has_sign,
 )
-from processor.forms.patterns import FLAGS, Choice, Option, Piece, Slot
+from processor.forms.patterns import FLAGS, Alternatives, Option, PatternPiece, Slot
 from processor.forms.schema import ENGLISH, MOST_LINES, NUMBERS
 from processor.forms.words import listed, words_of
 
@@ -79,7 +79,7 @@ class Fitter:
         for fit in self._piece(sentence, first, Fit(start)):
             yield from self._fit(sentence, rest, fit)
 
-    def _fit(self, sentence: Sentence, pieces: Sequence[Piece], so_far: Fit) -> Iterator[Fit]:
+    def _fit(self, sentence: Sentence, pieces: Sequence[PatternPiece], so_far: Fit) -> Iterator[Fit]:
         if not pieces:
             yield so_far
             return
@@ -97,9 +97,9 @@ class Fitter:
                 for fit in self._piece(sentence, piece, start):
                     yield from self._fit(sentence, rest, fit)
 
-    def _starts(self, sentence: Sentence, piece: Piece, so_far: Fit) -> Iterator[Fit]:
+    def _starts(self, sentence: Sentence, piece: PatternPiece, so_far: Fit) -> Iterator[Fit]:
         """Where the next piece may start: here, after small words, or after a few that are then left over."""
-        is_colon = isinstance(piece, Choice) and piece.printed == ":"
+        is_colon = isinstance(piece, Alternatives) and piece.printed == ":"
         may_skip = sentence.may_have_gaps and not is_colon
         has_begun = sentence.has_verb or len(so_far.cells) > 1  # "one, raid Birch" is not "one raid"
         at, skipped = so_far.end, so_far.skipped
@@ -126,8 +126,8 @@ class Fitter:
         is_a_doubt = not so_far.cells and any(role in DOUBTS for _, role in ROLES.at(self.words, at))
         return is_a_name or is_a_doubt or word in vocabulary.synonyms or bool(figure(word))
 
-    def _piece(self, sentence: Sentence, piece: Piece, so_far: Fit) -> Iterator[Fit]:
-        if isinstance(piece, Choice):
+    def _piece(self, sentence: Sentence, piece: PatternPiece, so_far: Fit) -> Iterator[Fit]:
+        if isinstance(piece, Alternatives):
             yield from (so_far._replace(end=end) for end, _ in piece.phrases.at(self.words, so_far.end))
         elif isinstance(piece, Slot):
             for found in self._slot(sentence, piece.header, so_far.end):

@@ -34,7 +34,7 @@ class Found:
 
 
 @dataclass(slots=True)
-class Part:
+class LinePart:
     role: str  # one of english.toml's [words], or: found, stop, but, number, name, left, aside
     start: int
     end: int
@@ -63,12 +63,12 @@ class Piece:
         return not self.roles & (LEFT_OVER | DOUBTS)
 
 
-def pieces_of(parts: Iterator[Part], fitter: Fitter) -> list[Piece]:
+def pieces_of(parts: Iterator[LinePart], fitter: Fitter) -> list[Piece]:
     return [_piece(fitter, sentence) for sentence in _sentences(parts, fitter)]
 
 
-def _sentences(parts: Iterator[Part], fitter: Fitter) -> Iterator[list[Part]]:
-    sentence: list[Part] = []
+def _sentences(parts: Iterator[LinePart], fitter: Fitter) -> Iterator[list[LinePart]]:
+    sentence: list[LinePart] = []
     for part in parts:
         if sentence and sentence[-1].role == "stop" and part.role != "stop":
             is_a_closing_mark = fitter.spans[part.start].start == fitter.spans[part.start - 1].end
@@ -82,8 +82,8 @@ def _sentences(parts: Iterator[Part], fitter: Fitter) -> Iterator[list[Part]]:
         yield sentence
 
 
-def _clauses(parts: list[Part]) -> Iterator[list[Part]]:
-    clause: list[Part] = []
+def _clauses(parts: list[LinePart]) -> Iterator[list[LinePart]]:
+    clause: list[LinePart] = []
     for part in parts:
         if part.role in BREAKS:
             yield clause
@@ -93,7 +93,7 @@ def _clauses(parts: list[Part]) -> Iterator[list[Part]]:
     yield clause
 
 
-def _piece(fitter: Fitter, parts: list[Part]) -> Piece:
+def _piece(fitter: Fitter, parts: list[LinePart]) -> Piece:
     for clause in _clauses(parts):
         _drop_words_of_presence(clause)
         _drop_slight_sentences(fitter, clause)
@@ -122,7 +122,7 @@ def _piece(fitter: Fitter, parts: list[Part]) -> Piece:
     )
 
 
-def _is_a_question(fitter: Fitter, parts: list[Part]) -> bool:
+def _is_a_question(fitter: Fitter, parts: list[LinePart]) -> bool:
     """A request with no "please" is one, with or without its mark."""
     first = next((part for part in parts if part.found), None)
     if first and has_any_sign("request", fitter.words[parts[0].start : first.start + 2]):
@@ -130,7 +130,7 @@ def _is_a_question(fitter: Fitter, parts: list[Part]) -> bool:
     return any(part.role == "stop" and fitter.words[part.start] == "?" for part in parts)
 
 
-def _mark_what_is_spoken_of(fitter: Fitter, clause: list[Part]) -> None:
+def _mark_what_is_spoken_of(fitter: Fitter, clause: list[LinePart]) -> None:
     """Nothing is ordered by "Thanks for the 3 Insight", nor surely by "Happy banquet" or "The raid on Birch"."""
     is_polite = is_thanked_for = False
     for before, part in pairwise(clause):
@@ -145,7 +145,7 @@ def _mark_what_is_spoken_of(fitter: Fitter, clause: list[Part]) -> None:
             part.found.sentence = part.found.sentence._replace(is_sure=False)
 
 
-def _drop_words_of_presence(clause: list[Part]) -> None:
+def _drop_words_of_presence(clause: list[LinePart]) -> None:
     """Beside another sentence they may turn its sense, as in "back away from the deal"."""
     kinds = {part.found.sentence.kind for part in clause if part.found}
     for part in clause if len(kinds) > 1 else ():
@@ -153,7 +153,7 @@ def _drop_words_of_presence(clause: list[Part]) -> None:
             part.role, part.found = "left", None
 
 
-def _drop_slight_sentences(fitter: Fitter, clause: list[Part]) -> None:
+def _drop_slight_sentences(fitter: Fitter, clause: list[LinePart]) -> None:
     """Such as the "pass" of "pass the salt", and the "no" of "no banquet"."""
     kinds = {part.found.sentence.kind for part in clause if part.found}
     is_chat = any(part.role in (*LEFT_OVER, *DOUBTS) for part in takewhile(_is_no_reason, clause))
@@ -171,11 +171,11 @@ def _drop_slight_sentences(fitter: Fitter, clause: list[Part]) -> None:
             part.role, part.found = part.otherwise if keeps_its_role else "left", None
 
 
-def _is_no_reason(part: Part) -> bool:
+def _is_no_reason(part: LinePart) -> bool:
     return part.role != "reason"
 
 
-def _account_for_numbering(fitter: Fitter, parts: list[Part]) -> None:
+def _account_for_numbering(fitter: Fitter, parts: list[LinePart]) -> None:
     """As in "2 - raid Birch" and "Order 2: raid Birch"."""
     opening = list(dropwhile(lambda part: part.role == "filler", parts))
     if [part.role for part in opening[:3]] == ["number", "joiner", "found"]:
@@ -183,7 +183,7 @@ def _account_for_numbering(fitter: Fitter, parts: list[Part]) -> None:
         number.role = "filler" if fitter.words[mark.start] in ("-", ":") else number.role
 
 
-def _account_for_standing(parts: list[Part]) -> None:
+def _account_for_standing(parts: list[LinePart]) -> None:
     """As in "Standing order: buy 2 Politics". Beside several orders or other words, that is only a guess."""
     orders = [part.found for part in parts if part.found and part.found.sentence.form]
     standing = [part for part in parts if part.role == "standing"]
@@ -196,10 +196,10 @@ def _account_for_standing(parts: list[Part]) -> None:
             part.role = "filler"
 
 
-def _account_for_courtesies(parts: list[Part]) -> None:
+def _account_for_courtesies(parts: list[LinePart]) -> None:
     """As in "Hi Sam," and "thanks for running this". A comma after the first word does not end one."""
-    words: list[Part] | None = None
-    for part in [*parts, Part("stop", 0, 0)]:
+    words: list[LinePart] | None = None
+    for part in [*parts, LinePart("stop", 0, 0)]:
         if part.role in COURTESIES:
             words = words or []
         elif words is not None and part.role in ("left", "heading", "reason", "filler", "small"):
@@ -211,7 +211,7 @@ def _account_for_courtesies(parts: list[Part]) -> None:
             words = None
 
 
-def _account_for_reasons(fitter: Fitter, parts: list[Part]) -> None:
+def _account_for_reasons(fitter: Fitter, parts: list[LinePart]) -> None:
     """One may come before "so", or after the last order. A loan has none, since it might hold more of its terms."""
     places = [at for at, part in enumerate(parts) if part.found]
     if not places or any(part.found and part.found.sentence.kind in ("Lend", "Borrow") for part in parts):

@@ -26,7 +26,7 @@ _REQUESTS = {word: Requested(word) for word in get_args(RequestWord)}
 
 def read_reply(text: str, scanner: Scanner) -> list[Statement]:
     whole, unread = paragraphs(prose(text).splitlines(), scanner)
-    reading = _Reading(scanner)
+    reading = _ReplyReader(scanner)
     whole = [list(starmap(with_stray_terms, zip_longest(pieces, pieces[1:]))) for pieces in whole]
     reading.tells_of_absence = any(map(_tells_of_absence, chain.from_iterable(whole)))
     for piece, doubt in doubts(whole):
@@ -48,7 +48,7 @@ def _tells_of_absence(piece: Piece) -> bool:
     return any(each.sentence.kind in ABSENCES for each in piece.found)
 
 
-class _Reading:
+class _ReplyReader:
     def __init__(self, scanner: Scanner) -> None:
         self.scanner, self.situation, self.reader = scanner, scanner.situation, scanner.reader
         self.draft = Draft()

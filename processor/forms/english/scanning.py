@@ -6,7 +6,7 @@ from copy import copy
 from unicodedata import category
 
 from processor.forms.english.fitting import STOPS, Fit, Fitter, figure
-from processor.forms.english.pieces import BREAKS, LEFT_OVER, Found, Part, Piece, pieces_of
+from processor.forms.english.pieces import BREAKS, LEFT_OVER, Found, LinePart, Piece, pieces_of
 from processor.forms.english.situation import Situation
 from processor.forms.english.vocabulary import (
     A_NUMBER,
@@ -65,23 +65,23 @@ class Scanner:
                 first.is_an_item = bool(bullet)
         return [copy(piece) for piece in self._pieces[line]]  # a line that is typed twice is two lines
 
-    def _parts(self, fitter: Fitter) -> Iterator[Part]:
+    def _parts(self, fitter: Fitter) -> Iterator[LinePart]:
         at, found_end, last_order, is_fresh = 0, 0, None, True
         while at < len(fitter.words):
             if not is_fresh and fitter.words[at] not in self._known and fitter.words[at].isalpha():  # as most are
-                yield Part("left", at, at + 1)
+                yield LinePart("left", at, at + 1)
                 at += 1
                 continue
             part = self._other_word(fitter, at)
             if fitter.words[at] == "'s" and at == found_end:  # "we accept Cedar's apology"
                 part.role = "left"
             if part.role == "reason" and fitter.words[at] == "to" and not last_order:  # "we want to make a raid"
-                part = Part("filler", at, at + 1)
+                part = LinePart("filler", at, at + 1)
             found = self._sentence(fitter, at, last_order if is_fresh else None, is_fresh and part.role == "left")
             if found and part.role == "hedge" and not found.sentence.is_sure:  # "pick one" picks no coin
                 found = None
             if found and found.fit.end >= part.end and not self._is_a_lead_in(fitter, part, found):
-                part = Part("found", at, found.fit.end, found, part.role)
+                part = LinePart("found", at, found.fit.end, found, part.role)
                 found_end = part.end
                 last_order = found.sentence.kind if found.sentence.form else last_order
             elif part.role == "stop":
@@ -90,14 +90,14 @@ class Scanner:
             at = part.end
             yield part
 
-    def _is_a_lead_in(self, fitter: Fitter, part: Part, found: Found) -> bool:
+    def _is_a_lead_in(self, fitter: Fitter, part: LinePart, found: Found) -> bool:
         """As "try" is in "try to raid Birch", though it may also be an order's verb."""
         if part.role != "filler" or not found.fit.skipped:
             return False
         later = (self._sentence(fitter, at, None, False) for at in range(part.end, min(found.fit.end, part.end + 4)))
         return any(each and each.fit.is_exact and each.fit.end >= found.fit.end for each in later)
 
-    def _other_word(self, fitter: Fitter, at: int) -> Part:
+    def _other_word(self, fitter: Fitter, at: int) -> LinePart:
         word, names = fitter.words[at], (self.vocabulary.factions, self.vocabulary.stats)
         known = [(end, "name") for each in names for end, _ in each.phrases.at(fitter.words, at)]
         if word in _WEEKS and fitter.word(at + 1).isdigit():
@@ -105,12 +105,12 @@ class Scanner:
         known += [*self._own_words.at(fitter.words, at), *ROLES.at(fitter.words, at)]
         if known:
             end, role = max(reversed(known), key=lambda each: each[0])
-            return Part(role, at, end)
+            return LinePart(role, at, end)
         if word in STOPS:
-            return Part("stop", at, at + 1)
+            return LinePart("stop", at, at + 1)
         is_an_emoji = category(word[0]) in ("So", "Sk")
         roles = {",": "joiner", "but": "but"}
-        return Part(roles.get(word, "number" if figure(word) else "filler" if is_an_emoji else "left"), at, at + 1)
+        return LinePart(roles.get(word, "number" if figure(word) else "filler" if is_an_emoji else "left"), at, at + 1)
 
     def _sentence(self, fitter: Fitter, at: int, last_order: str | None, may_be_a_slip: bool) -> Found | None:
         """The one that fits best from this word on."""

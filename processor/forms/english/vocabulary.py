@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from processor.forms.patterns import Choice, Piece, Slot, pattern
+from processor.forms.patterns import Alternatives, PatternPiece, Slot, pattern
 from processor.forms.phrasebook import gms_pattern, order_pattern
 from processor.forms.schema import COMMANDS, ENGLISH, ENTRIES, NUMBERS, ORDERS, Form
 from processor.forms.terms import Directory
@@ -52,13 +52,13 @@ def has_any_sign(name: str, words: Sequence[str]) -> bool:
 class Sentence(NamedTuple):
     kind: str  # an order, or one of english.toml's answers
     form: Form | None  # of an order
-    pieces: tuple[Piece, ...]
+    pieces: tuple[PatternPiece, ...]
     is_sure: bool
     is_an_action: bool = False
 
     @property
     def has_verb(self) -> bool:
-        return isinstance(self.pieces[0], Choice)
+        return isinstance(self.pieces[0], Alternatives)
 
     @property
     def may_have_gaps(self) -> bool:
@@ -147,7 +147,7 @@ class Vocabulary:
         self.by_kind = defaultdict[str | None, list[Sentence]](list)  # those that can do without their verb
         self.known = {word for phrase in ROLES.meanings for word in phrase} | FIGURES.keys()
         for each in sentences:
-            if isinstance(first := each.pieces[0], Choice):
+            if isinstance(first := each.pieces[0], Alternatives):
                 for word in first.phrases.first_words:
                     self.by_first_word[word].append(each)
                 if each.form and each.is_sure and "Amount" in each.form.cells and not is_the_gms:
@@ -158,7 +158,7 @@ class Vocabulary:
         self.verbs = {
             spelt(first.printed)[0]: kind
             for kind, (first, *_) in reversed(printed.items())
-            if isinstance(first, Choice)
+            if isinstance(first, Alternatives)
         }
         self._needs: dict[int, list[Collection[str]]] = {}
         self._nearest_verb: dict[str, str | None] = {}
@@ -170,9 +170,9 @@ class Vocabulary:
             self._needs[key] = [words for words in needs if words]
         return self._needs[key]
 
-    def _first_words(self, sentence: Sentence, piece: Piece) -> set[str]:
+    def _first_words(self, sentence: Sentence, piece: PatternPiece) -> set[str]:
         """Empty if any word may do, or none."""
-        if isinstance(piece, Choice):
+        if isinstance(piece, Alternatives):
             return piece.phrases.first_words
         header = piece.header if isinstance(piece, Slot) else ""
         if header in (*NUMBERS, "Count", "Lines"):

@@ -14,7 +14,7 @@ from openpyxl.utils.cell import range_boundaries
 from processor.forms.formulas.text import RANGE
 from processor.forms.grid.contents import Contents, Formula
 
-Where = tuple[str, int, int]
+CellAddress = tuple[str, int, int]
 Result = float | str
 Cells = list[Result]  # those of a reference that are filled
 
@@ -34,10 +34,10 @@ class _NotPlain(ValueError):
 class PlainFormulas:
     def __init__(self, contents: Contents) -> None:
         self._tabs = {tab.name.lower(): tab for tab in contents.tabs if not (tab.unread or tab.arrays)}
-        self._values: dict[Where, Result] = {}
+        self._values: dict[CellAddress, Result] = {}
         self._work = 0
 
-    def value(self, start: Where) -> Result | None:
+    def value(self, start: CellAddress) -> Result | None:
         """None unless it and every formula that it draws on are plain, and none gives an error."""
         tokens, sources, waiting = {}, {}, [start]
         with suppress(ValueError, LookupError, ArithmeticError, RecursionError, TokenizerError):
@@ -63,7 +63,7 @@ class PlainFormulas:
         self._spend(_WORK_OF_A_FORMULA + len(formula.text) // 10)
         return [token for token in Tokenizer(formula.text).items if token.type != Token.WSPACE]
 
-    def _filled(self, own_tab: str, reference: str) -> Iterator[Where]:
+    def _filled(self, own_tab: str, reference: str) -> Iterator[CellAddress]:
         name, _, cells = reference.rpartition("!")
         tab = self._tabs[(name.strip("'").replace("''", "'") or own_tab).lower()]
         if not RANGE.fullmatch(cells):

@@ -6,7 +6,7 @@ from processor.forms.editor import Editor
 from processor.forms.grid.contents import shown
 from processor.forms.lines import LineReader
 from processor.forms.table import Row
-from processor.forms.typed import CHOICES, SCENE, TERMS, Scene, Typed, TypedCell, plain, plain_vote, scene_of
+from processor.forms.typed import CHOICES, SCENE, TERMS, SceneKey, Typed, TypedCell, plain, plain_vote, scene_of
 from processor.forms.weekly_tabs import chosen_coins, written_lines
 from processor.orderbook.book import Line
 from processor.orderbook.pairing import same_lines
@@ -51,7 +51,7 @@ def _fill(editor: Editor, row: Row, cells: Mapping[str, TypedCell | None]) -> No
         editor.fill(row, header, cell)
 
 
-def show_coins(editor: Editor, coins: Mapping[Scene, Typed]) -> None:
+def show_coins(editor: Editor, coins: Mapping[SceneKey, Typed]) -> None:
     held = chosen_coins(editor.table)
     for scene in dict.fromkeys([*held, *coins]):
         wanted = coins[scene].cells if scene in coins else {}

@@ -7,7 +7,7 @@ from processor.campaign.team import Team
 from processor.forms.editor import Editor
 from processor.forms.grid.contents import Cell
 from processor.forms.table import Row
-from processor.forms.typed import CHOICES, Place, Scene, scene_of
+from processor.forms.typed import CHOICES, RowPlace, SceneKey, scene_of
 from processor.forms.weekly_tabs import chosen_coins, is_struck, order_rows
 from processor.orderbook.book import OrderBook
 from processor.outbox.findings import Advice
@@ -60,7 +60,7 @@ class WeekTabs:
 
     def give_feedback(self, advice: Advice) -> None:
         """For the open week."""
-        places: dict[int | Scene, Place] = {line: _place(self.orders, row) for line, row in self.rows.items()}
+        places: dict[int | SceneKey, RowPlace] = {line: _place(self.orders, row) for line, row in self.rows.items()}
         coin_rows = self._coin_rows()
         if self.scenes:
             places |= {scene: _place(self.scenes, row.index) for scene, row in coin_rows.items()}
@@ -115,7 +115,7 @@ class WeekTabs:
         results |= {row: by_number.get(line, "") for line, row in self.rows.items()}
         results_column.write_results(self.orders, results)
 
-    def _coin_rows(self) -> dict[Scene, Row]:
+    def _coin_rows(self) -> dict[SceneKey, Row]:
         """The row that speaks for each merchant in each scene."""
         if not self.scenes:
             return {}
@@ -127,8 +127,8 @@ class WeekTabs:
         return found
 
 
-def _place(editor: Editor, row: int) -> Place:
-    return Place(row, editor.table.columns, row in editor.table.tab.hidden_rows)
+def _place(editor: Editor, row: int) -> RowPlace:
+    return RowPlace(row, editor.table.columns, row in editor.table.tab.hidden_rows)
 
 
 def _scene_result(row: Row, played: Submission, account: Account) -> str:

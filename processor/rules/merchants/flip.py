@@ -12,10 +12,10 @@ from processor.rules.inputs import Merchant, Pick, Scene
 from processor.rules.merchants.purse import choose
 from processor.rules.names import GM
 
-Verdict = Literal["first", "second", "tie", "again"]
+Decision = Literal["first", "second", "tie", "again"]
 
 
-class Shown(Struct, frozen=True, order=True):
+class FallenCoin(Struct, frozen=True, order=True):
     """A coin as it fell. Heads beats tails, and then the higher value wins."""
 
     heads: bool
@@ -97,7 +97,7 @@ def change_minds(first: Hand, second: Hand) -> list[tuple[int, int]]:
             return changes
 
 
-def walkover(scene: Scene, first: Hand, second: Hand) -> Verdict | None:
+def walkover(scene: Scene, first: Hand, second: Hand) -> Decision | None:
     """The verdict, where an empty Purse settles it without a flip."""
     if first.empty and second.empty:
         return "tie"
@@ -108,7 +108,7 @@ def walkover(scene: Scene, first: Hand, second: Hand) -> Verdict | None:
     return "first" if second.empty else None
 
 
-def judge(rules: HouseRules, scene: Scene, hands: tuple[Hand, Hand], first: Shown, second: Shown) -> Verdict:
+def judge(rules: HouseRules, scene: Scene, hands: tuple[Hand, Hand], first: FallenCoin, second: FallenCoin) -> Decision:
     """Compare each side's best coin."""
     if first == second:
         if scene.easy:
@@ -120,7 +120,9 @@ def judge(rules: HouseRules, scene: Scene, hands: tuple[Hand, Hand], first: Show
     return "first" if first > second else "second"
 
 
-def turned_by(rules: HouseRules, scene: Scene, hands: tuple[Hand, Hand], fallen: Sequence[dict[str, Shown]]) -> str:
+def turned_by(
+    rules: HouseRules, scene: Scene, hands: tuple[Hand, Hand], fallen: Sequence[dict[str, FallenCoin]]
+) -> str:
     """What the winner would not have won without: one of their extra coins, "trait", or else nothing."""
     best = [max(coins.values()) for coins in fallen]
     verdict = judge(rules, scene, hands, *best)
@@ -132,7 +134,8 @@ def turned_by(rules: HouseRules, scene: Scene, hands: tuple[Hand, Hand], fallen:
         return ""
     without = {part: max(coin for other, coin in coins.items() if other != part) for part in coins if part != "coin"}
     without["trait"] = max(
-        Shown(coin.heads, coin.value - bonus) if part in ("coin", "again") else coin for part, coin in coins.items()
+        FallenCoin(coin.heads, coin.value - bonus) if part in ("coin", "again") else coin
+        for part, coin in coins.items()
     )
     for part, shown in without.items():
         best[side] = shown
@@ -146,9 +149,9 @@ def chance(rules: HouseRules, scene: Scene, first: Hand, second: Hand) -> Fracti
     if verdict := walkover(scene, first, second):
         return Fraction(verdict == "first")
 
-    def falls(hand: Hand) -> list[Shown]:
+    def falls(hand: Hand) -> list[FallenCoin]:
         values = list(hand.coins(rules).values())
-        return [max(map(Shown, faces, values)) for faces in product((False, True), repeat=len(values))]
+        return [max(map(FallenCoin, faces, values)) for faces in product((False, True), repeat=len(values))]
 
     verdicts = [judge(rules, scene, (first, second), *shown) for shown in product(falls(first), falls(second))]
     return Fraction(verdicts.count("first"), len(verdicts) - verdicts.count("again"))

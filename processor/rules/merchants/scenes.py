@@ -10,24 +10,24 @@ from processor.rules.effects import move_track
 from processor.rules.events import Event
 from processor.rules.inputs import Cast, Merchant, Pick, Scene
 from processor.rules.merchants import flip, purse
-from processor.rules.merchants.flip import Hand, Shown, Verdict
+from processor.rules.merchants.flip import Decision, FallenCoin, Hand
 from processor.rules.money import ZERO
 from processor.rules.names import fold
 from processor.rules.state import Owed
 
 
 class Flip(Struct, frozen=True):
-    verdict: Verdict
+    verdict: Decision
     coins: tuple[int, int]  # each side's primary coin
-    shown: tuple[Shown, Shown] | None = None  # None: an empty Purse settled it without a flip
+    shown: tuple[FallenCoin, FallenCoin] | None = None  # None: an empty Purse settled it without a flip
     tries: int = 0
     opened: tuple[int, int] | None = None  # the coins that were first put down
     raises: list[tuple[int, int]] = []  # each side that changed its coin, and to what
-    fallen: list[dict[str, Shown]] = []  # all of each side's coins, by their parts of the dice label
+    fallen: list[dict[str, FallenCoin]] = []  # all of each side's coins, by their parts of the dice label
     turned_by: str = ""
 
 
-class Part(Struct, frozen=True):
+class Contribution(Struct, frozen=True):
     """What one merchant brought to a scene."""
 
     merchant: str
@@ -44,10 +44,10 @@ class ScenePlayed(Event, frozen=True):
     opponent: str  # blank: the environment
     other: str  # the opposing merchant's faction
     flips: list[Flip]
-    verdict: Verdict
+    verdict: Decision
     stake: Decimal  # as called for
     private: bool
-    parts: list[Part] = []
+    parts: list[Contribution] = []
     ending: str = ""
     risking: bool = False
     prize: int = 0  # as won
@@ -122,7 +122,7 @@ class _Conflict:
         while len(flips) < scene.flips and 2 * max(wins["first"], wins["second"]) <= scene.flips:
             flips.append(self.flip(len(flips) + 1))
             wins[flips[-1].verdict] += 1
-        verdict: Verdict = "tie"
+        verdict: Decision = "tie"
         if wins["first"] != wins["second"]:
             verdict = "first" if wins["first"] > wins["second"] else "second"
         own = self.factions[0]
@@ -166,13 +166,15 @@ class _Conflict:
             week.tell_gm(Captured(loser, scene.title))
             week.state.owed += (Owed(loser, scene.title, week.number, capture=True),)
 
-    def part(self, merchant: Merchant, pick: Pick) -> Part:
+    def part(self, merchant: Merchant, pick: Pick) -> Contribution:
         traits = [trait for trait in merchant.traits if trait in self.scene.traits]
         flair = []
         if self.scene.has_flair(merchant.name):
             ways = {name: text for name, text in (("Persona", merchant.persona), ("Quirk", merchant.quirk)) if text}
             flair = [text for name, text in ways.items() if name in pick.leans_on] or list(ways.values())
-        return Part(merchant.name, pick.does, [each for each in traits if each in pick.leans_on] or traits, flair)
+        return Contribution(
+            merchant.name, pick.does, [each for each in traits if each in pick.leans_on] or traits, flair
+        )
 
     def flip(self, number: int) -> Flip:
         rules, scene, coins = self.week.rules, self.scene, self.week.state.coins
@@ -199,12 +201,12 @@ class _Conflict:
                 self.settle(side, hand, won=result.verdict == ("first", "second")[side])
         return result
 
-    def toss(self, hand: Hand, owner: str, label: str) -> dict[str, Shown]:
+    def toss(self, hand: Hand, owner: str, label: str) -> dict[str, FallenCoin]:
         fallen = {}
         for part, value in hand.coins(self.week.rules).items():
             roll = self.week.roll(owner, f"{label} {hand.name} {part}", 2)
             self.week.show(roll, to=self.parties if self.scene.private else ())
-            fallen[part] = Shown(roll.result == 2, value)
+            fallen[part] = FallenCoin(roll.result == 2, value)
         return fallen
 
     def settle(self, side: int, hand: Hand, won: bool) -> None:
