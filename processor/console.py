@@ -9,6 +9,7 @@ import click
 T = TypeVar("T")
 
 DONE, REFUSED, UNDELIVERED = 0, 1, 3
+_MOST_NAMED = 12
 
 
 def say(text: str = "") -> None:
@@ -39,9 +40,10 @@ def table(rows: Sequence[Sequence[object]], text_columns: int = 1) -> None:
         click.secho(("  " + "  ".join(cells)).rstrip(), bold=not place)
 
 
-def some(names: Iterable[str], most: int = 12) -> str:
+def some(names: Iterable[str]) -> str:
     listed = sorted(names, key=str.casefold)
-    return ", ".join(listed[:most]) + (f" and {len(listed) - most} more" if len(listed) > most else "")
+    others = len(listed[_MOST_NAMED:])
+    return ", ".join(listed[:_MOST_NAMED]) + (f" and {others} more" if others else "")
 
 
 def at_terminal() -> bool:

@@ -37,7 +37,7 @@ class Deadline(Struct, frozen=True, omit_defaults=True):
         return self.due is not None and now >= self.due
 
     def moved_to(self, typed: str, schedule: Schedule, now: float, written: float = 0) -> "Deadline":
-        """That also ends a pause. A day of the week is the next such after it was `written`."""
+        """Moving it also ends a pause. "Friday" means the first Friday after the request was `written`."""
         due = schedule.moment_of(typed, written or now)
         if due <= now:
             raise Unclear("that time has passed.")
@@ -55,7 +55,7 @@ class Deadline(Struct, frozen=True, omit_defaults=True):
         return replace(new, moved=now, resumed=now if self.paused else self.resumed, **kept)
 
     def paused_at(self, moment: float) -> "Deadline":
-        """With 0, it is as it was."""
+        """The deadline under a pause that began then. A `moment` of 0 means no pause, and changes nothing."""
         if self.paused or not moment:
             return self
         return replace(self, due=None, shown="", paused=moment, due_before_the_pause=self.due, is_run_asked=False)

@@ -31,7 +31,7 @@ def logging_in(folder: Folder, mail: Mail, server: str, patient: bool) -> Iterat
     note, now, last = notes_folder(folder.root) / f"refused-by-{server}", clock.now().timestamp(), None
 
     def login() -> str:
-        """Too short to tell anything of the password."""
+        """A digest of the login, too short to tell anything of the password."""
         return digest([mail.account, mail.imap_username, mail.smtp_host, mail.imap_host, account.password(mail)])[:4]
 
     with suppress(OSError, MsgspecError):

@@ -113,7 +113,7 @@ def last_moment(week: OpenWeek, team: Team) -> float:
 
 
 def _when_asked(week: OpenWeek, then: Team, team: Team) -> Iterator[float]:
-    """For each vote that would have decided a new line. One that is yet to be asked for counts as asked for now."""
+    """When each vote that would decide a new line was asked for. A request that is unsent counts as made now."""
     judged = week.judge(then, {})
     carried = {line.number for line in judged.lines if line.carried}
     for delegate in (each for each in team.present if each.email):

@@ -115,7 +115,7 @@ class FolderSheet(Struct, frozen=True, omit_defaults=True):
 
 
 def latest_sheets(sheets: Mapping[str, FolderSheet]) -> dict[str, FolderSheet]:
-    """By faction. Of its several, the one that it now has is kept last."""
+    """Each faction's present Sheet, which is the last of its Sheets in `sheets`."""
     return {sheet.faction: sheet for sheet in sheets.values()}
 
 

@@ -140,7 +140,7 @@ class Store(Database):
             self.remember_as("waiting", waiting)
 
     def number_of(self, series: str, id: str) -> int:
-        """One that is new gets the next."""
+        """An id's number in a series. An id that is new gets the next number."""
         if not self.recall(key := f"number {series} {id}"):
             self.remember(key, str(int(self.recall(f"last of {series}") or 0) + 1))
             self.remember(f"last of {series}", self.recall(key))
@@ -217,7 +217,7 @@ class Store(Database):
         return next((week or 0 for (week,) in self.rows("SELECT max(week) FROM books")), 0)
 
     def keep_book(self, week: int, faction: str, book: FactionWeek) -> None:
-        """Its voters and its cutoff. Its updates are added one by one."""
+        """Save a book's voters and cutoff. Its log is saved by `add_update`."""
         row = (week, faction, _text(book.voters), book.cutoff, book.newcomers)
         self.write("REPLACE INTO books VALUES (?, ?, ?, ?, ?)", *row)
 
@@ -378,7 +378,7 @@ class Store(Database):
         return [Envelope(Key(_KINDS[row[0]], *row[1:5]), *row[5:]) for row in rows]
 
     def told(self) -> dict[Key, Envelope]:
-        """All that may still be wanted."""
+        """The envelopes of items that may still be wanted: those of no week, and those from the last week on."""
         return {each.key: each for each in self._envelopes("week = 0 OR week >= ?", self.last_week())}
 
     def without_envelopes(self, keys: Collection[Key]) -> list[Key]:
@@ -403,6 +403,6 @@ class Store(Database):
         self.write("UPDATE outbox SET status = ?, at = coalesce(?, at) WHERE path = ?", status, at, path)
 
     def forget(self, envelopes: Iterable[Envelope]) -> None:
-        """Any that are still wanted will be made again."""
+        """Delete these envelopes. An item that is still wanted will then be made again."""
         where = "kind = ? AND week = ? AND faction = ? AND reader = ? AND subject = ?"
         self.write_each(f"DELETE FROM outbox WHERE {where}", [tuple(each.key) for each in envelopes])

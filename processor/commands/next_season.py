@@ -46,7 +46,7 @@ def _what_goes(gm: GmSide) -> Iterator[RowEdit]:
 
 
 def _settings(earlier: Folder, settings: Settings) -> str:
-    """With the GM's comments."""
+    """The next season's campaign.toml, which keeps the GM's comments."""
     path = earlier.root / FILE
     document = tomlkit.parse(path.read_text("utf-8-sig") if path.exists() else "")
     document.pop("first_week", None)

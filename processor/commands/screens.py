@@ -25,7 +25,7 @@ def show(screen: str, **context: object) -> None:
 
 
 def say_what_waits(folder: Folder, waiting: Waiting, wording: Wording) -> None:
-    """Mistakes are listed with the other problems."""
+    """List what waits for a ruling, apart from mistakes, which are listed with the other problems."""
     rulings = [each for each in waiting.rulings if each.kind != "mistake"]
     lines = (wording.say("ruling_in_full", each, template=GM_WORDS) for each in rulings)
     console.bullets(f'Needs your ruling. To give one: {folder.command("enter")} --as GM "…"', lines, "yellow")

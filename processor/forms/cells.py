@@ -8,6 +8,7 @@ from decimal import Decimal
 
 from processor.forms.grid.contents import Cell, ErrorValue, Formula, Unreadable, shown
 from processor.problems import likeliest, shorten
+from processor.rules.merchants.purse import COINS
 from processor.rules.names import fold
 
 _YES_NO = dict.fromkeys(("yes", "y", "x", "true"), True) | dict.fromkeys(("no", "n", "false"), False)
@@ -92,9 +93,9 @@ def pence(cell: Cell | None) -> Cell | None:
     return cell if not isinstance(cell, str) else re.sub(r"(?i)(?<=\d) ?p$", "", text(cell))
 
 
-def coin(cell: Cell | None, coins: tuple[int, ...]) -> int:
+def coin(cell: Cell | None) -> int:
     value = number(pence(cell))
-    if value not in coins:
+    if value not in COINS:
         raise Unclear(f"there is no {shorten(f'{value:f}')}p coin. The coins are 1p, 2p, 5p and 10p.")
     return int(value)
 

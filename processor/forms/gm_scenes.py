@@ -16,7 +16,6 @@ from processor.forms.terms import wealth
 from processor.problems import likeliest
 from processor.rules.inputs import Scene
 from processor.rules.merchants.deck import ANY
-from processor.rules.merchants.purse import COINS
 from processor.rules.money import ZERO
 from processor.rules.names import fold
 
@@ -53,7 +52,7 @@ def _card(row: Row, title: str, merchants: Names) -> Scene:
     if merchants.find(against):
         row.complain("Against", "in the deck, the opposing merchant is dealt too. Type any.", {"Against": ANY})
     if fold(against) == ANY:
-        coin = row.read("GM coin", partial(cells.coin, coins=COINS), _STRANGERS_COIN)
+        coin = row.read("GM coin", cells.coin, _STRANGERS_COIN)
         return _with_terms(row, Scene(title, "", rival=ANY, gm_coin=coin))
     return _with_terms(row, Scene(title, "", character=against))
 
@@ -79,7 +78,7 @@ def _with_terms(row: Row, sides: Scene) -> Scene:
     if scene.rival or scene.easy:
         return scene
     needed = "It is needed unless the scene is Easy or against a merchant."
-    return replace(scene, gm_coin=row.read("GM coin", partial(cells.coin, coins=COINS), 0, needed))
+    return replace(scene, gm_coin=row.read("GM coin", cells.coin, 0, needed))
 
 
 def _near_miss(typed: str, names: list[str]) -> str:

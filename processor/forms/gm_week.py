@@ -22,7 +22,6 @@ from processor.forms.typed import plain_vote
 from processor.problems import Problem, did_you_mean, shorten
 from processor.rules.catalogue import Catalogue
 from processor.rules.dice import SetRoll
-from processor.rules.house_rules import HouseRules
 from processor.rules.inputs import Entry, Scene
 from processor.rules.labels import is_battle, most_of, plain_labels
 from processor.rules.merchants.deck import ANY
@@ -96,7 +95,7 @@ def read_gm_week(
         next_scenes=[scene for scene, _ in next_scenes],
         deck=[card for card, _ in deck],
         card_rows={card.title: row for card, row in deck},
-        rolls=_rolls(now["Rolls"], rules, directory),
+        rolls=_rolls(now["Rolls"], directory),
         scene_rows={scene.title: row for scene, row in scenes},
         marks=[_mark(row, roster.members) for rows in now.values() for row in rows],
         problems=problems + reader.problems + _problems_on(tabs, [name for name in tabs if name not in DATED]),
@@ -187,7 +186,7 @@ def _in_later_weeks(
             if name == "Scenes":
                 read_scenes(rows, roster)
             elif name == "Rolls":
-                _rolls(rows, directory.rules, directory)
+                _rolls(rows, directory)
             else:
                 for row in rows:
                     _entry(row, directory)
@@ -264,7 +263,7 @@ def _at_once(rows: list[Row], directory: Directory, week: int) -> dict[str, Entr
     return entries
 
 
-def _rolls(rows: list[Row], rules: HouseRules, directory: Directory) -> list[SetRoll]:
+def _rolls(rows: list[Row], directory: Directory) -> list[SetRoll]:
     rolls: dict[tuple[str, str], SetRoll] = {}
     for row in rows:
         is_world = fold(shown(row.values.get("Owner"))) == WORLD
@@ -273,7 +272,7 @@ def _rolls(rows: list[Row], rules: HouseRules, directory: Directory) -> list[Set
         if (named := _NAMES_A_FACTION.fullmatch(label)) and (id := directory.factions.find(named[2])):
             label = f"{named[1]} {id}"  # dice know a faction by the name that it joined with
         result = row.whole("Result", needed="Give the number rolled.")
-        if (most := most_of(rules, directory.catalogue, label)) and result > most:
+        if (most := most_of(directory.rules, directory.catalogue, label)) and result > most:
             row.complain("Result", f"{result} cannot be rolled: the highest is {most}. Give the dice alone.")
         if rolls.setdefault((owner, fold(label)), SetRoll(owner, label, result)).result != result:
             row.complain("Roll", "a row above sets this roll to another result. Keep one.")

@@ -17,7 +17,6 @@ from processor.forms.typed import TERMS, RowPlace, Typed, plain
 from processor.problems import counted
 from processor.rules.inputs import Order, Pick
 from processor.rules.merchants.briefs import Brief
-from processor.rules.merchants.purse import COINS
 from processor.rules.offers import asking
 
 _ORDERS, _SCENES = (
@@ -82,7 +81,7 @@ class LineReader:
 
 def read_pick(typed: Typed, briefs: list[Brief]) -> tuple[Pick | None, dict[str, str]]:
     """Choices that this merchant cannot make in this scene are ignored, whatever they hold."""
-    row, coin = Row(_SCENES, 0, dict(typed.cells)), partial(cells.coin, coins=COINS)
+    row = Row(_SCENES, 0, dict(typed.cells))
     titles = Names("one of your scenes this week", dict.fromkeys(brief.terms.title for brief in briefs))
     title = row.read("Scene", titles.read, "", "Put the scene's title back.")
     cast = {brief.terms.merchant: brief for brief in briefs if brief.terms.title == title}
@@ -93,9 +92,8 @@ def read_pick(typed: Typed, briefs: list[Brief]) -> tuple[Pick | None, dict[str,
     row.values = {header: cell for header, cell in row.values.items() if header in brief.choices}
     up_to = row.read("Up to", lambda cell: cells.whole(cells.pence(cell), 0, 1000), 0)
     first, *later = row.read("Coin", partial(_coin_for_each_flip, brief.terms.flips), [0])
-    pick = Pick(
-        title, merchant, first, up_to, row.read("Bounce", coin, 0), row.yes("Big spend"), later_coins=tuple(later)
-    )
+    bounce = row.read("Bounce", cells.coin, 0)
+    pick = Pick(title, merchant, first, up_to, bounce, row.yes("Big spend"), later_coins=tuple(later))
     if row.problems:  # the words are still told
         pick = Pick(title, merchant)
     claims = row.read("Leans on", partial(read_claims, brief), pick.leans_on)
@@ -103,7 +101,7 @@ def read_pick(typed: Typed, briefs: list[Brief]) -> tuple[Pick | None, dict[str,
 
 
 def _coin_for_each_flip(flips: int, cell: Cell) -> list[int]:
-    coins = [cells.coin(each, COINS) for each in cells.one_after_another(cell)]
+    coins = [cells.coin(each) for each in cells.one_after_another(cell)]
     if len(coins) > flips:
         raise Unclear(f"that is {len(coins)} coins, and this scene has {counted(flips, 'flip')}.")
     return coins

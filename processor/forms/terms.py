@@ -15,7 +15,7 @@ from processor.forms.table import Row
 from processor.rules.catalogue import Catalogue
 from processor.rules.house_rules import HouseRules
 from processor.rules.inputs import Cast
-from processor.rules.merchants.purse import COINS
+from processor.rules.market import HIRED
 from processor.rules.money import PENNY, money
 from processor.rules.names import GM, fold
 
@@ -41,7 +41,7 @@ def _new_name(cell: Cell) -> str:
 
 
 def _coin(cell: Cell) -> Decimal:
-    return Decimal(cells.coin(cell, COINS))
+    return Decimal(cells.coin(cell))
 
 
 def _factor(cell: Cell) -> Decimal:
@@ -77,7 +77,7 @@ class Directory:
             "stat": own_names("a stat", cast.catalogue.stats, cast.catalogue).read,
             "rolled": own_names("a stat or Strength", cast.catalogue.rolled, cast.catalogue).read,
             "track": own_names("a track on the Stats tab", cast.catalogue.track_names, cast.catalogue).read,
-            "hire": Names("hired", ("Production", "Military")).read,
+            "hire": Names("hired", HIRED).read,
             "faction": self.factions.read,
             "champion": Names("a champion", dict.fromkeys([*bribed, *self.champions])).read,
             "independent champion": self._independent,

@@ -101,7 +101,7 @@ def _written(table: Table, row: Row) -> Written:
         elif header not in struck:
             votes[header] = shown(cell)
     formulas = frozenset(header for header, cell in row.values.items() if isinstance(cell, Formula))
-    return Written(Typed(terms, _place(table, row)), votes, formulas)
+    return Written(Typed(terms, row_place(table, row.index)), votes, formulas)
 
 
 def chosen_coins(table: Table) -> dict[SceneKey, Typed]:
@@ -111,7 +111,7 @@ def chosen_coins(table: Table) -> dict[SceneKey, Typed]:
         struck = table.struck(row)
         kept = {header: _kept(cell) for header, cell in row.values.items() if header not in struck}
         if not struck.intersection(SCENE) and any(plain(header, kept.get(header)) for header in CHOICES):
-            coins.setdefault(scene_of(kept), Typed(kept, _place(table, row)))
+            coins.setdefault(scene_of(kept), Typed(kept, row_place(table, row.index)))
     return coins
 
 
@@ -122,8 +122,8 @@ def _within_limit(rows: list[Row]) -> list[Row]:
     return rows
 
 
-def _place(table: Table, row: Row) -> RowPlace:
-    return RowPlace(row.index, table.columns, row.index in table.tab.hidden_rows)
+def row_place(table: Table, index: int) -> RowPlace:
+    return RowPlace(index, table.columns, index in table.tab.hidden_rows)
 
 
 def _kept(cell: Cell) -> TypedCell:

@@ -1,6 +1,5 @@
 """Reading workbooks: those at the factions' homes, and those in a file or a mail."""
 
-import hashlib
 from collections.abc import Container
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING
@@ -16,7 +15,7 @@ from processor.campaign.signature import Signature
 from processor.channels.other_formats import read_other_format
 from processor.channels.xlsx.read import read_file
 from processor.forms.grid.book import Book, BookError
-from processor.forms.grid.contents import Contents
+from processor.forms.grid.contents import Contents, fingerprint
 from processor.forms.grid.stamp import Stamp, read_stamp
 from processor.forms.homes import GOOGLE
 from processor.intake.loose_files import SPREADSHEETS
@@ -130,7 +129,3 @@ def _with_workbook(arrival: Arrival, content: bytes, signature: Signature) -> Ar
     except BookError as error:
         arrival.problem = error.problem(arrival.label)
     return arrival
-
-
-def fingerprint(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:16]

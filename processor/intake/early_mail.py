@@ -53,7 +53,7 @@ def early_mails(reading: Reading, places: list[str]) -> list[EarlyMail]:
 
 
 def _text_of(reading: Reading, mail: IncomingMail) -> tuple[str, set[str], list[str]]:
-    """With the codes in it that mark a quote, and the names of any workbooks that it has."""
+    """A mail's text, the codes in it that mark a quote, and the names of any workbooks that it has."""
     parcel, attached = mail.opened()
     text = reading.run(text_of, parcel, sender=mail.sender)
     codes = {code for code in codes_at_edges(text) if (sign := reading.store.shown(code)) and not sign.faction}

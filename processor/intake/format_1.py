@@ -4,7 +4,6 @@ So that the week plays as it would have, the copies that are there are merged on
 that was changed gives the lines, and each vote and coin comes from the newest copy that did not merely repeat it.
 """
 
-import hashlib
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
@@ -23,7 +22,7 @@ from processor.campaign.scenes import scene_id
 from processor.campaign.store import WEEKS_KEPT, Store
 from processor.campaign.team import Team, Teams
 from processor.forms.grid.book import BookError
-from processor.forms.grid.contents import Contents, digest, shown
+from processor.forms.grid.contents import Contents, digest, fingerprint, shown
 from processor.forms.typed import PARTS, SCENE, TERMS, SceneKey, Typed, describe, plain, plain_vote
 from processor.forms.weekly_tabs import WeeklyTabs, Written, read_tabs
 from processor.intake.identify import identify
@@ -218,4 +217,4 @@ def _rename_scenes(store: Store, week: OpenWeek, teams: Teams) -> None:
 def _old_id(brief: Brief) -> str:
     terms = asdict(brief.terms)
     text = f"[Terms({', '.join(f'{name}={terms[name]!a}' for name in _OLD_TERMS)})]"
-    return hashlib.sha256(text.encode()).hexdigest()[:16]
+    return fingerprint(text.encode())

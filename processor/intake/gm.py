@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from processor import clock
 from processor.campaign.folder import Folder
+from processor.campaign.gm_log import GmUpdate
 from processor.campaign.open_week import GM_MISSING, OpenWeek, gm_home, workbook_at
 from processor.campaign.records import Setup, latest_sheets
 from processor.campaign.settings import FILE, Settings, load_settings
@@ -18,7 +19,7 @@ from processor.campaign.store import Store
 from processor.forms import cells
 from processor.forms.cells import Unclear
 from processor.forms.formulas.recalculate import recalculate
-from processor.forms.gm_edits import with_edits
+from processor.forms.gm_edits import RowEdit, with_edits
 from processor.forms.gm_roster import RosterReader
 from processor.forms.gm_tabs import tab_name
 from processor.forms.gm_week import GmWeek, read_gm_week
@@ -78,6 +79,11 @@ class GmSide:
 
     def use_built_in_templates(self) -> None:
         self.change_week(wording=Wording(NO_TEMPLATES))
+
+
+def edit_gms_rows(store: Store, week: OpenWeek, edits: Iterable[RowEdit]) -> None:
+    """For changes that no reply of the GM's asked for."""
+    store.add_gm_update(week.gm_log, GmUpdate(week.number, week.now.timestamp(), list(edits)))
 
 
 def settings_of(folder: Folder, overrides: tuple[str, ...] = ()) -> Settings:

@@ -12,9 +12,10 @@ from processor.campaign.migrations import UNFINISHED
 from processor.campaign.open_week import OpenWeek
 from processor.campaign.store import Store
 from processor.campaign.team import Teams
+from processor.forms.grid.contents import fingerprint
 from processor.forms.homes import GOOGLE
 from processor.intake.answering import Answering
-from processor.intake.arrivals import Arrival, fingerprint, in_file, read_homes, read_loose
+from processor.intake.arrivals import Arrival, in_file, read_homes, read_loose
 from processor.intake.half_typed import still_typing
 from processor.intake.identify import identify
 from processor.intake.loose_files import loose_files

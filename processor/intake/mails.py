@@ -13,8 +13,9 @@ from processor.channels.mail.headers import Headers
 from processor.channels.mail.quotes import codes_at_edges, text_of
 from processor.channels.mail.unpack import Parcel
 from processor.errors import EXPECTED
+from processor.forms.grid.contents import fingerprint
 from processor.intake.answering import Answering
-from processor.intake.arrivals import Arrival, fingerprint, in_file, in_mail, read_loose
+from processor.intake.arrivals import Arrival, in_file, in_mail, read_loose
 from processor.intake.identify import HEARD_EARLY, Source, Who, identify
 from processor.intake.loose_files import arrival_in_name
 from processor.intake.mailbox import is_meant_as_orders
@@ -206,7 +207,7 @@ class IncomingMail:
         return self.week.number in dict(taken.updates)
 
     def _held(self, claims: list[Claim]) -> Held:
-        """Its words are added when they are read."""
+        """The hold on a mail from another address, with its workbooks. Its words are added when they are read."""
         paths, lines = [], list[str]()
         for claim in claims:
             team = self.teams[claim.issued.faction]

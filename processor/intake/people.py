@@ -1,7 +1,6 @@
 """Following the People tab: who has joined a faction, who has a new name or address, and who has left."""
 
 from collections.abc import Iterable
-from itertools import count
 
 from msgspec.structs import replace
 
@@ -12,7 +11,7 @@ from processor.campaign.team import Team, Teams, vote_column
 from processor.forms.homes import GOOGLE
 from processor.forms.roster import Person
 from processor.problems import Problem
-from processor.rules.names import fold
+from processor.rules.names import fold, numbered
 from processor.rules.votes import balloted
 
 
@@ -73,8 +72,7 @@ def _as_listed(faction: str, known: dict[str, Delegate], people: Iterable[Person
         if same := next((each for each in unlisted.values() if address and each.email.casefold() == address), None):
             listed[same.id] = _updated(unlisted.pop(same.id), person)
         else:
-            ids = (person.name if number == 1 else f"{person.name} {number}" for number in count(1))
-            id = next(id for id in ids if id not in known and id not in listed)
+            id = next(id for id in numbered(person.name) if id not in known and id not in listed)
             listed[id] = Delegate(id, faction, (person.name,), person.email)
     return dict(sorted((listed | {id: replace(each, left=True) for id, each in unlisted.items()}).items()))
 

@@ -15,8 +15,8 @@ from processor.campaign.team import Team, vote_column
 from processor.channels.mail.quotes import split
 from processor.forms.english.reading import has_an_order, read_reply
 from processor.forms.english.scanning import Scanner
+from processor.forms.grid.contents import fingerprint
 from processor.forms.statements import ABSENCES, Asked, Misread, Ordered, Requested, Statement, Words
-from processor.intake.arrivals import fingerprint
 from processor.intake.situations import in_view, situation_of
 from processor.orderbook.book import OrderBook
 from processor.orderbook.changes import Change, Confirmed, Discarded, Held, Question, Remark, Said, Update
@@ -66,10 +66,8 @@ def _written_before(week: OpenWeek, reply: Reply) -> str:
 
 def enter(store: Store, week: OpenWeek, team: Team, delegate: Delegate, text: str) -> None:
     """Take in words that the GM typed for a delegate, as a reply to a mail that showed every line and offer."""
-    source, now = (
-        week.folder.returned(week.number, f"entered-{fingerprint(prose(text).encode())}.txt"),
-        week.now.timestamp(),
-    )
+    source = week.folder.returned(week.number, f"entered-{fingerprint(prose(text).encode())}.txt")
+    now = week.now.timestamp()
     update = Update("entered", now, [], delegate.id, now, source=week.folder.relative(source))
     changes, _ = _Changes(week, Reply(team, delegate, update, shown_now(week, team, delegate), text)).made_by(text, [])
     store.add_update(week.number, team.id, team.books[week.number], replace(update, changes=changes))
@@ -190,7 +188,7 @@ class _Changes:
 
 
 def _may_cross_weeks(statement: Statement) -> bool:
-    """Votes, coins and answers to offers never do."""
+    """Whether it could count in another week than it was meant for. A vote, a coin or an Accept never can."""
     return isinstance(statement, Ordered) and statement.typed.kind != "Accept"
 
 

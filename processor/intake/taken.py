@@ -12,8 +12,9 @@ from processor.campaign.open_week import OpenWeek
 from processor.campaign.records import Delegate, Shown
 from processor.campaign.store import Store
 from processor.channels.xlsx.book import as_file
+from processor.forms.grid.contents import fingerprint
 from processor.forms.typed import RowPlace
-from processor.intake.arrivals import Arrival, fingerprint, read_loose
+from processor.intake.arrivals import Arrival, read_loose
 from processor.problems import Problem
 
 _TO_CLEAR = "files to clear away"

@@ -1,6 +1,5 @@
 """The outbox's Discord channel: each newsletter waits there as a row of posts."""
 
-import hashlib
 from pathlib import PurePosixPath
 
 from processor import clock
@@ -12,6 +11,7 @@ from processor.campaign.store import Store
 from processor.channels.discord.pieces import pieces
 from processor.channels.discord.webhook import DiscordError, Gone, Rejected, Webhook, is_wanted, kept_address
 from processor.files import save
+from processor.forms.grid.contents import fingerprint
 from processor.outbox.delivery import Delivery
 from processor.problems import OUTAGE, Problem
 from processor.reports.documents import CHART, Newsletter
@@ -38,9 +38,9 @@ def file_posts(week: OpenWeek, newsletter: Newsletter) -> list[Envelope]:
 def post(folder: Folder, store: Store, settings: Settings, waiting: list[Envelope], delivery: Delivery) -> None:
     """In order, so a post that has to wait holds up those after it."""
     address = kept_address(settings.discord)
-    fingerprint = hashlib.sha256(store.secret + address.encode()).hexdigest()[:16]
+    mark = fingerprint(store.secret + address.encode())
     try:
-        if not is_wanted(settings.discord) or store.recall(_GONE) == fingerprint:
+        if not is_wanted(settings.discord) or store.recall(_GONE) == mark:
             _give_up(store)
         elif clock.now().timestamp() < float(store.recall(_PAUSED) or 0):
             raise DiscordError("it has asked Bourse to wait.")
@@ -50,7 +50,7 @@ def post(folder: Folder, store: Store, settings: Settings, waiting: list[Envelop
                 _post_one(folder, store, settings, webhook, envelope, delivery)
     except Gone as error:
         with store.transaction():
-            store.remember(_GONE, fingerprint)
+            store.remember(_GONE, mark)
             _give_up(store)
         delivery.warnings.append(Problem(str(error), DISCORD))
     except DiscordError as error:

@@ -93,7 +93,7 @@ def _withdraw_lapsed(store: Store, week: OpenWeek, wanted: Wanted, notify: bool)
 
 
 def _headlines(store: Store, newsletter: Newsletter | None) -> list[tuple[int, str]]:
-    """That of a week which is being delivered is not stored yet."""
+    """The latest weeks' headlines. `newsletter` has that of the week being delivered, which is not stored yet."""
     from processor.outbox.chronicle import stored_issues
 
     headlines = {each.week: each.headline for each in stored_issues(store, store.played_weeks()[-CHARTED_WEEKS:])}
@@ -107,12 +107,8 @@ def last_views(store: Store, week: OpenWeek) -> WeekViews | None:
         return None
     history = store.history(last.week - CHARTED_WEEKS + 1, last.week)
     views = WeekViews(last, store.facts(last.week), history, week.secret, week.wording)
-    if (week.rules, week.roster, week.setup.scenes, week.over) == (
-        last.rules,
-        last.roster,
-        last.next_scenes,
-        last.finale,
-    ):
+    as_recorded = (last.rules, last.roster, last.next_scenes, last.finale)
+    if (week.rules, week.roster, week.setup.scenes, week.over) == as_recorded:
         views.outlook = week.outlook  # so that its quotes are not worked out twice
     return views
 

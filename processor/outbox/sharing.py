@@ -102,7 +102,7 @@ class _Sharing:
 
     @property
     def _is_busy(self) -> bool:
-        """Then whatever can wait is left for the next command."""
+        """Whether Drive has had an outage. If so, whatever can wait is left for the next command."""
         return any(each.kind == OUTAGE for each in self.warnings)
 
     def _as_recorded(self) -> Keyholders:

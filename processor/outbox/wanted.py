@@ -68,7 +68,7 @@ def wanted(
 
 
 def wanted_by_the_gm(week: OpenWeek, waiting: Waiting) -> Wanted:
-    """Apart from their report, and from alerts."""
+    """The GM's welcome, rulings and receipts. Their report is in `wanted`, and alerts are in alerts.py."""
     readers, items = gm_readers(week.settings.mail), Wanted()
     for reader, address in readers.items():
         items[Key(Kind.WELCOME, 0, "", reader, address.casefold())] = None

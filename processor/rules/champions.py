@@ -6,6 +6,7 @@ from processor.rules.auction import Bid, auction
 from processor.rules.context import Week
 from processor.rules.dice import Check
 from processor.rules.events import Event, Outcome
+from processor.rules.house_rules import HouseRules
 from processor.rules.inputs import Order
 from processor.rules.money import money
 from processor.rules.names import fold
@@ -81,6 +82,10 @@ def _approach(week: Week, order: Order, check: Check, base_cost: Decimal) -> Dec
     return price if check.carried else None
 
 
+def cost_of_a_hire(rules: HouseRules, order: Order) -> Decimal:
+    return rules.champions.matches_cost if HIRES[order.kind] == "matches" else rules.champions.tournament_cost
+
+
 def _last_week(week: Week, check: Check) -> int:
     return week.number + week.rules.negotiation.weeks + extra_weeks(week.rules, check)
 
@@ -132,8 +137,7 @@ class Guild:
             self.checks[faction.id] = check = week.check(faction, "hire champion", "Commerce", rules.hire_difficulty)
             week.show(check.roll)
             week.announce(Courted(faction.id, check))
-        cost = rules.matches_cost if HIRES[order.kind] == "matches" else rules.tournament_cost
-        price = _approach(week, order, self.checks[faction.id], cost)
+        price = _approach(week, order, self.checks[faction.id], cost_of_a_hire(week.rules, order))
         if price is None:
             return None
         bid = Bid.of(order, price, faction.credit)

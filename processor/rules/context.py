@@ -116,10 +116,10 @@ class Week:
         self.pay(faction, taken, what, detail, other)
         return taken
 
-    def force_loss(self, faction: Faction, amount: Decimal, what: str, detail: str = "", other: str = "") -> Decimal:
+    def force_loss(self, faction: Faction, amount: Decimal, what: str, detail: str = "") -> Decimal:
         """Take as much of the amount as the debt limit allows."""
         taken = min(amount, faction.exposure)
-        self.pay(faction, taken, what, detail, other)
+        self.pay(faction, taken, what, detail)
         return taken
 
     def transfer(self, payer: Faction, payee: Faction, amount: Decimal, what: str, detail: str = "") -> None:

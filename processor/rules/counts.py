@@ -6,7 +6,7 @@ from processor.rules.context import Week
 from processor.rules.names import fold
 from processor.rules.state import Dispute, Faction
 
-_WORTH_OF_A_HIRE = {"matches": 1, "tournament": 3}  # as their base costs go
+_WORTH_OF_A_HIRE = {"matches": 1, "tournament": 3}  # in proportion to their default base costs
 
 
 def count(week: Week, what: str, actor: Faction, target: Faction | None) -> Decimal | int:
@@ -20,7 +20,7 @@ def count(week: Week, what: str, actor: Faction, target: Faction | None) -> Deci
 
 
 def _champions(week: Week, faction: Faction) -> int:
-    """Those who serve it this week."""
+    """How many champions serve a faction this week. A hired one counts by the event that it was hired for."""
     missing = {fold(secret.champion) for secret in week.state.secrets if secret.week < week.number <= secret.last}
     own = sum(each.faction == faction.id and fold(each.name) not in missing for each in week.inputs.cast.champions)
     hired = faction.engagement if faction.champion(week.number) else None

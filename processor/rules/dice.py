@@ -39,7 +39,7 @@ class Check(Struct, frozen=True):
 
     @property
     def margin(self) -> int:
-        return self.roll.result + self.bonus - self.difficulty
+        return self.total - self.difficulty
 
     @property
     def failed(self) -> bool:

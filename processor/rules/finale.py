@@ -14,7 +14,7 @@ class CountedIn(Event, frozen=True):
 
 
 def count_tracks_in(week: Week) -> None:
-    """Each is emptied, so that a game which plays on cannot count it twice."""
+    """Each track is emptied into the score, so that a game which plays on cannot count it twice."""
     score = week.rules.score
     if not (week.inputs.is_finale and score):
         return

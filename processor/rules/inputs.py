@@ -131,7 +131,7 @@ class Pick(Struct, frozen=True, omit_defaults=True):
     later_coins: tuple[int, ...] = ()  # for the second flip and on
 
     def coin_for(self, flip: int) -> int:
-        """The last that is named serves for all the flips that are left."""
+        """The coin named for a flip, counting from 1. The last coin named serves for all later flips."""
         return (self.coin, *self.later_coins)[:flip][-1]
 
 

@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from processor.rules.catalogue import Catalogue
-from processor.rules.champions import HIRES, employers
+from processor.rules.champions import HIRES, cost_of_a_hire, employers
 from processor.rules.hires import payable
 from processor.rules.house_rules import HouseRules
 from processor.rules.inputs import Order
@@ -14,9 +14,9 @@ from processor.rules.money import ZERO, money
 from processor.rules.names import fold
 from processor.rules.offers import ANSWERS, asking
 from processor.rules.pricing import diminishing_returns, discount_at, going_rate
+from processor.rules.riots import ANSWERS_TO_A_RIOT
 from processor.rules.state import State
 
-_ANSWERS_TO_A_RIOT = ("Wait", "Negotiate riot", "Break strike")
 _ONCE_FOR_EACH = ("Sell to", "Swindle", "Petition", "Trade war")
 FOR_NEXT_WEEK = ("Buy", "Outbid", "Buy from", "Sell to", *HIRES)
 
@@ -94,7 +94,7 @@ class _OwnView:
             each.other == order.other and each.line < order.line for each in self._of(order.kind)
         ):
             return Obstacle("second_line")
-        if order.kind in _ANSWERS_TO_A_RIOT and order is not self._of(*_ANSWERS_TO_A_RIOT)[0]:
+        if order.kind in ANSWERS_TO_A_RIOT and order is not self._of(*ANSWERS_TO_A_RIOT)[0]:
             return Obstacle("second_answer")
         if order.kind == "Fight mutineers" and order is not self._of(order.kind)[0]:
             return Obstacle("second_fight")
@@ -115,7 +115,7 @@ class _OwnView:
 
     def _target(self, order: Order) -> Obstacle | None:
         faction, kind = self.faction, order.kind
-        if kind in _ANSWERS_TO_A_RIOT and not faction.riot:
+        if kind in ANSWERS_TO_A_RIOT and not faction.riot:
             return Obstacle("no_riot")
         if kind == "Fight mutineers" and not faction.mutineers:
             return Obstacle("no_mutineers")
@@ -153,8 +153,7 @@ class _OwnView:
             rate = going_rate(rules, self.state, self.week, item, order.faction)
             return money(rate, diminishing_returns(rules, level + 1), self._best_share(rules.market[item].difficulty))
         if order.kind in HIRES:
-            cost = champions.matches_cost if HIRES[order.kind] == "matches" else champions.tournament_cost
-            return money(cost, self._best_share(champions.hire_difficulty))
+            return money(cost_of_a_hire(rules, order), self._best_share(champions.hire_difficulty))
         if order.kind in self.actions:
             return self.actions[order.kind].cost or None
         if order.kind == "Bribe":

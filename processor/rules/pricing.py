@@ -68,13 +68,9 @@ class Haggle(Struct):
         haggle._reprice()
         return haggle
 
-    @property
-    def fruitless(self) -> bool:
-        return is_fruitless(self.check)
-
     def obstacle(self, limit: Decimal | None, credit: Decimal) -> str:
         """Why the next point cannot be bought, or blank if it can."""
-        if self.fruitless:
+        if is_fruitless(self.check):
             return "margin"
         if limit is not None and self.price > limit:
             return "price"

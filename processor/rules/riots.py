@@ -10,6 +10,8 @@ from processor.rules.inputs import Order
 from processor.rules.money import money
 from processor.rules.state import Faction
 
+ANSWERS_TO_A_RIOT = ("Wait", "Negotiate riot", "Break strike")
+
 
 class LabourCheck(Event, frozen=True):
     check: Check
@@ -63,7 +65,7 @@ def face_workers(week: Week) -> None:
 
 def _answer_riot(week: Week, faction: Faction) -> None:
     """The first answer counts. With none, the faction waits."""
-    answers = week.lines(faction, "Wait", "Negotiate riot", "Break strike")
+    answers = week.lines(faction, *ANSWERS_TO_A_RIOT)
     for order in answers:
         if order.kind == "Negotiate riot" and order.amount:
             week.spenders.add(faction.id)

@@ -61,7 +61,7 @@ def offers_taken(own: Sequence[Order], offers: Iterable[Order]) -> list[Line]:
 
 
 def coin_for(terms: Terms, purse: tuple[int, ...]) -> int:
-    """Its best, unless that could be lost. Then the least that beats a known coin, or one to match the Prize."""
+    """The highest coin, unless Risking. Then the lowest that beats a known coin, or else one to match the Prize."""
     if not terms.risking:
         return purse[-1]
     if terms.their_coin:

@@ -39,7 +39,7 @@ def _swap(given: str, taken: str) -> Dealings:
 
 
 def _at_the_friend(judge: Judge, sight: Sight, luck: Random) -> list[Choice]:
-    """Wherever it has the better of them. Its other actions go where they are worth most."""
+    """Aim at the friend each action in which it has the higher stat, and the others where they are worth most."""
     friend = next(each for each in sight.rivals if each.id == sight.friend)
     farmed = [
         each

@@ -63,18 +63,18 @@ class Table:
 
     @cached_property
     def _cards(self) -> list[Scene]:
-        """Nobody will read their words."""
+        """The deck without its prose, which nobody will read and which is slow to fill in."""
         return [replace(card, story="", if_won="", if_lost="", if_tied="") for card in self.deck]
 
     def play(
-        self, cast: Cast, playing: Mapping[str, Strategy], luck: Random, friends: Mapping[str, str] | None = None
+        self, cast: Cast, playing: Mapping[str, Strategy], luck: Random, friends: Mapping[str, str] = {}
     ) -> Iterator[Week]:
         """Each week, once it is played."""
         rules, state, facts = self.rules, admit(self.rules, State(), cast), list[Fact]()
         for number in range(1, self.weeks + 1):
             dice, seen = _LooseDice(luck), sights(rules, cast.catalogue, state, facts, playing, self.weeks)
-            for sight in seen if friends else ():
-                sight.friend = (friends or {}).get(sight.faction.id, "")
+            for sight in seen:
+                sight.friend = friends.get(sight.faction.id, "")
             scenes = deal(self._cards, cast, [], state, dice)
             orders, picks = self.players.write_orders(seen, playing, luck), list(self._picks(state, scenes))
             week = play(

@@ -54,7 +54,7 @@ def plays_for(cast: Cast) -> list[str]:
 
 
 def try_plays(table: Table, names: list[str], arcs: int, seed: int) -> dict[str, float]:
-    """Each plays so many arcs. Returns the share that it won."""
+    """The share of its `arcs` that each named play wins."""
     wins, work = Counter[str](), [(name, batch) for name in names for batch in batches(arcs)]
     for won in on_cores("Trying sharp plays", _Trials(table, seed), work, worth_it=2):
         wins.update(won)

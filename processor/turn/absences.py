@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from processor.campaign.absence import gone_quiet, has_sent_anything, is_silent, said_away
-from processor.campaign.gm_log import GmChange, GmUpdate
 from processor.campaign.needs import needs_of
 from processor.campaign.open_week import OpenWeek
 from processor.campaign.records import Delegate, SetAside
@@ -15,7 +14,7 @@ from processor.forms.gm_edits import clearing
 from processor.forms.gm_roster import address_on
 from processor.forms.grid.contents import digest, shown
 from processor.forms.table import Row
-from processor.intake.gm import GmSide
+from processor.intake.gm import GmSide, edit_gms_rows
 from processor.intake.people import on_leaving
 from processor.orderbook.changes import Request
 from processor.orderbook.verdicts import Judged
@@ -57,27 +56,23 @@ def follow_leavers(store: Store, gm: GmSide, teams: Teams) -> None:
     week = gm.week
     for team in (each for each in teams.values() if week.number in each.books):
         for at, update in enumerate(team.books[week.number].log):
-            if Request("leave") in update.changes and not store.has_source(
-                note := f"left {week.number} {team.id} {at}"
-            ):
+            note = f"left {week.number} {team.id} {at}"
+            if Request("leave") in update.changes and not store.has_source(note):
                 store.add_source(note)
                 _let_go(store, gm, teams, team.delegates[update.delegate or ""])
     leavers = [each for team in teams.values() for each in team.delegates.values() if each.asked_to_leave]
     if leavers and gm.contents:
-        edits = [
-            clearing("People", row) for row in gm.rows["People"] if any(_is_theirs(row, week, each) for each in leavers)
-        ]
-        store.add_gm_update(week.gm_log, GmUpdate(week.number, week.now.timestamp(), list(edits)))
+        rows = [row for row in gm.rows["People"] if any(_is_theirs(row, week, each) for each in leavers)]
+        edit_gms_rows(store, week, (clearing("People", row) for row in rows))
         _keep(store, teams, [replace(each, asked_to_leave=False) for each in leavers])
 
 
 def _let_go(store: Store, gm: GmSide, teams: Teams, leaver: Delegate) -> None:
-    """From every faction that they play in."""
+    """Take a leaver out of every faction that they play in."""
     for team in teams.values():
         for each in team.present:
-            if (each.name, each.email.casefold()) == (leaver.name, leaver.email.casefold()) and (
-                each.email or each == leaver
-            ):
+            is_alike = (each.name, each.email.casefold()) == (leaver.name, leaver.email.casefold())
+            if is_alike and (each.email or each == leaver):
                 _keep(store, teams, [replace(each, left=True, asked_to_leave=True)])
                 _tell_the_gm(store, gm, on_leaving(store, gm.week, team, each, is_by_choice=True))
 
@@ -85,13 +80,10 @@ def _let_go(store: Store, gm: GmSide, teams: Teams, leaver: Delegate) -> None:
 def hear_an_onlooker(store: Store, gm: GmSide, address: str, words: str, asks_to_leave: bool) -> None:
     week = gm.week
     name = next(each.name for each in week.roster.people if each.email.casefold() == address)
-    _tell_the_gm(
-        store, gm, week.wording.problem("onlookers_words", name, address, words, about=digest([address, words]))
-    )
+    said = week.wording.problem("onlookers_words", name, address, words, about=digest([address, words]))
+    _tell_the_gm(store, gm, said)
     if asks_to_leave:
-        rows = [row for row in gm.rows["People"] if address_on(row) == address]
-        edits: list[GmChange] = [clearing("People", row) for row in rows]
-        store.add_gm_update(week.gm_log, GmUpdate(week.number, week.now.timestamp(), edits))
+        edit_gms_rows(store, week, (clearing("People", row) for row in gm.rows["People"] if address_on(row) == address))
         _tell_the_gm(store, gm, week.wording.problem("asked_to_leave", name, False, about=address))
 
 
@@ -109,9 +101,8 @@ def _keep(store: Store, teams: Teams, delegates: list[Delegate]) -> None:
 
 
 def _is_theirs(row: Row, week: OpenWeek, leaver: Delegate) -> bool:
-    """So is a reader's row with their address."""
+    """Whether a row on People is the leaver's, as a delegate or as a reader of the newsletter."""
     if faction := shown(row.values.get("Faction")):
-        return week.directory.factions.find(faction) == leaver.faction and fold(shown(row.values.get("Name"))) == fold(
-            leaver.name
-        )
+        has_their_name = fold(shown(row.values.get("Name"))) == fold(leaver.name)
+        return has_their_name and week.directory.factions.find(faction) == leaver.faction
     return bool(leaver.email) and address_on(row) == leaver.email.casefold()

@@ -111,6 +111,6 @@ def _post(
 
 
 def _as_shown(week: OpenWeek, team: Team, order: Order) -> Offered | None:
-    """To the faction that it is made to."""
+    """An offer as `team`, to whom it is made, was shown it."""
     answer, book = answer_to(as_offer(order), week.names[order.faction]), team.books.get(week.number)
     return next((offer for offer in offers_shown(book.log if book else []).values() if offer.answer == answer), None)

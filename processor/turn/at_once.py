@@ -23,7 +23,7 @@ def follow_entries(store: Store, gm: GmSide) -> Spoken:
 
 
 def for_the_run(week: OpenWeek, teams: Teams, spoken: Spoken) -> Spoken:
-    """Those that some faction has not been mailed. A re-run's reports have what the first ones had."""
+    """The entries that go in the week's reports: those not yet mailed to some faction, and those of an undone run."""
 
     def is_left(mark: ForNow) -> bool:
         entry = spoken[mark]

@@ -229,7 +229,7 @@ def _resolved(store: Store, gm: GmSide) -> "Resolution":
 
 
 def _has_just_asked_the_gm(week: OpenWeek) -> bool:
-    """About a reply that was only heard after the deadline, so that they have had no chance to confirm it."""
+    """Whether the GM has lately been asked to confirm a reply that was only heard after the deadline."""
     asked = [each for each in week.gm_log.to_confirm(week.since_name) if not each.sender]
     lately = (each for each in week.gm_log.updates if each.taken > week.now.timestamp() - TO_CONFIRM)
     return any(week.deadline.has_passed(each.taken) and any(it in asked for it in each.asks) for each in lately)

@@ -156,13 +156,15 @@ class Collection:
         untold = [problem for id in self.judged for problem in self.untold(id)]
         warnings += [each.as_told for each in self.set_aside if each.problem not in untold]
         for id in (charter.id for charter in week.roster.active):
-            if id in self.judged and {*map(fold, week.voters_now(id))} - {
-                *map(fold, self.teams[id].books[week.number].voters)
-            }:
+            if id in self.judged and self._has_a_new_voter(id):
                 warnings.append(week.wording.problem("new_voter", file=week.names[id]))
             texts = self.remarks(id) + [each.text for each in self._too_late(id)]
             warnings += [Problem(text, week.names[id]) for text in texts]
         return warnings
+
+    def _has_a_new_voter(self, id: str) -> bool:
+        as_opened = self.teams[id].books[self.week.number].voters
+        return not {*map(fold, self.week.voters_now(id))} <= {*map(fold, as_opened)}
 
     def unposted(self) -> list[Problem]:
         """Scenes whose players have not been shown them, on the terms that they now have."""
@@ -180,11 +182,8 @@ def prepare(folder: Folder, store: Store, may_write: bool = True) -> GmSide:
         put_undone_files_away(folder, store)
         clear_away(folder, store)
     gm = read_gm_side(folder, store, fill_blank_sheet if may_write else None)
-    return (
-        _after_looking_in_drive(store, gm)
-        if may_write and gm.week.settings.google.folder and not gm.week.is_signing_up
-        else gm
-    )
+    looks_in_drive = may_write and gm.week.settings.google.folder and not gm.week.is_signing_up
+    return _after_looking_in_drive(store, gm) if looks_in_drive else gm
 
 
 def _after_looking_in_drive(store: Store, gm: GmSide) -> GmSide:

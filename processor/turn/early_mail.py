@@ -85,7 +85,7 @@ def _take(store: Store, gm: GmSide, reading: Reading, early: "EarlyMail") -> Non
 
 
 def enter_as_the_gm(store: Store, gm: GmSide, text: str) -> GmUpdate:
-    """As a reply to the last receipt."""
+    """Take the GM's typed words as if they were a reply to their last receipt."""
     from processor.intake.early_mail import understand_the_gm
     from processor.turn.gm_commands import Acting
 

@@ -25,7 +25,6 @@ from processor.forms.statements import Command
 from processor.intake.gm import GmSide, read_gm_side
 from processor.reports.rulings import Ruling, Waiting
 from processor.reports.wording import GM_WORDS
-from processor.rules.merchants.purse import COINS
 from processor.rules.names import fold
 from processor.turn.joining import invite
 from processor.turn.rulings import numbered_entries, waiting_now
@@ -113,7 +112,7 @@ class Acts:
     # Rulings
 
     def _named(self, command: Command, *kinds: str) -> list[Ruling]:
-        """One, or all the claims of one merchant. They wait no longer."""
+        """Take out of those that wait the ruling that a command names, or all the claims of the merchant it names."""
         name = command.cells.get("Ruling")
         found = [
             each for each in self.waiting.rulings if each.kind in kinds and name in (None, each.name, str(each.number))
@@ -130,7 +129,7 @@ class Acts:
         return found
 
     def _approve(self, command: Command) -> None:
-        coin = str(cells.coin(command.cells.get("Coin", _USUAL_GM_COIN), COINS))
+        coin = str(cells.coin(command.cells.get("Coin", _USUAL_GM_COIN)))
         for ruling in self._named(command, *_TO_APPROVE):
             assert ruling.approval
             terms = self._terms_of_a_venture(ruling.approval, coin) if ruling.kind == "venture" else {}
@@ -155,9 +154,8 @@ class Acts:
     def _give_the_verdict(self, ruling: Ruling, is_approved: bool, command: Command) -> None:
         verdict = self.week.wording.say("verdict", ruling, is_approved, template=GM_WORDS)
         text = f"{verdict}\n{command.cells.get('Note', '')}".strip()
-        if (
-            ruling.kind != "join" or not is_approved or text != verdict or self.week.is_signing_up
-        ):  # or a welcome says so
+        welcome_says_it_all = ruling.kind == "join" and is_approved and text == verdict and not self.week.is_signing_up
+        if not welcome_says_it_all:
             self.update.changes.append(Answered(ruling.faction, ruling.delegate, text))
 
     def _answer(self, command: Command) -> None:

@@ -46,7 +46,7 @@ class Acting(Acts):
         self.store.add_gm_update(self.week.gm_log, self.update)
 
     def _asked(self) -> list[ToConfirm]:
-        """In earlier replies, and still open."""
+        """What the GM was asked to confirm after earlier replies, and has not settled."""
         asked = self.week.gm_log.to_confirm(self.week.since_name)
         return [each for each in asked if Settled(each.id) not in self.update.changes]
 
@@ -96,7 +96,7 @@ class Acting(Acts):
             raise Unsound("That must come from your own address." if other_address else "Send that by itself.")
 
     def _with_its_week(self, command: Command) -> Command:
-        """So that the GM is asked about one week, and no other is run or undone."""
+        """Give a run or an undo its week, so that a later confirm cannot apply to another."""
         named = command.cells.get("Week")
         if command.kind == "undo":
             try:
@@ -130,7 +130,7 @@ class Acting(Acts):
         return was_sent and bool(row_of(RowEdit(edit.tab, {}, edit.cells), self.gm.rows.get(edit.tab, ())))
 
     def _ask_beside_an_undo(self, command: Command, other_address: str) -> None:
-        """It is for the week that the undo reopens, so it is not weighed against this one."""
+        """A command beside an undo is for the week that the undo reopens, so it is only asked about."""
         if command.kind == "withdraw":
             self._not_taken(command.words, "Send that after the undo, whose receipt numbers that week's entries.")
         elif self.update.asks:
@@ -149,7 +149,7 @@ class Acting(Acts):
         self.update.changes.append(ToConfirm(id, command, sentence, self.week.since_name, other_address, is_a_repeat))
 
     def _drop_what_it_replaces(self, command: Command) -> None:
-        """In answer to the question, one on the same subject does. Anywhere else, only the very same."""
+        """Settle any question about the same command or, in a reply to that question, about the same subject."""
         for each in (each for each in self._asked() if each.command.kind == command.kind):
             is_the_same = each.command.cells == command.cells
             if is_the_same or (each.id in self.shown.to_confirm and _subject(each.command) == _subject(command)):

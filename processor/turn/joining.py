@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from processor.campaign.gm_log import GmUpdate
 from processor.campaign.invitees import Invitee, InviteesReceipt
 from processor.campaign.open_week import OpenWeek
 from processor.campaign.schedule import DAY
@@ -19,7 +18,7 @@ from processor.forms.roster import Person
 from processor.forms.schema import LONGEST_NOTE, MOST_FACTIONS
 from processor.forms.statements import Join
 from processor.forms.table import Row
-from processor.intake.gm import GmSide
+from processor.intake.gm import GmSide, edit_gms_rows
 from processor.reports.rulings import Ruling
 from processor.reports.wording import GM_WORDS, INVITATIONS
 from processor.rules.catalogue import BASE_STATS
@@ -75,10 +74,8 @@ def waiting_invitees(week: OpenWeek) -> Iterator[Ruling]:
     for invitee in week.yet_to_join:
         if faction := week.names.get(week.directory.factions.find(invitee.asks_for) or ""):
             text = week.wording.say("waiting_join", invitee, faction, template=GM_WORDS)
-            id, approval = (
-                f"join {digest([invitee.id, faction, invitee.requests])}",
-                _row_on_people(invitee, faction, week),
-            )
+            id = f"join {digest([invitee.id, faction, invitee.requests])}"
+            approval = _row_on_people(invitee, faction, week)
             yield Ruling("join", id, week.number, text, delegate=invitee.id, name=invitee.name, approval=approval)
 
 
@@ -117,7 +114,7 @@ class Joining:
             invitee.receipts.append(InviteesReceipt(now, mail, self.lines, self.offer))
         self.store.keep_invitee(invitee)
         if self.edits:
-            self.store.add_gm_update(self.week.gm_log, GmUpdate(self.week.number, now, list(self.edits)))
+            edit_gms_rows(self.store, self.week, self.edits)
 
     def _say(self, macro: str, *args: object) -> None:
         self.lines += self.week.wording.labelled(macro, *args, template=INVITATIONS)
@@ -234,7 +231,7 @@ class Joining:
         self._say("declined")
 
     def _take_out(self) -> None:
-        """Their rows from an earlier reply."""
+        """Clear the rows that an earlier reply of theirs added."""
         for row in self.gm.rows["People"]:
             if "Faction" in row.values and address_on(row) == self.invitee.id:
                 self.edits.append(clearing("People", row))

@@ -43,7 +43,7 @@ def check_with_no_week(store: Store, gm: GmSide, delivery: Delivery) -> None:
 
 
 def _take_other_mail(store: Store, gm: GmSide) -> None:
-    """Such as an invitation that has bounced."""
+    """Take in mail that is neither the GM's nor an invitee's, such as a bounced invitation."""
     if places := waiting_mail(gm.week):
         from processor.intake.mails import take_mails
 

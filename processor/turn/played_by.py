@@ -81,7 +81,7 @@ class _Writer:
 
 
 def _added(week: OpenWeek, team: Team, orders: list[Order]) -> list[Change]:
-    """A standing order for the same thing is enough."""
+    """The changes that add these orders, leaving out any that a standing order already covers."""
     book = OrderBook(team.books[week.number].log)
     standing = {line.typed.subject for line in book.lines if line.standing and not line.withdrawn}
     rows = (
@@ -106,7 +106,7 @@ def _coins(week: OpenWeek, team: Team) -> list[Change]:
 
 
 def _sales(week: OpenWeek, team: Team) -> list[Order]:
-    """Those that have passed their vote, and so have been shown to the other side."""
+    """A faction's offers to sell that have passed their vote, and so have been shown to the other side."""
     changes = (change for update in team.books[week.number].log for change in update.changes)
     if any(isinstance(each, Add | Mend) and each.typed.kind == "Sell to" for each in changes):
         return [order for order in week.judge(team, {}).orders if order.kind == "Sell to"]

@@ -9,9 +9,9 @@ from processor import files
 from processor.campaign.open_week import OpenWeek
 from processor.campaign.team import Teams
 from processor.campaign.this_computer import notes_folder
+from processor.forms.grid.contents import fingerprint
 from processor.forms.homes import GOOGLE
 from processor.forms.typed import RowPlace
-from processor.intake.arrivals import fingerprint
 from processor.intake.taken import Intake, Unchanged
 from processor.outbox.findings import Advice
 from processor.reports.wording import BUILT_IN, template_names

@@ -98,7 +98,7 @@ def _sentence_of(row: Row, week: OpenWeek) -> str:
 
 
 def _mistakes(gm: GmSide) -> Iterator[Ruling]:
-    """With those in later weeks' rows, which stop nothing yet."""
+    """The GM's mistakes, including those in later weeks' rows, which stop nothing yet."""
     rows = {id: (tab, row) for tab, rows in gm.rows.items() for row in rows for id in row.mendings}
     for problem in gm.mistakes + gm.warnings:
         ruling = Ruling("mistake", id_of_mistake(problem), gm.week.number, str(problem))
@@ -154,10 +154,8 @@ def _of_the_state(week: OpenWeek, state: State, entries: Sequence[Entry]) -> Ite
     for (by, against), disputes in petitions.items():
         names = {"Faction": week.names[by], "With": week.names[against]}
         text = week.wording.say("waiting_petition", *names.values(), disputes, template=GM_WORDS)
-        id, sentence = (
-            f"petition {digest([by, against, *(each.week for each in disputes)])}",
-            gms_sentence("Settle dispute", names),
-        )
+        id = f"petition {digest([by, against, *(each.week for each in disputes)])}"
+        sentence = gms_sentence("Settle dispute", names)
         yield Ruling("petition", id, week.number, text, by, sentence=f"{sentence}: ")
     to_tell = Counter(fold(entry.item) for entry in entries if entry.kind == "Twist")
     for owed in state.owed:
@@ -187,7 +185,7 @@ def _questions(week: OpenWeek, team: Team, judged: Judged) -> Iterator[Ruling]:
 
 
 def _question_in(update: Update, blind: bool) -> str:
-    """With all else that they wrote and that gave no order. A GM who plays gets only what is asked of them."""
+    """If a reply has a question, all of its words that gave no order. A GM who plays gets only the questions."""
     lines = [line for change in update.changes if isinstance(change, Said) for line in change.text.splitlines()]
     if not lines:
         return ""

@@ -12,7 +12,6 @@ from msgspec.structs import replace
 
 from processor import files
 from processor.campaign.deadlines import Deadline, deadline_for
-from processor.campaign.gm_log import GmUpdate
 from processor.campaign.open_week import OpenWeek
 from processor.campaign.records import Setup
 from processor.campaign.store import WEEKS_KEPT, Store
@@ -20,6 +19,7 @@ from processor.campaign.team import Team, Teams
 from processor.channels.xlsx.book import as_file
 from processor.forms.gm_edits import RowEdit
 from processor.forms.grid.contents import Contents
+from processor.intake.gm import edit_gms_rows
 from processor.intake.opening import open_book, record_offers
 from processor.intake.taken import archive, clear_away
 from processor.orderbook.changes import Remark, Update
@@ -74,12 +74,11 @@ class Resolution:
         if moved and moved.is_by_hand and not moved.has_passed(week.now.timestamp()):
             next_deadline = Deadline(next_deadline.opened, moved.due, moved.shown)  # from before an undo
         next_deadline = next_deadline.paused_at(week.deadline.paused)
-        waiting, for_the_gm = (
-            collection.waiting(store),
-            [each.event for each in facts if not (each.public or each.factions)],
-        )
+        waiting = collection.waiting(store)
+        for_the_gm = [each.event for each in facts if not (each.public or each.factions)]
         drafts = drafts_of(collection.gm, for_the_gm)
         lapsed = [week.wording.problem("lapsed", each.text) for each in waiting.rulings if each.kind == "asked"]
+        is_moving_in = week.number == week.first_week > 1
         record = Record(
             week=week.number,
             run=week.undone.run + 1 if week.undone else 1,
@@ -94,9 +93,7 @@ class Resolution:
             state=state,
             had_deadline=week.deadline.due is not None or week.deadline.is_run_asked or week.unattended,
             rulings=after_the_run(store, collection.gm, waiting, state, for_the_gm, drafts),
-            opening_prices=summarise(week.rules, week.opening_state).prices
-            if week.number == week.first_week > 1
-            else {},
+            opening_prices=summarise(week.rules, week.opening_state).prices if is_moving_in else {},
             previewed=week.deadline.previewed,
         )
         return cls(collection, record, facts, next_deadline, spoken, drafts)
@@ -131,7 +128,7 @@ class Resolution:
         store.keep_setup(Setup.after(record, week.settings))
         store.keep_waiting(Waiting(record.rulings))
         if self.drafts:
-            store.add_gm_update(week.gm_log, GmUpdate(week.number, week.now.timestamp(), list(self.drafts)))
+            edit_gms_rows(store, week, self.drafts)
         if record.roster.played_by:
             play_if_wanted(store, self._next_week(store), teams)
         carry_bids(store, week, teams, self.collection.bids)

@@ -1,6 +1,5 @@
 """Bringing a database in storage format 2 to format 3. outbox/format_2.py then sees to what had been told."""
 
-import hashlib
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
@@ -14,7 +13,7 @@ from processor.campaign.migrations import ANYONE, OLD_ALERTS, OLD_NOTES, OldNote
 from processor.campaign.records import UNSENT, Delegate, Envelope, ForNow, Key, Kind, Shown
 from processor.campaign.store import Store
 from processor.channels.mail.headers import read_headers
-from processor.forms.grid.contents import digest
+from processor.forms.grid.contents import digest, fingerprint
 from processor.orderbook.book import OrderBook
 from processor.orderbook.changes import Held, Log
 from processor.orderbook.offers import open_offers
@@ -183,5 +182,5 @@ def _know_the_mail(store: Store, root: Path, answered: set[str]) -> None:
                 raw = path.read_bytes()
                 identity = read_headers(raw).identity
                 store.add_source(prefix + identity)
-                if hashlib.sha256(raw).hexdigest()[:16] in answered:
+                if fingerprint(raw) in answered:
                     store.add_source(identity)

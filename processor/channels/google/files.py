@@ -17,7 +17,7 @@ class Permission(_Part, frozen=True):
     role: str = ""
     email_address: str = ""
     domain: str = ""
-    deleted: bool = False  # its account is
+    deleted: bool = False  # the account that it was given to has been deleted
     view: str = ""  # "published" for a file that is published to the web
     permission_details: tuple[Grant, ...] = ()
 

@@ -106,10 +106,8 @@ def _column(sheet: Element, at: int) -> Element:
 
 
 def _add_rule(sheet: Element, top: int, at: int, column: ColumnPlan) -> None:
-    rules, cells = (
-        child(sheet, "dataValidations"),
-        f"{reference(top, at)}:{reference(top + ROWS_WITH_DROPDOWNS - 1, at)}",
-    )
+    rules = child(sheet, "dataValidations")
+    cells = f"{reference(top, at)}:{reference(top + ROWS_WITH_DROPDOWNS - 1, at)}"
     for old in rules.findall(f"*[@sqref='{cells}']"):
         rules.remove(old)
     prompt = {"promptTitle": column.title[:32], "prompt": column.hint[:255]}

@@ -130,7 +130,7 @@ def _near(paragraphs: list[Paragraph]) -> Iterator[bool]:
 
 
 def _is_a_heading(piece: Piece, is_above_a_list: bool) -> bool:
-    """One such as "Dear Birch," is, since what follows may be a letter."""
+    """ "Dear Birch," counts as a heading, since what follows may be a letter."""
     is_short = len(piece.words) <= _SHORT_HEADING and ("name" in piece.roles or not piece.roles & COURTESIES)
     needs_no_colon = (is_short and piece.roles & {*DOUBTS, "name"}) or (is_above_a_list and not piece.is_plain)
     return not piece.found and (piece.is_a_heading or (piece.is_open and bool(needs_no_colon)))
@@ -157,7 +157,7 @@ def _bears_on_those_above(piece: Piece) -> bool:
 
 
 def _bears_on_those_below(piece: Piece) -> bool:
-    """With no stop, it may be a heading."""
+    """Whether a sentence puts those below it in doubt. A denial with no stop does, since it may be a heading."""
     points_on = "doubt" in piece.roles and any(
         has_sign("pointer", piece.words, at) and not has_sign("this week", piece.words, at)
         for at in range(len(piece.words))

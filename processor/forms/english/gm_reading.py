@@ -9,10 +9,9 @@ from msgspec.structs import replace
 
 from processor.forms.english.doubt import Doubt, doubt_of_a_find, doubts
 from processor.forms.english.layout import paragraphs
-from processor.forms.english.orders import Unsound, cells_of
+from processor.forms.english.orders import AMBIGUOUS, Unsound, cells_of
 from processor.forms.english.pieces import Found, Piece
 from processor.forms.english.scanning import Scanner, TooLong
-from processor.forms.english.vocabulary import has_sign
 from processor.forms.gm_week import mistakes_in_entry
 from processor.forms.grid.contents import shown
 from processor.forms.schema import ENTRIES
@@ -98,9 +97,8 @@ def _take(reply: GmReply, piece: Piece, doubt: Doubt, scanner: Scanner, is_to_a_
         )
         if not piece.found:
             return
-    is_an_inquiry = piece.is_a_question and has_sign("inquiry", piece.words, 0)
     try:
-        commands = [] if is_an_inquiry else list(_commands_in(piece, doubt, scanner))
+        commands = [] if piece.is_an_inquiry else list(_commands_in(piece, doubt, scanner))
     except Unsound as error:  # a sentence is taken whole, or not at all
         reply.misread.append(Misread(piece.text, str(error)))
         return
@@ -148,7 +146,7 @@ def _cells_in(found: Found, scanner: Scanner) -> Iterator[dict[str, str]]:
     """Once for each faction, or each number, that it lists."""
     kind, slots = found.sentence.kind, found.fit.cells
     if found.is_ambiguous:
-        raise Unsound("It can be read in more than one way. Put each name in quotes.")
+        raise Unsound(AMBIGUOUS)
     choices = [list(cell) if isinstance(cell, list | tuple) else [cell] for cell in slots.values()]
     for chosen in product(*choices):
         cells = {header: shown(cell) for header, cell in cells_of(dict(zip(slots, chosen, strict=True))).items()}

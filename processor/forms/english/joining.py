@@ -98,7 +98,7 @@ def _without_fillers(words: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def _join_in(line: str, spans: list[Word], stats: NameList) -> tuple[Join, bool] | None:
-    """With whether it is sure."""
+    """The join in a line, if it has one, and whether that is surely meant."""
     words = [word.text for word in spans]
     for verb in range(len(words)):
         start = max((end for end, _ in SIGNS["join"].at(words, verb)), default=len(words))
@@ -132,7 +132,7 @@ def _is_an_odd_name(words: list[str]) -> bool:
 
 
 def _is_plain_before(words: list[str]) -> bool:
-    """Unlike "Maybe I will" and "Bo says that he will"."""
+    """Whether the words before "join" leave it certain, unlike "Maybe I will" and "Bo says that he will"."""
     sentence = _back_to(words, STOPS)
     return not DOUBTS & {*_roles(sentence)} and "" not in _roles(_back_to(sentence, (",", "-", ":")))
 
@@ -176,7 +176,7 @@ def _pair_at(words: Sequence[str], at: int, stats: NameList) -> tuple[int, str, 
 
 
 def _stats_in(words: Sequence[str], stats: NameList) -> tuple[dict[str, int], list[str]]:
-    """And the words that are left over."""
+    """The stats that are given, and the words that are left over."""
     given, others, at = dict[str, int](), [], 0
     while at < len(words):
         if pair := _pair_at(words, at, stats):

@@ -188,7 +188,7 @@ def _goes_on(line: str, below: str, has_begun: bool, scanner: Scanner) -> bool:
 
 
 def _is_a_sign_off(pieces: list[Piece]) -> bool:
-    """Their own name alone is one."""
+    """Whether a line only signs off, as the writer's own name alone does."""
     roles = {role for piece in pieces for role in piece.roles}
     return "signature" in roles or all(piece.is_plain and not piece.found for piece in pieces)
 

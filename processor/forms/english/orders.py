@@ -12,6 +12,8 @@ from processor.forms.statements import Chose
 from processor.forms.typed import Typed, TypedCell
 from processor.rules.merchants.briefs import Brief
 
+AMBIGUOUS = "It can be read in more than one way. Put each name in quotes."
+
 
 class Unsound(Exception):
     """It is meant as an order, but can give none. The message says why."""
@@ -30,7 +32,7 @@ def cells_of(slots: Mapping[str, Any]) -> dict[str, TypedCell]:
 def lines_of(found: Found, reader: LineReader) -> list[Typed]:
     """One for each faction that it names, and for each time."""
     if found.is_ambiguous:
-        raise Unsound("It can be read in more than one way. Put each name in quotes.")
+        raise Unsound(AMBIGUOUS)
     slots = dict(found.fit.cells)
     times, rivals = slots.pop("Count", 1.0), slots.get("With")
     if times not in range(1, MOST_LINES + 1):
@@ -43,8 +45,12 @@ def lines_of(found: Found, reader: LineReader) -> list[Typed]:
 def sound(typed: Typed, reader: LineReader) -> Typed:
     if not (mistakes := reader.read(typed).mistakes):
         return typed
-    kind, why = shown(typed.cells["Order"]), " ".join(text[0].upper() + text[1:] for text in mistakes.values())
+    kind, why = shown(typed.cells["Order"]), _as_sentences(mistakes)
     raise Unsound(f"{why} {how_to_write(kind, reader)}" if kind in reader.directory.orders else why)
+
+
+def _as_sentences(mistakes: Mapping[str, str]) -> str:
+    return " ".join(text[0].upper() + text[1:] for text in mistakes.values())
 
 
 def how_to_write(kind: str, reader: LineReader) -> str:
@@ -63,5 +69,5 @@ def choice_of(found: Found, briefs: list[Brief]) -> Chose:
     if len(meant) != 1:
         raise Unsound(f"Say which scene: {'; or '.join(choice_sentence(row, briefs) for row in rows)}")
     if mistakes := read_pick(Typed(meant[0]), briefs)[1]:
-        raise Unsound(" ".join(text[0].upper() + text[1:] for text in mistakes.values()))
+        raise Unsound(_as_sentences(mistakes))
     return Chose(Typed(meant[0]))

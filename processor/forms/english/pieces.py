@@ -58,6 +58,11 @@ class Piece:
     may_run_on: bool = False  # it is a letter, and what comes next may be more of it
 
     @property
+    def is_an_inquiry(self) -> bool:
+        """A question that asks about something, and so is no polite order."""
+        return self.is_a_question and has_sign("inquiry", self.words, 0)
+
+    @property
     def is_plain(self) -> bool:
         """Every word is accounted for."""
         return not self.roles & (LEFT_OVER | DOUBTS)
@@ -123,7 +128,7 @@ def _piece(fitter: Fitter, parts: list[LinePart]) -> Piece:
 
 
 def _is_a_question(fitter: Fitter, parts: list[LinePart]) -> bool:
-    """A request with no "please" is one, with or without its mark."""
+    """A request with no "please" counts as a question, with or without its mark."""
     first = next((part for part in parts if part.found), None)
     if first and has_any_sign("request", fitter.words[parts[0].start : first.start + 2]):
         return not has_any_sign("please", fitter.words[parts[0].start : parts[-1].end])

@@ -57,8 +57,7 @@ class _ReplyReader:
         self.tells_of_absence = False
 
     def take(self, piece: Piece, doubt: Doubt) -> None:
-        is_an_inquiry = piece.is_a_question and has_sign("inquiry", piece.words, 0)
-        if self.tried > MOST_LINES or is_an_inquiry or not piece.found:
+        if self.tried > MOST_LINES or piece.is_an_inquiry or not piece.found:
             self.draft.add(self._no_order(piece), piece)
             return
         start = len(self.draft.entries)

@@ -95,7 +95,7 @@ class Contents(Struct):
     def fingerprint(self) -> str:
         """Equal for two reads of a workbook that nobody changed in between."""
         if self.file is not None:
-            return hashlib.sha256(self.file).hexdigest()[:16]
+            return fingerprint(self.file)
         return digest((tab.name, tab.fingerprint(), sorted(tab.struck)) for tab in self.tabs)
 
 
@@ -119,9 +119,13 @@ def shown(cell: Cell | None) -> str:
     return "" if cell is None else str(cell)
 
 
+def fingerprint(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:16]
+
+
 def digest(parts: Iterable[object]) -> str:
     """Of plain values. A record is given field by field, so that adding a field changes no digest."""
-    return hashlib.sha256(ascii(list(parts)).encode()).hexdigest()[:16]
+    return fingerprint(ascii(list(parts)).encode())
 
 
 @cache

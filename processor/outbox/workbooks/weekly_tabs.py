@@ -8,7 +8,7 @@ from processor.forms.editor import Editor
 from processor.forms.grid.contents import Cell
 from processor.forms.table import Row
 from processor.forms.typed import CHOICES, RowPlace, SceneKey, scene_of
-from processor.forms.weekly_tabs import chosen_coins, is_struck, order_rows
+from processor.forms.weekly_tabs import chosen_coins, is_struck, order_rows, row_place
 from processor.orderbook.book import OrderBook
 from processor.outbox.findings import Advice
 from processor.outbox.workbooks import results_column, rows
@@ -60,10 +60,12 @@ class WeekTabs:
 
     def give_feedback(self, advice: Advice) -> None:
         """For the open week."""
-        places: dict[int | SceneKey, RowPlace] = {line: _place(self.orders, row) for line, row in self.rows.items()}
+        places: dict[int | SceneKey, RowPlace] = {
+            line: row_place(self.orders.table, row) for line, row in self.rows.items()
+        }
         coin_rows = self._coin_rows()
         if self.scenes:
-            places |= {scene: _place(self.scenes, row.index) for scene, row in coin_rows.items()}
+            places |= {scene: row_place(self.scenes.table, row.index) for scene, row in coin_rows.items()}
         judged = self.week.judge(self.team, places)
         self._write_orders(
             {line.number: results_column.feedback(line, advice.about(line.number)) for line in judged.lines}
@@ -125,10 +127,6 @@ class WeekTabs:
             if typed.place and by_index[typed.place.row].values.keys() & CHOICES:
                 found[scene] = by_index[typed.place.row]
         return found
-
-
-def _place(editor: Editor, row: int) -> RowPlace:
-    return RowPlace(row, editor.table.columns, row in editor.table.tab.hidden_rows)
 
 
 def _scene_result(row: Row, played: Submission, account: Account) -> str:

@@ -20,7 +20,7 @@ _NAMES = re.compile(r"(?i)\{(merchant|rival)\}")
 
 
 def deal(deck: Sequence[Scene], cast: Cast, scenes: list[Scene], state: State, dice: Dice) -> list[Scene]:
-    """One for each active faction that has a merchant, and none of these `scenes`. `dice` are their week's."""
+    """Deal a scene to each active faction that has a merchant and is in none of `scenes`. `dice` are that week's."""
     if not deck:
         return []
     waiting, dealer = _merchants_waiting(cast, scenes), _Dealer(deck, scenes, state, dice)
@@ -59,7 +59,7 @@ class _Dealer:
         return choices.pop(self.dice.roll(WORLD, f"deal {self.draws}", 1, len(choices)).result - 1)
 
     def next_card(self) -> Scene:
-        """Those that are out this week sit out a shuffle, unless they all are."""
+        """A new shuffle leaves out the cards that are in play this week, unless that would leave none."""
         if not self.left:
             self.shuffle += 1
             self.left = [card for card in self.deck if fold(card.title) not in self.titles] or list(self.deck)

@@ -1,10 +1,12 @@
 """A merchant's Purse and Vault, and choosing a coin."""
 
-from processor.rules.house_rules import HouseRules
+from typing import get_args
+
+from processor.rules.house_rules import HouseRules, Pence
 from processor.rules.inputs import Merchant
 from processor.rules.state import Coins
 
-COINS = (1, 2, 5, 10)
+COINS: tuple[int, ...] = get_args(Pence)
 
 
 def starting_coins(rules: HouseRules, merchant: Merchant) -> Coins:

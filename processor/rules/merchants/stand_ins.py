@@ -12,7 +12,7 @@ from processor.rules.names import fold
 def lend_stand_ins(
     merchants: list[Merchant], factions: list[Charter], lent: Mapping[str, str], on_stage: Collection[str]
 ) -> list[Merchant]:
-    """A faction keeps the one that it was `lent`. Once it has its own, that one stays only while `on_stage`."""
+    """A faction keeps the stand-in that it was `lent`, until it has its own and the stand-in is not `on_stage`."""
     pool = [each for each in merchants if each.is_stand_in]
     if not pool:
         return []
