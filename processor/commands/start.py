@@ -1,6 +1,8 @@
 """bourse start"""
 
 import secrets
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from processor import console
 from processor.campaign.folder import Folder
@@ -17,12 +19,19 @@ from processor.turn.finish import after_finishing, is_unfinished
 
 def start(folder: Folder, by_itself: bool = False) -> int:
     """On a campaign that has started, it issues again whatever workbook or tab has gone missing."""
+    with starting(folder, _must_have_a_cast) as store:
+        return _issue(folder, store, by_itself)
+
+
+@contextmanager
+def starting(folder: Folder, check: Callable[[GmSide], object], signing_up: bool = False) -> Iterator[Store]:
+    """The database, under the lock. If there is none, `check` comes first, so that a mistake leaves none behind."""
     with folder.locked():
         if not folder.database.exists():
             with folder.reading(started=False) as nothing:
-                _must_have_a_cast(prepare(folder, nothing))  # so that a mistake leaves no database behind
-        with folder.writing(secrets.token_bytes(32)) as store:
-            return _issue(folder, store, by_itself)
+                check(prepare(folder, nothing))
+        with folder.writing(secrets.token_bytes(32), signing_up) as store:
+            yield store
 
 
 def _must_have_a_cast(gm: GmSide) -> None:
