@@ -1,6 +1,7 @@
 """Who is who: the factions under all their names, and the people who get mail."""
 
 from decimal import Decimal
+from enum import StrEnum
 
 from msgspec import Struct
 
@@ -62,7 +63,22 @@ class Roster(Struct, frozen=True, omit_defaults=True):
         return [person for address, person in readers.items() if address and address not in taken]
 
 
+class PlainStrategy(StrEnum):
+    """simulation/strategies.py says how each plays. The first is the default."""
+
+    STEADY_BUYER = "steady buyer"
+    HOARDER = "hoarder"
+    INDUSTRIALIST = "industrialist"
+    WARLORD = "warlord"
+    TRADER = "trader"
+    OPPORTUNIST = "opportunist"
+
+
+def buyers(rules: HouseRules) -> dict[str, str]:
+    """The names of the strategies that buy one stat, by that stat."""
+    return {item: f"{item} buyer" for item in rules.market if item not in HIRED}
+
+
 def strategy_names(rules: HouseRules) -> list[str]:
     """What Played by may hold."""
-    buyers = [f"{item} buyer" for item in rules.market if item not in HIRED]
-    return ["steady buyer", "hoarder", "industrialist", "warlord", "trader", "opportunist", *buyers]
+    return [*map(str, PlainStrategy), *buyers(rules).values()]

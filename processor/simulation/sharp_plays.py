@@ -6,6 +6,7 @@ from random import Random
 
 from msgspec import Struct
 
+from processor.forms.roster import PlainStrategy
 from processor.simulation.judgement import Choice, Judge, Line
 from processor.simulation.sight import Sight
 from processor.simulation.strategies import (
@@ -100,7 +101,7 @@ def _take_all(sight: Sight, luck: Random) -> Iterator[Line]:
 SHARP_PLAYS = {
     "specialist": SharpPlay(
         "Moves 3 points from Espionage to Politics, and then plays as an opportunist does.",
-        (strategy_named("opportunist"),),
+        (strategy_named(PlainStrategy.OPPORTUNIST),),
         {"Politics": 3, "Espionage": -3},
     ),
     "swappers": SharpPlay(

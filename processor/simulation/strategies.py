@@ -6,10 +6,10 @@ from random import Random
 
 from msgspec import Struct
 
+from processor.forms.roster import PlainStrategy, buyers
 from processor.rules.catalogue import Catalogue
 from processor.rules.hires import wages_due
 from processor.rules.house_rules import HouseRules
-from processor.rules.market import HIRED
 from processor.simulation.judgement import Choice, Judge, Line
 from processor.simulation.sight import Sight
 
@@ -100,19 +100,21 @@ def keep_three_workers(sight: Sight, luck: Random) -> Iterator[Line]:
         yield buy("Production", wanted)
 
 
-_PLAIN = {
-    "hoarder": Strategy("Spends nothing, so that it always rolls for a better return.", _hoard, at_nothing),
-    "steady buyer": Strategy("Buys a few points of Insight, Politics or Espionage every week.", _buyer_of(*_BOOSTS)),
-    "industrialist": Strategy(
+_PLAIN: dict[str, Strategy] = {
+    PlainStrategy.HOARDER: Strategy("Spends nothing, so that it always rolls for a better return.", _hoard, at_nothing),
+    PlainStrategy.STEADY_BUYER: Strategy(
+        "Buys a few points of Insight, Politics or Espionage every week.", _buyer_of(*_BOOSTS)
+    ),
+    PlainStrategy.INDUSTRIALIST: Strategy(
         "Hires workers until their wages take half of its income, and talks riots down.", _employ
     ),
-    "warlord": Strategy(
+    PlainStrategy.WARLORD: Strategy(
         "Hires mercenaries likewise, outbids others for them, and answers all trouble with force.", _arm
     ),
-    "trader": Strategy(
+    PlainStrategy.TRADER: Strategy(
         "Offers a third of a stat to whoever has the most of it, and now and then swindles them.", _trade
     ),
-    "opportunist": Strategy(
+    PlainStrategy.OPPORTUNIST: Strategy(
         "Keeps 3 workers, weighs every action against every rival, and plays only the best.",
         keep_three_workers,
         with_care,
@@ -129,5 +131,7 @@ def strategy_named(name: str) -> Strategy:
 def strategies_for(rules: HouseRules, catalogue: Catalogue) -> list[str]:
     """Those that the simulator compares. Where actions roll stats that are for sale, it has a buyer of each."""
     rolled = {action.stat for action in catalogue.actions}
-    buyers = [f"{item} buyer" for item in rules.market if item in rolled and item not in HIRED] or ["steady buyer"]
-    return ["hoarder", *buyers, "industrialist", "warlord", "trader", *(["opportunist"] if catalogue.actions else [])]
+    steady, hoarder, *others = map(str, PlainStrategy)
+    if not catalogue.actions:
+        others.remove(PlainStrategy.OPPORTUNIST)
+    return [hoarder, *([name for item, name in buyers(rules).items() if item in rolled] or [steady]), *others]

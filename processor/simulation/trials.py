@@ -7,6 +7,7 @@ from random import Random
 
 from msgspec.structs import replace
 
+from processor.forms.roster import PlainStrategy
 from processor.rules.inputs import Cast
 from processor.simulation.arcs import batches
 from processor.simulation.sharp_plays import SHARP_PLAYS
@@ -28,7 +29,9 @@ class _Trials:
         table, play, luck = self.table, SHARP_PLAYS[name], Random(f"{self.seed} {name} {arc}")
         ids = [each.id for each in table.cast.factions]
         sharp = luck.sample(ids, len(play.strategies))
-        playing = dict.fromkeys(ids, strategy_named("opportunist")) | dict(zip(sharp, play.strategies, strict=True))
+        playing = dict.fromkeys(ids, strategy_named(PlainStrategy.OPPORTUNIST)) | dict(
+            zip(sharp, play.strategies, strict=True)
+        )
         friends = dict(zip(sharp, reversed(sharp), strict=True))
         *_, finale = table.play(with_stats(table.cast, sharp[0], play.stats), playing, luck, friends)
         return table.leader(finale.state) in sharp
