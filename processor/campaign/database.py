@@ -8,12 +8,13 @@ import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from msgspec import DecodeError, Struct, json
 
 from processor import files
 
+T = TypeVar("T")
 Values = Sequence[str | int | float | None]
 
 
@@ -64,6 +65,15 @@ class Database:
         if self.recall(key) != value:
             self.write("REPLACE INTO meta VALUES (?, ?)", key, value)
 
+    def one(self, shape: type[T], query: str, *values: object) -> T | None:
+        return next((json.decode(text, type=shape) for (text,) in self.rows(query, *values)), None)
+
+    def recall_as(self, shape: type[T], key: str) -> T | None:
+        return json.decode(text, type=shape) if (text := self.recall(key)) else None
+
+    def remember_as(self, key: str, value: object) -> None:
+        self.remember(key, as_json(value) if value else "")
+
     @property
     def serial(self) -> int:
         """How many transactions it has had."""
@@ -110,6 +120,10 @@ class Database:
     def load(self, content: bytes) -> None:
         self._db.deserialize(content)
         self.format = self._db.execute("PRAGMA user_version").fetchone()[0]
+
+
+def as_json(value: object) -> str:
+    return json.encode(value).decode()
 
 
 def journal(folder: Path, backup: str) -> Path:

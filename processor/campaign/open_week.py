@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
+from email.utils import parsedate_to_datetime
 from functools import cached_property
 from math import inf
 from typing import TYPE_CHECKING
@@ -11,12 +12,12 @@ from msgspec import json
 from msgspec.structs import replace
 
 from processor.campaign.absence import gone_quiet, said_away
-from processor.campaign.deadlines import Deadline
+from processor.campaign.deadlines import Deadline, deadline_for
 from processor.campaign.folder import Folder
 from processor.campaign.gm_log import GmLog
 from processor.campaign.invitees import Invitee
 from processor.campaign.records import Delegate, Setup
-from processor.campaign.schedule import HOUR
+from processor.campaign.schedule import HOUR, Schedule
 from processor.campaign.settings import Settings
 from processor.campaign.store import Store
 from processor.campaign.team import Team
@@ -77,6 +78,19 @@ def key_file_of(folder: Folder, settings: Settings) -> str:
     return str(folder.root / key_file) if key_file and not key_file.startswith("~") else key_file
 
 
+def open_deadline(store: Store, schedule: Schedule, now: float) -> Deadline:
+    """The open week's deadline, under the schedule as it now is."""
+    week = store.last_week() + 1
+    if store.highest_week() < week:
+        # If the game had ended, no mail has told the players that it goes on.
+        return Deadline(now).started_again(schedule, now) if store.highest_week() else deadline_for(now, schedule)
+    deadline = store.deadline(week)
+    if not deadline:  # the week was opened by a release that kept none
+        last = store.record(week - 1)
+        deadline = Deadline(parsedate_to_datetime(last.recorded).timestamp() if last else now)
+    return deadline.following(schedule, now)
+
+
 @dataclass(frozen=True)
 class OpenWeek:
     folder: Folder
@@ -100,7 +114,7 @@ class OpenWeek:
     @classmethod
     def load(cls, folder: Folder, store: Store, setup: Setup, now: datetime) -> "OpenWeek":
         last, undone = store.record(store.last_week()), store.undone(store.last_week() + 1)
-        deadline = store.open_deadline(setup.settings.schedule, now.timestamp())
+        deadline = open_deadline(store, setup.settings.schedule, now.timestamp())
         wording, first_week = Wording(folder.templates), store.first_week(setup.settings.first_week)
         log, invitees, is_signing_up = store.gm_log(), store.invitees(), store.is_signing_up()
         return cls(

@@ -1,46 +1,27 @@
-"""The tables of campaign.db."""
+"""campaign.db as a whole: its schema, its people and its notes. Weeks and the outbox have files of their own."""
 
-from collections.abc import Collection, Container, Iterable
-from email.utils import parsedate_to_datetime
-from functools import cache, reduce
+from collections.abc import Container, Iterable
 from itertools import count
-from operator import or_
-from typing import Any, TypeVar
 
 from msgspec import json
-from msgspec.structs import astuple
 
-from processor.campaign.database import Database
-from processor.campaign.deadlines import Deadline, deadline_for
+from processor.campaign.database import as_json
 from processor.campaign.gm_log import GmLog, GmUpdate
 from processor.campaign.invitees import Invitee
+from processor.campaign.outbox_table import OutboxTable
 from processor.campaign.records import (
-    UNSENT,
     Delegate,
-    Envelope,
-    FactionWeek,
     FolderSheet,
     ForNow,
     Found,
-    Key,
-    Kind,
     SetAside,
     Setup,
     Shown,
-    Status,
 )
-from processor.campaign.schedule import Schedule
-from processor.campaign.settings import Settings
 from processor.campaign.signature import Signature
 from processor.campaign.team import Team, Teams
 from processor.forms.roster import Member
-from processor.orderbook.bidding import OpenBid
-from processor.orderbook.changes import Update
-from processor.reports.record import Record, Summary
 from processor.reports.rulings import Waiting
-from processor.rules.events import Event, Fact
-
-T = TypeVar("T")
 
 FORMAT = 3
 WEEKS_KEPT = 4  # closed weeks whose tabs stay in a workbook
@@ -59,37 +40,15 @@ _TABLES = (
     "path TEXT, PRIMARY KEY (week, kind, faction, reader, subject))",
 )
 _INDEXES = ("CREATE INDEX mails ON outbox (path)", "CREATE INDEX readers ON outbox (faction, week)")
-_KINDS = {kind.value: kind for kind in Kind}
 
 
-def _text(value: object) -> str:
-    return json.encode(value).decode()
-
-
-@cache
-def _facts_type() -> Any:
-    import processor.rules.week  # noqa: F401  (each rule defines its own events)
-
-    event: Any = reduce(or_, Event.__subclasses__())
-    return list[tuple[event, bool, tuple[str, ...], int | None]]
-
-
-class Store(Database):
+class Store(OutboxTable):
     def create(self, secret: bytes, today: str) -> None:
         with self.transaction():
             self.define([*(f"CREATE TABLE {table}" for table in _TABLES), *_INDEXES], FORMAT)
             self.remember("secret", secret.hex())
             self.remember("started", today)
             self.call_for_backup()
-
-    def _one(self, shape: type[T], query: str, *values: object) -> T | None:
-        return next((json.decode(text, type=shape) for (text,) in self.rows(query, *values)), None)
-
-    def recall_as(self, shape: type[T], key: str) -> T | None:
-        return json.decode(text, type=shape) if (text := self.recall(key)) else None
-
-    def remember_as(self, key: str, value: object) -> None:
-        self.remember(key, _text(value) if value else "")
 
     @property
     def secret(self) -> bytes:
@@ -182,7 +141,7 @@ class Store(Database):
 
     def enrol(self, members: Iterable[Member]) -> None:
         known = self.members()
-        changed = [(each.id, _text(each)) for each in members if each != known.get(each.id)]
+        changed = [(each.id, as_json(each)) for each in members if each != known.get(each.id)]
         self.write_each("REPLACE INTO members VALUES (?, ?)", changed)
 
     def delegates(self) -> list[Delegate]:
@@ -191,39 +150,8 @@ class Store(Database):
         return [json.decode(text, type=Delegate) for (text,) in rows]
 
     def keep_delegates(self, delegates: Iterable[Delegate]) -> None:
-        rows = [(each.faction, each.id, _text(each)) for each in delegates]
+        rows = [(each.faction, each.id, as_json(each)) for each in delegates]
         self.write_each("REPLACE INTO delegates VALUES (?, ?, ?)", rows)
-
-    # Order books
-
-    def books(self, first: int, faction: str | None = None) -> dict[str, dict[int, FactionWeek]]:
-        """By faction and week, from the first week on."""
-        found: dict[str, dict[int, FactionWeek]] = {}
-        where = "WHERE week >= ? AND faction = coalesce(?, faction) ORDER BY 1, 2, 3"
-        decode = json.Decoder(Update).decode
-        for week, id, voters, cutoff, newcomers in self.rows(f"SELECT * FROM books {where}", first, faction):
-            found.setdefault(id, {})[week] = FactionWeek(tuple(json.decode(voters)), cutoff, newcomers)
-        for week, id, _, text in self.rows(f"SELECT * FROM updates {where}", first, faction):
-            found[id][week].log.append(decode(text))
-        return found
-
-    def week_before(self, faction: str, week: int) -> int | None:
-        """The latest earlier week in which a faction had an order book."""
-        query = "SELECT max(week) FROM books WHERE faction = ? AND week < ?"
-        return next((earlier for (earlier,) in self.rows(query, faction, week)), None)
-
-    def highest_week(self) -> int:
-        """The latest week that was ever opened, even if it has since been undone."""
-        return next((week or 0 for (week,) in self.rows("SELECT max(week) FROM books")), 0)
-
-    def keep_book(self, week: int, faction: str, book: FactionWeek) -> None:
-        """Save a book's voters and cutoff. Its log is saved by `add_update`."""
-        row = (week, faction, _text(book.voters), book.cutoff, book.newcomers)
-        self.write("REPLACE INTO books VALUES (?, ?, ?, ?, ?)", *row)
-
-    def add_update(self, week: int, faction: str, book: FactionWeek, update: Update) -> None:
-        self.write("INSERT INTO updates VALUES (?, ?, ?, ?)", week, faction, len(book.log), _text(update))
-        book.log.append(update)
 
     # What came in
 
@@ -231,7 +159,7 @@ class Store(Database):
         return bool(self.rows("SELECT 1 FROM sources WHERE id = ?", id))
 
     def add_source(self, id: str, set_aside: SetAside | None = None) -> None:
-        row = (id, self.last_week() + 1, _text(set_aside) if set_aside else None)
+        row = (id, self.last_week() + 1, as_json(set_aside) if set_aside else None)
         self.write("INSERT OR IGNORE INTO sources VALUES (?, ?, ?)", *row)
 
     def set_aside(self) -> list[SetAside]:
@@ -245,21 +173,21 @@ class Store(Database):
         return Signature(self.secret, frozenset(self.recall("unsigned tokens").split()))
 
     def token_for(self, shown: Shown) -> str:
-        return self._name(shown, [self.signature().token_for(_text(shown))])
+        return self._name(shown, [self.signature().token_for(as_json(shown))])
 
     def code_for(self, shown: Shown) -> str:
         """Codes are short, so one that is taken is passed over."""
         signature = self.signature()
-        return self._name(shown, (signature.code_for(f"{attempt} {_text(shown)}") for attempt in count()))
+        return self._name(shown, (signature.code_for(f"{attempt} {as_json(shown)}") for attempt in count()))
 
     def _name(self, shown: Shown, names: Iterable[str]) -> str:
         name = next(name for name in names if self.shown(name) in (None, shown))
         if not self.shown(name):
-            self.write("INSERT INTO shown VALUES (?, ?)", name, _text(shown))
+            self.write("INSERT INTO shown VALUES (?, ?)", name, as_json(shown))
         return name
 
     def shown(self, name: str) -> Shown | None:
-        return self._one(Shown, "SELECT shown FROM shown WHERE name = ?", name)
+        return self.one(Shown, "SELECT shown FROM shown WHERE name = ?", name)
 
     # Workbooks
 
@@ -288,121 +216,3 @@ class Store(Database):
 
     def keep_folder_sheets(self, sheets: dict[str, FolderSheet]) -> None:
         self.remember_as("folder sheets", list(sheets.values()))
-
-    # Weeks
-
-    def first_week(self, planned: int = 1) -> int:
-        """It is as `planned` until a week has been opened."""
-        return int(self.recall("first week") or (1 if self.highest_week() else planned))
-
-    def keep_first_week(self, week: int) -> None:
-        if week > 1:
-            self.remember("first week", str(week))
-
-    def last_week(self) -> int:
-        """The one before the open week, even if that is the first."""
-        return next((week for (week,) in self.rows("SELECT max(week) FROM weeks")), None) or self.first_week() - 1
-
-    def open_week(self, settings: Settings) -> int:
-        return max(self.last_week() + 1, self.first_week(settings.first_week))
-
-    def played_weeks(self) -> range:
-        return range(self.first_week(), self.last_week() + 1)
-
-    def furthest_week(self) -> int:
-        """The latest week that was ever run, even if it has since been undone."""
-        return max([self.last_week(), *(week for (week,) in self.rows("SELECT week FROM undone"))])
-
-    def record(self, week: int) -> Record | None:
-        return self._one(Record, "SELECT record FROM weeks WHERE week = ?", week)
-
-    def facts(self, week: int) -> list[Fact]:
-        stored = self._one(_facts_type(), "SELECT facts FROM weeks WHERE week = ?", week)
-        return [Fact(*fields) for fields in stored or ()]
-
-    def as_stored(self, week: int) -> list[Any]:
-        """A week's state and facts as plain values, with no defaults put in."""
-        ((record, facts),) = self.rows("SELECT record, facts FROM weeks WHERE week = ?", week)
-        return [json.decode(record)["state"], json.decode(facts)]
-
-    def history(self, first: int, last: int) -> list[Summary]:
-        rows = self.rows("SELECT summary FROM weeks WHERE week BETWEEN ? AND ? ORDER BY week", first, last)
-        return [json.decode(text, type=Summary) for (text,) in rows]
-
-    def played_marks(self) -> dict[int, list[str]]:
-        """The marks of the GM's rows that each week ran."""
-        return {week: marks.split() for week, marks in self.rows("SELECT week, marks FROM weeks")}
-
-    def add_week(self, record: Record, facts: list[Fact], summary: Summary, marks: list[str]) -> None:
-        row = (record.week, " ".join(marks), _text(summary), _text(record), _text([astuple(fact) for fact in facts]))
-        self.write("INSERT INTO weeks VALUES (?, ?, ?, ?, ?)", *row)
-
-    def undo(self, record: Record) -> None:
-        self.write("INSERT INTO undone VALUES (?, ?, ?)", record.week, record.run, _text(record))
-        self.write("DELETE FROM weeks WHERE week = ?", record.week)
-        self.write("UPDATE books SET cutoff = NULL WHERE week = ?", record.week)
-
-    def undone(self, week: int) -> Record | None:
-        """The latest run of a week that was undone."""
-        return self._one(Record, "SELECT record FROM undone WHERE week = ? ORDER BY run DESC LIMIT 1", week)
-
-    def deadline(self, week: int) -> Deadline | None:
-        return self.recall_as(Deadline, f"deadline {week}")
-
-    def open_deadline(self, schedule: Schedule, now: float) -> Deadline:
-        """That of the open week, under the schedule as it now is."""
-        week = self.last_week() + 1
-        if self.highest_week() < week:
-            # If the game had ended, no mail has told the players that it goes on.
-            return Deadline(now).started_again(schedule, now) if self.highest_week() else deadline_for(now, schedule)
-        deadline = self.deadline(week)
-        if not deadline:  # the week was opened by a release that kept none
-            last = self.record(week - 1)
-            deadline = Deadline(parsedate_to_datetime(last.recorded).timestamp() if last else now)
-        return deadline.following(schedule, now)
-
-    def keep_deadline(self, week: int, deadline: Deadline) -> None:
-        self.remember_as(f"deadline {week}", deadline)
-
-    def bids(self, week: int) -> list[OpenBid]:
-        """The week's open bids that rivals have been told of."""
-        return self.recall_as(list[OpenBid], f"bids {week}") or []
-
-    def keep_bids(self, week: int, bids: list[OpenBid]) -> None:
-        self.remember_as(f"bids {week}", bids)
-
-    # The outbox
-
-    def _envelopes(self, where: str, *values: object) -> list[Envelope]:
-        rows = self.rows(f"SELECT * FROM outbox WHERE {where} ORDER BY rowid", *values)
-        return [Envelope(Key(_KINDS[row[0]], *row[1:5]), *row[5:]) for row in rows]
-
-    def told(self) -> dict[Key, Envelope]:
-        """The envelopes of items that may still be wanted: those of no week, and those from the last week on."""
-        return {each.key: each for each in self._envelopes("week = 0 OR week >= ?", self.last_week())}
-
-    def without_envelopes(self, keys: Collection[Key]) -> list[Key]:
-        kinds, weeks = _text(list({key.kind for key in keys})), _text(list({key.week for key in keys}))
-        among = "week IN (SELECT value FROM json_each(?)) AND kind IN (SELECT value FROM json_each(?))"
-        told = set(self.rows(f"SELECT kind, week, faction, reader, subject FROM outbox WHERE {among}", weeks, kinds))
-        return [key for key in keys if key not in told]
-
-    def unsent(self) -> list[Envelope]:
-        return self._envelopes("status IN (?, ?)", *UNSENT)
-
-    def envelopes(self, first: int, last: int, faction: str | None = None) -> list[Envelope]:
-        if faction is None:
-            return self._envelopes("week BETWEEN ? AND ?", first, last)
-        return self._envelopes("week BETWEEN ? AND ? AND faction = ?", first, last, faction)
-
-    def add_envelopes(self, envelopes: Iterable[Envelope]) -> None:
-        rows = [(*each.key, each.status, each.at, each.address, each.path) for each in envelopes]
-        self.write_each("REPLACE INTO outbox VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
-
-    def mark(self, path: str, status: Status, at: float | None = None) -> None:
-        self.write("UPDATE outbox SET status = ?, at = coalesce(?, at) WHERE path = ?", status, at, path)
-
-    def forget(self, envelopes: Iterable[Envelope]) -> None:
-        """Delete these envelopes. An item that is still wanted will then be made again."""
-        where = "kind = ? AND week = ? AND faction = ? AND reader = ? AND subject = ?"
-        self.write_each(f"DELETE FROM outbox WHERE {where}", [tuple(each.key) for each in envelopes])

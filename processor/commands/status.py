@@ -3,7 +3,7 @@
 from processor import clock, console
 from processor.campaign.folder import Folder
 from processor.campaign.needs import things_wanted
-from processor.campaign.open_week import OpenWeek
+from processor.campaign.open_week import OpenWeek, open_deadline
 from processor.campaign.records import Kind, Setup
 from processor.campaign.schedule import Schedule
 from processor.campaign.settings import Settings, load_settings
@@ -42,7 +42,7 @@ def status(folder: Folder) -> int:
 
 def _open_week(folder: Folder, store: Store, settings: Settings) -> None:
     masthead, now = settings.masthead, clock.now().timestamp()
-    deadline = store.open_deadline(Schedule() if any(settings.schedule.mistakes()) else settings.schedule, now)
+    deadline = open_deadline(store, Schedule() if any(settings.schedule.mistakes()) else settings.schedule, now)
     of = f" of {masthead.last_week}" if masthead.last_week else ""
     due = f", due {shown}" if (shown := deadline.shown or masthead.deadline) else ""
     due = ", and the game is paused" if deadline.paused else due
