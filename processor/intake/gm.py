@@ -93,13 +93,19 @@ def settings_of(folder: Folder, overrides: tuple[str, ...] = ()) -> Settings:
     return settings
 
 
-def read_gm_side(folder: Folder, store: Store, fill_blank: FillBlank | None = None) -> GmSide:
-    """What has a mistake is replaced by the last that had none, so that players can still be answered."""
+def read_gm_side(
+    folder: Folder, store: Store, fill_blank: FillBlank | None = None, earlier: GmSide | None = None
+) -> GmSide:
+    """What has a mistake is replaced by the last that had none, so that players can still be answered.
+
+    An `earlier` reading in the same command saves opening the workbook again.
+    """
     kept = store.setup()
     settings, mistakes = _settings(folder, kept)
     broken = Wording(folder.templates).check()
     book = workbook_at(folder, settings, gm_home(settings), "the GM")
-    contents, decided, in_the_cast = _read_workbook(folder, store, settings, kept, book, fill_blank)
+    as_read = earlier.contents if earlier and earlier.week.settings == settings else None
+    contents, decided, in_the_cast = _read_workbook(folder, store, settings, kept, book, fill_blank, as_read)
     left_out = _in(book.label, decided.left_out) if decided else []
     is_sound = not in_the_cast and (kept or not mistakes)
     mistakes += broken + in_the_cast + left_out
@@ -184,11 +190,17 @@ def _settings(folder: Folder, kept: Setup | None) -> tuple[Settings, list[Proble
 
 
 def _read_workbook(
-    folder: Folder, store: Store, settings: Settings, kept: Setup | None, book: Book, fill_blank: FillBlank | None
+    folder: Folder,
+    store: Store,
+    settings: Settings,
+    kept: Setup | None,
+    book: Book,
+    fill_blank: FillBlank | None,
+    as_read: Contents | None,
 ) -> tuple[Contents | None, GmWeek | None, list[Problem]]:
     """As much as can be read, and the mistakes in its cast."""
     try:
-        contents = book.read()
+        contents = as_read or book.read()
         if contents is None:
             raise BookError(GM_MISSING)
         if book.link and fill_blank and contents.blank:
@@ -199,7 +211,8 @@ def _read_workbook(
     except BookError as error:
         return None, None, [error.problem(book.label)]
     last = store.record(store.last_week())
-    recalculate(contents, [tab for name in GM_TABS if (tab := contents.tab(tab_name(contents, name)))])
+    if not as_read:
+        recalculate(contents, [tab for name in GM_TABS if (tab := contents.tab(tab_name(contents, name)))])
     homes = _homes_so_far(store) if settings.google.folder else None
     on_stage = {name for scene in kept.scenes if scene.card for name in scene.merchants} if kept else set()
     reader = RosterReader(

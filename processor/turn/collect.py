@@ -176,12 +176,12 @@ def gms_home(gm: GmSide) -> dict[str, Home]:
     return {"": Home(gm.contents, is_left_alone=gm.contents is None, wants_only_edits=gm.lacks_edits)}
 
 
-def prepare(folder: Folder, store: Store, may_write: bool = True) -> GmSide:
-    """Every command on the open week starts here."""
+def prepare(folder: Folder, store: Store, may_write: bool = True, earlier: GmSide | None = None) -> GmSide:
+    """Every command on the open week starts here. An `earlier` reading saves opening the GM's workbook again."""
     if may_write:
         put_undone_files_away(folder, store)
         clear_away(folder, store)
-    gm = read_gm_side(folder, store, fill_blank_sheet if may_write else None)
+    gm = read_gm_side(folder, store, fill_blank_sheet if may_write else None, earlier)
     looks_in_drive = may_write and gm.week.settings.google.folder and not gm.week.is_signing_up
     return _after_looking_in_drive(store, gm) if looks_in_drive else gm
 

@@ -39,7 +39,7 @@ def hear_early_mail(store: Store, gm: GmSide) -> GmSide:
                 break
             _take_safely(store, gm, reading, found[0])
         places = [each.mail.file.place for each in found[1:]]
-        gm = gm.followed_by(prepare(gm.week.folder, store))
+        gm = gm.followed_by(prepare(gm.week.folder, store, earlier=gm))
     return gm
 
 
