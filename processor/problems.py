@@ -7,6 +7,7 @@ from msgspec import Struct
 # The kinds that Bourse treats in a way of their own. Each of the others is a macro in templates/problems.txt.j2.
 MISTAKE = "mistake"
 MISSING_TAB = "missing_tab"
+LEFT = "left"  # a delegate has left the People tab. It is found only once
 OUTAGE = "outage"  # it may well pass by itself
 
 

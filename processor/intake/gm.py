@@ -31,7 +31,7 @@ from processor.forms.roster import Person
 from processor.forms.schema import GM_TABS
 from processor.forms.table import Row
 from processor.intake.loose_files import conflicted_copies
-from processor.problems import Problem, Refusal, did_you_mean, shorten
+from processor.problems import LEFT, Problem, Refusal, did_you_mean, shorten
 from processor.reports.wording import NO_TEMPLATES, PROBLEMS, Wording
 from processor.rules.catalogue import Catalogue
 from processor.rules.dice import Dice
@@ -73,6 +73,7 @@ class GmSide:
     def followed_by(self, fresh: "GmSide") -> "GmSide":
         """A later reading in the same command, which goes on as this one did."""
         fresh.change_week(unattended=self.week.unattended)
+        fresh.warnings += [each for each in self.warnings if each.kind == LEFT]
         if self.week.wording.own == NO_TEMPLATES:
             fresh.use_built_in_templates()
         return fresh

@@ -10,7 +10,7 @@ from processor.campaign.store import Store
 from processor.campaign.team import Team, Teams, vote_column
 from processor.forms.homes import GOOGLE
 from processor.forms.roster import Person
-from processor.problems import Problem
+from processor.problems import LEFT, Problem
 from processor.rules.names import fold, numbered
 from processor.rules.votes import balloted
 
@@ -40,7 +40,7 @@ def on_leaving(store: Store, week: OpenWeek, team: Team, delegate: Delegate, is_
     if is_by_choice:
         kind = "asked_to_leave" if team.present else "last_to_leave"
         return week.wording.problem(kind, delegate.name, by_hand, file=name, about=delegate.id)
-    return week.wording.problem("left", delegate.name, by_hand, file=name, about=delegate.id)
+    return week.wording.problem(LEFT, delegate.name, by_hand, file=name, about=delegate.id)
 
 
 def _is_shared_by_hand(store: Store, week: OpenWeek, id: str) -> bool:
