@@ -86,7 +86,7 @@ class SetAside(Struct, frozen=True, omit_defaults=True):
         return replace(self.problem, text=self.problem.text + where)
 
 
-class Found(Struct, frozen=True):
+class Outstanding(Struct, frozen=True):
     """A problem that passes have found for the GM, for as long as it lasts."""
 
     problem: Problem

@@ -13,7 +13,7 @@ from processor.campaign.records import (
     Delegate,
     FolderSheet,
     ForNow,
-    Found,
+    Outstanding,
     SetAside,
     Setup,
     Shown,
@@ -65,10 +65,10 @@ class Store(OutboxTable):
     def keep_setup(self, setup: Setup) -> None:
         self.remember_as("setup", setup)
 
-    def found(self) -> list[Found]:
-        return self.recall_as(list[Found], "found") or []
+    def found(self) -> list[Outstanding]:
+        return self.recall_as(list[Outstanding], "found") or []
 
-    def keep_found(self, found: list[Found]) -> None:
+    def keep_found(self, found: list[Outstanding]) -> None:
         self.remember_as("found", found)
 
     def for_now(self) -> dict[str, ForNow]:

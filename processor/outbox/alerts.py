@@ -11,7 +11,7 @@ from processor import clock, files
 from processor.campaign.folder import Folder
 from processor.campaign.gm_log import gm_readers
 from processor.campaign.open_week import label_of_sheet
-from processor.campaign.records import Envelope, Found, Key, Kind
+from processor.campaign.records import Envelope, Key, Kind, Outstanding
 from processor.campaign.schedule import HOUR, TYPING_TIME
 from processor.campaign.settings import Settings, load_settings
 from processor.campaign.store import Store
@@ -34,19 +34,19 @@ LASTING = 6 * HOUR  # an outage is no news before this, unless the week is due
 
 
 def still_found(
-    before: list[Found], problems: list[Problem], warnings: list[Problem], is_all: bool, now: float
-) -> list[Found]:
+    before: list[Outstanding], problems: list[Problem], warnings: list[Problem], is_all: bool, now: float
+) -> list[Outstanding]:
     """With `is_all`, any others are over, and are news again if they come back."""
     known = {each.problem.id: each for each in before}
     found = {} if is_all else dict(known)
     for problem in warnings + problems:
-        found[problem.id] = known.get(problem.id) or Found(problem, problem in problems, now)
+        found[problem.id] = known.get(problem.id) or Outstanding(problem, problem in problems, now)
     return list(found.values())
 
 
 def wanted_alerts(
-    found: list[Found], is_due: bool, sent: Collection[Key], now: float, reader: str = GM
-) -> dict[Key, Found]:
+    found: list[Outstanding], is_due: bool, sent: Collection[Key], now: float, reader: str = GM
+) -> dict[Key, Outstanding]:
     """Word of an outage is withdrawn if it passes before the mail can go, unless the week had to wait for it."""
     wanted = {}
     for each in found:
@@ -61,12 +61,12 @@ def wanted_alerts(
     return wanted
 
 
-def alert(folder: Folder, store: Store, found: list[Found]) -> None:
+def alert(folder: Folder, store: Store, found: list[Outstanding]) -> None:
     now, settings, deadline = clock.now().timestamp(), _settings(folder, store), store.deadline(store.last_week() + 1)
     is_due = bool(deadline and deadline.has_passed(now))
     earlier = [each for each in store.envelopes(0, 0, "") if each.key.kind in (Kind.ALERT, Kind.OUTAGE)]
     beyond_recall = {each.key for each in earlier if not each.is_unsent or each.key.kind is Kind.ALERT}
-    readers, wanted = gm_readers(settings.mail), dict[Key, Found]()
+    readers, wanted = gm_readers(settings.mail), dict[Key, Outstanding]()
     for reader in readers:
         wanted |= wanted_alerts(found, is_due, beyond_recall, now, reader)
     over = [each for each in earlier if each.key not in wanted]
@@ -83,7 +83,9 @@ def alert(folder: Folder, store: Store, found: list[Found]) -> None:
     send_mail(folder, store, settings.mail, _waiting(store), Delivery(), patient=True)
 
 
-def _write(folder: Folder, store: Store, settings: Settings, address: str, due: dict[Key, Found], is_due: bool) -> None:
+def _write(
+    folder: Folder, store: Store, settings: Settings, address: str, due: dict[Key, Outstanding], is_due: bool
+) -> None:
     from processor.outbox.mails import coded_letter
 
     week, now, stops = store.last_week() + 1, clock.now(), any(each.stops for each in due.values())

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from processor.campaign.deadlines import Deadline
 from processor.campaign.gm_log import GmLog
 from processor.campaign.open_week import OpenWeek
-from processor.campaign.records import Delegate, Envelope, FactionWeek, ForNow, Found, Key, Kind, Setup
+from processor.campaign.records import Delegate, Envelope, FactionWeek, ForNow, Key, Kind, Outstanding, Setup
 from processor.campaign.schedule import DAY, HOUR, Schedule
 from processor.campaign.settings import Settings
 from processor.campaign.team import Team
@@ -252,8 +252,8 @@ def test_what_can_wait(kind, count, unusual, expected):
 
 def alerts(kind, lasted=0, is_due=False, sent=None, text="Down."):
     problem = Problem(text, kind=kind, about="imap")
-    (key,) = wanted_alerts([Found(problem, True, DUE)], True, (), DUE)
-    return list(wanted_alerts([Found(problem, True, DUE - lasted)], is_due, [key._replace(kind=sent)], DUE))
+    (key,) = wanted_alerts([Outstanding(problem, True, DUE)], True, (), DUE)
+    return list(wanted_alerts([Outstanding(problem, True, DUE - lasted)], is_due, [key._replace(kind=sent)], DUE))
 
 
 ALERTS = {
