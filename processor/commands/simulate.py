@@ -14,7 +14,7 @@ from processor.rules.names import fold
 from processor.simulation.arcs import MEASURES, TROUBLES, Balance, Spread, play_arcs
 from processor.simulation.sharp_plays import SHARP_PLAYS
 from processor.simulation.strategies import strategies_for, strategy_named
-from processor.simulation.table import Table
+from processor.simulation.table import GameTable
 from processor.simulation.trials import plays_for, try_plays
 
 MOST_FACTION_WEEKS = 5_000_000
@@ -44,7 +44,7 @@ def simulate(folder: Folder, arcs: int, weeks: int | None, seed: int, overrides:
     console.heading(played)
     balances, results = {}, []
     for title, rules in variants.items():
-        table = Table(rules, cast, gm.decided.deck, weeks)
+        table = GameTable(rules, cast, gm.decided.deck, weeks)
         if plain_arcs:
             balances[title] = balance = play_arcs(table, plain_arcs, seed)
             results.append(

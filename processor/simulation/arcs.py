@@ -14,7 +14,7 @@ from processor.rules.pricing import going_rate
 from processor.rules.riots import RiotBrokeOut
 from processor.rules.state import Faction
 from processor.simulation.strategies import strategies_for, strategy_named
-from processor.simulation.table import Table
+from processor.simulation.table import GameTable
 from processor.workers import on_cores
 
 MEASURES = ("Wealth", "Insight, Politics and Espionage above base", "Production above base", "Strength above base")
@@ -66,7 +66,7 @@ class Balance(Struct):
 
 @dataclass
 class _Arcs:
-    table: Table
+    table: GameTable
     seed: int
 
     def __call__(self, arcs: range) -> Totals:
@@ -130,7 +130,7 @@ def batches(arcs: int) -> list[range]:
     return [range(start, min(start + 20, arcs)) for start in range(0, arcs, 20)]
 
 
-def play_arcs(table: Table, arcs: int, seed: int) -> Balance:
+def play_arcs(table: GameTable, arcs: int, seed: int) -> Balance:
     """The result depends on the seed, and not on how the arcs are shared among cores."""
     rules, weeks, overall = table.rules, table.weeks, Totals()
     for totals in on_cores("Playing arcs", _Arcs(table, seed), batches(arcs), worth_it=2):

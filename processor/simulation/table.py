@@ -51,7 +51,7 @@ class _PublicWeek(Week):
 
 
 @dataclass
-class Table:
+class GameTable:
     rules: HouseRules
     cast: Cast
     deck: list[Scene]

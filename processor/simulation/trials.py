@@ -12,13 +12,13 @@ from processor.rules.inputs import Cast
 from processor.simulation.arcs import batches
 from processor.simulation.sharp_plays import SHARP_PLAYS
 from processor.simulation.strategies import strategy_named
-from processor.simulation.table import Table
+from processor.simulation.table import GameTable
 from processor.workers import on_cores
 
 
 @dataclass
 class _Trials:
-    table: Table
+    table: GameTable
     seed: int
 
     def __call__(self, batch: tuple[str, range]) -> Counter[str]:
@@ -56,7 +56,7 @@ def plays_for(cast: Cast) -> list[str]:
     ]
 
 
-def try_plays(table: Table, names: list[str], arcs: int, seed: int) -> dict[str, float]:
+def try_plays(table: GameTable, names: list[str], arcs: int, seed: int) -> dict[str, float]:
     """The share of its `arcs` that each named play wins."""
     wins, work = Counter[str](), [(name, batch) for name in names for batch in batches(arcs)]
     for won in on_cores("Trying sharp plays", _Trials(table, seed), work, worth_it=2):
