@@ -38,7 +38,7 @@ class AgendaLine(Struct):
     is_played: bool
 
 
-class Choice(Struct):
+class AgendaScene(Struct):
     brief: Brief
     chosen: str
     mistakes: list[str]
@@ -66,7 +66,7 @@ class Agenda(Buttons, kw_only=True):
     lines: list[AgendaLine]
     offers: list[tuple[Offered, str]]  # each with the line that accepting it writes
     warnings: dict[str, str]  # about the offers, by their letters
-    scenes: list[Choice]
+    scenes: list[AgendaScene]
     bids: list[str]  # rivals', under open bidding
     needs: Needs
     wants_ready: bool
@@ -145,7 +145,7 @@ def _agenda_line(line: Verdict, doubts: list[str], wants_vote: bool) -> AgendaLi
     )
 
 
-def _scenes(briefs: list[Brief], judged: Judged) -> list[Choice]:
+def _scenes(briefs: list[Brief], judged: Judged) -> list[AgendaScene]:
     chosen = {(coin.cells.get("Scene"), coin.cells.get("Merchant")): coin for coin in judged.coins}
     choices = []
     for brief in briefs:
@@ -155,6 +155,6 @@ def _scenes(briefs: list[Brief], judged: Judged) -> list[Choice]:
         cells = coin.cells if coin else {}
         words = "" if "I do" in cells else choice_sentence(row | {"I do": "…"}, briefs)
         choices.append(
-            Choice(brief, describe(cells) if "Coin" in cells else "", coin.remarks if coin else [], coins, words)
+            AgendaScene(brief, describe(cells) if "Coin" in cells else "", coin.remarks if coin else [], coins, words)
         )
     return choices
