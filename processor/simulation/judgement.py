@@ -13,7 +13,7 @@ from processor.rules.house_rules import HouseRules
 from processor.rules.odds import averages
 from processor.simulation.sight import Rival, Sight
 
-Line = tuple[str, dict[str, Any]]
+Intent = tuple[str, dict[str, Any]]
 
 SCORE_IN_WEALTH = 4.0  # what a point of the score is taken to be worth
 _SPITE = 0.15  # how much of a rival's loss counts as one's own gain
@@ -121,9 +121,9 @@ def _cash_of(rival: Rival, week: int) -> float:
     return _GUESSED_CASH + _SAVED_IN_A_WEEK * week if rival.was_idle else _GUESSED_CASH
 
 
-def affordable(choices: Iterable[Choice], means: Decimal) -> list[Line]:
+def affordable(choices: Iterable[Choice], means: Decimal) -> list[Intent]:
     """The best for their cost, each as often as it may be tried, as far as the means go."""
-    lines: list[Line] = []
+    lines: list[Intent] = []
     for choice in sorted(choices, key=lambda each: -each.worth / (float(each.action.cost) or 0.01)):
         for _ in range(choice.action.limit):
             if choice.action.cost <= means or not choice.action.cost:

@@ -11,7 +11,7 @@ from processor.rules.inputs import Order
 from processor.rules.market import HIRED
 from processor.rules.merchants.briefs import Terms
 from processor.rules.obstacles import FOR_NEXT_WEEK
-from processor.simulation.judgement import Judge, Line, affordable
+from processor.simulation.judgement import Intent, Judge, affordable
 from processor.simulation.sight import Sight
 from processor.simulation.strategies import TRADE_PRICE, Strategy
 
@@ -39,7 +39,7 @@ class Players:
             orders[id] += [Order(kind, id, len(orders[id]), **terms) for kind, terms in answers]
         return [order for own in orders.values() for order in own]
 
-    def _means(self, sight: Sight, own: list[Line]) -> Decimal:
+    def _means(self, sight: Sight, own: list[Intent]) -> Decimal:
         """It keeps back its wages, and half of the list price of what it is buying, since a purchase may fail."""
         faction, market = sight.faction, self.rules.market
         buying = sum(terms["amount"] * market[terms["item"]].base_cost for kind, terms in own if kind == "Buy")
@@ -50,7 +50,7 @@ class Players:
         )
 
 
-def offers_taken(own: Sequence[Order], offers: Iterable[Order]) -> list[Line]:
+def offers_taken(own: Sequence[Order], offers: Iterable[Order]) -> list[Intent]:
     """A faction takes one offer a week, of a stat that it is buying anyway, at no more than a trader's price."""
     wanted = {order.item for order in own if order.kind == "Buy"} - set(HIRED)
     fair = (each for each in offers if each.item in wanted and each.price is not None and each.price <= TRADE_PRICE)

@@ -7,7 +7,7 @@ from random import Random
 from msgspec import Struct
 
 from processor.forms.roster import PlainStrategy
-from processor.simulation.judgement import Choice, Judge, Line
+from processor.simulation.judgement import Choice, Intent, Judge
 from processor.simulation.sight import Sight
 from processor.simulation.strategies import (
     Dealings,
@@ -26,12 +26,12 @@ class SharpPlay(Struct, frozen=True):
     stats: dict[str, int] = {}  # what it adds to the first one's base
 
 
-def _deal(kind: str, item: str, sight: Sight) -> Line:
+def _deal(kind: str, item: str, sight: Sight) -> Intent:
     return kind, {"item": item, "amount": Decimal(3), "price": Decimal(0), "other": sight.friend}
 
 
 def _swap(given: str, taken: str) -> Dealings:
-    def dealings(sight: Sight, luck: Random) -> Iterator[Line]:
+    def dealings(sight: Sight, luck: Random) -> Iterator[Intent]:
         yield _deal("Sell to", given, sight)
         yield _deal("Buy from", taken, sight)
         yield buy(taken, 2)
@@ -56,7 +56,7 @@ def _is_early(sight: Sight) -> bool:
     return sight.week <= (sight.weeks_left or 0)
 
 
-def _spend_late(sight: Sight, luck: Random) -> Iterator[Line]:
+def _spend_late(sight: Sight, luck: Random) -> Iterator[Intent]:
     if _is_early(sight):
         yield "Pass", {}
         return
@@ -72,7 +72,7 @@ def _late(judge: Judge, sight: Sight, luck: Random) -> list[Choice]:
     return [] if _is_early(sight) else with_care(judge, sight, luck)
 
 
-def _keep_to_habit(sight: Sight, luck: Random) -> Iterator[Line]:
+def _keep_to_habit(sight: Sight, luck: Random) -> Iterator[Intent]:
     yield from keep_three_workers(sight, luck)
     yield buy("Politics", 4)
 
@@ -86,14 +86,14 @@ def _at_the_lowest(judge: Judge, sight: Sight, luck: Random) -> list[Choice]:
     return choices
 
 
-def _give_all(sight: Sight, luck: Random) -> Iterator[Line]:
+def _give_all(sight: Sight, luck: Random) -> Iterator[Intent]:
     faction = sight.faction
     if (cash := faction.balance + faction.investment_return + faction.base["Commerce"]) > 0:
         yield "Give", {"amount": cash, "other": sight.friend}
     yield _deal("Sell to", "Politics", sight)
 
 
-def _take_all(sight: Sight, luck: Random) -> Iterator[Line]:
+def _take_all(sight: Sight, luck: Random) -> Iterator[Intent]:
     yield _deal("Buy from", "Politics", sight)
     yield from (buy(item, 1 + int(sight.faction.cash // 12)) for item in ("Politics", "Insight"))
 

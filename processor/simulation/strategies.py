@@ -10,14 +10,14 @@ from processor.forms.roster import PlainStrategy, buyers
 from processor.rules.catalogue import Catalogue
 from processor.rules.hires import wages_due
 from processor.rules.house_rules import HouseRules
-from processor.simulation.judgement import Choice, Judge, Line
+from processor.simulation.judgement import Choice, Intent, Judge
 from processor.simulation.sight import Sight
 
 TRADE_PRICE = Decimal("2.50")
 _BOOSTS = ("Insight", "Politics", "Espionage")
 _MOST_WEIGHED = 12  # rivals
 
-Dealings = Callable[[Sight, Random], Iterator[Line]]
+Dealings = Callable[[Sight, Random], Iterator[Intent]]
 Aim = Callable[[Judge, Sight, Random], list[Choice]]
 
 
@@ -46,16 +46,16 @@ class Strategy(Struct, frozen=True):
     aim: Aim = at_a_glance
 
 
-def buy(item: str, points: int) -> Line:
+def buy(item: str, points: int) -> Intent:
     return "Buy", {"item": item, "amount": Decimal(points)}
 
 
-def _hoard(sight: Sight, luck: Random) -> Iterator[Line]:
+def _hoard(sight: Sight, luck: Random) -> Iterator[Intent]:
     yield "Pass", {}
 
 
 def _buyer_of(*items: str) -> Dealings:
-    def dealings(sight: Sight, luck: Random) -> Iterator[Line]:
+    def dealings(sight: Sight, luck: Random) -> Iterator[Intent]:
         yield buy(luck.choice(items), min(8, 2 + int(sight.faction.cash // 25)))
 
     return dealings
@@ -67,14 +67,14 @@ def _can_pay_more_wages(sight: Sight) -> bool:
     return 2 * wages_due(faction, sight.week + 2) < faction.base["Commerce"] + faction.investment_return
 
 
-def _employ(sight: Sight, luck: Random) -> Iterator[Line]:
+def _employ(sight: Sight, luck: Random) -> Iterator[Intent]:
     if sight.faction.riot:
         yield "Negotiate riot", {"amount": Decimal(min(10, int(sight.faction.cash // 4)))}
     elif _can_pay_more_wages(sight):
         yield buy("Production", 2)
 
 
-def _arm(sight: Sight, luck: Random) -> Iterator[Line]:
+def _arm(sight: Sight, luck: Random) -> Iterator[Intent]:
     if sight.faction.riot:
         yield "Break strike", {}
     if sight.faction.mutineers:
@@ -84,7 +84,7 @@ def _arm(sight: Sight, luck: Random) -> Iterator[Line]:
         yield "Outbid", {"amount": Decimal(1), "price": Decimal("9.00")}
 
 
-def _trade(sight: Sight, luck: Random) -> Iterator[Line]:
+def _trade(sight: Sight, luck: Random) -> Iterator[Intent]:
     if not sight.rivals:
         return
     item = luck.choice(_BOOSTS)
@@ -95,7 +95,7 @@ def _trade(sight: Sight, luck: Random) -> Iterator[Line]:
         yield "Swindle", {"other": customer}
 
 
-def keep_three_workers(sight: Sight, luck: Random) -> Iterator[Line]:
+def keep_three_workers(sight: Sight, luck: Random) -> Iterator[Intent]:
     if (wanted := 3 - len(sight.faction.workers)) > 0:
         yield buy("Production", wanted)
 
