@@ -104,14 +104,8 @@ class WeekTables(Database):
         return {week: marks.split() for week, marks in self.rows("SELECT week, marks FROM weeks")}
 
     def add_week(self, record: Record, facts: list[Fact], summary: Summary, marks: list[str]) -> None:
-        row = (
-            record.week,
-            " ".join(marks),
-            as_json(summary),
-            as_json(record),
-            as_json([astuple(fact) for fact in facts]),
-        )
-        self.write("INSERT INTO weeks VALUES (?, ?, ?, ?, ?)", *row)
+        texts = map(as_json, (summary, record, [astuple(fact) for fact in facts]))
+        self.write("INSERT INTO weeks VALUES (?, ?, ?, ?, ?)", record.week, " ".join(marks), *texts)
 
     def undo(self, record: Record) -> None:
         self.write("INSERT INTO undone VALUES (?, ?, ?)", record.week, record.run, as_json(record))
