@@ -60,12 +60,14 @@ def offers_taken(own: Sequence[Order], offers: Iterable[Order]) -> list[Intent]:
     return [("Buy from", {"item": offer.item, "amount": offer.amount, "price": offer.price, "other": offer.faction})]
 
 
-def coin_for(terms: Terms, purse: tuple[int, ...]) -> int:
-    """The highest coin, unless Risking. Then the lowest that beats a known coin, or else one to match the Prize."""
+def coin_for(rules: HouseRules, terms: Terms, purse: tuple[int, ...]) -> int:
+    """Its best, unless that could be lost. Then it risks little for a small Prize, and no more than it needs."""
     if not terms.risking:
         return purse[-1]
-    if terms.their_coin:
-        ahead = [coin for coin in purse if coin + terms.trait > terms.their_coin]
-        level = [coin for coin in purse if coin + terms.trait == terms.their_coin]
-        return (ahead or level or purse)[0]
-    return max((coin for coin in purse if coin <= 2 * terms.prize), default=purse[0])
+    spare = [coin for coin in purse if coin <= 2 * terms.prize] or [purse[0]]
+    if not terms.their_coin:
+        return spare[-1]
+    bonus = rules.merchants.trait_bonus if terms.trait else 0
+    ahead = [coin for coin in spare if coin + bonus > terms.their_coin]
+    level = [coin for coin in spare if coin + bonus == terms.their_coin]
+    return (ahead or level or spare)[0]

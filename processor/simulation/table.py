@@ -87,7 +87,9 @@ class GameTable:
         for scene, merchants in playable(self.cast, scenes):
             for merchant in merchants:
                 if purse := state.coins[fold(merchant.name)].purse:
-                    yield Pick(scene.title, merchant.name, coin_for(terms_of(self.rules, scene, merchant), purse))
+                    yield Pick(
+                        scene.title, merchant.name, coin_for(self.rules, terms_of(self.rules, scene, merchant), purse)
+                    )
 
     def leader(self, state: State) -> str:
         return max(state.factions.values(), key=lambda each: standing(self.rules, each, final=True)).id

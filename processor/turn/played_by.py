@@ -101,7 +101,9 @@ def _coins(week: OpenWeek, team: Team) -> list[Change]:
     for brief in week.briefs(team.id) if team.id in week.roster.played_by else ():
         row: dict[str, TypedCell] = {"Scene": brief.terms.title, "Merchant": brief.terms.merchant}
         if brief.purse and (scene_of(row), "Coin") not in chosen:
-            changes.append(Coin(scene_of(row), Typed(row | {"Coin": float(coin_for(brief.terms, brief.purse))})))
+            changes.append(
+                Coin(scene_of(row), Typed(row | {"Coin": float(coin_for(week.rules, brief.terms, brief.purse))}))
+            )
     return changes
 
 

@@ -52,7 +52,11 @@ def _coins(week: OpenWeek, id: str) -> list[dict[str, Any]]:
     """For the scenes that it was dealt."""
     dealt = {scene.title for scene in week.setup.scenes if scene.card}
     return [
-        {"Scene": each.terms.title, "Merchant": each.terms.merchant, "Coin": coin_for(each.terms, each.purse)}
+        {
+            "Scene": each.terms.title,
+            "Merchant": each.terms.merchant,
+            "Coin": coin_for(week.rules, each.terms, each.purse),
+        }
         for each in week.briefs(id)
         if each.purse and each.terms.title in dealt
     ]
