@@ -9,7 +9,7 @@ from processor.channels.settings import Mail
 from processor.forms.gm_edits import RowEdit
 from processor.forms.grid.stamp import Stamp
 from processor.forms.statements import Command
-from processor.reports.rulings import Waiting
+from processor.reports.rulings import Grant, Waiting
 from processor.rules.names import GM
 
 
@@ -42,7 +42,7 @@ class Settled(_GmChange, frozen=True):
     id: str
 
 
-GmChange = RowEdit | Answered | ToConfirm | Settled
+GmChange = RowEdit | Answered | ToConfirm | Settled | Grant
 
 
 class GmUpdate(Struct, omit_defaults=True):
@@ -68,6 +68,10 @@ class GmLog(Struct):
 
     def settled(self) -> set[str]:
         return {change.id for update in self.updates for change in update.changes if isinstance(change, Settled)}
+
+    def grants(self, week: int) -> list[Grant]:
+        changes = (change for update in self.updates for change in update.changes)
+        return [each for each in changes if isinstance(each, Grant) and each.week == week]
 
     def to_confirm(self, since_name: str) -> list[ToConfirm]:
         settled = self.settled()

@@ -18,7 +18,7 @@ from processor.forms.roster import Member, Roster
 from processor.forms.schema import ENTRIES, GM_TABS
 from processor.forms.table import Layout, Row, Table
 from processor.forms.terms import Directory
-from processor.forms.typed import plain_vote
+from processor.forms.typed import plain, plain_vote
 from processor.problems import Problem, did_you_mean, shorten
 from processor.rules.catalogue import Catalogue
 from processor.rules.dice import SetRoll
@@ -46,7 +46,6 @@ class GmWeek(Struct):
     deck: list[Scene] = []
     rolls: list[SetRoll] = []
     scene_rows: dict[str, Row] = {}  # of this week's scenes, by title
-    card_rows: dict[str, Row] = {}  # of the deck, by title
     rows: dict[str, list[Row]] = {}  # all of them, by tab
     marks: list[str] = []  # of this week's rows
     problems: list[Problem] = []
@@ -84,6 +83,8 @@ def read_gm_week(
     }
     dated = {name: _by_week(with_a_week[name], draft=name == "Scenes") if whole else {} for name in DATED}
     now = {name: dated[name].get(week, []) for name in DATED}
+    if catalogue.public_score(rules):
+        _no_prize_in_private([*now["Scenes"], *dated["Scenes"].get(week + 1, []), *cards])
     scenes, next_scenes = read_scenes(now["Scenes"], roster), read_scenes(dated["Scenes"].get(week + 1, []), roster)
     deck = read_scenes(cards if whole else [], roster, in_the_deck=True)
     return GmWeek(
@@ -94,7 +95,6 @@ def read_gm_week(
         scenes=[scene for scene, _ in scenes],
         next_scenes=[scene for scene, _ in next_scenes],
         deck=[card for card, _ in deck],
-        card_rows={card.title: row for card, row in deck},
         rolls=_rolls(now["Rolls"], directory),
         scene_rows={scene.title: row for scene, row in scenes},
         marks=[_mark(row, roster.members) for rows in now.values() for row in rows],
@@ -195,6 +195,16 @@ def _in_later_weeks(
             when = f"That row is for week {number}, so it stops nothing yet."
             found += [replace(problem, text=f"{problem.text} {when}") for row in rows for problem in row.problems]
     return found
+
+
+def _no_prize_in_private(rows: list[Row]) -> None:
+    for row in rows:
+        if plain_vote(shown(row.values.get("Private"))) == "yes" and plain(
+            "Amount", shown(row.values.get("Prize"))
+        ) not in ("", "0"):
+            row.complain(
+                "Prize", "everyone sees the score, so a Prize would give a Private scene away. Clear one of the two."
+            )
 
 
 def _needing_a_score(tabs: Mapping[str, list[Row]]) -> list[Problem]:

@@ -32,6 +32,7 @@ from processor.forms.schema import GM_TABS
 from processor.forms.table import Row
 from processor.intake.loose_files import conflicted_copies
 from processor.problems import LEFT, Problem, Refusal, did_you_mean, shorten
+from processor.reports.rulings import Grant
 from processor.reports.wording import NO_TEMPLATES, PROBLEMS, Wording
 from processor.rules.catalogue import Catalogue
 from processor.rules.dice import Dice
@@ -114,7 +115,9 @@ def read_gm_side(
     rows = decided.rows if decided else {}
     lacks_edits = bool(contents and in_the_cast and store.gm_log().edits_missing_from(read_stamp(contents)))
     if decided and is_sound:
-        _keep_dealt_scenes(decided, kept.scenes if kept else [])
+        decided.scenes += (
+            _still_dealt(decided, kept.scenes, store.gm_log().grants(store.open_week(settings))) if kept else []
+        )
         still_shown = _scenes_left_out(decided, kept) if kept and left_out else []
         setup = Setup(settings, decided.roster, decided.scenes + still_shown, _standing(store, settings, decided))
     elif kept:
@@ -138,20 +141,23 @@ def read_gm_side(
     return gm
 
 
-def _keep_dealt_scenes(decided: GmWeek, kept: list[Scene]) -> None:
-    """They stay as they were dealt, whatever happens to the deck. But the GM can still grant a trait or Flair."""
-    titles, cards = {fold(each.title) for each in decided.scenes}, {card.title: card for card in decided.deck}
-    for scene, _ in playable(decided.roster.cast, kept):
-        if scene.card and fold(scene.title) not in titles:
-            card = cards.get(scene.card, scene)
-            decided.scenes.append(replace(scene, traits=card.traits, flair=card.flair))
+def _still_dealt(decided: GmWeek, kept: list[Scene], grants: list[Grant]) -> list[Scene]:
+    """They stay as they were dealt, whatever happens to the deck, but for the claims that the GM grants."""
+    titles = {fold(each.title) for each in decided.scenes}
+    playing = (scene for scene, _ in playable(decided.roster.cast, kept))
+    dealt = {scene.title: scene for scene in playing if scene.card and fold(scene.title) not in titles}
+    for grant in (each for each in grants if each.scene in dealt):
+        scene = dealt[grant.scene]
+        if not grant.trait:
+            dealt[scene.title] = replace(scene, flair=scene.flair_with(grant.merchant))
+        elif grant.trait not in scene.traits:
+            dealt[scene.title] = replace(scene, traits=(*scene.traits, grant.trait))
+    return list(dealt.values())
 
 
 def _with_a_scene_each(week: OpenWeek, decided: GmWeek) -> OpenWeek:
     dealt = deal(decided.deck, week.roster.cast, week.setup.scenes, week.state, Dice(week.secret, week.number))
     decided.scenes += dealt
-    for scene in (each for each in decided.scenes if each.card in decided.card_rows):
-        decided.scene_rows[scene.title] = decided.card_rows[scene.card]
     return dataclasses.replace(week, setup=replace(week.setup, scenes=week.setup.scenes + dealt))
 
 

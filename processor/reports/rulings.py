@@ -13,6 +13,15 @@ RulingKind = Literal[
 ]
 
 
+class Grant(Struct, frozen=True, tag=True, omit_defaults=True):
+    """Of a claim in a dealt scene, which has no row of its own to change."""
+
+    week: int
+    scene: str
+    merchant: str
+    trait: str = ""  # blank: their Persona or Quirk
+
+
 class Ruling(Struct, frozen=True, omit_defaults=True):
     kind: RulingKind
     id: str
@@ -24,6 +33,7 @@ class Ruling(Struct, frozen=True, omit_defaults=True):
     sentence: str = ""  # how the entry that would settle it begins
     approval: RowEdit | None = None  # or a mistake's mending
     refusal: RowEdit | None = None  # or how a mistake's row is passed over
+    grant: Grant | None = None  # in place of an approval
     number: int = 0
 
     @property

@@ -114,12 +114,11 @@ class _Attempt:
         check = self._roll(f"{action.name} {number}") if action.stat else None
         self.margin = check.margin if check else 0
         own, theirs = self._scores()
-        landed, counts = list[Landed](), dict[str, Decimal | int]()
-        for effect in action.effects:
-            if effect.applies(self.margin):
-                if effect.for_each and effect.for_each not in counts:  # once, so that both sides go by the same
-                    counts[effect.for_each] = count(week, effect.for_each, self.actor, self.target)
-                landed.append(self._apply(effect, counts.get(effect.for_each, 0)))
+        applying = [effect for effect in action.effects if effect.applies(self.margin)]
+        counts = {
+            each.for_each: count(week, each.for_each, self.actor, self.target) for each in applying if each.for_each
+        }
+        landed = [self._apply(effect, counts.get(effect.for_each, 0)) for effect in applying]
         if counts.get("Petition"):
             self._settle_petitions()
         acted = Acted(action.name, order.other, check, landed, not action.effects, self.guard)

@@ -13,7 +13,7 @@ def count(week: Week, what: str, actor: Faction, target: Faction | None) -> Deci
     if not target or what == "Champion":
         return _champions(week, actor)
     if what == "Point of lead":
-        return max(0, target.track(week.rules.score) - actor.track(week.rules.score))
+        return max(0, target.track(week.public_score) - actor.track(week.public_score))
     if what == "Wealth held":
         return target.cash
     return min(1, len(petitions(week, actor, target)))  # friends can make any number of disputes

@@ -106,6 +106,11 @@ class Scene(Struct, frozen=True, omit_defaults=True):
     def has_flair(self, merchant: str) -> bool:
         return self.flair in ("Both", "Merchant" if merchant == self.merchant else "Opponent")
 
+    def flair_with(self, merchant: str) -> str:
+        """What its Flair must be for this merchant to have it too."""
+        side = "Merchant" if merchant == self.merchant else "Opponent"
+        return side if self.flair in ("", side) else "Both"
+
     @property
     def environmental(self) -> bool:
         return not (self.rival or self.character)

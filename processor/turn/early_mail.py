@@ -101,7 +101,7 @@ def enter_as_the_gm(store: Store, gm: GmSide, text: str) -> GmUpdate:
 
 
 def _names_in(waiting: Waiting) -> list[str]:
-    return [each.name for each in waiting.rulings if each.approval]
+    return [each.name for each in waiting.rulings if each.approval or each.grant]
 
 
 def _waiting(store: Store, gm: GmSide, teams: Teams) -> Waiting:

@@ -131,9 +131,12 @@ class Acts:
     def _approve(self, command: Command) -> None:
         coin = str(cells.coin(command.cells.get("Coin", _USUAL_GM_COIN)))
         for ruling in self._named(command, *_TO_APPROVE):
-            assert ruling.approval
-            terms = self._terms_of_a_venture(ruling.approval, coin) if ruling.kind == "venture" else {}
-            self._edit(replace(ruling.approval, cells=ruling.approval.cells | terms))
+            terms = {}
+            if ruling.grant:
+                self.update.changes.append(ruling.grant)
+            elif ruling.approval:
+                terms = self._terms_of_a_venture(ruling.approval, coin) if ruling.kind == "venture" else {}
+                self._edit(replace(ruling.approval, cells=ruling.approval.cells | terms))
             self._say("approved", ruling, terms)
             self._give_the_verdict(ruling, True, command)
 

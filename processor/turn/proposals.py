@@ -14,7 +14,7 @@ from processor.forms.typed import plain_vote
 from processor.intake.gm import GmSide
 from processor.orderbook.verdicts import Judged
 from processor.problems import Problem
-from processor.reports.rulings import Ruling, RulingKind
+from processor.reports.rulings import Grant, Ruling, RulingKind
 from processor.reports.wording import GM_WORDS
 from processor.rules.events import Event
 from processor.rules.inputs import Pick, Scene
@@ -81,7 +81,7 @@ def _as_row(edit: RowEdit) -> Row:
 
 
 def waiting_claims(gm: GmSide, books: Mapping[str, Judged]) -> Iterator[Ruling]:
-    scenes = {scene.title: scene for scene in gm.decided.scenes if scene.title in gm.decided.scene_rows}
+    scenes = {scene.title: scene for scene in gm.decided.scenes}
     for pick in (pick for judged in books.values() for pick in judged.picks):
         if pick.leans_on and pick.scene in scenes:
             yield from _ungranted(gm, scenes[pick.scene], pick)
@@ -97,11 +97,13 @@ def _ungranted(gm: GmSide, scene: Scene, pick: Pick) -> Iterator[Ruling]:
         cell = gm.about_scene(scene.title, header, Problem("")).cell
         text = week.wording.say("waiting_claim", pick, what, header, value, cell, template=GM_WORDS)
         id = f"claim {digest([week.number, scene.title, merchant.name, *what])}"
-        approval = changing("Scenes", gm.decided.scene_rows[scene.title], {header: value})
-        return Ruling("claim", id, week.number, text, merchant.faction, name=merchant.name, approval=approval)
+        ruling = Ruling("claim", id, week.number, text, merchant.faction, name=merchant.name)
+        if scene.card:
+            trait = what[0] if header == "Traits" else ""
+            return replace(ruling, grant=Grant(week.number, scene.title, merchant.name, trait))
+        return replace(ruling, approval=changing("Scenes", gm.decided.scene_rows[scene.title], {header: value}))
 
     if traits and not set(scene.traits) & set(merchant.traits):
         yield claim(traits, "Traits", ", ".join([*scene.traits, traits[0]]))
     if ways and not scene.has_flair(merchant.name):
-        side = "Merchant" if merchant.name == scene.merchant else "Opponent"
-        yield claim(ways, "Flair", "Both" if scene.flair else side)  # the other side may have it already
+        yield claim(ways, "Flair", scene.flair_with(merchant.name))

@@ -103,3 +103,11 @@ def test_the_score_ranks_the_standings_and_wealth_breaks_a_tie_only_at_the_end(t
     game.gm(Factions=[{"Faction": "Ash", "Renown": 99}])
     game.run()
     assert all(place in game.text("newsletter.html") for place in ("1. Cedar", "2. Birch", "3. Ash"))
+
+
+def test_an_extra_is_counted_before_any_effect(game):
+    extra = effect("Wealth", "Self", Extra=1, **{"For each": "Wealth held"})
+    game.gm(Actions=[{"Action": NAME}], Effects=[effect("Wealth", Amount=-30), extra])
+    game.orders("Ash", {"Order": NAME, "With": "Birch"})
+    game.run()
+    assert (game.wealth()["Ash"], game.wealth()["Birch"]) == ("102.00", "20.00")

@@ -11,7 +11,7 @@ from tests.support.replies import answer, last_mail, text_of
 from tests.support.unattended import Inviting
 
 CARD = {"Week": "Any ", "Scene": "Ford", "GM coin": 2, "Flips": 3, "Story": "{Merchant} wades in."}
-STAND_IN = {"Merchant": "Nym", "Faction": "any", "Traits": "Hardy"}
+STAND_IN = {"Merchant": "Nym", "Faction": "any", "Traits": "Hardy", "Persona": "Gruff"}
 
 
 def scenes(game, name):
@@ -85,12 +85,29 @@ def test_an_undo_deals_the_same_again(tmp_path):
     assert [scenes(game, name) for name in PLAYERS] == second
 
 
-def test_a_claim_in_a_dealt_scene_can_be_granted(small):
-    answer(small, "Ann", "lean on Hardy")
+def test_claims_in_a_dealt_scene_are_granted_for_that_week_alone(small):
+    answer(small, "Ann", "lean on Hardy, Persona")
     small.do("check")
-    small.do("enter", "--as", "GM", "approve Nym")
-    small.run()
-    assert "Being Hardy" in small.text("newsletter.md")
+    small.do("enter", "--as", "GM", "approve 1", "approve 2")
+    papers = []
+    for _ in range(3):
+        small.run()
+        papers.append(small.text("newsletter.md"))
+    assert [(each.count("Being Hardy made"), each.count("earned a bonus coin")) for each in papers] == [
+        (1, 1),
+        (0, 0),
+        (0, 0),
+    ]
+
+
+def test_a_prize_may_not_give_a_private_scene_away(small):
+    small.gm(
+        Scenes=[CARD | {"Scene": "Abbey", "Prize": 3, "Private": "Yes"}], Stats=[{"Stat": "Fame", "Kind": "Track"}]
+    )
+    small.settings(rules={"score": "Fame"})
+    assert "would give a Private scene away" in " ".join(small.do("check", code=1).split())
+    small.retype("GM", "Stats", {"Stat": "Fame"}, Secret="Yes")
+    small.do("check")
 
 
 def test_a_faction_with_nobody_left_to_face_meets_a_stranger(tmp_path):

@@ -50,7 +50,8 @@ def sound(typed: Typed, reader: LineReader) -> Typed:
 
 
 def _as_sentences(mistakes: Mapping[str, str]) -> str:
-    return " ".join(text[0].upper() + text[1:] for text in mistakes.values())
+    """One that starts with a name such as iTrade keeps its letters."""
+    return " ".join(text[0].upper() + text[1:] if text.split()[0].islower() else text for text in mistakes.values())
 
 
 def how_to_write(kind: str, reader: LineReader) -> str:
