@@ -105,7 +105,7 @@ def one_after_another(cell: Cell) -> list[Cell]:
     if not isinstance(cell, str):
         return [cell]
     commas = "," if cell.count(",") > 1 else r",(?!\d)|(?<!\d),"
-    return list(re.split(rf"(?i)\s*(?:,?\s*(?:and\s+)?then|{commas}|[;/>])\s*", text(cell)))
+    return list(re.split(rf"(?i)\s*(?:,?\s*(?:and\s+)?then|{commas}|[;/>])\s*|(?<=[\dp]) +(?=\d)", text(cell)))
 
 
 class Names:

@@ -1,5 +1,6 @@
 """Reading rows of the Scenes tab: a week's own, and the deck."""
 
+import re
 from functools import partial
 
 from msgspec.structs import replace
@@ -51,7 +52,14 @@ def _card(row: Row, title: str, merchants: Names) -> Scene:
     against = row.read("Against", table.name, "")
     if merchants.find(against):
         row.complain("Against", "in the deck, the opposing merchant is dealt too. Type any.", {"Against": ANY})
-    if fold(against) == ANY:
+    for header in ("Scene", "Story", "If won", "If lost", "If tied"):
+        names = re.findall(r"\{\w+\}", shown(row.values.get(header)))
+        if unknown := [each for each in names if header == "Scene" or fold(each) not in ("{merchant}", "{rival}")]:
+            row.complain(
+                header,
+                f"{unknown[0]} would be printed as it is. A story or an ending may hold {{merchant}} and {{rival}}.",
+            )
+    if fold(against) in (ANY, "anyone", "anymerchant"):
         coin = row.read("GM coin", cells.coin, _STRANGERS_COIN)
         return _with_terms(row, Scene(title, "", rival=ANY, gm_coin=coin))
     return _with_terms(row, Scene(title, "", character=against))

@@ -10,7 +10,7 @@ from processor.forms.cells import Names, Unclear
 from processor.forms.grid.contents import Cell, shown
 from processor.forms.phrasebook import Phrasebook
 from processor.forms.roster import Member
-from processor.forms.schema import MOST_MONEY, MOST_POINTS, Form
+from processor.forms.schema import LISTS, MOST_MONEY, MOST_POINTS, Form
 from processor.forms.table import Row
 from processor.rules.catalogue import Catalogue
 from processor.rules.house_rules import HouseRules
@@ -37,6 +37,8 @@ def _new_name(cell: Cell) -> str:
     name = table.name(cell)
     if ":" in name:
         raise Unclear("a name cannot have a colon in it.")
+    if any(fold(trait) in fold(name.partition(",")[2]) for trait in LISTS["Traits"]):
+        raise Unclear("only the name goes before the colon, and their traits after it.")
     return name
 
 

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from processor.campaign.open_week import OpenWeek
 from processor.campaign.store import Store
-from processor.forms.schema import COMMANDS, ENTRIES
+from processor.forms.schema import COMMANDS, ENTRIES, ORDERS
 from processor.forms.sentences import example, gms_example, sentence
 from processor.orderbook.changes import Confirmed, Discarded, Held, Log, Remark, Request, Said
 from processor.orderbook.history import remarks, steps
@@ -59,7 +59,7 @@ def receipt(log: Log, at: int) -> Receipt:
 
 def sentences_for(week: OpenWeek, id: str) -> list[tuple[str, str]]:
     """An example of each that a faction can use, and what it does in one sentence."""
-    offered = week.directory.offered(id).items()
+    offered = sorted(week.directory.offered(id).items(), key=lambda each: each[0] in ORDERS)  # actions first
     found = [(example(kind, form), re.split(r"(?<=\.) ", form.help)[0]) for kind, form in offered]
     return found + week.wording.labelled("other_sentences", id in week.directory.merchants, template="primer.txt.j2")
 

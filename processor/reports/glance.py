@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from decimal import Decimal
 
 from processor.forms.sentences import sentence
 from processor.reports.shapes import Account, LineView, Move, Result, Standing, Standpoint
@@ -25,7 +26,7 @@ def standpoint(id: str, standings: list[Standing], score: str) -> Standpoint | N
 
 def results(account: Account, scoring: set[str]) -> list[Result]:
     """The largest first."""
-    found = [*_of_lines(account.lines + account.coins, scoring), *_of_scenes(account), *_of_rivals(account, scoring)]
+    found = [*_of_lines(account.lines, scoring), *_of_scenes(account), *_of_rivals(account, scoring)]
     return sorted(found, key=lambda each: -abs(each.points))
 
 
@@ -34,8 +35,9 @@ def _of_lines(lines: list[LineView], scoring: set[str]) -> Iterator[Result]:
         is_only_words = any(isinstance(event, Noted | NewMerchant) for event in line.events)
         if line.why and not is_only_words and line.status != "put off":
             landed = (each for event in line.events if isinstance(event, Acted) for each in event.landed)
-            points = sum(_points(each, scoring) for each in landed if not each.on_target)
-            yield Result(line.order, line.status in ("done", "partly"), points)
+            scored = [each for each in landed if _points(each, scoring) and not each.on_target]
+            points, track = sum(int(each.amount) for each in scored), scored[0].item if scored else ""
+            yield Result(line.order, line.status in ("done", "partly"), points, track)
 
 
 def _of_scenes(account: Account) -> Iterator[Result]:
@@ -47,25 +49,27 @@ def _of_scenes(account: Account) -> Iterator[Result]:
 
 def _of_rivals(account: Account, scoring: set[str]) -> Iterator[Result]:
     """Only what was done in public has a name."""
-    points = Counter[str]()
-    for event in (told.event for told in account.news if isinstance(told.event, Befell)):
+    points, befallen = Counter[str](), [told.event for told in account.news if isinstance(told.event, Befell)]
+    for event in befallen:
         if event.faction and event.landed.on_target:
             points[event.faction] += _points(event.landed, scoring)
-    yield from (Result(name, change > 0, change, is_a_rival=True) for name, change in points.items() if change)
+    yield from (Result(name, change > 0, change, kind="rival") for name, change in points.items() if change)
+    if any(each.landed.effect == "Theft" and each.landed.on_target for each in befallen):
+        yield Result("", False, 0, kind="theft")
 
 
 def _points(landed: Landed, scoring: set[str]) -> int:
     return int(landed.amount) if landed.effect == "Track" and landed.item in scoring else 0
 
 
-def best_moves(odds: list[Odds], aimed: set[str]) -> list[Move]:
-    """The best of each action. `aimed` are those that need a target. Any that bring points come before Wealth."""
-    best: dict[str, Odds] = {}
+def best_moves(odds: list[Odds], aimed: set[str], credit: Decimal) -> list[Move]:
+    """The best of each action while the credit lasts, with points before Wealth. `aimed` ones need a target."""
+    moves: dict[str, Move] = {}
     for each in sorted(odds, key=lambda each: (each.unit == "Wealth", -each.worth / (each.cost or 1))):
         is_worth_it = each.worth > (each.cost if each.unit == "Wealth" else 0)
-        if is_worth_it and (each.targets or each.action not in aimed):
-            best.setdefault(each.action, each)
-    return [
-        Move(sentence({"Order": each.action} | ({"With": each.targets[0]} if each.targets else {})), each)
-        for each in list(best.values())[:_MOST_MOVES]
-    ]
+        can_be_tried = each.cost <= credit and (each.targets or each.action not in aimed)
+        if is_worth_it and can_be_tried and each.action not in moves and len(moves) < _MOST_MOVES:
+            target = {"With": each.targets[0]} if each.targets else {}
+            moves[each.action] = Move(sentence({"Order": each.action} | target), each)
+            credit -= each.cost
+    return list(moves.values())

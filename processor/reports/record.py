@@ -63,6 +63,7 @@ class Record(Struct):
     rulings: list[Ruling] = []  # all that waited for the GM once it was played
     opening_prices: dict[str, Decimal] = {}  # in the first week of a game that was under way
     previewed: bool = False  # by a GM who also plays
+    undone_because: str = ""
 
     @property
     def finale(self) -> bool:

@@ -1,6 +1,7 @@
 """What a template is given. Factions appear under their current names."""
 
 from decimal import Decimal
+from typing import Literal
 
 from msgspec import Struct
 
@@ -38,6 +39,7 @@ class Edition(Struct):
     preview: bool
     finale: bool
     previewed: bool = False  # by a GM who also plays
+    undone_because: str = ""
 
 
 class Told(Struct):
@@ -74,12 +76,13 @@ class Standpoint(Struct):
 
 
 class Result(Struct):
-    """Of a line, a scene, or all that one rival did."""
+    """Of a line, a scene, all that one rival did, or a theft."""
 
     subject: str
     went_well: bool
     points: int
-    is_a_rival: bool = False
+    track: str = ""  # of the points, where that may not be the score
+    kind: Literal["own", "rival", "theft"] = "own"
 
 
 class Position(Struct):

@@ -94,6 +94,8 @@ class Outlook:
             return self._positions[id]
         state, faction, affairs = self._state, self._state.factions[id], self.named(self._affairs[id])
         odds = self._bookmaker.odds(id) if quotes else []
+        ahead = forecast(self.rules, state, id, self.pool) if quotes and self.rules.commerce else None
+        aimed = {each.name for each in self.cast.catalogue.actions if each.has_target}
         position = Position(
             faction=faction.name,
             wealth=faction.balance,
@@ -114,10 +116,10 @@ class Outlook:
             secrets=[each for each in affairs if isinstance(each, Secret)],
             merchants=[each for each in affairs if isinstance(each, shapes.MerchantView)],
             scenes=self.briefs.get(id, []),
-            forecast=forecast(self.rules, state, id, self.pool) if quotes and self.rules.commerce else None,
+            forecast=ahead,
             tracks={name: faction.track(name) for name in self.cast.catalogue.track_names},
             odds=odds,
-            moves=glance.best_moves(odds, {each.name for each in self.cast.catalogue.actions if each.has_target}),
+            moves=glance.best_moves(odds, aimed, ahead.credit if ahead else faction.credit),
         )
         if quotes:
             self._positions = {id: position}  # one faction's report, workbook and mail are made together
@@ -199,6 +201,7 @@ class WeekViews:
             preview,
             record.finale,
             record.previewed,
+            record.undone_because,
         )
         self._public = [fact.event for fact in facts if fact.public]
         self._for_gm = [fact.event for fact in facts if not (fact.public or fact.factions)]

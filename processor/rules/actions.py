@@ -5,6 +5,7 @@ from collections import Counter
 from decimal import Decimal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from processor.rules import effects
 from processor.rules.catalogue import Action, Effect
@@ -28,6 +29,7 @@ class Landed(Struct, frozen=True):
     weeks: int = 1
     note: str = ""
     tracks: dict[str, int] = {}  # shown by a Reveal, with the treasury as its amount
+    is_for_a_petition: bool = False
 
 
 class Acted(Event, frozen=True):
@@ -36,7 +38,7 @@ class Acted(Event, frozen=True):
     check: Check | None
     landed: list[Landed]
     needs_ruling: bool
-    guard: int = 0  # what the target's Guard added to the Difficulty
+    guard: int = 0  # the size of the target's Guard
 
     @property
     def outcome(self) -> Outcome:
@@ -158,12 +160,13 @@ class _Attempt:
             return Landed(effect.kind, effect.on_target, amount=size)
         changed = self._change(effect, size, on, other)
         landed = Landed(effect.kind, effect.on_target, effect.item, changed, effect.weeks)
+        landed = replace(landed, is_for_a_petition=True) if counted and effect.for_each == "Petition" else landed
         if self.target and changed and (effect.on_target or effect.kind == "Theft"):
             befell = Befell(landed, "", self.actor.id, self.action.name) if self.action.public else Befell(landed)
             self.week.tell(befell, self.target.id)
         if effect.on_target and effect.kind not in ("Theft", "Casualties"):
             # How far it got would show what the target had.
-            return Landed(effect.kind, True, effect.item, size, effect.weeks)
+            return replace(landed, amount=size)
         return landed
 
     def _change(self, effect: Effect, size: Decimal, on: Faction, other: Faction | None) -> Decimal:

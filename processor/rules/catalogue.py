@@ -99,6 +99,10 @@ class Catalogue(Struct, frozen=True, omit_defaults=True):
     def track_names(self) -> tuple[str, ...]:
         return tuple(track.name for track in self.tracks)
 
+    @property
+    def settles_petitions(self) -> bool:
+        return any(effect.for_each == "Petition" for action in self.actions for effect in action.effects)
+
     def present_name(self, name: str) -> str:
         """Of a stat or a track. Any other name comes back as it is."""
         names = [(each, each) for each in (*self.stats, *self.track_names)] + list(self.formerly)

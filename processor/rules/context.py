@@ -80,9 +80,15 @@ class Week:
     def resisted_check(
         self, faction: Faction, label: str, stat: str, target: Faction, resisted_by: str, guard: int = 0
     ) -> Check:
-        """The faction owns the target's roll too, so that the target's dice do not show the attempt."""
-        resistance = self.dice.roll(faction.id, f"{label} resist", 1, self.rules.check_die)
-        return self.check(faction, label, stat, resistance.result + target.in_force(resisted_by, self.number) + guard)
+        """The faction owns the target's roll too, so that the target's dice do not show the attempt.
+
+        A guard moves that die no further than it could have fallen, or the public margin would give it away.
+        """
+        faces = self.rules.check_die
+        resistance = self.dice.roll(faction.id, f"{label} resist", 1, faces).result
+        if guard:
+            resistance = max(1, min(resistance + guard, faces))
+        return self.check(faction, label, stat, resistance + target.in_force(resisted_by, self.number))
 
     def show(self, *rolls: Roll, to: Sequence[str] = ()) -> None:
         """Let everyone see these rolls, or just some factions: they are told of any that the GM set."""

@@ -23,4 +23,6 @@ def count_tracks_in(week: Week) -> None:
             for faction in (each for each in week.factions if each.track(track.name)):
                 points = move_track(faction, score, faction.track(track.name))
                 move_track(faction, track.name, -points)
-                week.announce(CountedIn(faction.id, track.name, points, score))
+                counted = CountedIn(faction.id, track.name, points, score)
+                week.announce(counted)
+                week.tell(counted, faction.id)

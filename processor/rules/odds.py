@@ -17,7 +17,7 @@ _MOST_NAMED = 4
 class Odds(Struct, frozen=True):
     action: str
     cost: Decimal
-    targets: list[str]  # the first few of those who would resist it equally well, the leader first
+    targets: list[str]  # the first few of those who would resist it equally well, the best target first
     other_targets: int
     chance: Decimal  # percent
     worth: Decimal  # on average, against the first of them
@@ -44,11 +44,20 @@ def averages(rules: HouseRules, action: Action, edge: int) -> list[Average]:
     return found
 
 
+class _Prospect(NamedTuple):
+    chance: Decimal
+    unit: str
+    worth: float
+    by_lead: float  # what each point of it adds
+    by_petition: float
+
+
 class Bookmaker:
     def __init__(self, rules: HouseRules, state: State, catalogue: Catalogue) -> None:
         self._rules, self._week, self._actions = rules, state.week + 1, {each.name: each for each in catalogue.actions}
         self._factions, self._score = state.factions, catalogue.public_score(rules)
         self._scoring = catalogue.scoring(rules)
+        self._petitions = {(each.by, each.against) for each in state.disputes if each.public}
         self._terms = cache(self._work_out)
         self._rivals: dict[str, dict[int, list[Faction]]] = {}  # by stat and its value
         ranked = sorted(
@@ -71,13 +80,19 @@ class Bookmaker:
         return found
 
     def _odds(self, action: Action, edge: int, faction: Faction, rivals: list[Faction]) -> Odds:
-        chance, unit, worth, by_lead = self._terms(action.name, edge)
-        lead = max(0, rivals[0].track(self._score) - faction.track(self._score)) if rivals else 0
-        names, others = [each.name for each in rivals[:_MOST_NAMED]], len(rivals[_MOST_NAMED:])
-        return Odds(action.name, action.cost, names, others, chance, Decimal(f"{worth + lead * by_lead:.1f}"), unit)
+        terms = self._terms(action.name, edge)
 
-    def _work_out(self, name: str, edge: int) -> tuple[Decimal, str, float, float]:
-        """The chance, and the worth with its unit and what each point of lead adds."""
+        def worth_against(rival: Faction) -> float:
+            lead = max(0, rival.track(self._score) - faction.track(self._score))
+            return terms.worth + lead * terms.by_lead + terms.by_petition * ((faction.id, rival.id) in self._petitions)
+
+        if self._petitions and terms.by_petition:
+            rivals = sorted(rivals, key=worth_against, reverse=True)
+        worth = Decimal(f"{worth_against(rivals[0]) if rivals else terms.worth:.1f}")
+        names, others = [each.name for each in rivals[:_MOST_NAMED]], len(rivals[_MOST_NAMED:])
+        return Odds(action.name, action.cost, names, others, terms.chance, worth, terms.unit)
+
+    def _work_out(self, name: str, edge: int) -> _Prospect:
         action = self._actions[name]
         margins = action.margins(self._rules, edge, 0)
         chance = Decimal(100 * sum(ways for margin, ways in margins if margin >= 0)) / sum(ways for _, ways in margins)
@@ -87,5 +102,9 @@ class Bookmaker:
         earned = [each for each in own if each.effect.kind == "Wealth"]
         earned += [each for each in every if each.effect.kind == "Theft" and each.effect.on_target]
         gains = scored or earned
-        by_lead = sum(each.extra for each in gains if each.effect.for_each == "Point of lead")
-        return chance, self._rules.score if scored else "Wealth", sum(each.size for each in gains), by_lead
+        by_lead, by_petition = (
+            sum(each.extra for each in gains if each.effect.for_each == counted)
+            for counted in ("Point of lead", "Petition")
+        )
+        unit = self._rules.score if scored else "Wealth"
+        return _Prospect(chance, unit, sum(each.size for each in gains), by_lead, by_petition)

@@ -149,7 +149,8 @@ def _of_the_state(week: OpenWeek, state: State, entries: Sequence[Entry]) -> Ite
     """Petitions, twists and captures, but for those that one of the `entries` will settle."""
     to_settle = [{entry.faction, entry.other} for entry in entries if entry.kind == "Settle dispute"]
     petitions = defaultdict[tuple[str, str], list[Dispute]](list)
-    for dispute in (each for each in state.disputes if each.public and {each.by, each.against} not in to_settle):
+    to_judge = () if week.directory.catalogue.settles_petitions else state.disputes
+    for dispute in (each for each in to_judge if each.public and {each.by, each.against} not in to_settle):
         petitions[dispute.by, dispute.against].append(dispute)
     for (by, against), disputes in petitions.items():
         names = {"Faction": week.names[by], "With": week.names[against]}

@@ -95,6 +95,7 @@ class Resolution:
             rulings=after_the_run(store, collection.gm, waiting, state, for_the_gm, drafts),
             opening_prices=summarise(week.rules, week.opening_state).prices if is_moving_in else {},
             previewed=week.deadline.previewed,
+            undone_because=week.deadline.undone_because if week.undone else "",
         )
         return cls(collection, record, facts, next_deadline, spoken, drafts)
 

@@ -107,7 +107,7 @@ def test_both_sides_of_a_contest_are_told_what_it_cost_and_only_the_guard_knows_
     answer(game, "Bo", "guard against Ash")
     answer(game, "Cy", "We guard against Ash")
     game.run()
-    assert "They were on their guard against you, which added 8" in game.text("factions/ash.html")
+    assert "They were on their guard against you, which added up to 8" in game.text("factions/ash.html")
     assert "You gained 3 Renown, through Ash’s Race." in game.text("factions/birch.html")
     assert "Your rolls to resist Ash were up by 8" in game.text("factions/cedar.html")
     assert "guard" not in game.text("newsletter.md").lower().replace("guarding", "")

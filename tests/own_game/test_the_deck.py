@@ -121,6 +121,7 @@ def test_a_faction_with_nobody_left_to_face_meets_a_stranger(tmp_path):
     [
         ({"Merchant": "Nym"}, "is dealt to anyone"),
         ({"Against": "Nym"}, "Type any"),
+        ({"If won": "{faction} cheers."}, "{faction} would be printed as it is"),
         ({"GM coin": None}, "It is needed unless"),
         ({"Scene": "gorge"}, "is already on row"),
         ({"Week": 1, "Merchant": "Nym", "Against": "any"}, "only a scene in the deck"),
@@ -149,6 +150,8 @@ def test_the_deck_goes_on_to_the_next_season(small, tmp_path):
         ("coin 2, 5, 10", "Coin 2 then 5 then 10"),
         ("coin 2,5,10", "Understood: Chose, for"),
         ("coin 1 then 2 then 5 then 10", "4 coins, and this scene has 3 flips"),
+        ("2 then 5", "coin 2 then 5"),
+        ("new merchant Big Jim, he's athletic", "Only the name goes before the colon"),
         ("coin 2 then 3", "no 3p coin"),
         ("coin 5, then buy 2 Insight", "Coin 5\n"),
     ],

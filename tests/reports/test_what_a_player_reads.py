@@ -83,6 +83,22 @@ def test_a_best_move_has_its_worth_and_its_button_gives_the_order(played):
     assert played.played("Birch")[0][0] == label.replace(" ", " against ")
 
 
+def test_no_move_is_offered_that_cannot_be_paid_for_and_a_petition_counts(played):
+    played.gm(Entries=[{"Week": 2, "Entry": "Loan", "Faction": "Elm", "With": "Ash", "Amount": 999, "Weeks": 2}])
+    played.gm(Entries=[{"Week": 2, "Entry": "Dispute", "Faction": "Birch", "With": "Damson"}])
+    answer(played, "Bo", "petition Damson")
+    played.run()
+    assert "YOUR BEST MOVES" not in text_of(last_mail(played, "Ed"))
+    assert "Reply “Denounce Damson”: 52.5% to succeed, and worth about +4.7 Renown" in text_of(last_mail(played, "Bo"))
+    assert "Nothing needs a ruling" in played.text("gm.html")
+
+
+def test_a_re_run_says_why(played):
+    played.do("undo", "--week", 1, "--reason", "I forgot the storm.")
+    played.run()
+    assert "Why the GM undid it: I forgot the storm." in text_of(last_mail(played, "Ann"))
+
+
 def test_the_welcome_has_prices_and_every_action_and_says_what_failing_costs(played):
     for text in (text_of(mails_to(played, "Ann")[0], kind) for kind in ("plain", "html")):
         assert all(f"“{row['Action']}" in text for row in played.rows("GM", "Actions"))

@@ -169,6 +169,9 @@ class Fitter:
             if number := "1" if is_single else figure(word):
                 yield Fit(at + 1, {header: number_in(number)})
                 yield from self._more_coins(number, at + 1) if header == "Coin" else ()
+        elif header == "Coins":  # with no word for a coin, only "2 then 5" is like enough
+            fits = self._more_coins(number, at + 1) if (number := figure(word)) else ()
+            yield from (fit for fit in fits if "then" in self.words[at : fit.end])
         elif header == "Times":
             yield from (Fit(end, {"Count": float(times)}) for end, times in TIMES.at(self.words, at))
         elif header == "Lines":
