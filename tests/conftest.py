@@ -6,12 +6,23 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from processor import clock, files
+from tests.support import speed
 from tests.support.game import Game, faction, person
 
 settings.register_profile(
     "quick", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _at_speed():
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        speed.never_wait_for_the_disk(monkeypatch)
+        speed.send_small_packets_at_once(monkeypatch)
+        speed.keep_compiled_templates(monkeypatch)
+        speed.load_everything()
+        yield
 
 
 @pytest.fixture(scope="session", autouse=True)

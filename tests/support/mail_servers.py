@@ -47,6 +47,7 @@ class Smtp:
         self.room = None  # the refusals only start once it holds this many mails
         self.per_connection = None
         self.login_reply = None
+        self._parsed = {}  # a long game asks for the same mails again and again
 
     @property
     def addresses(self):
@@ -54,7 +55,10 @@ class Smtp:
 
     def to(self, name):
         raws = [raw for recipients, raw in self.taken if f"{name.lower()}@example.org" in recipients]
-        return [email.message_from_bytes(raw, policy=email.policy.default) for raw in raws]
+        for raw in raws:
+            if raw not in self._parsed:
+                self._parsed[raw] = email.message_from_bytes(raw, policy=email.policy.default)
+        return [self._parsed[raw] for raw in raws]
 
     def authenticate(self, server, session, envelope, mechanism, given):
         self.logins.append(given)
