@@ -13,7 +13,7 @@ import pytest
 from processor import clock
 from processor.campaign.folder import Folder
 from processor.commands import auto
-from tests.support.faults import interrupt
+from tests.support.faults import each_stop
 from tests.support.game import Game, faction, person
 from tests.support.replies import answer
 
@@ -105,13 +105,9 @@ def test_a_pass_that_is_killed_anywhere_is_finished_by_the_next(game, tmp_path, 
     answer(game, "Ann", "give 5 to Birch")
     later = clock.now() + timedelta(days=9)
     monkeypatch.setattr(clock, "now", lambda: later)
-    for nth in count(1, 7):
-        copy = game.clone(tmp_path / str(nth))
-        if not interrupt(copy, ["auto", "--once"], "killed", nth):
-            break
+    for nth, copy in each_stop(game, tmp_path / "copy", ["auto", "--once"], "killed", count(1, 7), at_least=50):
         copy.do("auto", "--once")
-        assert (copy.week, copy.wealth()["Ash"], len(copy.mails("week-001"))) == (2, "47.00", 7)
-    assert nth > 50
+        assert (copy.week, copy.wealth()["Ash"], len(copy.mails("week-001"))) == (2, "47.00", 7), nth
 
 
 def test_an_undone_week_is_news_to_the_players_and_waits_for_the_gm(unattended):

@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from tests.support import game as support
-from tests.support.faults import interrupt
+from tests.support.faults import each_stop
 from tests.support.game import Game, editing, give, reply
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"
@@ -66,13 +66,9 @@ def test_looking_at_it_changes_nothing(saved):
 
 @pytest.mark.parametrize("kind", ["killed", "full"])
 def test_an_upgrade_that_is_stopped_is_finished_by_repeating_the_command(with_copies, tmp_path, kind):
-    for nth in count(1, 7):
-        game = with_copies.clone(tmp_path / str(nth))
-        if not interrupt(game, ["run", "--week", 2], kind, nth):
-            break
+    for nth, game in each_stop(with_copies, tmp_path / "copy", ["run", "--week", 2], kind, count(1, 7), at_least=50):
         game.do("run", "--week", 2)
-        assert holds(game.result(), expected(game))
-    assert nth > 50
+        assert holds(game.result(), expected(game)), nth
 
 
 @pytest.fixture

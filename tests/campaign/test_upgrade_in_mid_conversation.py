@@ -22,7 +22,7 @@ import pytest
 
 from processor import clock
 from processor.forms.grid.contents import digest
-from tests.support.faults import interrupt
+from tests.support.faults import each_stop
 from tests.support.game import Game, give
 from tests.support.mail_fixtures import connect, loopback_only, start_servers  # noqa: F401
 from tests.support.replies import answer, post, text_of
@@ -204,10 +204,6 @@ def test_a_faction_is_not_told_again_that_its_workbook_is_damaged(game):
 
 
 def test_an_upgrade_that_is_killed_is_finished_by_repeating_the_command(game, tmp_path):
-    for nth in count(1, 3):
-        copy = game.clone(tmp_path / str(nth))
-        if not interrupt(copy, ["check", "--notify"], "killed", nth):
-            break
+    for nth, copy in each_stop(game, tmp_path / "copy", ["check", "--notify"], "killed", count(1, 3), at_least=30):
         notify(copy)
-        assert notified(copy) == ["flo"] and copy.amounts("Dale", 2) == [2]
-    assert nth > 30
+        assert notified(copy) == ["flo"] and copy.amounts("Dale", 2) == [2], nth

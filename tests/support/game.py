@@ -23,6 +23,7 @@ from processor.cli import bourse
 
 STATS = {"Commerce": 10, "Insight": 5, "Politics": 5, "Espionage": 5, "Production": 5, "Military": 5}
 FIRST_HEADERS = {"Faction", "Name", "Champion", "Merchant", "Week", "Order", "Scene", "Stat", "Action"}
+_MODIFIED = rb"(<dcterms:modified[^>]*>)[^<]*"
 
 
 class Text(str):
@@ -85,6 +86,26 @@ def editing(path):
     saved(path)
 
 
+_typed = {}
+
+
+def _type_rows(path, rows_by_tab, match):
+    """Many tests type the same rows in the same workbook, and openpyxl is slow, so each result is kept."""
+    parts = unpacked(Path(path).read_bytes())
+    parts["docProps/core.xml"] = re.sub(_MODIFIED, b"", parts.get("docProps/core.xml", b""))
+    kinds = [type(value) for rows in rows_by_tab.values() for row in rows for value in row.values()]
+    key = hashlib.sha256(repr((parts, rows_by_tab, kinds, match)).encode()).digest()
+    if key in _typed:
+        Path(path).write_bytes(_typed[key])
+        saved(path)
+        return
+    with editing(path) as workbook:
+        for tab, rows in rows_by_tab.items():
+            for row in rows:
+                put(workbook[tab], row, match.get(tab, ()))
+    _typed[key] = Path(path).read_bytes()
+
+
 def unpacked(file):
     with zipfile.ZipFile(BytesIO(file)) as archive:
         return {name: archive.read(name) for name in archive.namelist()}
@@ -111,7 +132,7 @@ def saved(path, seconds=None):
     when = clock.now().astimezone(UTC) - timedelta(
         hours=1, seconds=-(600 + next(_saves) if seconds is None else seconds)
     )
-    rewrite(path, rb"(<dcterms:modified[^>]*>)[^<]*", rb"\g<1>" + f"{when:%Y-%m-%dT%H:%M:%SZ}".encode())
+    rewrite(path, _MODIFIED, rb"\g<1>" + f"{when:%Y-%m-%dT%H:%M:%SZ}".encode())
     return path
 
 
@@ -176,20 +197,14 @@ class Game:
 
     def gm(self, **tabs):
         """Add rows to the GM's tabs. A Factions row changes that faction's row, if it has one."""
-        with editing(self.root / "gm.xlsx") as workbook:
-            for name, rows in tabs.items():
-                for row in rows:
-                    put(workbook[name], row, match=("Faction",) if name == "Factions" else ())
+        _type_rows(self.root / "gm.xlsx", {name: list(rows) for name, rows in tabs.items()}, {"Factions": ("Faction",)})
 
     def orders(self, name, *rows, week=None):
-        with editing(self.book(name)) as workbook:
-            for row in rows:
-                put(workbook[f"Orders week {week or self.week}"], row)
+        _type_rows(self.book(name), {f"Orders week {week or self.week}": rows}, {})
 
     def coins(self, name, *rows, week=None):
-        with editing(self.book(name)) as workbook:
-            for row in rows:
-                put(workbook[f"Scenes week {week or self.week}"], row, match=("Scene", "Merchant"))
+        tab = f"Scenes week {week or self.week}"
+        _type_rows(self.book(name), {tab: rows}, {tab: ("Scene", "Merchant")})
 
     def retype(self, name, tab, where, **cells):
         """Change the first row that holds `where`."""

@@ -61,7 +61,8 @@ class Fault:
 
 @cache
 def _key_pair(name):
-    key, pem = rsa.generate_private_key(65537, 2048), serialization.Encoding.PEM
+    """A short one, because each test's sign-in checks its primes."""
+    key, pem = rsa.generate_private_key(65537, 1024), serialization.Encoding.PEM
     private = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
     return private.decode(), key.public_key().public_bytes(pem, serialization.PublicFormat.SubjectPublicKeyInfo)
 

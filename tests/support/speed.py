@@ -12,7 +12,7 @@ import jinja2
 
 import processor
 from processor.campaign.database import Database
-from processor.reports import wording
+from processor.reports import charts, wording
 
 # Bourse imports these only when it needs them, and often that is in a forked process, which then forgets them.
 _LATE_LIBRARIES = ("asn1crypto.cms", "flufl.bounce", "inscriptis", "psutil", "rapidfuzz", "slugify", "tnefparse", "xlrd")
@@ -55,6 +55,18 @@ def keep_compiled_templates(monkeypatch):
                 kept[key] = bucket.code
 
     monkeypatch.setattr(jinja2, "FileSystemBytecodeCache", InMemoryToo)
+
+
+def draw_each_chart_once(monkeypatch):
+    """Most campaigns here have the same prices, and drawing is slow."""
+    draw, drawn = charts.line_chart, {}
+
+    def line_chart(*args, **options):
+        if (key := repr((args, options))) not in drawn:
+            drawn[key] = draw(*args, **options)
+        return drawn[key]
+
+    monkeypatch.setattr(charts, "line_chart", line_chart)
 
 
 def load_everything():

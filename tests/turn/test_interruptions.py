@@ -2,16 +2,14 @@
 
 import os
 import re
-import shutil
 import subprocess
 import sys
 import time
 from email.message import EmailMessage
-from itertools import count
 
 import pytest
 
-from tests.support.faults import interrupt, rows_in, snapshot
+from tests.support.faults import each_stop, rows_in, snapshot
 from tests.support.game import Game, buy, cli, editing, faction, give, person
 
 
@@ -54,25 +52,19 @@ def test_a_command_stopped_at_any_write_is_finished_by_repeating_it(busy, tmp_pa
     undisturbed = start.clone(tmp_path / "undisturbed")
     undisturbed.do(*command)
     expected = snapshot(undisturbed)
-    for nth in count(1):
-        game = start.clone(tmp_path / "game")
-        if not interrupt(game, command, kind, nth):
-            break
+    told = [undisturbed.told("Ann", each) for each in ("notices", "week-002")]
+    for nth, game in each_stop(start, tmp_path / "game", command, kind, at_least=5 if command[0] == "restore" else 15):
         game.do(*command, code=None)
         actual = snapshot(game)
         differing = [name for name in actual.keys() | expected.keys() if actual.get(name) != expected.get(name)]
         if kind == "locked":  # mail does not wait for a workbook: the one that it carries is made afresh
-            assert [game.told("Ann", each) for each in ("notices", "week-002")] == [
-                undisturbed.told("Ann", each) for each in ("notices", "week-002")
-            ]
+            assert [game.told("Ann", each) for each in ("notices", "week-002")] == told
             differing = [name for name in differing if not name.endswith(".eml")]
         assert differing == [], nth
         if kind == "killed":  # and the journal has kept up
             (game.root / "campaign.db").unlink()
             game.do("restore")
             assert rows_in(game.root / "campaign.db") == expected["campaign.db"], nth
-        shutil.rmtree(game.root)
-    assert nth > (5 if command[0] == "restore" else 15)
 
 
 def test_a_workbook_that_is_open_in_excel_holds_up_only_its_own_delivery(game, monkeypatch):
