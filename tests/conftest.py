@@ -1,5 +1,7 @@
+import inspect
 import os
 import shutil
+from contextlib import closing
 from unittest.mock import patch
 
 import pytest
@@ -8,6 +10,7 @@ from hypothesis import HealthCheck, settings
 from processor import clock, files
 from tests.support import speed
 from tests.support.game import Game, faction, person
+from tests.support.standing_guard import StandingGuard
 
 settings.register_profile(
     "quick", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -32,6 +35,24 @@ def _one_moment():
     os.environ.pop("BOURSE_DISCORD_WEBHOOK", None)  # before any fixture plays a week
     with patch.object(clock, "now", return_value=clock.now()):
         yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _standing_guard(_at_speed, _one_moment):
+    with closing(StandingGuard()) as guard:
+        guard.start()
+        yield guard
+
+
+@pytest.fixture(autouse=True)
+def _a_guard_that_is_already_running(request, _standing_guard):
+    """A test that asks for `monkeypatch` itself forks as Bourse does, so that its patches reach the guarded process."""
+    if "monkeypatch" in inspect.signature(request.function).parameters:
+        yield
+        return
+    with patch("processor.intake.reading.Guard", _standing_guard.lend):
+        yield
+    _standing_guard.start()
 
 
 @pytest.fixture(autouse=True)

@@ -5,6 +5,8 @@ import math
 import re
 from importlib.resources import files
 
+import msgspec
+
 SHEETS, DRIVE = (
     json.loads((files("googleapiclient") / f"discovery_cache/documents/{name}.json").read_text("utf-8"))
     for name in ("sheets.v4", "drive.v3")
@@ -83,7 +85,7 @@ def parse_mask(text, root):
 
 def select(value, mask):
     """The part of a response that a mask asks for."""
-    if not mask:
+    if not mask or isinstance(value, msgspec.Raw):  # which is masked already
         return value
     if isinstance(value, list):
         distinct = {id(each): each for each in value}  # a formatted column is one cell, 600 times over

@@ -3,14 +3,18 @@
 The rules come from the discovery document and from public reports. Where those are silent, it takes the stricter view.
 """
 
+import hashlib
+import pickle
 import re
 from dataclasses import dataclass, field, replace
 from datetime import date
+from functools import partial
 from itertools import product
 
+import msgspec
 from openpyxl.utils import range_boundaries
 
-from tests.support.sheets_discovery import Invalid, merged, parse_mask, require
+from tests.support.sheets_discovery import Invalid, merged, parse_mask, require, select
 
 _BLANK = {}
 _RANGE = re.compile(r"=(?:'((?:[^']|'')+)'|(\w+))!(\$[A-Z]+\$\d+:\$[A-Z]+\$\d+)")
@@ -104,6 +108,20 @@ class Sheet:
         return resource | tables | merges | {"data": [{"rowData": data, "rowMetadata": about_rows} if data else {}]}
 
 
+_sent = {}
+
+
+def _as_sent(sheet, index, locale, mask):
+    """Every answer holds every tab, and few have changed since the last, so they are kept by what they hold."""
+    holding = replace(sheet, rules={}, columns={})  # neither is ever sent
+    key = hashlib.sha256(pickle.dumps((holding, index, locale, mask))).digest()
+    if key not in _sent:
+        if len(_sent) > 500:
+            _sent.clear()
+        _sent[key] = msgspec.Raw(msgspec.json.encode(select(sheet.resource(index, locale), mask)))
+    return _sent[key]
+
+
 def _as_read(cell, locale):
     cell, entered = dict(cell), cell.get("userEnteredValue")
     if entered:
@@ -144,8 +162,10 @@ class Spreadsheet:
     def rename(self, title, new):
         self[title].properties = self[title].properties | {"title": new}
 
-    def resource(self):
-        sheets = [sheet.resource(index, self.locale) for index, sheet in enumerate(self.sheets)]
+    def resource(self, mask=None):
+        """With the `mask` of an answer, its tabs come already masked and encoded."""
+        as_sent = partial(_as_sent, mask=mask.get("sheets")) if mask else Sheet.resource
+        sheets = [as_sent(sheet, index, self.locale) for index, sheet in enumerate(self.sheets)]
         return {"spreadsheetId": self.key, "properties": {"locale": self.locale}, "sheets": sheets}
 
     def apply(self, requests):

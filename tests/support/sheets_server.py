@@ -219,12 +219,12 @@ class SheetsServer(ThreadingHTTPServer):
             check_parameters(METHODS[method], query)
             mask = parse_mask(query["fields"][0], METHODS[method]["response"]["$ref"]) if "fields" in query else {}
             if kind == "read":
-                return 200, select(self.books[key].resource(), mask)
+                return 200, select(self.books[key].resource(mask), mask)
             check_value(batch := json.loads(body), METHODS[method]["request"])
             self.books[key].apply(batch.get("requests"))
             answer = {"spreadsheetId": key, "replies": [{} for _ in batch["requests"]]}
             if batch.get("includeSpreadsheetInResponse") and batch.get("responseIncludeGridData"):
-                answer["updatedSpreadsheet"] = self.books[key].resource()
+                answer["updatedSpreadsheet"] = self.books[key].resource(mask.get("updatedSpreadsheet", {}))
             return 200, select(answer, mask)
         except Invalid as error:
             return _error(400, str(error))
