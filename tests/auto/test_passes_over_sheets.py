@@ -12,6 +12,7 @@ from tests.support.sheets_game import NAMES, put
 from tests.support.unattended import LONDON
 
 pytest_plugins = ["tests.support.sheets_fixtures"]
+pytestmark = pytest.mark.usefixtures("short_tabs")
 
 
 class Table:

@@ -6,6 +6,7 @@ import hashlib
 import json
 import re
 import shutil
+import tomllib
 import zipfile
 from contextlib import contextmanager
 from datetime import UTC, timedelta
@@ -173,7 +174,7 @@ class Game:
     def settings(self, **changes):
         """Set top-level keys, or keys inside tables: settings(last_week=3, rules={"commerce": False})."""
         path = self.root / "campaign.toml"
-        held = tomlkit.parse(path.read_text("utf-8")).unwrap()
+        held = tomllib.loads(path.read_text("utf-8"))
         for key, value in changes.items():
             held[key] = held.get(key, {}) | value if isinstance(value, dict) else value
         path.write_text(tomlkit.dumps(held), "utf-8")

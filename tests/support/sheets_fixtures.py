@@ -15,6 +15,13 @@ def google(monkeypatch, tmp_path):
 
 
 @pytest.fixture
+def short_tabs(monkeypatch):
+    """For tests that type only near the top of a tab. Its hundreds of formatted rows are most of every answer."""
+    for module in ("channels.google.edits", "outbox.workbooks.gm_workbook"):
+        monkeypatch.setattr(f"processor.{module}.ROWS_WITH_DROPDOWNS", 30)
+
+
+@pytest.fixture
 def sheet_game(google, tmp_path):
     """Makes a campaign in which those named are on Sheets."""
     return lambda *online, folder="game", **options: SheetGame.on(google, tmp_path / folder, online, **options)

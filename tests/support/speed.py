@@ -7,6 +7,9 @@ import gc
 import importlib
 import pkgutil
 import socket
+import tomllib
+from functools import cache
+from types import SimpleNamespace
 
 import jinja2
 
@@ -15,7 +18,16 @@ from processor.campaign.database import Database
 from processor.reports import charts, wording
 
 # Bourse imports these only when it needs them, and often that is in a forked process, which then forgets them.
-_LATE_LIBRARIES = ("asn1crypto.cms", "flufl.bounce", "inscriptis", "psutil", "rapidfuzz", "slugify", "tnefparse", "xlrd")
+_LATE_LIBRARIES = (
+    "asn1crypto.cms",
+    "flufl.bounce",
+    "inscriptis",
+    "psutil",
+    "rapidfuzz",
+    "slugify",
+    "tnefparse",
+    "xlrd",
+)
 
 
 def never_wait_for_the_disk(monkeypatch):
@@ -55,6 +67,11 @@ def keep_compiled_templates(monkeypatch):
                 kept[key] = bucket.code
 
     monkeypatch.setattr(jinja2, "FileSystemBytecodeCache", InMemoryToo)
+
+
+def parse_each_list_of_stories_once(monkeypatch):
+    """Every newsletter reads them all. They are kept by their text, so a GM's changes are still seen."""
+    monkeypatch.setattr(wording, "tomllib", SimpleNamespace(loads=cache(tomllib.loads)))
 
 
 def draw_each_chart_once(monkeypatch):

@@ -61,6 +61,7 @@ def kill_at(monkeypatch, write, landed):
     monkeypatch.setattr(Redirect, "send", dying)
 
 
+@pytest.mark.usefixtures("short_tabs")
 @pytest.mark.parametrize("command", ["check", "run", "undo"])
 def test_killed_at_each_write_the_same_command_finishes_the_job(sheet_game, google, monkeypatch, tmp_path, command):
     game = sheet_game(GM, "Ash")

@@ -9,6 +9,7 @@ from tests.support.game import give
 from tests.support.sheets_game import GM, table
 
 pytest_plugins = ["tests.support.sheets_fixtures"]
+pytestmark = pytest.mark.usefixtures("short_tabs")
 
 ARTICLES = [{"Order": "Article", "Note": f"Article {number}", "Repeat": "Yes"} for number in range(3)]
 

@@ -11,6 +11,7 @@ from tests.support.game import buy, faction, give, person
 from tests.support.sheets_game import put
 
 pytest_plugins = ["tests.support.sheets_fixtures"]
+pytestmark = pytest.mark.usefixtures("short_tabs")
 
 SEVEN = ("Ash", "Birch", "Cedar", "Damson", "Elm", "Fir", "Gorse")
 CEDAR = {"cy@example.org", "di@example.org"}

@@ -10,6 +10,7 @@ from tests.support.folder_game import FolderGame
 from tests.support.game import give, person
 
 pytest_plugins = ["tests.support.sheets_fixtures"]
+pytestmark = pytest.mark.usefixtures("short_tabs")
 
 CEDAR = {"cy@example.org", "di@example.org"}
 
