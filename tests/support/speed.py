@@ -15,7 +15,7 @@ import jinja2
 
 import processor
 from processor.campaign.database import Database
-from processor.reports import charts, wording
+from processor.reports import documents, wording
 
 # Bourse imports these only when it needs them, and often that is in a forked process, which then forgets them.
 _LATE_LIBRARIES = (
@@ -76,14 +76,14 @@ def parse_each_list_of_stories_once(monkeypatch):
 
 def draw_each_chart_once(monkeypatch):
     """Most campaigns here have the same prices, and drawing is slow."""
-    draw, drawn = charts.line_chart, {}
+    draw, drawn = documents.as_png, {}
 
-    def line_chart(*args, **options):
+    def as_png(*args, **options):
         if (key := repr((args, options))) not in drawn:
             drawn[key] = draw(*args, **options)
         return drawn[key]
 
-    monkeypatch.setattr(charts, "line_chart", line_chart)
+    monkeypatch.setattr(documents, "as_png", as_png)
 
 
 def load_everything():
