@@ -65,7 +65,8 @@ def test_case(path, write, tmp_path):
             tab.title(): [{"Week": number, **row} for row in week.get(tab, ())]
             for tab in ("entries", "scenes", "rolls")
         }
-        game.gm(Factions=week.get("factions", ()), **dated)
+        if "factions" in week or any(dated.values()):
+            game.gm(Factions=week.get("factions", ()), **dated)
         if "scenes" in week or "factions" in week:
             game.do("check")
         orders, coins = week.get("orders", {}), week.get("coins", {})

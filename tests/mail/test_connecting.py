@@ -49,9 +49,9 @@ def test_loopback_may_go_without_encryption(game, connect):
 def test_a_wrong_password_is_explained(start_servers, way, monkeypatch):
     servers = start_servers()
     assert "did not accept the password" in failure(way, servers, "wrong")
-    assert "did not accept the password" in failure(way, servers, "not text \udcff")
-    monkeypatch.setattr(account, "TIMEOUT", 3)  # after a line break, the IMAP server never answers the logout
     assert "did not accept the password" in failure(way, servers, "two\r\nlines")
+    monkeypatch.setattr(account, "TIMEOUT", 3)  # this one fails in mid-login, and the IMAP logout is never answered
+    assert "did not accept the password" in failure(way, servers, "not text \udcff")
 
 
 def test_with_no_password_bourse_says_that_it_has_none(game, servers, monkeypatch):
