@@ -24,7 +24,6 @@ def _at_speed():
         speed.never_wait_for_the_disk(monkeypatch)
         speed.send_small_packets_at_once(monkeypatch)
         speed.keep_compiled_templates(monkeypatch)
-        speed.parse_each_list_of_stories_once(monkeypatch)
         speed.draw_each_chart_once(monkeypatch)
         speed.load_everything()
         yield

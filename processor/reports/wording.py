@@ -6,7 +6,7 @@ import tomllib
 import traceback
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from functools import cache, cached_property, partial
+from functools import cache, cached_property, lru_cache, partial
 from importlib.resources import files
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -83,6 +83,11 @@ def names_in(lines: Iterable[str]) -> set[str]:
     return {name for line in lines for name in re.findall(r"\{(\w+)\}", line)}
 
 
+@lru_cache(maxsize=32)
+def _parsed_lists(text: str) -> dict[str, list[str]]:
+    return msgspec.convert(tomllib.loads(text), dict[str, list[str]])
+
+
 def with_reason(event: object, text: str) -> str:
     """The GM's own words come first, as a sentence."""
     reason = " ".join(getattr(event, "because", "").split())
@@ -145,7 +150,7 @@ class Wording:
             return {name: lines for path in paths for name, lines in self._lists(path).items()}
 
     def _lists(self, path: Path) -> dict[str, list[str]]:
-        lists = msgspec.convert(tomllib.loads(path.read_text("utf-8-sig")), dict[str, list[str]])
+        lists = _parsed_lists(path.read_text("utf-8-sig"))
         known = self._lists(BUILT_IN / "stories" / path.name) if path.parent.parent != BUILT_IN else lists
         for name in sorted(lists.keys() - known.keys()):
             if hint := did_you_mean(name, known, 0.9):

@@ -72,6 +72,19 @@ def _late(judge: Judge, sight: Sight, luck: Random) -> list[Choice]:
     return [] if _is_early(sight) else with_care(judge, sight, luck)
 
 
+def _spend_at_the_end(sight: Sight, luck: Random) -> Iterator[Intent]:
+    yield from keep_three_workers(sight, luck)
+    if sight.weeks_left in (1, 2, 3) and (points := min(8, int(sight.faction.cash // 12))):
+        yield from (buy(item, points) for item in ("Politics", "Insight"))
+
+
+def _at_sure_things(judge: Judge, sight: Sight, luck: Random) -> list[Choice]:
+    choices = judge.choices(sight, luck.sample(sight.rivals, len(sight.rivals))) + judge.guard(sight)
+    return (
+        choices if sight.weeks_left in (0, 1, 2, 3) else [each for each in choices if each.worth > 5 * each.action.cost]
+    )
+
+
 def _keep_to_habit(sight: Sight, luck: Random) -> Iterator[Intent]:
     yield from keep_three_workers(sight, luck)
     yield buy("Politics", 4)
@@ -113,6 +126,10 @@ SHARP_PLAYS = {
     ),
     "late spender": SharpPlay(
         "Passes for half of the game, and then buys everything.", (Strategy("", _spend_late, _late),)
+    ),
+    "sniper": SharpPlay(
+        "Keeps 3 workers, plays only sure things, and spends what it saves in the last four weeks.",
+        (Strategy("", _spend_at_the_end, _at_sure_things),),
     ),
     "creature of habit": SharpPlay(
         "Keeps 3 workers, buys 4 Politics, and attacks the lowest stat, week after week.",

@@ -17,7 +17,7 @@ from tests.support.faults import each_stop
 from tests.support.game import Game, editing, give, reply
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"
-RELEASED = [1, 2]
+RELEASED = [1, 2, 3]
 
 
 @pytest.fixture(params=RELEASED)
@@ -48,8 +48,9 @@ def test_its_last_week_can_be_undone_and_played_again(saved):
     assert holds(saved.result(), before)
 
 
-def test_its_backup_can_be_restored(tmp_path):
-    shutil.unpack_archive(FIXTURES / "format-2.zip", tmp_path)
+@pytest.mark.parametrize("number", RELEASED[1:])
+def test_its_backup_can_be_restored(tmp_path, number):
+    shutil.unpack_archive(FIXTURES / f"format-{number}.zip", tmp_path)
     game = Game(tmp_path)
     (tmp_path / "campaign.db").unlink()
     game.do("restore")

@@ -46,11 +46,10 @@ def test_loopback_may_go_without_encryption(game, connect):
 
 
 @both
-def test_a_wrong_password_is_explained(start_servers, way, monkeypatch):
+def test_a_wrong_password_is_explained(start_servers, way):
     servers = start_servers()
     assert "did not accept the password" in failure(way, servers, "wrong")
     assert "did not accept the password" in failure(way, servers, "two\r\nlines")
-    monkeypatch.setattr(account, "TIMEOUT", 3)  # this one fails in mid-login, and the IMAP logout is never answered
     assert "did not accept the password" in failure(way, servers, "not text \udcff")
 
 

@@ -34,7 +34,7 @@ def test_each_person_gets_one_mail_with_what_is_theirs(game, servers):
     assert len(set(own) - set(game.cells("Ash").splitlines())) == 1  # the token
     assert "52.00" in ann.get_body(["plain"]).get_content()
     assert "52.00" in ann.get_body(["html"]).get_content()
-    assert not [part for part in rex.walk() if part.is_attachment()]
+    assert [part.get_filename() for part in rex.walk() if part.is_attachment()] == ["rules.html"]
     assert "52.00" not in words(rex)
     for mail in (ann, rex):
         assert mail["From"] == f"The GM <{ACCOUNT}>"

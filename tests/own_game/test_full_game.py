@@ -30,6 +30,7 @@ def test_no_strategy_and_no_sharp_play_runs_away_with_it(tmp_path):
         "specialist": 25,
         "swappers": 45,
         "late spender": 30,
+        "sniper": 35,
         "creature of habit": 25,
         "favourite": 58,
     }

@@ -26,9 +26,9 @@ def test_half_a_character_in_a_header_or_in_the_text_stops_nothing(game):
 
 
 def test_a_fault_of_bourses_own_in_one_mail_reaches_no_other(game, monkeypatch):
-    take_words = mails.Mail._take_words
+    take_words = mails.IncomingMail._take_words
     monkeypatch.setattr(
-        mails.Mail, "_take_words", lambda it, *args: 1 / 0 if "ann@" in it.sender else take_words(it, *args)
+        mails.IncomingMail, "_take_words", lambda it, *args: 1 / 0 if "ann@" in it.sender else take_words(it, *args)
     )
     answer(game, "Ann", "give 1 to Birch")
     answer(game, "Bo", "give 2 to Cedar")

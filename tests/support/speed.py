@@ -7,9 +7,6 @@ import gc
 import importlib
 import pkgutil
 import socket
-import tomllib
-from functools import cache
-from types import SimpleNamespace
 
 import jinja2
 
@@ -67,11 +64,6 @@ def keep_compiled_templates(monkeypatch):
                 kept[key] = bucket.code
 
     monkeypatch.setattr(jinja2, "FileSystemBytecodeCache", InMemoryToo)
-
-
-def parse_each_list_of_stories_once(monkeypatch):
-    """Every newsletter reads them all. They are kept by their text, so a GM's changes are still seen."""
-    monkeypatch.setattr(wording, "tomllib", SimpleNamespace(loads=cache(tomllib.loads)))
 
 
 def draw_each_chart_once(monkeypatch):

@@ -47,7 +47,8 @@ def _log_in(client: Any, mail: Mail, secret: str) -> None:
         raise LoginRefused(mail, mail.imap_host, None)
     try:
         login = mail.imap_username or mail.account
-        (client.login if (login + secret).isascii() else client.plain_login)(login, secret)
+        is_ascii = (login + secret).encode().isascii()  # what cannot be encoded must fail before the login begins
+        (client.login if is_ascii else client.plain_login)(login, secret)
     except (LoginError, UnicodeError) as error:
         if isinstance(error.__context__, IMAPClientAbortError):
             raise  # the library reports a lost connection as a failed login

@@ -175,6 +175,8 @@ class Vocabulary:
         if isinstance(piece, Alternatives):
             return piece.phrases.first_words
         header = piece.header if isinstance(piece, Slot) else ""
+        if header == "Coins":
+            return {"then"}
         if header in (*NUMBERS, "Count", "Lines"):
             return {A_NUMBER, *listed(ENGLISH.numbers["single"])} if header == "Amount" else {A_NUMBER}
         names = {"With": self.factions, "Item": self.stats}.get(header)
