@@ -42,10 +42,16 @@ def test_a_season_with_comings_and_goings_runs_to_its_finale_and_into_a_second(
     table.says("Cy", "pass").says("Di", "yes 1", to=-2).now = friday
     table.passes()
     assert second.played("Ash", 1) == [] and second.played("Birch", 1) and "at war" not in second.text("newsletter.md")
-    assert (
-        second.result()["factions"]["Ash"]["tracks"] == {"Renown": 0, "Plunder": 0}
-        and second.rows("GM", "Entries") == []
+    assert second.rows("GM", "Entries") == []
+    # Nobody wrote for Ash, so its score is only what its scene and its rivals gave it.
+    news = [told["event"] for told in second.report("Ash")["news"]]
+    prizes = sum(
+        each["prize"] for each in news if each.get("verdict") == ("first" if each.get("faction") == "Ash" else "second")
     )
+    given = sum(
+        int(each["landed"]["amount"]) for each in news if each.get("action") and each["landed"]["item"] == "Renown"
+    )
+    assert second.result()["factions"]["Ash"]["tracks"] == {"Renown": prizes + given, "Plunder": 0}
     assert (
         second.rows("GM", "Actions") == first.rows("GM", "Actions") and (second.root / "templates/style.css").exists()
     )
