@@ -56,7 +56,7 @@ SEQUENCE = {
 }
 
 BETWEEN_RUNS = {
-    "enter an entry as the GM": ("enter", "--as", "GM", "wealth {faction} 5: A legacy."),
+    "enter an entry as the GM": ("enter", ".", "--as", "GM", 'wealth "{faction}" 5: A legacy.'),
     "invite": ("invite", ".", "newcomer@example.org"),
     "new --from": ("new", "season-2", "--from", "."),
 }
