@@ -8,6 +8,7 @@ from msgspec import Struct
 from processor.orderbook.history import LateEdit
 from processor.reports.record import Masthead
 from processor.reports.rulings import Ruling
+from processor.rules.actions import Befell
 from processor.rules.dice import Roll
 from processor.rules.events import Event
 from processor.rules.inputs import Merchant
@@ -45,6 +46,11 @@ class Edition(Struct):
 class Told(Struct):
     text: str
     event: Event
+
+    @property
+    def is_a_rivals_deed(self) -> bool:
+        """A track that a rival's public action moved. A leader has many, so they go at the end of the report."""
+        return isinstance(self.event, Befell) and bool(self.event.action) and self.event.landed.effect == "Track"
 
 
 class DiceView(Struct):
