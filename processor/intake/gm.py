@@ -115,9 +115,9 @@ def read_gm_side(
     rows = decided.rows if decided else {}
     lacks_edits = bool(contents and in_the_cast and store.gm_log().edits_missing_from(read_stamp(contents)))
     if decided and is_sound:
-        decided.scenes += (
-            _still_dealt(decided, kept.scenes, store.gm_log().grants(store.open_week(settings))) if kept else []
-        )
+        if kept:
+            grants = store.gm_log().grants(store.open_week(settings))
+            decided.scenes += _still_dealt(decided, kept.scenes, grants)
         still_shown = _scenes_left_out(decided, kept) if kept and left_out else []
         setup = Setup(settings, decided.roster, decided.scenes + still_shown, _standing(store, settings, decided))
     elif kept:

@@ -77,9 +77,8 @@ class GameTable:
                 sight.friend = friends.get(sight.faction.id, "")
             scenes = deal(self._cards, cast, [], state, dice)
             orders, picks = self.players.write_orders(seen, playing, luck), list(self._picks(state, scenes))
-            week = play(
-                rules, state, Inputs(cast, orders, [], scenes, picks, [], number == self.weeks), dice, _PublicWeek
-            )
+            inputs = Inputs(cast, orders, scenes=scenes, picks=picks, is_finale=number == self.weeks)
+            week = play(rules, state, inputs, dice, _PublicWeek)
             state, facts = week.state, week.facts
             yield week
 

@@ -2,14 +2,7 @@
 
 import pytest
 
-from tests.support.replies import answer, last_mail, links, post, tapped, text_of
-
-
-def writes(game, who, text, **more):
-    """Returns their receipt."""
-    answer(game, who, text, **more)
-    game.do("check", "--notify")
-    return text_of(last_mail(game, who))
+from tests.support.replies import answer, last_mail, links, post, tapped, writes
 
 
 @pytest.mark.parametrize("how", ["tap", "confirm", "Yes!"])

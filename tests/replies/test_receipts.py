@@ -1,14 +1,8 @@
 """Answers that lean on the mail that they answer, and receipts that tell the truth."""
 
-from tests.support.replies import SHAPES, answer, last_mail, links, mails_to, post, tapped, text_of
+from tests.support.replies import SHAPES, last_mail, links, mails_to, post, tapped, text_of, writes
 
 LOAN = "lend 10 to Ash for 12 over 2 weeks"
-
-
-def writes(game, who, text, **more):
-    answer(game, who, text, **more)
-    game.do("check", "--notify")
-    return text_of(last_mail(game, who))
 
 
 def test_a_line_is_shown_as_its_sentence_and_a_sound_offer_needs_no_correction(game):

@@ -67,6 +67,13 @@ def answer(game, who, text=None, to=None, sender=None, **more):
     return post(game, written(sender or who, f"Re: {(to or last_mail(game, who))['Subject']}", text, **more))
 
 
+def writes(game, who, text, **more):
+    """Returns their receipt."""
+    answer(game, who, text, **more)
+    game.do("check", "--notify")
+    return text_of(last_mail(game, who))
+
+
 def links(mail):
     """The subject and the words of each ready-written reply, in order, under its label."""
     found = {}
