@@ -197,11 +197,15 @@ def _in_later_weeks(
     return found
 
 
+def _says_yes(row: Row, header: str) -> bool:
+    """Unlike `row.yes`, it leaves an unclear cell for the row's own reader to point out."""
+    return plain_vote(shown(row.values.get(header))) == "yes"
+
+
 def _no_prize_in_private(rows: list[Row]) -> None:
     for row in rows:
-        if plain_vote(shown(row.values.get("Private"))) == "yes" and plain(
-            "Amount", shown(row.values.get("Prize"))
-        ) not in ("", "0"):
+        has_a_prize = plain("Amount", shown(row.values.get("Prize"))) not in ("", "0")
+        if has_a_prize and _says_yes(row, "Private"):
             row.complain(
                 "Prize", "everyone sees the score, so a Prize would give a Private scene away. Clear one of the two."
             )
@@ -215,9 +219,7 @@ def _needing_a_score(tabs: Mapping[str, list[Row]]) -> list[Problem]:
         "For each": (
             row for row in tabs["Effects"] if fold(shown(row.values.get("For each"))) == fold("Point of lead")
         ),
-        "Counts at finale": (
-            row for row in tabs["Stats"] if plain_vote(shown(row.values.get("Counts at finale"))) == "yes"
-        ),
+        "Counts at finale": (row for row in tabs["Stats"] if _says_yes(row, "Counts at finale")),
     }
     return [row.problem(header, text) for header, each in rows.items() if (row := next(each, None))]
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 
 from markupsafe import Markup
-from msgspec import Struct
+from msgspec import Struct, field
 
 from processor.forms.grid.contents import digest
 from processor.reports.charts import Series, in_groups
@@ -43,7 +43,7 @@ class Issue(Struct):
 class Career(Struct):
     merchant: Character
     slug: str
-    weeks: dict[str, list[int]]  # by result
+    weeks: dict[str, list[int]] = field(default_factory=lambda: {"won": [], "tied": [], "lost": []})
 
 
 class History(Struct):
@@ -175,10 +175,10 @@ def _careers(view: PublicView, issues: list[Issue]) -> list[Career]:
     """Of those who have left the game too. The most wins come first."""
     slugs, careers = {each.name: each.slug for each in view.factions}, dict[str, Career]()
     for merchant in view.merchants:
-        careers[fold(merchant.name)] = Career(merchant, slugs[merchant.faction], {"won": [], "tied": [], "lost": []})
+        careers[fold(merchant.name)] = Career(merchant, slugs[merchant.faction])
     for issue in issues:
         for each in issue.appearances:
-            retired = Career(each.merchant, each.slug, {"won": [], "tied": [], "lost": []})
+            retired = Career(each.merchant, each.slug)
             careers.setdefault(fold(each.merchant.name), retired).weeks[each.result].append(issue.week)
     return sorted(careers.values(), key=lambda each: (-len(each.weeks["won"]), len(each.weeks["lost"])))
 

@@ -79,7 +79,7 @@ def _spend_at_the_end(sight: Sight, luck: Random) -> Iterator[Intent]:
 
 
 def _at_sure_things(judge: Judge, sight: Sight, luck: Random) -> list[Choice]:
-    choices = judge.choices(sight, luck.sample(sight.rivals, len(sight.rivals))) + judge.guard(sight)
+    choices = judge.choices(sight, sight.shuffled_rivals(luck)) + judge.guard(sight)
     return (
         choices if sight.weeks_left in (0, 1, 2, 3) else [each for each in choices if each.worth > 5 * each.action.cost]
     )
@@ -93,7 +93,7 @@ def _keep_to_habit(sight: Sight, luck: Random) -> Iterator[Intent]:
 def _at_the_lowest(judge: Judge, sight: Sight, luck: Random) -> list[Choice]:
     choices = [each for each in judge.choices(sight, []) if not each.target]
     for action in (each for each in judge.aimed if each.resisted_by and sight.rivals):
-        lowest = min(luck.sample(sight.rivals, len(sight.rivals)), key=lambda each: each.stats[action.resisted_by])
+        lowest = min(sight.shuffled_rivals(luck), key=lambda each: each.stats[action.resisted_by])
         edge = sight.own.stats[action.stat] - lowest.stats[action.resisted_by]
         choices += [Choice(4 * edge + 1, action, lowest.id)] if edge >= 0 else []
     return choices

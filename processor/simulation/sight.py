@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from decimal import Decimal
+from random import Random
 
 from msgspec import Struct
 
@@ -30,6 +31,10 @@ class Sight(Struct):
     rivals: list[Rival]
     attempts: list[Attempted]  # last week's, against it
     friend: str = ""  # its partner in a sharp play
+
+    def shuffled_rivals(self, luck: Random) -> list[Rival]:
+        """So that luck, and not their order, chooses among equals."""
+        return luck.sample(self.rivals, len(self.rivals))
 
 
 def sights(

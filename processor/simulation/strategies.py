@@ -30,7 +30,7 @@ def at_a_glance(judge: Judge, sight: Sight, luck: Random) -> list[Choice]:
 
 def with_care(judge: Judge, sight: Sight, luck: Random) -> list[Choice]:
     """Until the end is near, it would rather invest than play what is worth less than twice its cost."""
-    marks = luck.sample(sight.rivals, len(sight.rivals))
+    marks = sight.shuffled_rivals(luck)
     marks.sort(key=lambda each: -each.score)
     choices = judge.choices(sight, marks[:_MOST_WEIGHED]) + judge.guard(sight)
     return choices if sight.weeks_left in (0, 1) else [each for each in choices if each.worth > 2 * each.action.cost]
@@ -88,7 +88,7 @@ def _trade(sight: Sight, luck: Random) -> Iterator[Intent]:
     if not sight.rivals:
         return
     item = luck.choice(_BOOSTS)
-    customer = max(luck.sample(sight.rivals, len(sight.rivals)), key=lambda each: each.stats[item]).id
+    customer = max(sight.shuffled_rivals(luck), key=lambda each: each.stats[item]).id
     amount = Decimal(max(1, sight.faction.base[item] // 3))
     yield "Sell to", {"item": item, "amount": amount, "price": TRADE_PRICE, "other": customer}
     if luck.random() < 0.25:
