@@ -7,7 +7,8 @@ from processor.forms.grid.plan import TabPlan
 from processor.reports.filters import coins
 from processor.reports.shapes import Account, Affairs, GMView, LineView, Position, Told
 from processor.reports.wording import Wording
-from processor.rules.quotes import QUOTED
+from processor.rules.odds import Odds
+from processor.rules.quotes import QUOTED, Quote
 
 _POST = ("Message", "Offer")  # shown on the Post tab, and so left off Results
 
@@ -28,34 +29,31 @@ def faction_tabs(
 
 
 def _quotes(wording: Wording, week: int, position: Position) -> TabPlan:
-    page = Page("Quotes", f"Quotes for week {week}", 18, 11, 15, 11, 11, *[13] * 3)
-    rows: list[list[Given]]
+    page = Page("Quotes", f"Quotes for week {week}", 18, 11, 15, 11, 11, *[13] * len(QUOTED))
     if position.forecast:
         page.hint("Prices are before any discount that your roll earns.")
         page.hint(wording.say("quotes_basis", position.forecast))
         headers = ["Item", "Difficulty", "1st point", "3rd point", "5th point", *(f"Chance of {n}" for n in QUOTED)]
-        rows = [
-            [
-                (quote.item, "label"),
-                quote.difficulty,
-                *(quote.prices[n - 1] for n in QUOTED),
-                *((float(quote.chances[n] / 100), "percent") for n in QUOTED),
-            ]
-            for quote in position.forecast.quotes
-        ]
-        page.table(headers, rows)
-    rows = [
-        [
-            (odds.action, "label"),
-            odds.cost,
-            (wording.say("worth", odds), "left"),
-            (float(odds.chance / 100), "exact percent"),
-            (wording.say("targets", odds), "left"),
-        ]
-        for odds in position.odds
-    ]
-    page.table(["Action", "Cost", "Worth", "Chance", "Against"], rows)
+        page.table(headers, map(_quote_row, position.forecast.quotes))
+    page.table(["Action", "Cost", "Worth", "Chance", "Against"], [_odds_row(wording, each) for each in position.odds])
     return page.plan
+
+
+def _quote_row(quote: Quote) -> list[Given]:
+    prices = [quote.prices[n - 1] for n in QUOTED]
+    chances = [(float(quote.chances[n] / 100), "percent") for n in QUOTED]
+    return [(quote.item, "label"), quote.difficulty, *prices, *chances]
+
+
+def _odds_row(wording: Wording, odds: Odds) -> list[Given]:
+    """All to the left, since a figure on the right would run into the words that follow it."""
+    return [
+        (odds.action, "label"),
+        (float(odds.cost), "left money"),
+        (wording.say("worth", odds), "left"),
+        (float(odds.chance / 100), "left percent"),
+        (wording.say("targets", odds), "left"),
+    ]
 
 
 def _status(wording: Wording, week: int, position: Position, commerce: bool) -> TabPlan:

@@ -2,6 +2,7 @@
 
 import re
 
+import openpyxl
 import pytest
 from playwright.sync_api import sync_playwright
 
@@ -91,6 +92,20 @@ def test_no_move_is_offered_that_cannot_be_paid_for_and_a_petition_counts(played
     assert "YOUR BEST MOVES" not in text_of(last_mail(played, "Ed"))
     assert "Reply “Denounce Damson”: 52.5% to succeed, and worth about +4.7 Renown" in text_of(last_mail(played, "Bo"))
     assert "Nothing needs a ruling" in played.text("gm.html")
+
+
+def _actions_on_quotes(game):
+    """The cells of the table of actions, with its headers, by their first column."""
+    rows = list(openpyxl.load_workbook(game.book("Ash"))["Quotes"].iter_rows(max_col=5))
+    top = next(at for at, row in enumerate(rows) if row[0].value == "Action")
+    return {row[0].value: row[1:] for row in rows[top:]}
+
+
+def test_no_figure_on_quotes_runs_into_the_words_beside_it(played):
+    actions = _actions_on_quotes(played)
+    assert [cell.value for cell in actions["Action"]] == ["Cost", "Worth", "Chance", "Against"]
+    assert "right" not in [cell.alignment.horizontal for cell in actions["Action"]]
+    assert [cell.alignment.horizontal for cell in actions["Race"]] == ["left"] * 4
 
 
 def test_a_re_run_says_why(played):

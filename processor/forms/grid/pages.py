@@ -58,7 +58,7 @@ class Page:
 
 def _is_number(rows: list[Sequence[Given]], column: int) -> bool:
     cells = (row[column] for row in rows[:3] if column < len(row))
-    return any(isinstance(cell, int | Decimal) or (isinstance(cell, tuple) and "percent" in cell[1]) for cell in cells)
+    return any(isinstance(cell, int | Decimal) or (isinstance(cell, tuple) and cell[1] == "percent") for cell in cells)
 
 
 def lists_tab(title: str, lists: Mapping[str, Sequence[str]]) -> tuple[TabPlan, dict[str, str]]:
