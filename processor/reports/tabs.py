@@ -36,6 +36,8 @@ def _quotes(wording: Wording, week: int, position: Position) -> TabPlan:
         headers = ["Item", "Difficulty", "1st point", "3rd point", "5th point", *(f"Chance of {n}" for n in QUOTED)]
         page.table(headers, map(_quote_row, position.forecast.quotes))
     page.table(["Action", "Cost", "Worth", "Chance", "Against"], [_odds_row(wording, each) for each in position.odds])
+    if position.odds:
+        page.hint(wording.say("worth_basis"))
     return page.plan
 
 

@@ -108,6 +108,17 @@ def test_no_figure_on_quotes_runs_into_the_words_beside_it(played):
     assert [cell.alignment.horizontal for cell in actions["Race"]] == ["left"] * 4
 
 
+def test_an_even_bet_is_worth_0_and_an_action_that_wins_nothing_has_no_worth(played):
+    """Between equals, a Heist loses as much Plunder as it wins."""
+    worth = {action: cells[1].value for action, cells in _actions_on_quotes(played).items()}
+    assert (worth["Heist"], worth["Banquet"], worth["Guard"], worth["Spy"]) == ("0 Renown", "+4 Renown", None, None)
+    mail = last_mail(played, "Bo")
+    assert re.search(r"- Heist, costing 5: 52.5% against .*, worth 0 Renown\n", text_of(mail))
+    assert "- Guard, costing 1: 100%\n" in text_of(mail)
+    for text in (played.cells("Ash", "Quotes"), text_of(mail), text_of(mail, "html")):
+        assert "any share of a rival’s treasury" in text
+
+
 def test_a_re_run_says_why(played):
     played.do("undo", "--week", 1, "--reason", "I forgot the storm.")
     played.run()
