@@ -15,13 +15,13 @@ from processor.channels.xlsx.package import Package
 from processor.forms.sentences import example
 from processor.orderbook.verdicts import Judged
 from processor.outbox.jobs import Job
-from processor.outbox.mails import SUBJECTS, Mails, News, coded_letter, rulebook_of
+from processor.outbox.mails import Mails, News, coded_letter, rulebook_of
 from processor.outbox.notices import Notice, notice_of
 from processor.outbox.paths import delegates_path
 from processor.outbox.receipts import sentences_for
 from processor.outbox.wanted import Wanted
 from processor.reports.documents import FactionReport, Part
-from processor.reports.wording import NOTICES
+from processor.reports.wording import NOTICES, SUBJECTS
 from processor.rules.dice import dice_key, seal
 from processor.rules.names import WORLD
 

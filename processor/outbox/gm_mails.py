@@ -14,14 +14,14 @@ from processor.campaign.team import Teams
 from processor.channels.mail.compose import Letter
 from processor.forms.grid.contents import digest
 from processor.outbox.agenda import Buttons, GmAgenda, gms_agenda
-from processor.outbox.mails import SUBJECTS, Mails, News, coded_letter
+from processor.outbox.mails import Mails, News, coded_letter
 from processor.outbox.paths import mail_path
 from processor.outbox.receipts import gms_help
 from processor.outbox.wanted import Wanted
 from processor.reports.documents import Printer
 from processor.reports.rulings import Ruling, Waiting
 from processor.reports.shapes import GMView
-from processor.reports.wording import GM_WORDS, NO_TEMPLATES, Wording
+from processor.reports.wording import GM_WORDS, NO_TEMPLATES, SUBJECTS, Wording
 
 
 class GmMails(Mails):

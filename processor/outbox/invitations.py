@@ -5,9 +5,10 @@ from processor.campaign.records import Shown
 from processor.campaign.store import Store
 from processor.forms.english.joining import join_sentence
 from processor.outbox.agenda import Buttons, reply_to
-from processor.outbox.mails import SUBJECTS, Mails, coded_letter
+from processor.outbox.mails import Mails, coded_letter
 from processor.outbox.paths import mail_path
 from processor.outbox.wanted import Wanted
+from processor.reports.wording import SUBJECTS
 
 
 class Invitations(Mails):

@@ -19,8 +19,8 @@ from processor.outbox.paths import mail_path
 from processor.reports.documents import CHART, Newsletter, Part, Printer
 from processor.reports.newsletter import Paper
 from processor.reports.rulebook import Rulebook
+from processor.reports.wording import SUBJECTS
 
-SUBJECTS = "mail.txt.j2"
 # No template can leave these out, since they are how a quoted mail is told from the reply to it.
 _EDGE = '<div style="padding:2px;color:#8a8174;font:10px Arial,sans-serif;text-align:center">{}</div>'
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from decimal import Decimal
 from itertools import groupby
 
 from msgspec import Struct
@@ -18,6 +19,10 @@ class Series(Struct):
     name: str
     values: Mapping[int, float]  # by week. One that it lacks has no point
     band: Mapping[int, tuple[float, float]] = {}  # its spread, low and high
+
+    @classmethod
+    def of(cls, name: str, values: Mapping[int, Decimal | int]) -> "Series":
+        return cls(name, {week: float(value) for week, value in values.items()})
 
 
 class Point(Struct):

@@ -18,14 +18,14 @@ from processor.reports.charts import MOST_LINES, TEXT, Series, lay_out
 from processor.reports.links import isolated
 from processor.reports.memory import Memory
 from processor.reports.newsletter import Paper, abridge, edit_paper
-from processor.reports.png_charts import as_png, label_of
+from processor.reports.png_charts import as_png, legend
 from processor.reports.shapes import FactionView, GMView, PublicView
-from processor.reports.wording import Wording
+from processor.reports.wording import SUBJECTS, Wording
 
 _INLINER = css_inline.CSSInliner(minify_css=True, keep_classes=False)
 CHART = "prices.png"
 _PARTS_OF_A_REPORT = ("glance", "faction", "next_week", "figures", "dice")
-MAIL_BUDGET = 50_000  # bytes of a mail's HTML for the newsletter; Gmail cuts off the whole near 102,000
+_MAIL_BUDGET = 50_000  # bytes of a mail's HTML for the newsletter; Gmail cuts off the whole near 102,000
 _GM_KEYS = (
     "wealth",
     "frozen",
@@ -85,45 +85,44 @@ class Printer:
 
 
 class Newsletter:
+    """It is rendered at once, so that a broken template shows before the week is recorded."""
+
     def __init__(self, view: PublicView, printer: Printer, before: Memory) -> None:
-        self.printer, (self.paper, self.memory) = printer, edit_paper(view, printer.wording, before)
-        self.title = printer.wording.say(
-            "newsletter_subject", view.edition, self.paper.headline, template="mail.txt.j2"
-        )
-        prices = [
-            Series(item, {week: float(price) for week, price in history.items()})
-            for item, history in view.price_history.items()
-        ]
-        prices = prices[:MOST_LINES] if view.edition.commerce else []
-        self.chart = as_png(prices) if prices else None
-        self._key = {
-            label: each.name for at, each in enumerate(prices) if (label := label_of(each.name, at)) != each.name
-        }
-        # For a GM's own template, which may show the picture where the built-in one has the drawing.
-        picture = f"data:image/png;base64,{b64encode(self.chart or b'').decode()}"
-        drawn = printer.chart("The prices, week by week", prices) if prices else ""
-        self.body = printer.wording.render(
-            "newsletter.html.j2", paper=self.paper, chart=picture, drawn=drawn, key={}, mailed=False
-        )
+        self.printer = printer
+        self.paper, self.memory = edit_paper(view, printer.wording, before)
+        self.title = printer.wording.say("newsletter_subject", view.edition, self.paper.headline, template=SUBJECTS)
+        self._prices = _charted_prices(view)
+        self.chart = as_png(self._prices) if self._prices else None
+        self.body = self._html_for_a_page()
         self.page = printer.page(self.title, isolated(self.body, view), css=printer.css)
         self.markdown = self._text(self.paper, markdown=True)
 
+    def _html_for_a_page(self) -> str:
+        drawn = self.printer.chart("The prices, week by week", self._prices) if self._prices else ""
+        # For a GM's own template, which may show the picture where the built-in one has the drawing.
+        picture = f"data:image/png;base64,{b64encode(self.chart or b'').decode()}"
+        return self.printer.wording.render(
+            "newsletter.html.j2", paper=self.paper, chart=picture, drawn=drawn, key={}, mailed=False
+        )
+
+    def _html_for_mail(self, paper: Paper) -> str:
+        picture = self.chart and f"cid:{CHART}"
+        body = self.printer.wording.render(
+            "newsletter.html.j2", paper=paper, chart=picture, drawn="", key=legend(self._prices), mailed=True
+        )
+        return self.printer.inlined(isolated(body, paper.view))
+
     def _text(self, paper: Paper, markdown: bool) -> str:
-        return self.printer.text("newsletter.md.j2", paper=paper, markdown=markdown, key=self._key)
+        return self.printer.text("newsletter.md.j2", paper=paper, markdown=markdown, key=legend(self._prices))
 
     def for_mail(self) -> tuple[Part, bytes | None]:
         """The newsletter as it goes in a mail. If it had to be abridged, also the whole one, zipped."""
         for paper in (self.paper, *(abridge(self.paper, most) for most in (12, 6, 3, 1))):
-            about = {"chart": self.chart and f"cid:{CHART}", "drawn": "", "key": self._key, "mailed": True}
-            body = self.printer.wording.render("newsletter.html.j2", paper=paper, **about)
-            html = self.printer.inlined(isolated(body, paper.view))
-            if len(html.encode()) <= MAIL_BUDGET:
+            html = self._html_for_mail(paper)
+            if len(html.encode()) <= _MAIL_BUDGET:
                 break
-        whole = BytesIO()
-        if paper.abridged:
-            with ZipFile(whole, "w") as archive:
-                archive.writestr(ZipInfo("newsletter.html"), self.page, ZIP_DEFLATED)
-        return Part(html, self._text(paper, markdown=False)), whole.getvalue() or None
+        whole = _zipped("newsletter.html", self.page) if paper.abridged else None
+        return Part(html, self._text(paper, markdown=False)), whole
 
     def save(self, folder: Path) -> None:
         save(folder / "newsletter.html", self.page)
@@ -132,9 +131,23 @@ class Newsletter:
             save(folder / CHART, self.chart)
 
 
+def _charted_prices(view: PublicView) -> list[Series]:
+    if not view.edition.commerce:
+        return []
+    histories = list(view.price_history.items())[:MOST_LINES]
+    return [Series.of(item, prices) for item, prices in histories]
+
+
+def _zipped(name: str, text: str) -> bytes:
+    file = BytesIO()
+    with ZipFile(file, "w") as archive:
+        archive.writestr(ZipInfo(name), text, ZIP_DEFLATED)  # a ZipInfo has a fixed date, so the bytes never vary
+    return file.getvalue()
+
+
 class FactionReport:
     def __init__(self, view: FactionView, printer: Printer) -> None:
-        self.title = printer.wording.say("report_subject", view.edition, view.position.faction, template="mail.txt.j2")
+        self.title = printer.wording.say("report_subject", view.edition, view.position.faction, template=SUBJECTS)
         html = {name: printer.wording.render(f"{name}.html.j2", view=view) for name in _PARTS_OF_A_REPORT}
         self.glance, self.events, self.figures = (
             Part(printer.inlined(html[name]), printer.text(f"{name}.txt.j2", view=view))
@@ -153,7 +166,7 @@ class FactionReport:
 
 def save_gm_report(view: GMView, paper: Paper, printer: Printer, folder: Path | None, buttons: object) -> None:
     """With no folder it is only rendered, to try the templates."""
-    title = printer.wording.say("report_subject", view.edition, "GM", template="mail.txt.j2")
+    title = printer.wording.say("report_subject", view.edition, "GM", template=SUBJECTS)
     page = printer.sheet(title, "gm.html.j2", view=view, paper=paper, mailed=False, blind=False, agenda=buttons)
     if folder:
         save(folder / "gm.html", page)

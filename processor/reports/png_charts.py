@@ -11,15 +11,23 @@ PAPER, INK, RULE = "#fffdf7", "#4a4238", "#e4dccb"
 _LONGEST_LABEL = 14
 
 
-def label_of(name: str, place: int) -> str:
-    """The font has only plain letters. Any other name gets a number, which the text beside the picture explains."""
-    return name if name.isascii() and len(name) <= _LONGEST_LABEL else f"({place + 1})"
+def _labels(lines: Sequence[Series]) -> list[str]:
+    """The font has only plain letters, so any other name gets a number."""
+    return [
+        each.name if each.name.isascii() and len(each.name) <= _LONGEST_LABEL else f"({number})"
+        for number, each in enumerate(lines, 1)
+    ]
+
+
+def legend(lines: Sequence[Series]) -> dict[str, str]:
+    """The name that each number in the picture stands for."""
+    return {label: each.name for label, each in zip(_labels(lines), lines, strict=True) if label != each.name}
 
 
 def as_png(lines: Sequence[Series]) -> bytes:
     image = Image.new("RGB", (WIDTH, HEIGHT), PAPER)
     draw, font = ImageDraw.Draw(image), ImageFont.load_default(TEXT)
-    labels = [label_of(each.name, place) for place, each in enumerate(lines)]
+    labels = _labels(lines)
     chart = lay_out(lines, max(draw.textlength(label, font) for label in labels))
     for height, label in chart.ticks:
         draw.line([(chart.left, height), (chart.right, height)], RULE, 2)

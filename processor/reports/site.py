@@ -201,7 +201,7 @@ def _prices(printer: Printer, view: PublicView, issues: list[Issue]) -> History:
 
 def _history(printer: Printer, title: str, figures: Sequence[tuple[str, Mapping[int, Decimal | int]]]) -> History:
     rows = [(name, dict(values)) for name, values in figures if values]
-    groups = in_groups([Series(name, {week: float(each) for week, each in values.items()}) for name, values in rows])
+    groups = in_groups([Series.of(name, values) for name, values in rows])
     charts = [printer.chart(f"{title}, as in the table below", group) for group in groups[:_MOST_CHARTS]]
     weeks = sorted({week for _, values in rows for week in values})
     return History(weeks, rows, charts, sum(map(len, groups[_MOST_CHARTS:])))

@@ -25,13 +25,13 @@ NO_TEMPLATES = Path(os.devnull)
 # Each of these stands for all the macros in the folder of its name.
 RESULTS, STORIES = "results.txt.j2", "stories.txt.j2"
 PROBLEMS, NOTICES, GM_WORDS = "problems.txt.j2", "notices.txt.j2", "gm_words.txt.j2"
-INVITATIONS = "invitations.txt.j2"
+INVITATIONS, SUBJECTS = "invitations.txt.j2", "mail.txt.j2"
 _MACRO_FILES = (
     INVITATIONS,
     PROBLEMS,
     NOTICES,
     GM_WORDS,
-    "mail.txt.j2",
+    SUBJECTS,
     "primer.txt.j2",
     "rulebook.txt.j2",
     "parts.html.j2",
