@@ -59,7 +59,7 @@ def simulate(folder: Folder, arcs: int, weeks: int | None, seed: int, overrides:
         console.say(remark)
     abouts = {name: strategy_named(name).about for name in strategies_for(week.rules, cast.catalogue)}
     printer = Printer(week.wording)
-    page = printer.sheet(
+    page = printer.unmailed_page(
         f"{week.masthead.name}: balance",
         "balance.html.j2",
         masthead=week.masthead,

@@ -42,6 +42,6 @@ def write_index(store: Store, week: OpenWeek) -> None:
     )
     issues = stored_issues(store, store.played_weeks())
     about = {"rulings": store.waiting().rulings, "agenda": gms_agenda(store, week.settings, week.number)}
-    page = Printer(week.wording).sheet("Reports", "reports_index.html.j2", view=view, issues=issues, **about)
+    page = Printer(week.wording).unmailed_page("Reports", "reports_index.html.j2", view=view, issues=issues, **about)
     files.save_renewable(week.folder.index, page)
     store.remember(_SHOWS, mark)

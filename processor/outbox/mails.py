@@ -77,7 +77,7 @@ class Mails:
     def rules_file(self) -> dict[str, bytes]:
         """For those who have no faction, and so cannot ask for the rules in a reply."""
         book = rulebook_of(self.week)
-        return {"rules.html": self.printer.sheet(book.masthead.name, "rules.html.j2", book=book).encode()}
+        return {"rules.html": self.printer.unmailed_page(book.masthead.name, "rules.html.j2", book=book).encode()}
 
     def to_reader(self, key: Key, news: News) -> None:
         self._to_reader(

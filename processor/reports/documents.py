@@ -26,7 +26,7 @@ _INLINER = css_inline.CSSInliner(minify_css=True, keep_classes=False)
 CHART = "prices.png"
 _PARTS_OF_A_REPORT = ("glance", "faction", "next_week", "figures", "dice")
 _MAIL_BUDGET = 50_000  # bytes of a mail's HTML for the newsletter; Gmail cuts off the whole near 102,000
-_GM_KEYS = (
+_POSITION_FOR_THE_GM = (
     "wealth",
     "frozen",
     "investment_return",
@@ -79,8 +79,8 @@ class Printer:
     def page(self, title: str, *fragments: str, css: str = "") -> str:
         return self.wording.render("page.html.j2", title=title, body=Markup("".join(fragments)), css=Markup(css))
 
-    def sheet(self, title: str, template: str, **context: object) -> str:
-        """A page that is never mailed, and so can keep its style sheet."""
+    def unmailed_page(self, title: str, template: str, **context: object) -> str:
+        """It keeps its style sheet, which mail would drop."""
         return self.page(title, self.wording.render(template, **context), css=self.css)
 
 
@@ -149,25 +149,37 @@ class FactionReport:
     def __init__(self, view: FactionView, printer: Printer) -> None:
         self.title = printer.wording.say("report_subject", view.edition, view.position.faction, template=SUBJECTS)
         html = {name: printer.wording.render(f"{name}.html.j2", view=view) for name in _PARTS_OF_A_REPORT}
-        self.glance, self.events, self.figures = (
-            Part(printer.inlined(html[name]), printer.text(f"{name}.txt.j2", view=view))
-            for name in ("glance", "faction", "figures")
-        )
+
+        def part(name: str) -> Part:
+            return Part(printer.inlined(html[name]), printer.text(f"{name}.txt.j2", view=view))
+
+        self.glance, self.events, self.figures = part("glance"), part("faction"), part("figures")
         self.page = printer.page(self.title, *html.values(), css=printer.css)
-        edition, dice = view.edition, view.dice
-        about = {"week": edition.week, "rerun": edition.rerun, "preview": edition.preview}
-        rolls = {"dice_owner": dice.owner, "dice_key": dice.key, "seal": dice.seal, "next_seal": dice.next_seal}
-        rolls |= {"world_dice_key": view.world_dice.key, "world_next_seal": view.world_dice.next_seal}
-        self.json = _json(about | asdict(view.position) | asdict(view.account) | rolls | {"rolls": dice.rolls})
+        self.json = _json(_faction_json(view))
 
     def files(self, folder: Path, slug: str) -> dict[Path, bytes | str]:
         return {folder / "factions" / f"{slug}.html": self.page, folder / "factions" / f"{slug}.json": self.json}
 
 
+def _faction_json(view: FactionView) -> dict[str, object]:
+    return {
+        **_pick(view.edition, "week", "rerun", "preview"),
+        **asdict(view.position),
+        **asdict(view.account),
+        "dice_owner": view.dice.owner,
+        "dice_key": view.dice.key,
+        "seal": view.dice.seal,
+        "next_seal": view.dice.next_seal,
+        "world_dice_key": view.world_dice.key,
+        "world_next_seal": view.world_dice.next_seal,
+        "rolls": view.dice.rolls,
+    }
+
+
 def save_gm_report(view: GMView, paper: Paper, printer: Printer, folder: Path | None, buttons: object) -> None:
     """With no folder it is only rendered, to try the templates."""
     title = printer.wording.say("report_subject", view.edition, "GM", template=SUBJECTS)
-    page = printer.sheet(title, "gm.html.j2", view=view, paper=paper, mailed=False, blind=False, agenda=buttons)
+    page = printer.unmailed_page(title, "gm.html.j2", view=view, paper=paper, mailed=False, blind=False, agenda=buttons)
     if folder:
         save(folder / "gm.html", page)
         save(folder / "gm.json", _json(gm_json(view)))
@@ -188,15 +200,15 @@ def gm_json(view: GMView) -> dict[str, object]:
         "disputes": [_pick(dispute, "by", "against", "public") for dispute in affairs.disputes],
         "secrets": [_pick(secret, "faction", "champion", "public") for secret in affairs.secrets],
         "factions": {
-            position.faction: _pick(position, *_GM_KEYS) | {"dice_key": dice.key}
+            position.faction: _pick(position, *_POSITION_FOR_THE_GM) | {"dice_key": dice.key}
             for position, dice in zip(view.positions, view.dice, strict=True)
         },
         "merchants": {each.merchant.name: _pick(each, "purse", "vault") for each in view.merchants},
     }
 
 
-def _pick(record: Struct, *fields: str) -> dict[str, object]:
-    return {field: getattr(record, field) for field in fields}
+def _pick(struct: Struct, *fields: str) -> dict[str, object]:
+    return {field: getattr(struct, field) for field in fields}
 
 
 def _json(data: object) -> bytes:
