@@ -1,18 +1,17 @@
-"""Laying out line charts. templates/chart.svg.j2 draws them for pages, and png_charts.py for mail."""
+"""Laying out line charts. templates/chart.html.j2 draws them for pages, and png_charts.py for mail."""
 
 import math
 from collections.abc import Callable, Mapping, Sequence
 from decimal import Decimal
-from itertools import groupby
+from typing import NamedTuple
 
 from msgspec import Struct
 
 COLOURS = ("#1f5f8b", "#b3541e", "#6b3fa0", "#2e7d46", "#a01c3a", "#7a6a1f", "#14807f", "#4a4238")
-MOST_LINES = len(COLOURS)
-WIDTH, HEIGHT, TEXT = 1200, 640, 40  # drawn large, to be sharp and legible when shown at a third of that
-_LARGEST = 1e15
-
-Spot = tuple[float, float]
+MOST_SERIES = len(COLOURS)
+WIDTH, HEIGHT, FONT_SIZE = 1200, 640, 40  # drawn large, to be sharp and legible when shown at a third of that
+_LARGEST = 1e15  # anything above is drawn at this height
+_MOST_WEEK_LABELS = 12
 
 
 class Series(Struct):
@@ -25,9 +24,7 @@ class Series(Struct):
         return cls(name, {week: float(value) for week, value in values.items()})
 
 
-class Point(Struct):
-    week: int
-    value: float
+class Point(NamedTuple):
     x: float
     y: float
 
@@ -36,7 +33,7 @@ class Curve(Struct):
     name: str
     place: int  # among the colours
     runs: list[list[Point]]  # each is of weeks in a row
-    band: list[Spot]
+    band: list[Point]
     label_at: float  # how far down its name stands
 
 
@@ -59,7 +56,7 @@ def _ticks(low: float, high: float) -> list[float]:
 
 def in_groups(lines: Sequence[Series]) -> list[Sequence[Series]]:
     """So that no chart has two lines of one colour."""
-    return [lines[start : start + MOST_LINES] for start in range(0, len(lines), MOST_LINES)]
+    return [lines[start : start + MOST_SERIES] for start in range(0, len(lines), MOST_SERIES)]
 
 
 def span(lines: Sequence[Series]) -> tuple[float, float]:
@@ -74,27 +71,42 @@ def lay_out(lines: Sequence[Series], label_width: float, scale: tuple[float, flo
     margin = max((high - low) / 12, abs(high) / 1000, 0.3)
     low, high = low - margin, high + margin
     ticks = {tick: f"{tick:,.10g}" if abs(tick) < 1e7 else f"{tick:.2g}" for tick in _ticks(low, high)}
-    left, right = 0.6 * TEXT * max(map(len, ticks.values())) + 24, WIDTH - label_width - 30
-    top, bottom = TEXT / 2, HEIGHT - 2 * TEXT
+    left, right = 0.6 * FONT_SIZE * max(map(len, ticks.values())) + 24, WIDTH - label_width - 30
+    top, bottom = FONT_SIZE / 2, HEIGHT - 2 * FONT_SIZE
     first, last = min(min(each.values) for each in lines), max(max(each.values) for each in lines)
 
-    def spot(week: int, value: float) -> Spot:
+    def point(week: int, value: float) -> Point:
         across, up = (week - first) / max(last - first, 1), (min(value, _LARGEST) - low) / (high - low)
-        return round(left + 10 + across * (right - left - 10), 1), round(bottom - up * (bottom - top), 1)
+        return Point(round(left + 10 + across * (right - left - 10), 1), round(bottom - up * (bottom - top), 1))
 
-    curves = [_curve(series, place, spot) for place, series in enumerate(lines)]
-    height = 0.0
-    for place, curve in enumerate(sorted(curves, key=lambda each: each.label_at)):
-        curve.label_at = height = min(max(curve.label_at, height + TEXT), bottom - (len(curves) - 1 - place) * TEXT)
-    weeks = range(first, last + 1, math.ceil((last - first + 1) / 12))
-    rules = [(spot(first, tick)[1], label) for tick, label in ticks.items()]
-    return Chart(curves, rules, [(spot(week, low)[0], week) for week in weeks], left, right, bottom)
-
-
-def _curve(series: Series, place: int, spot: Callable[[int, float], Spot]) -> Curve:
-    points = [Point(week, value, *spot(week, value)) for week, value in sorted(series.values.items())]
-    in_a_row = groupby(enumerate(points), key=lambda each: each[1].week - each[0])
-    lows, highs = ([spot(week, pair[side]) for week, pair in series.band.items()] for side in (0, 1))
-    return Curve(
-        series.name, place, [[point for _, point in run] for _, run in in_a_row], lows + highs[::-1], points[-1].y
+    curves = [_curve(series, place, point) for place, series in enumerate(lines)]
+    _spread_labels(curves, bottom)
+    weeks = range(first, last + 1, math.ceil((last - first + 1) / _MOST_WEEK_LABELS))
+    return Chart(
+        curves,
+        ticks=[(point(first, tick).y, label) for tick, label in ticks.items()],
+        weeks=[(point(week, low).x, week) for week in weeks],
+        left=left,
+        right=right,
+        bottom=bottom,
     )
+
+
+def _curve(series: Series, place: int, point: Callable[[int, float], Point]) -> Curve:
+    runs: list[list[Point]] = []
+    for week, value in sorted(series.values.items()):
+        if week - 1 not in series.values:
+            runs.append([])
+        runs[-1].append(point(week, value))
+    lows = [point(week, low) for week, (low, _) in series.band.items()]
+    highs = [point(week, high) for week, (_, high) in series.band.items()]
+    return Curve(series.name, place, runs, band=lows + highs[::-1], label_at=runs[-1][-1].y)
+
+
+def _spread_labels(curves: list[Curve], bottom: float) -> None:
+    """Each goes under the one above it, and leaves room for those below."""
+    above = 0.0
+    for count, curve in enumerate(sorted(curves, key=lambda each: each.label_at), 1):
+        lowest = bottom - (len(curves) - count) * FONT_SIZE
+        curve.label_at = min(max(curve.label_at, above + FONT_SIZE), lowest)
+        above = curve.label_at

@@ -14,7 +14,7 @@ from msgspec import Struct, json
 from msgspec.structs import asdict
 
 from processor.files import save
-from processor.reports.charts import MOST_LINES, TEXT, Series, lay_out
+from processor.reports.charts import FONT_SIZE, MOST_SERIES, Series, lay_out
 from processor.reports.links import isolated
 from processor.reports.memory import Memory
 from processor.reports.newsletter import Paper, abridge, edit_paper
@@ -74,7 +74,7 @@ class Printer:
         return re.sub(r"\n{3,}", "\n\n", text).strip() + "\n"
 
     def chart(self, title: str, lines: Sequence[Series], scale: tuple[float, float] | None = None) -> Markup:
-        return Markup(self.wording.render("chart.html.j2", title=title, chart=lay_out(lines, TEXT, scale)))
+        return Markup(self.wording.render("chart.html.j2", title=title, chart=lay_out(lines, FONT_SIZE, scale)))
 
     def page(self, title: str, *fragments: str, css: str = "") -> str:
         return self.wording.render("page.html.j2", title=title, body=Markup("".join(fragments)), css=Markup(css))
@@ -134,7 +134,7 @@ class Newsletter:
 def _charted_prices(view: PublicView) -> list[Series]:
     if not view.edition.commerce:
         return []
-    histories = list(view.price_history.items())[:MOST_LINES]
+    histories = list(view.price_history.items())[:MOST_SERIES]
     return [Series.of(item, prices) for item, prices in histories]
 
 
