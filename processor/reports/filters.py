@@ -11,7 +11,7 @@ from markupsafe import Markup, escape
 from processor.problems import counted, shorten
 
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>#|~@]|&(?=#?\w+;)|^[ ]*[-+=]|(?<=^\d)[.)]|(?<=^\d\d)[.)]", re.MULTILINE)
-_LIVE = re.compile(r"(?<=@)(?=\S)|(?<=:)(?=//)|(?<=\w\.)(?=[^\W\d])|(?<=\d\.)(?=\d+\.\d)|(?<=\b[ru]/)(?=\w)")
+_LINKS = re.compile(r"(?<=@)(?=\S)|(?<=:)(?=//)|(?<=\w\.)(?=[^\W\d])|(?<=\d\.)(?=\d+\.\d)|(?<=\b[ru]/)(?=\w)")
 _SMALL_NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 
 
@@ -21,7 +21,7 @@ def money(amount: Decimal) -> str:
 
 def _figure(number: Decimal | int) -> str:
     """A number with no needless zeros."""
-    return f"{round(Decimal(number), 9).normalize() + 0:,f}".replace("-", "−")
+    return f"{round(Decimal(number), 9).normalize() + 0:,f}".replace("-", "−")  # adding 0 turns -0 into 0
 
 
 def _in_words(number: int) -> str:
@@ -37,17 +37,27 @@ def _ordinal(number: int) -> str:
     return f"{number}{ending}"
 
 
+def capitalised(text: str) -> str:
+    """Unlike `str.capitalize`, it leaves the other letters alone."""
+    return text[:1].upper() + text[1:]
+
+
 def opening(text: str) -> str:
     """For a sentence that may start with a name, which keeps its own letters: only an article gets a capital."""
-    return text[0].upper() + text[1:] if re.match(r"(the|an?) ", text) else text
+    return capitalised(text) if re.match(r"(the|an?) ", text) else text
+
+
+def is_right_to_left(letter: str) -> bool:
+    return unicodedata.bidirectional(letter) in ("R", "AL")
 
 
 def _lines(text: str) -> Markup:
     """Someone's own words, with their line breaks, and from right to left if they start that way."""
     html = Markup("<br>").join(escape(line) for line in text.splitlines())
     first_letter = next(filter(str.isalpha, text), "a")
-    is_right_to_left = unicodedata.bidirectional(first_letter) in ("R", "AL")
-    return Markup('<span dir="rtl" style="display:block">{}</span>').format(html) if is_right_to_left else html
+    if is_right_to_left(first_letter):
+        return Markup('<span dir="rtl" style="display:block">{}</span>').format(html)
+    return html
 
 
 def possessive(name: str) -> str:
@@ -67,7 +77,7 @@ def coins(values: Iterable[int]) -> str:
 def _markdown(text: str) -> str:
     """Chat programs find links and mentions even behind a backslash, so those are broken by a character of no width."""
     escaped = _MARKDOWN.sub(lambda found: found[0][:-1] + "\\" + found[0][-1], text)
-    return _LIVE.sub("\u2060", escaped)
+    return _LINKS.sub("\u2060", escaped)
 
 
 FILTERS: dict[str, Any] = {
@@ -80,7 +90,7 @@ FILTERS: dict[str, Any] = {
     "spelled": _spelled,
     "listed": _listed,
     "coins": coins,
-    "sentence": lambda text: text[:1].upper() + text[1:],
+    "sentence": capitalised,
     "possessive": possessive,
     "shorten": shorten,
     "lines": _lines,

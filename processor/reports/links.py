@@ -1,11 +1,11 @@
 """Finding the names of factions and merchants in a finished page, to link them or to keep their direction."""
 
 import re
-import unicodedata
 from collections.abc import Mapping
 
 from markupsafe import escape
 
+from processor.reports.filters import is_right_to_left
 from processor.reports.shapes import PublicView
 
 _NOT_TEXT = r"<a\b.*?</a>|<svg\b.*?</svg>|<[^>]*>|&#?\w+;"
@@ -33,5 +33,5 @@ def linker(pages: Mapping[str, str], root: str) -> Marker:
 def isolated(html: str, view: PublicView) -> str:
     """A name that runs from right to left would otherwise take the numbers beside it along."""
     names = [each.name for each in view.factions] + [each.name for each in view.merchants]
-    leftward = [name for name in names if any(unicodedata.bidirectional(letter) in ("R", "AL") for letter in name)]
-    return Marker(dict.fromkeys(leftward, ('<span dir="auto">', "</span>"))).mark(html)
+    right_to_left = [name for name in names if any(map(is_right_to_left, name))]
+    return Marker(dict.fromkeys(right_to_left, ('<span dir="auto">', "</span>"))).mark(html)

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache, cached_property, lru_cache, partial
 from importlib.resources import files
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -44,6 +45,7 @@ _BUILT_IN_PREFIX = "built-in/"
 
 
 def template_names(folder: Path = BUILT_IN) -> list[str]:
+    """Without hidden files, editors' lock files, or folders such as _console."""
     paths = (path for pattern in ("[!.~]*", "[!.~_]*/[!.~]*") for path in folder.glob(pattern) if path.is_file())
     return sorted(path.relative_to(folder).as_posix() for path in paths if path.suffix != ".py")
 
@@ -53,32 +55,34 @@ def _macros_in(source: str) -> list[str]:
 
 
 def _importing(name: str, source: str) -> str:
-    """All on one line, so that a fault in what follows is still reported with its own line."""
+    """Jinja that takes in every macro of a template. It is one line, so that faults keep their line numbers."""
     macros = "".join(f"{{% set {macro} = built_in.{macro} %}}" for macro in _macros_in(source))
     return f'{{% import "{name}" as built_in %}}{macros}'
+
+
+def _importing_folder(folder: str) -> str:
+    paths = sorted((BUILT_IN / folder).glob("*.j2"))
+    return "".join(_importing(f"{folder}/{path.name}", path.read_text("utf-8")) for path in paths)
+
+
+def _is_a_file_of_macros(name: str) -> bool:
+    return name in _MACRO_FILES or (name.startswith(("results/", "stories/")) and name.endswith(".txt.j2"))
 
 
 def _source(own: Path, name: str) -> tuple[str, str, None] | None:
     """A GM's own file of macros starts out with every built-in one, so it needs only those that it changes."""
     theirs, ours = own / name, BUILT_IN / name.removeprefix(_BUILT_IN_PREFIX)
-    built_in = ours.read_text("utf-8") if ours.is_file() else None
     if name in (RESULTS, STORIES):
-        subjects = sorted((BUILT_IN / name.partition(".")[0]).glob("*.j2"))
-        start = built_in = "".join(
-            _importing(f"{each.parent.name}/{each.name}", each.read_text("utf-8")) for each in subjects
-        )
-    elif built_in and (
-        name in _MACRO_FILES or (name.endswith(".txt.j2") and name.startswith(("results/", "stories/")))
-    ):
-        start = _importing(_BUILT_IN_PREFIX + name, built_in)
+        built_in = preamble = _importing_folder(name.removesuffix(".txt.j2"))
     else:
-        start = ""
-    if name.startswith(_BUILT_IN_PREFIX) or not theirs.is_file():
-        return None if built_in is None else (built_in, str(ours), None)
-    return start + theirs.read_text("utf-8-sig"), str(theirs), None
+        built_in = ours.read_text("utf-8") if ours.is_file() else ""
+        preamble = _importing(_BUILT_IN_PREFIX + name, built_in) if built_in and _is_a_file_of_macros(name) else ""
+    if theirs.is_file() and not name.startswith(_BUILT_IN_PREFIX):
+        return preamble + theirs.read_text("utf-8-sig"), str(theirs), None
+    return (built_in, str(ours), None) if built_in else None
 
 
-def names_in(lines: Iterable[str]) -> set[str]:
+def placeholders_in(lines: Iterable[str]) -> set[str]:
     """The names that lines of colour have in {braces}."""
     return {name for line in lines for name in re.findall(r"\{(\w+)\}", line)}
 
@@ -86,6 +90,22 @@ def names_in(lines: Iterable[str]) -> set[str]:
 @lru_cache(maxsize=32)
 def _parsed_lists(text: str) -> dict[str, list[str]]:
     return msgspec.convert(tomllib.loads(text), dict[str, list[str]])
+
+
+def _lists_in(path: Path) -> dict[str, list[str]]:
+    return _parsed_lists(path.read_text("utf-8-sig"))
+
+
+def _checked_lists_in(path: Path) -> dict[str, list[str]]:
+    """A GM's own lists. The built-in file of the same name says which lists and placeholders there are."""
+    lists, known = _lists_in(path), _lists_in(BUILT_IN / "stories" / path.name)
+    for name in sorted(lists.keys() - known.keys()):
+        if hint := did_you_mean(name, known, 0.9):
+            raise ValueError(f'there is no list called "{name}".{hint}')
+    allowed = placeholders_in(chain(*known.values()))
+    if unknown := sorted(placeholders_in(chain(*lists.values())) - allowed):
+        raise ValueError(f"{{{unknown[0]}}} names nothing. In this file, these do: {', '.join(sorted(allowed))}.")
+    return lists
 
 
 def with_reason(event: object, text: str) -> str:
@@ -127,15 +147,14 @@ class Wording:
         problems, known = [], [*template_names(), RESULTS, STORIES]
         for name in (each for each in template_names(self.own) if each not in _RETIRED):
             if name not in known:  # one of their own to include, or a backup, or a slip
-                if name.endswith((".j2", ".html", ".md", ".txt", ".toml")) and (
-                    hint := did_you_mean(name, known, 0.85)
-                ):
+                hint = did_you_mean(name, known, 0.85)
+                if hint and name.endswith((".j2", ".html", ".md", ".txt", ".toml")):
                     problems.append(Problem(f"Bourse has no template of this name.{hint}", f"templates/{name}"))
                 continue
             try:
                 with self._reporting(name):
                     if name.endswith(".toml"):
-                        self._lists(self.own / name)
+                        _checked_lists_in(self.own / name)
                     else:
                         _environment(self.own).get_template(name)
             except Refusal as refusal:
@@ -144,20 +163,12 @@ class Wording:
 
     def colour(self) -> dict[str, list[str]]:
         """The named lists of stories. Any that the GM has of their own take the place of the built-in ones."""
-        built_in = sorted(BUILT_IN.glob("stories/*.toml"))
-        paths = [*built_in, *(path for each in built_in if (path := self.own / "stories" / each.name).is_file())]
+        paths = sorted(BUILT_IN.glob("stories/*.toml"))
+        lists = {name: lines for path in paths for name, lines in _lists_in(path).items()}
         with self._reporting("stories/*.toml"):
-            return {name: lines for path in paths for name, lines in self._lists(path).items()}
-
-    def _lists(self, path: Path) -> dict[str, list[str]]:
-        lists = _parsed_lists(path.read_text("utf-8-sig"))
-        known = self._lists(BUILT_IN / "stories" / path.name) if path.parent.parent != BUILT_IN else lists
-        for name in sorted(lists.keys() - known.keys()):
-            if hint := did_you_mean(name, known, 0.9):
-                raise ValueError(f'there is no list called "{name}".{hint}')
-        allowed = names_in(line for lines in known.values() for line in lines)
-        if unknown := sorted(names_in(line for lines in lists.values() for line in lines) - allowed):
-            raise ValueError(f"{{{unknown[0]}}} names nothing. In this file, these do: {', '.join(sorted(allowed))}.")
+            for path in paths:
+                if (theirs := self.own / "stories" / path.name).is_file():
+                    lists |= _checked_lists_in(theirs)
         return lists
 
     def has_own_story(self, macro: str) -> bool:
@@ -212,13 +223,14 @@ class Wording:
         except Exception as error:
             from jinja2 import TemplateSyntaxError
 
-            places = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
+            places = [(Path(frame.filename), frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
             if isinstance(error, TemplateSyntaxError):
-                places.append((error.filename or "", error.lineno))
-            own = [f"{self._name(Path(file))}, line {line}" for file, line in places if self.own in Path(file).parents]
-            own = own or [self._name(path) for path in sorted(self.own.glob(template or "[!.~]*"))]
-            if not own:
+                places.append((Path(error.filename or ""), error.lineno))
+            suspects = [f"{self._name(file)}, line {line}" for file, line in places if self.own in file.parents]
+            if not suspects:  # the fault is on no line of theirs, but one of their files may have led to it
+                suspects = [self._name(path) for path in sorted(self.own.glob(template or "[!.~]*"))]
+            if not suspects:
                 raise
-            problem = Problem(str(error) or type(error).__name__, f"templates/{own[-1]}")
+            problem = Problem(str(error) or type(error).__name__, f"templates/{suspects[-1]}")
             advice = "A template is broken. Mend it, or delete it to get the built-in one."
             raise BrokenTemplate(advice, [problem]) from error
