@@ -9,14 +9,14 @@ from processor.rules.events import Event
 from processor.rules.merchants.scenes import ScenePlayed
 
 SECTIONS = ("scenes", "feuds", "league", "fortunes", "market", "champions")
-WORTH_A_HEADLINE = 15
-A_MISSING_CHAMPION = 52
+WORTH_A_HEADLINE = 15  # with less drama than this, the week is a quiet one
+DRAMA_OF_A_MISSING_CHAMPION = 52
 MOST_REMARKS = 3  # of the things that the paper has noticed, apart from feuds
 
 
 class Desk(NamedTuple):
     section: str
-    colour: str
+    colour: str  # the name of a list in templates/stories/, or blank for none
     drama: float
 
 
@@ -43,7 +43,6 @@ _NOTICED = {
     "upper hand": Desk("feuds", "upper hand", 29),
     "feud": Desk("feuds", "feud", 26),
 }
-_SIZES = ("small", "middling", "great")
 
 
 def desk_for(event: Event | Noticed) -> Desk | None:
@@ -61,10 +60,16 @@ def desk_for(event: Event | Noticed) -> Desk | None:
         case ScenePlayed():
             return Desk("scenes", _how_it_went(event), 36 + min(float(event.stake), 15) + (12 if event.other else 0))
         case luck.Windfall():
-            return Desk("fortunes", f"{_SIZES[min((event.face - 1) // 2, 2)]} windfall", 6 + 2 * min(event.face, 6))
+            return Desk("fortunes", f"{_size(event.face)} windfall", 6 + 2 * min(event.face, 6))
         case luck.Mishap():
-            return Desk("fortunes", f"{_SIZES[min((event.face - 1) // 2, 2)]} mishap", 18 + 2 * min(event.face, 6))
-    return _troubles(event) or _dealings(event)
+            return Desk("fortunes", f"{_size(event.face)} mishap", 18 + 2 * min(event.face, 6))
+    return _in_the_league(event) or _dealings(event)
+
+
+def _size(face: int) -> str:
+    if face <= 2:
+        return "small"
+    return "middling" if face <= 4 else "great"
 
 
 def _how_it_went(scene: ScenePlayed) -> str:
@@ -75,7 +80,7 @@ def _how_it_went(scene: ScenePlayed) -> str:
     return "triumph" if scene.verdict == "first" else "defeat"
 
 
-def _troubles(event: Event) -> Desk | None:
+def _in_the_league(event: Event) -> Desk | None:
     match event:
         case mutinies.Mutiny():
             return Desk("league", "mutiny", 80 + min(event.size, 9))

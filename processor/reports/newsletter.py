@@ -1,7 +1,8 @@
 """Editing the paper: which story leads, and where the others go. The words are in templates/stories/."""
 
 from collections import Counter, defaultdict
-from typing import Any
+from collections.abc import Iterable
+from typing import Any, NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import asdict, replace
@@ -17,11 +18,14 @@ from processor.rules.entries import Decreed
 from processor.rules.events import Event
 from processor.rules.merchants.scenes import ScenePlayed
 
+_MOST_ABRIDGED_ROWS = 12
+
 
 class Story(Struct):
     text: str
     event: Event | Noticed
-    drama: float = 0
+    desk: desks.Desk
+    drama: float
 
 
 class Deeds(Struct):
@@ -55,6 +59,11 @@ class Paper(Struct):
     view: PublicView
     abridged: bool = False
 
+    @property
+    def is_ranked(self) -> bool:
+        """Whether anything is public that the factions can be ranked by."""
+        return bool(self.table and (self.table[0].row.rank or self.table[0].row.tracks))
+
 
 def edit_paper(view: PublicView, wording: Wording, before: Memory) -> tuple[Paper, Memory]:
     """Also returns what the next week's is to remember."""
@@ -63,31 +72,45 @@ def edit_paper(view: PublicView, wording: Wording, before: Memory) -> tuple[Pape
     return editor.paper(), replace(observer.memory, lines=editor.palette.printed)
 
 
+class _AtDesk(NamedTuple):
+    event: Event | Noticed
+    desk: desks.Desk
+
+
+def _with_desks(events: Iterable[Event | Noticed]) -> list[_AtDesk]:
+    return [_AtDesk(event, desk) for event in events if (desk := desks.desk_for(event))]
+
+
 class _Editor:
     def __init__(self, view: PublicView, wording: Wording, before: Memory, noticed: list[Noticed]) -> None:
         self.view, self.wording, self.before, self.noticed = view, wording, before, noticed
         self.palette = Palette(wording.colour(), before.lines, view.edition.week, view.edition.masthead.name)
         self.by_kind: dict[str, list[Any]] = defaultdict(list)
         for event in view.events:
-            self.by_kind[_kind(event)].append(event)
-        self._told: Counter[str] = Counter()
+            self.by_kind[_macro_for(event)].append(event)
+        self._times_used: Counter[str] = Counter()
 
     def paper(self) -> Paper:
-        by_kind, stories = self.by_kind, [(desk, self._story(event, desk)) for event, desk in self._chosen()]
-        desk, lead = max(stories, key=lambda each: each[1].drama, default=(None, None))
-        front = self._front(lead)
-        headline, opening = front or (self._headline(lead, desk), lead.text if lead else "")
+        by_kind = self.by_kind
+        stories = [self._story(event, desk) for event, desk in _with_desks(self.view.events) + self._best_noticed()]
+        lead = max(stories, key=lambda story: story.drama, default=None)
+        if front := self._front(lead.drama if lead else 0):
+            headline, opening = front
+            lead = None
+        else:
+            assert lead  # a week with no story is a quiet one
+            headline, opening = self._headline(lead), lead.text
         sections: dict[str, list[Story]] = {section: [] for section in desks.SECTIONS}
-        for desk, story in stories:
-            if front or story is not lead:
-                sections[desk.section].append(story)
+        for story in stories:
+            if story is not lead:
+                sections[story.desk.section].append(story)
         sections["feuds"].sort(key=lambda story: -story.drama)
         return Paper(
             headline=headline,
             lead=opening,
-            lead_scene=lead.event if not front and lead and isinstance(lead.event, ScenePlayed) else None,
+            lead_scene=lead.event if lead and isinstance(lead.event, ScenePlayed) else None,
             sections=sections,
-            stories=[story for _, story in stories],
+            stories=stories,
             deeds=self._deeds(),
             floor=self._floor(),
             notices=[with_reason(event, event.note) for event in by_kind["Announce"]],
@@ -98,47 +121,46 @@ class _Editor:
             view=self.view,
         )
 
-    def _chosen(self) -> list[tuple[Event | Noticed, desks.Desk]]:
-        """Every event, and the best of what was noticed. A feud needs more than a clash that is a story already."""
+    def _best_noticed(self) -> list[_AtDesk]:
+        """A feud needs more than a clash that is a story already."""
         told = {frozenset((each.faction, each.other)) for each in self.by_kind["Outbid"] + self.by_kind["TradeWar"]}
-        fresh = [
-            each for each in self.noticed if each.kind != "feud" or frozenset((each.faction, each.other)) not in told
-        ]
-        ranked = sorted(
-            ((each, desk) for each in fresh if (desk := desks.desk_for(each))), key=lambda each: -each[1].drama
-        )
-        # One of each kind, so that the column does not say the same thing three times.
-        feuds = list({each[0].kind: each for each in reversed(ranked) if each[1].section == "feuds"}.values())
-        remarks = [each for each in ranked if each[1].section != "feuds"][: desks.MOST_REMARKS]
-        return [*((event, desk) for event in self.view.events if (desk := desks.desk_for(event))), *feuds, *remarks]
+        fresh = [each for each in self.noticed if each.kind != "feud" or {each.faction, each.other} not in told]
+        ranked = sorted(_with_desks(fresh), key=lambda each: -each.desk.drama)
+        # The best of each kind, so that the column does not say the same thing three times.
+        feuds = {each.event.kind: each for each in reversed(ranked) if each.desk.section == "feuds"}
+        remarks = [each for each in ranked if each.desk.section != "feuds"]
+        return [*feuds.values(), *remarks[: desks.MOST_REMARKS]]
 
     def _say(self, macro: str, subject: object, colour: str = "", about: dict[str, object] | None = None) -> str:
         """A story in the GM's own stories.txt.j2 brings its own colour, and is given a number to choose it by."""
         if self.wording.has_own_story(macro):
-            self._told[macro] += 1
-            return self.wording.say(macro, subject, self.view.edition.week + self._told[macro] - 1, template=STORIES)
+            self._times_used[macro] += 1
+            return self.wording.say(
+                macro, subject, self.view.edition.week + self._times_used[macro] - 1, template=STORIES
+            )
         return self.wording.say(macro, subject, self.palette.draw(colour, about or {}), template=STORIES)
 
     def _story(self, event: Event | Noticed, desk: desks.Desk) -> Story:
         has_the_gms_words = getattr(event, "ending", "") or getattr(event, "because", "")
-        text = self._say(_kind(event), event, "" if has_the_gms_words else desk.colour, _names_in(event))
+        text = self._say(_macro_for(event), event, "" if has_the_gms_words else desk.colour, _placeholders(event))
         if not isinstance(event, ScenePlayed):
-            return Story(with_reason(event, text), event, desk.drama)
+            return Story(with_reason(event, text), event, desk, desk.drama)
         noticed = [each for each in self.noticed if each.scene == event.title]
-        remarks = [
-            self._say(_kind(each), each, each.kind if each is noticed[-1] else "", _names_in(each)) for each in noticed
-        ]
-        return Story(" ".join([text, *remarks]), event, desk.drama + 5 * len(remarks))
+        remarks = []
+        for each in noticed:
+            colour = each.kind if each is noticed[-1] else ""  # one line is enough for them all
+            remarks.append(self._say(_macro_for(each), each, colour, _placeholders(each)))
+        return Story(" ".join([text, *remarks]), event, desk, desk.drama + 5 * len(remarks))
 
-    def _front(self, lead: Story | None) -> tuple[str, str] | None:
-        """The headline and the opening, where no one story leads."""
-        view, drama = self.view, lead.drama if lead else 0
+    def _front(self, drama: float) -> tuple[str, str] | None:
+        """The headline and the opening, where no one story leads. `drama` is that of the best story."""
+        view = self.view
         missing = [champion for champion in view.champions if champion.missing]
         subject: object = view
         about: dict[str, object] = {}
         if view.edition.finale:
             kind = "finale"
-        elif missing and drama < desks.A_MISSING_CHAMPION:
+        elif missing and drama < desks.DRAMA_OF_A_MISSING_CHAMPION:
             kind, subject, about = "missing", missing, {"champion": missing[0].name}
         elif drama < desks.WORTH_A_HEADLINE:
             kind = "quiet"
@@ -146,20 +168,19 @@ class _Editor:
             return None
         return self._say(f"{kind}_headline", subject, f"{kind} headline", about), self._say(kind, subject, kind, about)
 
-    def _headline(self, lead: Story | None, desk: desks.Desk | None) -> str:
-        assert lead and desk
-        if self.wording.has_own_story(own := f"{_kind(lead.event)}_headline"):
+    def _headline(self, lead: Story) -> str:
+        if self.wording.has_own_story(own := f"{_macro_for(lead.event)}_headline"):
             return self._say(own, lead.event)
-        if headline := self.palette.draw(f"{desk.colour} headline", _names_in(lead.event)):
+        if headline := self.palette.draw(f"{lead.desk.colour} headline", _placeholders(lead.event)):
             return headline
         if isinstance(lead.event, ScenePlayed):
             return lead.event.title
-        plain = self.wording.say(_kind(lead.event), lead.event, "", template=STORIES)
+        plain = self.wording.say(_macro_for(lead.event), lead.event, "", template=STORIES)
         return shorten(plain.removesuffix("."), 90)
 
     def _deeds(self) -> list[Deeds]:
         tries: dict[str, list[Attempted]] = defaultdict(list)
-        for each in self.by_kind[Attempted.__name__]:
+        for each in self.by_kind["Attempted"]:
             tries[each.faction].append(each)
         ranked = sorted(tries, key=lambda name: (-sum(each.change for each in tries[name]), name.casefold()))
         return [Deeds(name, self._say("contests", _summed_up(tries[name]))) for name in ranked]
@@ -170,7 +191,7 @@ class _Editor:
         best = max((each for each in shoppers if each.points), key=lambda each: each.check.margin, default=None)
         by_item = [[event for event in shoppers if event.item == item] for item in self.view.difficulties]
         return [
-            self._say("floor", events, "haggler" if best in events else "", _names_in(best) if best else {})
+            self._say("floor", events, "haggler" if best in events else "", _placeholders(best) if best else {})
             for events in by_item
             if events
         ]
@@ -187,22 +208,18 @@ def _summed_up(tries: list[Attempted]) -> list[tuple[Attempted, int]]:
     alike = defaultdict[tuple[str, str, bool], list[Attempted]](list)
     for each in tries:
         alike[each.action, each.other, each.succeeded].append(each)
-    sums = [
-        (
-            replace(them[0], change=sum(it.change for it in them), their_change=sum(it.their_change for it in them)),
-            len(them),
-        )
-        for them in alike.values()
-    ]
+    sums = []
+    for group in alike.values():
+        change, their_change = sum(each.change for each in group), sum(each.their_change for each in group)
+        sums.append((replace(group[0], change=change, their_change=their_change), len(group)))
     return sorted(sums, key=lambda each: (not each[0].succeeded, -each[0].change))
 
 
-def _kind(event: Event | Noticed) -> str:
-    """The name of its macro."""
+def _macro_for(event: Event | Noticed) -> str:
     return (event.entry if isinstance(event, Decreed) else event.kind).replace(" ", "_")
 
 
-def _names_in(event: Event | Noticed) -> dict[str, object]:
+def _placeholders(event: Event | Noticed) -> dict[str, object]:
     """What a line of colour may name in {braces}."""
     names = asdict(event)
     if isinstance(event, ScenePlayed):
@@ -213,17 +230,17 @@ def _names_in(event: Event | Noticed) -> dict[str, object]:
 
 def abridge(paper: Paper, most: int) -> Paper:
     """The paper cut down to fit in a mail, with at most so many of each thing. The whole one goes with it."""
-    length = 60 * most
+    length = 60 * most  # in characters
     sections = {
         name: sorted(stories, key=lambda story: -story.drama)[:most] for name, stories in paper.sections.items()
     }
-    sections["scenes"] = [replace(story, event=_cut(story.event, length)) for story in sections["scenes"]]
+    sections["scenes"] = [replace(story, event=_shortened(story.event, length)) for story in sections["scenes"]]
     view = paper.view
     champions = sorted(view.champions, key=lambda each: (not each.missing, bool(each.faction)))[: 2 * most]
     return replace(
         paper,
         lead=shorten(paper.lead, 2 * length),
-        lead_scene=paper.lead_scene and _cut(paper.lead_scene, length),
+        lead_scene=paper.lead_scene and _shortened(paper.lead_scene, length),
         sections=sections,
         deeds=[Deeds(each.faction, shorten(each.text, 2 * length)) for each in paper.deeds[:most]],
         floor=[shorten(text, 2 * length) for text in paper.floor],
@@ -231,15 +248,19 @@ def abridge(paper: Paper, most: int) -> Paper:
         letters=[replace(letter, text=shorten(letter.text, length)) for letter in paper.letters[:most]],
         rumours=[shorten(text, length) for text in paper.rumours[:most]],
         set_by_hand=paper.set_by_hand[:most],
-        table=paper.table[:12],
+        table=paper.table[:_MOST_ABRIDGED_ROWS],
         view=replace(
-            view, standings=view.standings[:12], champions=champions, commerce_order=[], wars=view.wars[:most]
+            view,
+            standings=view.standings[:_MOST_ABRIDGED_ROWS],
+            champions=champions,
+            commerce_order=[],
+            wars=view.wars[:most],
         ),
         abridged=True,
     )
 
 
-def _cut(scene: Any, length: int) -> Any:
+def _shortened(scene: Any, length: int) -> Any:
     parts = [replace(part, does=shorten(part.does, length)) for part in scene.parts]
     story, ending = shorten(scene.story, length), shorten(scene.ending, length)
     return replace(scene, story=story, ending=ending, parts=parts, flips=scene.flips[-5:])
