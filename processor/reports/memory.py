@@ -43,6 +43,8 @@ class Memory(Struct, omit_defaults=True):
 
 
 class Noticed(Struct, frozen=True):
+    """A story that is no event. Its kind names its macro in templates/stories/."""
+
     kind: str
     faction: str = ""
     other: str = ""
@@ -50,7 +52,7 @@ class Noticed(Struct, frozen=True):
     opponent: str = ""
     item: str = ""
     count: Decimal | int = 0
-    before: Decimal | int = 0
+    before: Decimal | int = 0  # the old record or rank, the week of the last meeting, or the loser's wins in a feud
     scene: str = ""  # the title of the one that it belongs to
     score: str = ""
 
@@ -87,34 +89,28 @@ class Observer:
 
     def _scene(self, scene: ScenePlayed) -> Iterator[Noticed]:
         won = scene.verdict == "first"
-        sides = [(scene.merchant, won)]
+        yield from self._form(scene, scene.merchant, won)
         if scene.other:  # the opponent is a faction's merchant too
-            sides.append((scene.opponent, not won))
-        for merchant, has_won in sides:
-            was = self.memory.form.get(merchant, 0)
-            if scene.verdict == "tie":
-                now = 0
-            elif has_won:
-                now = max(was, 0) + 1
-            else:
-                now = min(was, 0) - 1
-            self.memory.form[merchant] = now
-            if abs(now) >= _STREAK:
-                yield Noticed(
-                    "winning streak" if has_won else "losing streak",
-                    merchant=merchant,
-                    count=abs(now),
-                    scene=scene.title,
-                )
-            elif now and abs(was) >= _STREAK:
-                yield Noticed(
-                    "luck turned" if has_won else "streak broken", merchant=merchant, count=abs(was), scene=scene.title
-                )
+            yield from self._form(scene, scene.opponent, not won)
         if scene.opponent and scene.verdict != "tie":
             winner, loser = (scene.merchant, scene.opponent) if won else (scene.opponent, scene.merchant)
             last = self._meet(self.memory.duels, Counter({winner: 1, loser: 0}), winner)
             if last and last.ahead == loser:
                 yield Noticed("revenge", merchant=winner, opponent=loser, before=last.week, scene=scene.title)
+
+    def _form(self, scene: ScenePlayed, merchant: str, won: bool) -> Iterator[Noticed]:
+        if scene.verdict == "tie":
+            self.memory.form[merchant] = 0
+            return
+        was = self.memory.form.get(merchant, 0)
+        now = max(was, 0) + 1 if won else min(was, 0) - 1
+        self.memory.form[merchant] = now
+        if abs(now) >= _STREAK:
+            kind = "winning streak" if won else "losing streak"
+            yield Noticed(kind, merchant=merchant, count=abs(now), scene=scene.title)
+        elif abs(was) >= _STREAK:
+            kind = "luck turned" if won else "streak broken"
+            yield Noticed(kind, merchant=merchant, count=abs(was), scene=scene.title)
 
     def _meet(self, feuds: dict[str, Feud], wins: Counter[str], ahead: str) -> Feud | None:
         """Add a meeting's wins to that pair's feud. Returns the feud as it stood before, if there was one."""
@@ -130,16 +126,18 @@ class Observer:
             clashes.setdefault(frozenset((winner, loser)), Counter({loser: 0}))[winner] += 1
         for wins in clashes.values():
             (winner, won), (loser, lost) = wins.most_common()
-            by_id = Counter({self.ids[winner]: won, self.ids[loser]: lost})
-            last = self._meet(self.memory.feuds, by_id, self.ids[winner] if won > lost else "")
-            if won > lost:
-                story = Noticed("feud", winner, loser, count=won, before=lost)
-                if last and last.ahead == self.ids[loser]:
-                    story = Noticed("tables turned", winner, loser, count=won, before=last.week)
-                elif last and last.wins[self.ids[winner]] > last.wins[self.ids[loser]]:
-                    total = won + last.wins[self.ids[winner]], lost + last.wins[self.ids[loser]]
-                    story = Noticed("upper hand", winner, loser, count=total[0], before=total[1])
-                yield story
+            winner_id, loser_id = self.ids[winner], self.ids[loser]
+            ahead = winner_id if won > lost else ""
+            last = self._meet(self.memory.feuds, Counter({winner_id: won, loser_id: lost}), ahead)
+            if not ahead:
+                continue
+            if last and last.ahead == loser_id:
+                yield Noticed("tables turned", winner, loser, count=won, before=last.week)
+            elif last and last.wins[winner_id] > last.wins[loser_id]:
+                all_won, all_lost = won + last.wins[winner_id], lost + last.wins[loser_id]
+                yield Noticed("upper hand", winner, loser, count=all_won, before=all_lost)
+            else:
+                yield Noticed("feud", winner, loser, count=won, before=lost)
 
     def _coup(self) -> Iterator[Noticed]:
         contests = (event for event in self.view.events if isinstance(event, Attempted) and event.other)
@@ -185,9 +183,10 @@ class Observer:
 
     def _luck(self) -> Iterator[Noticed]:
         for name in (event.faction for event in self.view.events if isinstance(event, Windfall)):
-            run = self.memory.luck[self.ids[name]] = self.before.luck.get(self.ids[name], 0) + 1
-            if run == _LUCKY_STREAK:
-                yield Noticed("lucky streak", name, count=run)
+            streak = self.before.luck.get(self.ids[name], 0) + 1
+            self.memory.luck[self.ids[name]] = streak
+            if streak == _LUCKY_STREAK:
+                yield Noticed("lucky streak", name, count=streak)
 
 
 def _clash(event: Event) -> tuple[str, str] | None:
