@@ -55,7 +55,7 @@ def publish(store: Store, week: OpenWeek, newsletter: Newsletter | None) -> None
     mentions = {number: store.recall_as(Mentions, f"pages {number}") or {} for number in played}
     earlier = f"{EARLIER}/index.html" if (folder.site / EARLIER / "index.html").exists() else ""
     issues, book = stored_issues(store, played), rulebook_of(week)
-    pages = site.standing_pages(newsletter.printer, newsletter.paper, mentions, issues, book, earlier)
+    pages = site.changing_pages(newsletter.printer, newsletter.paper, mentions, issues, book, earlier)
     _remove_all_but(folder, store, [*map(site.week_page, played), *pages])
     for name, content in pages.items():
         files.save_renewable(folder.site / name, content)
@@ -63,7 +63,7 @@ def publish(store: Store, week: OpenWeek, newsletter: Newsletter | None) -> None
 
 def _keep(folder: Folder, store: Store, newsletter: Newsletter) -> None:
     week = newsletter.paper.view.edition.week
-    files.save(folder.site / site.week_page(week), site.paper_page(newsletter))
+    files.save(folder.site / site.week_page(week), site.issue_html(newsletter))
     with store.transaction():
         store.remember_as(f"memory {week}", newsletter.memory)
         store.remember_as(f"issue {week}", site.issue_of(newsletter.paper))

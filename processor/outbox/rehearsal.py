@@ -23,8 +23,8 @@ def rehearse(store: Store, week: OpenWeek, teams: Teams, views: WeekViews) -> No
     """`week` is the one that the run opens."""
     newsletter, played = newsletter_of(store, views, week.wording), week.number - 1
     paper, printer, news = newsletter.paper, newsletter.printer, News.of(newsletter)
-    site.paper_page(newsletter)
-    site.standing_pages(
+    site.issue_html(newsletter)
+    site.changing_pages(
         printer, paper, {played: site.mentions_in(newsletter)}, [site.issue_of(paper)], rulebook_of(week)
     )
     printer.part("rules", book=rulebook_of(week))

@@ -218,6 +218,11 @@ class PublicView(Struct):
     played_by_bourse: list[str]
     dice: DiceView
 
+    @property
+    def slugs(self) -> dict[str, str]:
+        """By the factions' names."""
+        return {each.name: each.slug for each in self.factions}
+
 
 class Affairs(Struct):
     loans: list[Loan]
@@ -244,5 +249,4 @@ class GMView(Struct):
 
     @property
     def slugs(self) -> dict[str, str]:
-        """By the factions' names."""
-        return {each.name: each.slug for each in self.public.factions}
+        return self.public.slugs

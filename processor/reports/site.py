@@ -18,7 +18,7 @@ from processor.rules.merchants.scenes import ScenePlayed
 from processor.rules.names import fold
 
 _MOST_CHARTS = 5  # of one table
-_WITH_LINKS = ("index.html", "history.html")  # the others have theirs already
+_TO_LINK = ("index.html", "history.html")  # the other pages come with their names linked
 
 
 class Appearance(Struct):
@@ -79,11 +79,16 @@ def issue_of(paper: Paper) -> Issue:
 
 
 def _appearances(view: PublicView) -> Iterator[Appearance]:
-    merchants, slugs = {each.name: each for each in view.merchants}, {each.name: each.slug for each in view.factions}
+    merchants, slugs = {each.name: each for each in view.merchants}, view.slugs
     for scene in (event for event in view.events if isinstance(event, ScenePlayed)):
         for side, name in _sides(scene).items():
-            result = {"tie": "tied", side: "won"}.get(scene.verdict, "lost")
-            yield Appearance(merchants[name], slugs[merchants[name].faction], result)
+            yield Appearance(merchants[name], slugs[merchants[name].faction], _result(scene, side))
+
+
+def _result(scene: ScenePlayed, side: str) -> str:
+    if scene.verdict == "tie":
+        return "tied"
+    return "won" if scene.verdict == side else "lost"
 
 
 def _sides(scene: ScenePlayed) -> dict[str, str]:
@@ -91,52 +96,64 @@ def _sides(scene: ScenePlayed) -> dict[str, str]:
     return {"first": scene.merchant} | ({"second": scene.opponent} if scene.other else {})
 
 
+def _faction_pages(view: PublicView) -> dict[str, str]:
+    return {each.name: faction_page(each.slug) for each in view.factions}
+
+
 def _pages_by_name(view: PublicView) -> dict[str, str]:
     """A merchant's page lasts only once they have played a scene."""
     merchants = {each.merchant.name: merchant_page(each.merchant.name) for each in _appearances(view)}
-    return merchants | {each.name: faction_page(each.slug) for each in view.factions}
+    return merchants | _faction_pages(view)
 
 
 def mentions_in(newsletter: Newsletter) -> Mentions:
-    paper, pages = newsletter.paper, {each.name: faction_page(each.slug) for each in newsletter.paper.view.factions}
-    found = defaultdict[str, list[str]](list)
+    paper, view = newsletter.paper, newsletter.paper.view
+    texts, pages = _texts_by_page(paper), _faction_pages(view)
+    rows = {pages[each.row.faction]: each for each in paper.table}
+    links, render = linker(_pages_by_name(view), "../"), newsletter.printer.wording.render
+    about = {"view": view, "link": week_page(view.edition.week)}
+    return {
+        path: links.mark(render("site/one_week.html.j2", texts=texts.get(path, []), standing=rows.get(path), **about))
+        for path in rows | texts
+    }
+
+
+def _texts_by_page(paper: Paper) -> dict[str, list[str]]:
+    """All that the paper said of each faction and merchant."""
+    pages = _faction_pages(paper.view)
+    texts = defaultdict[str, list[str]](list)
     for deeds in paper.deeds:
-        found[pages[deeds.faction]].append(deeds.text)
+        texts[pages[deeds.faction]].append(deeds.text)
     for story in paper.stories:
         event, text = story.event, story.text
         if isinstance(event, ScenePlayed):
             setting, outcome = f"{event.title}. {event.story}", f"{story.text} {event.ending}"
-            words, text = {part.merchant: part.does for part in event.parts if part.does}, f"{setting} {outcome}"
+            text = f"{setting} {outcome}"
+            words = {part.merchant: part.does for part in event.parts if part.does}
             for name in _sides(event).values():
-                found[merchant_page(name)].append(f"{setting} “{words[name]}” {outcome}" if name in words else text)
+                texts[merchant_page(name)].append(f"{setting} “{words[name]}” {outcome}" if name in words else text)
         for name in dict.fromkeys(getattr(event, side, "") for side in ("faction", "other")):
             if name in pages:
-                found[pages[name]].append(text)
+                texts[pages[name]].append(text)
     for letter in paper.letters:
-        found[pages[letter.faction]].append(f"“{letter.text}”")
-    rows = {pages[each.row.faction]: each for each in paper.table}
-    links, render = linker(_pages_by_name(paper.view), "../"), newsletter.printer.wording.render
-    about = {"view": paper.view, "link": week_page(paper.view.edition.week)}
-    return {
-        path: links.mark(render("site/one_week.html.j2", texts=found[path], standing=rows.get(path), **about))
-        for path in {**rows, **found}
-    }
+        texts[pages[letter.faction]].append(f"“{letter.text}”")
+    return texts
 
 
-def _page(printer: Printer, view: PublicView, path: str, title: str, body: str) -> str:
+def _framed(printer: Printer, view: PublicView, path: str, title: str, body: str) -> str:
     root, name = "../" * path.count("/"), view.edition.masthead.name
     return printer.wording.render("site/frame.html.j2", title=title, name=name, root=root, body=Markup(body))
 
 
-def paper_page(newsletter: Newsletter) -> str:
+def issue_html(newsletter: Newsletter) -> str:
     """It never changes. Until the next week is played, its link leads to a page that says so."""
     view, printer = newsletter.paper.view, newsletter.printer
     turn = printer.wording.render("site/turn.html.j2", edition=view.edition, week_page=week_page)
     body = linker(_pages_by_name(view), "").mark(newsletter.body) + turn
-    return _page(printer, view, week_page(view.edition.week), newsletter.title, body)
+    return _framed(printer, view, week_page(view.edition.week), newsletter.title, body)
 
 
-def standing_pages(
+def changing_pages(
     printer: Printer,
     paper: Paper,
     mentions: Mapping[int, Mentions],
@@ -145,15 +162,17 @@ def standing_pages(
     earlier: str = "",
 ) -> dict[str, str]:
     """The pages that every week changes. `earlier` is a link to the season before."""
-    view, pages, careers = paper.view, dict[str, str](), _careers(paper.view, issues)
-    name, rows = view.edition.masthead.name, {each.row.id: each for each in paper.table}
-    links = linker({each.name: faction_page(each.slug) for each in view.factions}, "")
+    view, name = paper.view, paper.view.edition.masthead.name
+    pages: dict[str, str] = {}
+    careers = _careers(view, issues)
+    rows = {each.row.id: each for each in paper.table}
+    links = linker(_faction_pages(view), "")
     shared = {"paper": paper, "view": view, "week_page": week_page, "merchant_page": merchant_page}
 
     def page(path: str, title: str, template: str, **context: object) -> None:
         weeks = [Markup(each[path]) for _, each in sorted(mentions.items(), reverse=True) if path in each]
         body = printer.wording.render(template, weeks=weeks, **shared, **context)
-        pages[path] = _page(printer, view, path, title, links.mark(body) if path in _WITH_LINKS else body)
+        pages[path] = _framed(printer, view, path, title, links.mark(body) if path in _TO_LINK else body)
 
     pages["style.css"] = printer.css + printer.wording.render("site/site.css")
     page("index.html", name, "site/index.html.j2", issues=issues, earlier=earlier, careers=careers)
@@ -161,21 +180,20 @@ def standing_pages(
     page(week_page(view.edition.week + 1), name, "site/to_come.html.j2")
     scores, prices = _scores(printer, view, issues), _prices(printer, view, issues)
     page("history.html", f"{name}: week by week", "site/week_by_week.html.j2", scores=scores, prices=prices)
-    own = defaultdict[str, list[Character]](list)
+    merchants = defaultdict[str, list[Character]](list)
     for career in careers:
-        own[career.slug].append(career.merchant)
+        merchants[career.slug].append(career.merchant)
         page(merchant_page(career.merchant.name), career.merchant.name, "site/one_merchant.html.j2", career=career)
     for faction in view.factions:
-        about = {"faction": faction, "standing": rows.get(faction.id), "merchants": own[faction.slug]}
+        about = {"faction": faction, "standing": rows.get(faction.id), "merchants": merchants[faction.slug]}
         page(faction_page(faction.slug), faction.name, "site/one_faction.html.j2", **about)
     return pages
 
 
 def _careers(view: PublicView, issues: list[Issue]) -> list[Career]:
     """Of those who have left the game too. The most wins come first."""
-    slugs, careers = {each.name: each.slug for each in view.factions}, dict[str, Career]()
-    for merchant in view.merchants:
-        careers[fold(merchant.name)] = Career(merchant, slugs[merchant.faction])
+    slugs = view.slugs
+    careers = {fold(each.name): Career(each, slugs[each.faction]) for each in view.merchants}
     for issue in issues:
         for each in issue.appearances:
             retired = Career(each.merchant, each.slug)
