@@ -36,7 +36,8 @@ def _of_lines(lines: list[LineView], scoring: set[str]) -> Iterator[Result]:
         if line.why and not is_only_words and line.status != "put off":
             landed = (each for event in line.events if isinstance(event, Acted) for each in event.landed)
             scored = [each for each in landed if _points(each, scoring) and not each.on_target]
-            points, track = sum(int(each.amount) for each in scored), scored[0].item if scored else ""
+            points = sum(int(each.amount) for each in scored)
+            track = scored[0].item if scored else ""
             yield Result(line.order, line.status in ("done", "partly"), points, track)
 
 
@@ -49,7 +50,8 @@ def _of_scenes(account: Account) -> Iterator[Result]:
 
 def _of_rivals(account: Account, scoring: set[str]) -> Iterator[Result]:
     """Only what was done in public has a name."""
-    points, befallen = Counter[str](), [told.event for told in account.news if isinstance(told.event, Befell)]
+    points = Counter[str]()
+    befallen = [told.event for told in account.news if isinstance(told.event, Befell)]
     for event in befallen:
         if event.faction and event.landed.on_target:
             points[event.faction] += _points(event.landed, scoring)

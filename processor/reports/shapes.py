@@ -1,4 +1,7 @@
-"""What a template is given. Factions appear under their current names."""
+"""What a template is given. Factions appear under their current names.
+
+GMs keep copies of the templates, so renaming or removing a field breaks theirs.
+"""
 
 from decimal import Decimal
 from typing import Literal
@@ -17,8 +20,6 @@ from processor.rules.merchants.scenes import ScenePlayed
 from processor.rules.odds import Odds
 from processor.rules.quotes import Forecast
 from processor.rules.state import Dispute, Loan, Owed, Secret
-
-UNORDERED = ("Shopped", "Outbid", "Courted", "ChampionHired", "SetByHand", "Attempted")
 
 # How a line fared: the word for it, and its colour.
 STATUSES = {
@@ -73,6 +74,8 @@ class Move(Struct):
 
 
 class Standpoint(Struct):
+    """A faction's place in the race, for the top of its report."""
+
     rank: int
     factions: int
     score: str
@@ -92,12 +95,14 @@ class Result(Struct):
 
 
 class Position(Struct):
+    """All that a faction knows of itself as the next week opens."""
+
     faction: str
     wealth: Decimal
     debt_limit: Decimal
     frozen: bool
     investment_return: Decimal
-    next_week: dict[str, int]
+    next_week: dict[str, int]  # its stats
     workers: int
     mercenaries: int
     mutineers: int
@@ -138,6 +143,8 @@ class LineView(Struct):
 
 
 class Account(Struct):
+    """What happened to a faction in one week."""
+
     faction: str
     lines: list[LineView]
     coins: list[LineView]
@@ -152,7 +159,7 @@ class Account(Struct):
 
     @property
     def strays(self) -> list[LateEdit]:
-        """The name that GMs' own copies of the templates may use."""
+        """The name that GMs' own templates from 0.1.0 use."""
         return self.late_edits
 
 
@@ -183,6 +190,8 @@ class Character(Struct):
 
 
 class Standing(Struct):
+    """A faction's row in the public standings."""
+
     id: str
     faction: str
     stats: dict[str, int]
@@ -242,8 +251,8 @@ class GMView(Struct):
     accounts: list[Account]
     dice: list[DiceView]
     merchants: list[MerchantView]
-    missing: list[str]
-    owed: list[Owed]
+    missing: list[str]  # champions
+    owed: list[Owed]  # twists; only GMs' own templates from 0.2.0 read them here
     hoarders: list[Position]  # whose investments dwarf their income, in a game that Wealth wins
     affairs: Affairs
 

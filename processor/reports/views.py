@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from processor.forms.typed import describe
 from processor.orderbook.verdicts import Verdict
@@ -19,7 +19,7 @@ from processor.rules.champions import FellThrough, employers, missing_champions
 from processor.rules.dice import dice_key, seal
 from processor.rules.events import Event, Fact, Ledger, Rolled
 from processor.rules.house_rules import HouseRules
-from processor.rules.inputs import Cast, Scene
+from processor.rules.inputs import Cast, Merchant, Scene
 from processor.rules.market import Negotiated
 from processor.rules.merchants.briefs import briefs
 from processor.rules.merchants.scenes import ScenePlayed
@@ -34,6 +34,9 @@ from processor.rules.state import Dispute, Loan, Secret, State
 
 T = TypeVar("T")
 CHARTED_WEEKS = 12
+# Events of these kinds are sorted, so that nothing shows in what order they were played.
+_ORDER_IS_SECRET = ("Shopped", "Outbid", "Courted", "ChampionHired", "SetByHand", "Attempted")
+_FIELDS_WITH_IDS = ("faction", "other", "lender", "borrower", "by", "against")
 
 
 def summarise(rules: HouseRules, state: State) -> Summary:
@@ -45,33 +48,39 @@ def _is_hoarding(position: Position) -> bool:
     return position.investment_return > 2 * position.next_week["Commerce"] + 10
 
 
+def _with_coins(merchant: Merchant, state: State) -> shapes.MerchantView:
+    coins = state.coins[fold(merchant.name)]
+    return shapes.MerchantView(merchant, coins.purse, coins.vault)
+
+
 class Outlook:
     """Views of a state: how things stand as the next week opens."""
 
     def __init__(self, rules: HouseRules, state: State, cast: Cast, scenes: list[Scene]) -> None:
         self.rules, self._state, self.cast = rules, state, cast
         self.names = {id: faction.name for id, faction in state.factions.items()}
-        self.renamed = any(id != name for id, name in self.names.items())
+        self._any_renamed = any(id != name for id, name in self.names.items())
         self.pool = state.pool(rules)
         self.briefs = briefs(rules, state, cast, scenes)
-        self._positions: dict[str, Position] = {}
+        self._last_position: dict[str, Position] = {}
 
     def named(self, value: T) -> T:
         """The same value with each faction's current name in place of its id."""
-        return self._rename(value) if self.renamed else value
+        return self._rename(value) if self._any_renamed else value
 
     def _rename(self, value: Any) -> Any:
         if isinstance(value, list):
             return [self._rename(each) for each in value]
         if not isinstance(value, Struct):
             return value
-        ids = ("faction", "other", "lender", "borrower", "by", "against")
-        fields = {name: getattr(value, name) for name in value.__struct_fields__}
-        renamed = {at: self.names.get(each, each) if at in ids else self._rename(each) for at, each in fields.items()}
+        renamed = {
+            field: self.names.get(each, each) if field in _FIELDS_WITH_IDS else self._rename(each)
+            for field, each in asdict(value).items()
+        }
         return replace(value, **renamed)
 
     @cached_property
-    def _affairs(self) -> dict[str, list[Any]]:
+    def _by_party(self) -> dict[str, list[Any]]:
         """Loans, disputes, Secrets and merchants, under each faction that is a party to them."""
         found: dict[str, list[Any]] = defaultdict(list)
         state = self._state
@@ -84,15 +93,15 @@ class Outlook:
         for secret in state.secrets:
             found[secret.faction].append(secret)
         for merchant in self.cast.merchants:
-            coins = state.coins[fold(merchant.name)]
-            found[merchant.faction].append(shapes.MerchantView(merchant, coins.purse, coins.vault))
+            found[merchant.faction].append(_with_coins(merchant, state))
         return found
 
     def position(self, id: str, quotes: bool = True) -> Position:
         """For the faction itself, and the GM."""
-        if id in self._positions:
-            return self._positions[id]
-        state, faction, affairs = self._state, self._state.factions[id], self.named(self._affairs[id])
+        if id in self._last_position:
+            return self._last_position[id]
+        state, faction = self._state, self._state.factions[id]
+        affairs = self.named(self._by_party[id])
         odds = self._bookmaker.odds(id) if quotes else []
         ahead = forecast(self.rules, state, id, self.pool) if quotes and self.rules.commerce else None
         aimed = {each.name for each in self.cast.catalogue.actions if each.has_target}
@@ -122,7 +131,7 @@ class Outlook:
             moves=glance.best_moves(odds, aimed, ahead.credit if ahead else faction.credit),
         )
         if quotes:
-            self._positions = {id: position}  # one faction's report, workbook and mail are made together
+            self._last_position = {id: position}  # one faction's report, workbook and mail are made together
         return position
 
     @cached_property
@@ -209,7 +218,7 @@ class WeekViews:
         for fact in facts:
             for id in fact.factions:
                 self._private[id].append(fact)
-        self._last: tuple[str, shapes.Account] | None = None
+        self._last_account: dict[str, shapes.Account] = {}
 
     @cached_property
     def outlook(self) -> Outlook:
@@ -223,6 +232,9 @@ class WeekViews:
         shown = None if self.edition.preview else key.hex()
         return shapes.DiceView(owner, shown, seal(key), seal(dice_key(self._secret, week + 1, owner)), rolls)
 
+    def _faction_dice(self, id: str) -> shapes.DiceView:
+        return self._dice(id, [fact.event for fact in self._private[id]])
+
     @cached_property
     def _world_dice(self) -> shapes.DiceView:
         return self._dice(WORLD, self._public)
@@ -231,35 +243,31 @@ class WeekViews:
     def _standings(self) -> list[shapes.Standing]:
         return self.outlook.standings(self._record.finale)
 
+    @cached_property
+    def _merchants(self) -> list[Merchant]:
+        return sorted(self._record.roster.cast.merchants, key=lambda each: each.name.casefold())
+
     def _told(self, event: Event, you: str) -> Told:
         event = self.outlook.named(event)
         return Told(self._wording.result(event, you), event)
 
     def public(self) -> shapes.PublicView:
         record, names = self._record, self.outlook.names
-        opening = {item: each.base_cost for item, each in record.rules.market.items()}
-        present = record.roster.cast.catalogue.present_name
-        listed = {record.week: record.opening_prices} if record.opening_prices else {}
-        listed |= {1: opening} if record.week == 1 else {}
-        for summary in self._history:
-            listed[summary.week + 1] = {present(item): price for item, price in summary.prices.items()}
+        base = {item: each.base_cost for item, each in record.rules.market.items()}
+        listed = self._prices_by_week(base)
         order = [id for event in self._public if isinstance(event, CommerceOrder) for id in event.order]
         events = [self.outlook.named(each) for each in self._public if not isinstance(each, Rolled | CommerceOrder)]
         return shapes.PublicView(
             self.edition,
-            # Sorted, so that nothing shows in what order the market was played.
-            events=sorted(events, key=lambda event: repr(event) if event.kind in shapes.UNORDERED else ""),
+            events=sorted(events, key=lambda event: repr(event) if event.kind in _ORDER_IS_SECRET else ""),
             commerce_order=[names[id] for id in order],
             factions=[shapes.Name(id, name, record.roster.members[id].slug) for id, name in names.items()],
             merchants=[
-                shapes.Character(each.name, names[each.faction], each.persona, each.quirk)
-                for each in sorted(record.roster.cast.merchants, key=lambda each: each.name.casefold())
+                shapes.Character(each.name, names[each.faction], each.persona, each.quirk) for each in self._merchants
             ],
             standings=self._standings,
-            prices={week: {item: then.get(item, opening[item]) for item in opening} for week, then in listed.items()},
-            price_history={
-                item: {week: then[item] for week, then in listed.items() if item in then} for item in opening
-            },
+            prices={week: {item: then.get(item, base[item]) for item in base} for week, then in listed.items()},
+            price_history={item: {week: then[item] for week, then in listed.items() if item in then} for item in base},
             difficulties={item: each.difficulty for item, each in record.rules.market.items()},
             score=self.outlook.public_score(record.finale),
             pool=self.outlook.pool,
@@ -269,10 +277,21 @@ class WeekViews:
             dice=self._world_dice,
         )
 
+    def _prices_by_week(self, base: dict[str, Decimal]) -> dict[int, dict[str, Decimal]]:
+        """As each week opened. A summary has those of the week after it, so none has the first week's."""
+        record, prices = self._record, {}
+        if record.week == 1:
+            prices[1] = base
+        elif record.opening_prices:
+            prices[record.week] = record.opening_prices
+        present_name = record.roster.cast.catalogue.present_name
+        for summary in self._history:
+            prices[summary.week + 1] = {present_name(item): price for item, price in summary.prices.items()}
+        return prices
+
     def account(self, id: str) -> shapes.Account:
-        """What happened to one faction, as it is told."""
-        if self._last and self._last[0] == id:
-            return self._last[1]
+        if id in self._last_account:
+            return self._last_account[id]
         name, facts, sent = self.outlook.names[id], self._private[id], self._record.submissions[id]
         answers: dict[int | None, list[Told]] = defaultdict(list)
         for fact in facts:
@@ -292,7 +311,7 @@ class WeekViews:
             ledger=[(self._wording.posting(each), each.amount, each.balance) for each in ledger.postings],
             closing=ledger.closing,
         )
-        self._last = id, account
+        self._last_account = {id: account}
         return account
 
     def _line(self, line: Verdict, told: list[Told]) -> shapes.LineView:
@@ -319,14 +338,13 @@ class WeekViews:
 
     def faction(self, id: str) -> shapes.FactionView:
         history: dict[int, Decimal] = {each.week: each.wealth[id] for each in self._history if id in each.wealth}
-        dice = self._dice(id, [fact.event for fact in self._private[id]])
         outlook, account, finale = self.outlook, self.account(id), self._record.finale
         return shapes.FactionView(
             self.edition,
             outlook.position(id),
             account,
             history,
-            dice,
+            self._faction_dice(id),
             self._world_dice,
             glance.standpoint(id, self._standings, outlook.public_score(finale)),
             glance.results(account, outlook.cast.catalogue.scoring(outlook.rules)),
@@ -354,12 +372,8 @@ class WeekViews:
             warnings=[str(warning) for warning in record.warnings],
             positions=positions,
             accounts=accounts,
-            dice=[self._dice(id, [fact.event for fact in self._private[id]]) for id in active],
-            merchants=[
-                shapes.MerchantView(self.outlook.named(each), coins.purse, coins.vault)
-                for each in sorted(record.roster.cast.merchants, key=lambda each: each.name.casefold())
-                if (coins := record.state.coins[fold(each.name)])
-            ],
+            dice=[self._faction_dice(id) for id in active],
+            merchants=self.outlook.named([_with_coins(each, record.state) for each in self._merchants]),
             missing=missing_champions(record.state),
             owed=list(record.state.owed),
             hoarders=[each for each in positions if is_for_wealth and _is_hoarding(each)],
