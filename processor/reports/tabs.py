@@ -11,6 +11,7 @@ from processor.rules.odds import Odds
 from processor.rules.quotes import QUOTED, Quote
 
 _POST = ("Message", "Offer")  # shown on the Post tab, and so left off Results
+_NOT_RUN_YET = "No week has been run yet."
 
 
 def faction_tabs(
@@ -23,9 +24,13 @@ def faction_tabs(
     if position.forecast or position.odds:
         yield _quotes(wording, week, position)
     if commerce:
-        page = Page("Ledger", f"Ledger for week {week - 1}" if account else "Ledger", 44, 14, 14)
-        page.table(["What for", "Amount", "Balance"], _ledger(account) if account else (), "No week has been run yet.")
-        yield page.plan
+        yield _ledger(week - 1, account)
+
+
+def _ledger(week: int, account: Account | None) -> TabPlan:
+    page = Page("Ledger", f"Ledger for week {week}" if account else "Ledger", 44, 14, 14)
+    page.table(["What for", "Amount", "Balance"], _ledger_rows(account) if account else (), _NOT_RUN_YET)
+    return page.plan
 
 
 def _quotes(wording: Wording, week: int, position: Position) -> TabPlan:
@@ -84,25 +89,26 @@ def _post(week: int, account: Account | None, post: list[Told]) -> TabPlan:
 def _results(wording: Wording, week: int, account: Account | None) -> TabPlan:
     page = Page("Results", f"What happened in week {week}" if account else "Results", 38, 13, 76)
     if not account:
-        page.hint("No week has been run yet.")
+        page.hint(_NOT_RUN_YET)
         return page.plan
-    page.table(["Your line", "Outcome", "Why"], _lines(wording, account), "You wrote no orders.")
+    page.table(["Your line", "Outcome", "Why"], _line_rows(wording, account), "You wrote no orders.")
     news = [["", "", told.text] for told in account.news if told.event.kind not in _POST]
     page.table(["", "", "Also this week"], news)
     return page.plan
 
 
-def _line(line: LineView) -> list[Given]:
+def _line_row(line: LineView) -> list[Given]:
     return [line.order + (" (standing order)" if line.carried else ""), (line.verdict, line.tone), line.why]
 
 
-def _lines(wording: Wording, account: Account) -> list[list[Given]]:
-    lines = [_line(line) for line in account.lines + [line for line in account.coins if line.why]]
+def _line_rows(wording: Wording, account: Account) -> list[list[Given]]:
+    lines = [_line_row(line) for line in account.lines]
+    lines += [_line_row(line) for line in account.coins if line.why]
     lines += [[late.text, ("Not run", "bad"), wording.say("stray", late)] for late in account.late_edits]
     return lines + [["", ("Not counted", "doubt"), remark] for remark in account.remarks]
 
 
-def _ledger(account: Account) -> list[list[Given]]:
+def _ledger_rows(account: Account) -> list[list[Given]]:
     postings: list[list[Given]] = [list(posting) for posting in account.ledger]
     return [
         [("Opening balance", "label"), None, account.opening],
@@ -119,31 +125,47 @@ def gm_tabs(
     if commerce or any(each.tracks for each in positions):
         yield _standings(week, positions)
     yield _purses(week, positions)
-    page = Page("Results", f"Every line of week {week - 1}" if view else "Results", 22, 38, 13, 80)
-    rows = [[account.faction, *row] for account in accounts for row in _lines(wording, account)]
+    yield _every_line(wording, week - 1, accounts)
+    if commerce:
+        yield from (_every_ledger(week - 1, accounts), _loans(affairs), _disputes(affairs), _secrets(affairs))
+
+
+def _every_line(wording: Wording, week: int, accounts: list[Account]) -> TabPlan:
+    page = Page("Results", f"Every line of week {week}" if accounts else "Results", 22, 38, 13, 80)
+    rows = [[account.faction, *row] for account in accounts for row in _line_rows(wording, account)]
     page.table(["Faction", "Line", "Outcome", "Why"], rows, "No lines have been run.", freeze=True)
-    yield page.hidden_if_empty()
-    if not commerce:
-        return
-    page = Page("Ledger", f"Ledgers for week {week - 1}" if view else "Ledgers", 22, 44, 14, 14)
-    rows = [[account.faction, *row] for account in accounts for row in _ledger(account)]
-    page.table(["Faction", "What for", "Amount", "Balance"], rows, "No week has been run yet.", freeze=True)
-    yield page.hidden_if_empty()
+    return page.hidden_if_empty()
+
+
+def _every_ledger(week: int, accounts: list[Account]) -> TabPlan:
+    page = Page("Ledger", f"Ledgers for week {week}" if accounts else "Ledgers", 22, 44, 14, 14)
+    rows = [[account.faction, *row] for account in accounts for row in _ledger_rows(account)]
+    page.table(["Faction", "What for", "Amount", "Balance"], rows, _NOT_RUN_YET, freeze=True)
+    return page.hidden_if_empty()
+
+
+def _loans(affairs: Affairs) -> TabPlan:
     page = Page("Loans", "Loans with something still owed", 22, 22, 12, 12, 60)
     rows = [
-        [loan.lender, loan.borrower, (float(loan.owed), "left money"), (loan.due, "left"), loan.terms]
+        (loan.lender, loan.borrower, (float(loan.owed), "left money"), (loan.due, "left"), loan.terms)
         for loan in affairs.loans
     ]
     page.table(["Lender", "Borrower", "Owed", "Due week", "Other terms"], rows, "There are none.", freeze=True)
-    yield page.hidden_if_empty()
+    return page.hidden_if_empty()
+
+
+def _disputes(affairs: Affairs) -> TabPlan:
     page = Page("Disputes", "Open disputes", 22, 22, 12, 12, 10)
-    rows = [[each.by, each.against, each.cause, (each.week, "left"), _yes(each.public)] for each in affairs.disputes]
+    rows = [(each.by, each.against, each.cause, (each.week, "left"), _yes(each.public)) for each in affairs.disputes]
     page.table(["Held by", "Against", "Over a", "Since week", "Public"], rows, "There are none.", freeze=True)
-    yield page.hidden_if_empty()
+    return page.hidden_if_empty()
+
+
+def _secrets(affairs: Affairs) -> TabPlan:
     page = Page("Secrets", "Bribes paid", 22, 22, 10, 10)
-    rows = [[each.faction, each.champion, (each.week, "left"), _yes(each.public)] for each in affairs.secrets]
+    rows = [(each.faction, each.champion, (each.week, "left"), _yes(each.public)) for each in affairs.secrets]
     page.table(["Faction", "Champion", "Week", "Public"], rows, "There are none.", freeze=True)
-    yield page.hidden_if_empty()
+    return page.hidden_if_empty()
 
 
 def _yes(flag: bool) -> str:
