@@ -1,6 +1,7 @@
 import io
 import re
 import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -112,6 +113,19 @@ def test_a_gms_template_needs_only_the_macros_that_it_changes(game):
         "Alms: 2 mercenaries.",
         "It needs 99.00 in ca",
     ]
+
+
+@pytest.mark.parametrize("name", ["stories.txt.j2", "faction.html.j2", "gm.html.j2"])
+def test_a_gm_may_have_kept_just_one_template_from_the_first_release(game, name):
+    """Each calls macros that no built-in template does."""
+    with zipfile.ZipFile(Path(__file__).parents[1] / "fixtures" / "format-1-copies.zip") as saved:
+        saved.extract(f"templates/{name}", game.root)
+    scene = {"Week": 1, "Merchant": "Mara", "Against": "Nico"}
+    game.gm(Scenes=[scene | {"Scene": "The Ford"}, scene | {"Scene": "The Cellar", "Private": "Yes"}])
+    game.do("check", "--notify")
+    game.run()
+    assert "The Ford" in game.text("newsletter.html")
+    assert all("The Cellar" in game.text(page) for page in ("gm.html", "factions/ash.html"))
 
 
 def test_the_open_weeks_tab_comes_first_with_the_treasury_and_deadline_in_view(game):
