@@ -1,12 +1,14 @@
 import io
 import re
 import zipfile
+from base64 import b64encode
 from pathlib import Path
 
 import pytest
 
 from tests.support.busy import busy_game
 from tests.support.game import cli, editing
+from tests.support.replies import last_mail, text_of
 
 
 def html_of(mail):
@@ -56,6 +58,20 @@ def test_twelve_quiet_weeks_do_not_read_alike(game):
         game.run()
         fronts.append(game.text("newsletter.md").split("## ")[1])
     assert len(set(fronts)) == 12
+
+
+def test_a_page_draws_the_chart_and_a_mail_or_a_gms_own_page_gets_the_picture(game, tmp_path):
+    restyled = game.clone(tmp_path / "restyled")
+    game.run()
+    page, mail = game.text("newsletter.html"), text_of(last_mail(game, "Rex"), "html")
+    assert "<svg" in page and "<img" not in page
+    assert 'src="cid:prices.png"' in mail and "<svg" not in mail
+
+    (restyled.root / "templates").mkdir()
+    (restyled.root / "templates" / "newsletter.html.j2").write_text('<img src="{{ chart }}">')
+    restyled.run()
+    picture = b64encode((restyled.reports() / "prices.png").read_bytes()).decode()
+    assert f'src="data:image/png;base64,{picture}"' in restyled.text("newsletter.html")
 
 
 def test_a_gm_can_restyle_any_template(game):
