@@ -8,8 +8,8 @@ import pytest
 from processor import files
 from processor.campaign.records import Kind
 from processor.outbox.notices import LIMITS
-from tests.support.game import Text
 from tests.support.replies import text_of
+from tests.support.typist import Text
 
 PLAYERS = ["ann", "bo", "cy", "di"]
 

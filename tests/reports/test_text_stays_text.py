@@ -5,7 +5,8 @@ from html.parser import HTMLParser
 import openpyxl
 import pytest
 
-from tests.support.game import Game, Text, faction, give, person
+from tests.support.game import Game, faction, give, person
+from tests.support.typist import Text
 
 ODD = [
     '=HYPERLINK("http://x.invalid","y")',

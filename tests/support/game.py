@@ -21,14 +21,11 @@ from click.testing import CliRunner
 
 from processor import clock
 from processor.cli import bourse
+from tests.support.typist import Tab
 
 STATS = {"Commerce": 10, "Insight": 5, "Politics": 5, "Espionage": 5, "Production": 5, "Military": 5}
 FIRST_HEADERS = {"Faction", "Name", "Champion", "Merchant", "Week", "Order", "Scene", "Stat", "Action"}
 _MODIFIED = rb"(<dcterms:modified[^>]*>)[^<]*"
-
-
-class Text(str):
-    """Typed as text, even if it looks like a formula."""
 
 
 def faction(name, wealth=None, **cells):
@@ -49,34 +46,33 @@ def buy(item, amount, **cells):
 
 def headers(sheet):
     """The header row's number, and each header's column."""
-    for row in sheet.iter_rows(max_row=30):
-        if any(cell.value in FIRST_HEADERS for cell in row):
-            return row[0].row, {cell.value: cell.column for cell in row if cell.value}
+    for number, row in enumerate(sheet.values, 1):
+        if any(value in FIRST_HEADERS for value in row):
+            return number, {value: column for column, value in enumerate(row, 1) if value}
     raise AssertionError(f"no header on {sheet.title}")
 
 
 def rows_of(sheet):
     top, columns = headers(sheet)
     rows = {
-        number: {name: value for name, at in columns.items() if (value := sheet.cell(number, at).value) is not None}
-        for number in range(top + 1, sheet.max_row + 1)
+        number: {name: values[at - 1] for name, at in columns.items() if values[at - 1] is not None}
+        for number, values in enumerate(sheet.values, 1)
+        if number > top
     }
     return {number: row for number, row in rows.items() if row}
 
 
-def put(sheet, row, match=()):
+def put(tab, row, match=()):
     """Type a row under the last one, or over the row that agrees with it in the `match` columns."""
-    top, columns = headers(sheet)
-    held = rows_of(sheet)
+    top, columns = headers(tab)
+    held = rows_of(tab)
     same = [number for number, each in held.items() if match and all(each.get(at) == row[at] for at in match)]
     number = same[0] if same else max(held, default=top) + 1
     for header, value in row.items():
-        if sheet.title == "Factions" and header not in columns:  # for one of the GM's own stats
-            columns[header] = sheet.cell(top, max(columns.values()) + 1, header).column
-        cell = sheet.cell(number, columns[header])
-        cell.value = value
-        if isinstance(value, Text):
-            cell.data_type = "s"
+        if tab.title == "Factions" and header not in columns:  # for one of the GM's own stats
+            columns[header] = max(columns.values()) + 1
+            tab.cell(top, columns[header], header)
+        tab.cell(number, columns[header], value)
 
 
 @contextmanager
@@ -87,24 +83,17 @@ def editing(path):
     saved(path)
 
 
-_typed = {}
+@contextmanager
+def typing_on(path, title):
+    tab = Tab(Path(path).read_bytes(), title)
+    yield tab
+    saved(path, parts={tab.part: tab.as_xml()})
 
 
-def _type_rows(path, rows_by_tab, match):
-    """Many tests type the same rows in the same workbook, and openpyxl is slow, so each result is kept."""
-    parts = unpacked(Path(path).read_bytes())
-    parts["docProps/core.xml"] = re.sub(_MODIFIED, b"", parts.get("docProps/core.xml", b""))
-    kinds = [type(value) for rows in rows_by_tab.values() for row in rows for value in row.values()]
-    key = hashlib.sha256(repr((parts, rows_by_tab, kinds, match)).encode()).digest()
-    if key in _typed:
-        Path(path).write_bytes(_typed[key])
-        saved(path)
-        return
-    with editing(path) as workbook:
-        for tab, rows in rows_by_tab.items():
-            for row in rows:
-                put(workbook[tab], row, match.get(tab, ()))
-    _typed[key] = Path(path).read_bytes()
+def type_rows(path, title, rows, match=()):
+    with typing_on(path, title) as tab:
+        for row in rows:
+            put(tab, row, match)
 
 
 def unpacked(file):
@@ -128,12 +117,16 @@ def rewrite(path, pattern, replacement):
 _saves = count(1)
 
 
-def saved(path, seconds=None):
+def saved(path, seconds=None, parts=None):
     """Make a workbook say that it was saved so long after an hour ago or, by default, after any other that says so."""
-    when = clock.now().astimezone(UTC) - timedelta(
-        hours=1, seconds=-(600 + next(_saves) if seconds is None else seconds)
-    )
-    rewrite(path, _MODIFIED, rb"\g<1>" + f"{when:%Y-%m-%dT%H:%M:%SZ}".encode())
+    seconds = 600 + next(_saves) if seconds is None else seconds
+    when = f"{clock.now().astimezone(UTC) + timedelta(hours=-1, seconds=seconds):%Y-%m-%dT%H:%M:%SZ}"
+
+    def save(held):
+        held.update(parts or {})
+        held["docProps/core.xml"] = re.sub(_MODIFIED, rb"\g<1>" + when.encode(), held["docProps/core.xml"])
+
+    rezip(path, save)
     return path
 
 
@@ -198,22 +191,22 @@ class Game:
 
     def gm(self, **tabs):
         """Add rows to the GM's tabs. A Factions row changes that faction's row, if it has one."""
-        _type_rows(self.root / "gm.xlsx", {name: list(rows) for name, rows in tabs.items()}, {"Factions": ("Faction",)})
+        for title, rows in tabs.items():
+            if rows:
+                type_rows(self.root / "gm.xlsx", title, rows, match=("Faction",) if title == "Factions" else ())
 
     def orders(self, name, *rows, week=None):
-        _type_rows(self.book(name), {f"Orders week {week or self.week}": rows}, {})
+        type_rows(self.book(name), f"Orders week {week or self.week}", rows)
 
     def coins(self, name, *rows, week=None):
-        tab = f"Scenes week {week or self.week}"
-        _type_rows(self.book(name), {tab: rows}, {tab: ("Scene", "Merchant")})
+        type_rows(self.book(name), f"Scenes week {week or self.week}", rows, match=("Scene", "Merchant"))
 
-    def retype(self, name, tab, where, **cells):
+    def retype(self, name, title, where, **cells):
         """Change the first row that holds `where`."""
-        with editing(self.book(name)) as workbook:
-            sheet = workbook[tab]
-            number = next(number for number, row in rows_of(sheet).items() if where.items() <= row.items())
+        with typing_on(self.book(name), title) as tab:
+            number = next(number for number, row in rows_of(tab).items() if where.items() <= row.items())
             for header, value in cells.items():
-                sheet.cell(number, headers(sheet)[1][header]).value = value
+                tab.cell(number, headers(tab)[1][header], value)
 
     def amounts(self, name, week):
         return [row.get("Amount") for row in self.rows(name, f"Orders week {week}")]

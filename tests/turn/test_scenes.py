@@ -5,7 +5,8 @@ import re
 import openpyxl
 import pytest
 
-from tests.support.game import Game, Text, cli, editing, person, rows_of
+from tests.support.game import Game, cli, editing, person, rows_of
+from tests.support.typist import Text
 
 FORD = {"Week": 1, "Scene": "Ford", "Merchant": "Mara", "GM coin": 5, "Story": "The river is up."}
 
