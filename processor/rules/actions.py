@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from processor.rules import effects
-from processor.rules.catalogue import Action, Effect
+from processor.rules.catalogue import POINT_LOST, Action, Effect
 from processor.rules.context import Week, in_rounds
 from processor.rules.counts import count, petitions
 from processor.rules.dice import Check
@@ -116,13 +116,7 @@ class _Attempt:
         check = self._roll(f"{action.name} {number}") if action.stat else None
         self.margin = check.margin if check else 0
         own, theirs = self._scores()
-        applying = [effect for effect in action.effects if effect.applies(self.margin)]
-        counts = {
-            each.for_each: count(week, each.for_each, self.actor, self.target) for each in applying if each.for_each
-        }
-        landed = [self._apply(effect, counts.get(effect.for_each, 0)) for effect in applying]
-        if counts.get("Petition"):
-            self._settle_petitions()
+        landed = self._apply_all([effect for effect in action.effects if effect.applies(self.margin)])
         acted = Acted(action.name, order.other, check, landed, not action.effects, self.guard)
         week.answer(order, acted)
         if acted.needs_ruling:
@@ -131,6 +125,18 @@ class _Attempt:
             own_now, theirs_now = self._scores()
             changes = week.public_score, own_now - own, theirs_now - theirs
             week.announce(Attempted(action.name, order.faction, order.other, self.margin >= 0, *changes))
+
+    def _apply_all(self, applying: list[Effect]) -> list[Landed]:
+        to_count = {effect.for_each for effect in applying} - {"", POINT_LOST}
+        counts = {what: count(self.week, what, self.actor, self.target) for what in to_count}
+        score_before, landed = self._scores()[0], []
+        for effect in applying:
+            if effect.for_each == POINT_LOST:
+                counts[POINT_LOST] = max(0, score_before - self._scores()[0])
+            landed.append(self._apply(effect, counts.get(effect.for_each, 0)))
+        if counts.get("Petition"):
+            self._settle_petitions()
+        return landed
 
     def _scores(self) -> tuple[int, int]:
         score = self.week.public_score

@@ -12,6 +12,8 @@ from processor.rules.names import fold
 BASE_STATS = ("Commerce", "Insight", "Politics", "Espionage", "Production", "Military")
 _MOST_EXTRA = Decimal(1_000_000)  # or a lead that feeds on itself would outgrow any cell
 
+POINT_LOST = "Point lost"
+
 
 class Stat(Struct, frozen=True):
     name: str
@@ -49,7 +51,8 @@ class Effect(Struct, frozen=True, omit_defaults=True):
 
     @property
     def needs_a_target(self) -> bool:
-        return self.on_target or self.kind in ("Dispute", "Reveal", "Guard") or self.for_each not in ("", "Champion")
+        counts_the_target = self.for_each not in ("", "Champion", POINT_LOST)
+        return self.on_target or self.kind in ("Dispute", "Reveal", "Guard") or counts_the_target
 
 
 class Action(Struct, frozen=True, omit_defaults=True):

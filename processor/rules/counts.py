@@ -1,4 +1,4 @@
-"""What an effect's For each can count."""
+"""What an effect's For each can count, as the roll is made."""
 
 from decimal import Decimal
 

@@ -1,14 +1,16 @@
 """Each action's exact chance next week, and its worth. They rest only on what everyone may see."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from decimal import Decimal
 from functools import cache
 from typing import NamedTuple
 
 from msgspec import Struct
 
-from processor.rules.catalogue import Action, Catalogue, Effect
+from processor.rules.catalogue import POINT_LOST, Action, Catalogue, Effect
 from processor.rules.house_rules import HouseRules
+from processor.rules.money import ZERO
 from processor.rules.state import Faction, State
 
 _MOST_NAMED = 4
@@ -36,12 +38,19 @@ def averages(rules: HouseRules, action: Action, edge: int) -> list[Average]:
     """`edge` is the actor's stat, less any of the target's that resists."""
     margins, found = action.margins(rules, edge, 0), []
     all_ways = sum(ways for _, ways in margins)
-    for effect in action.effects:
+    for at, effect in enumerate(action.effects):
         applying = [(margin, ways) for margin, ways in margins if effect.applies(margin)]
-        size = sum(ways * float(effect.size(margin)) for margin, ways in applying)
+        above = action.effects[:at] if effect.for_each == POINT_LOST else ()
+        size = sum(ways * float(effect.size(margin, _lost(rules, above, margin))) for margin, ways in applying)
         extra = sum(ways for _, ways in applying) * float(effect.extra)
         found.append(Average(effect, size / all_ways, extra / all_ways))
     return found
+
+
+def _lost(rules: HouseRules, effects: Iterable[Effect], margin: int) -> Decimal:
+    """What these take from the actor's score, if it has that much."""
+    own = (each for each in effects if (each.kind, each.item, each.on_target) == ("Track", rules.score, False))
+    return max(ZERO, -sum((each.size(margin) for each in own if each.applies(margin)), ZERO))
 
 
 class _Prospect(NamedTuple):

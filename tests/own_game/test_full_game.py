@@ -100,11 +100,16 @@ def test_an_order_is_offered_only_if_there_is_someone_for_it_to_name(tmp_path, c
     assert ("Bribe" in game.cells("Ash", "Lists")) == ("Bribe" in game.cells("Ash", "Help")) == ("bribe" in offered)
 
 
+def ash_races_birch(game, own, theirs):
+    dice = {"Race 1": own, "Race 1 resist": theirs}
+    game.gm(Rolls=[{"Week": 1, "Owner": "Ash", "Roll": label, "Result": each} for label, each in dice.items()])
+    game.orders("Ash", {"Order": "Race", "With": "Birch"})
+
+
 def test_both_sides_of_a_contest_are_told_what_it_cost_and_only_the_guard_knows_of_an_idle_guard(tmp_path):
     game = full_game(tmp_path)
-    dice = {"Race 1": 12, "Race 1 resist": 10}
-    game.gm(Rolls=[{"Week": 1, "Owner": "Ash", "Roll": label, "Result": each} for label, each in dice.items()])
-    answer(game, "Ann", "race Birch")
+    game.gm(Entries=[{"Week": 1, "Entry": "Track", "Faction": "Ash", "Item": "Renown", "Amount": 20}])
+    ash_races_birch(game, 12, 10)
     answer(game, "Bo", "guard against Ash")
     answer(game, "Cy", "We guard against Ash")
     game.run()
@@ -112,3 +117,13 @@ def test_both_sides_of_a_contest_are_told_what_it_cost_and_only_the_guard_knows_
     assert "You gained 3 Renown, through Ash’s Race." in game.text("factions/birch.html")
     assert "Your rolls to resist Ash were up by 8" in game.text("factions/cedar.html")
     assert "guard" not in game.text("newsletter.md").lower().replace("guarding", "")
+
+
+@pytest.mark.parametrize(("renown", "left", "given"), [(0, 0, 0), (7, 0, 2), (40, 13, 9)])
+def test_a_failed_contest_gives_its_target_only_a_share_of_what_it_really_cost(tmp_path, renown, left, given):
+    tabs = {tab: load_full_game().tabs[tab] for tab in ("Stats", "Actions", "Effects")}
+    factions = [faction("Ash", 20, Renown=renown), faction("Birch")]
+    game = Game.new(tmp_path, factions, tabs=tabs, rules={"score": "Renown"})
+    ash_races_birch(game, 2, 20)
+    game.run()
+    assert [each["tracks"]["Renown"] for each in game.result()["factions"].values()] == [left, given]
