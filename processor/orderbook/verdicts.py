@@ -14,9 +14,11 @@ from processor.problems import shorten
 from processor.rules.house_rules import HouseRules
 from processor.rules.inputs import Order, Pick
 from processor.rules.merchants.briefs import Brief
+from processor.rules.names import fold
 from processor.rules.votes import balloted, passes
 
 HIDDEN = "Its row is hidden, but it counts all the same."
+_SCENE_GONE = "The GM has since changed this scene or its merchant, so that choice no longer counts."
 
 
 class Voters(NamedTuple):
@@ -32,7 +34,7 @@ class Verdict(Struct, omit_defaults=True):
     cells: dict[str, str]
     votes: dict[str, str]
     number: int = 0
-    verdict: Literal["ready", "mistake", "outvoted", "put off"] = "ready"
+    verdict: Literal["ready", "mistake", "outvoted", "put off", "withdrawn"] = "ready"
     remarks: list[str] = []  # why it does not count; or, if it does, what is worth a second look
     repeat: bool = False
     carried: bool = False
@@ -85,7 +87,11 @@ def judge(
         judged.lines.append(verdict)
         if verdict.verdict == "ready" and (order := reader.read(line.typed).order):
             judged.orders.append(replace(order, line=position))
+    in_play = {(fold(brief.terms.title), fold(brief.terms.merchant)) for brief in briefs}
     for scene, typed in book.coins.items():
+        if not typed.place and scene not in in_play:  # a reply can choose only for a scene that is in play
+            judged.coins.append(replace(_verdict(typed, None, {}), verdict="withdrawn", remarks=[_SCENE_GONE]))
+            continue
         pick, mistakes = read_pick(typed, briefs)
         judged.coins.append(_verdict(typed, typed.place and places.get(scene, typed.place), mistakes))
         if pick:

@@ -30,6 +30,7 @@ STATUSES = {
     "mistake": ("Skipped", "bad"),
     "outvoted": ("Not passed", "bad"),
     "put off": ("Put off", "doubt"),
+    "withdrawn": ("Withdrawn", "doubt"),
 }
 
 

@@ -7,7 +7,7 @@ import pytest
 from tests.own_game.test_full_game import PLAYERS, full_game
 from tests.support.game import Game, cli, faction, person
 from tests.support.mail_fixtures import connect, loopback_only, servers, start_servers  # noqa: F401
-from tests.support.replies import answer, last_mail, text_of
+from tests.support.replies import answer, last_mail, text_of, writes
 from tests.support.unattended import Inviting
 
 CARD = {"Week": "Any ", "Scene": "Ford", "GM coin": 2, "Flips": 3, "Story": "{Merchant} wades in."}
@@ -160,3 +160,14 @@ def test_a_coin_for_each_flip(small, words, said):
     answer(small, "Ann", words)
     small.do("check", "--notify")
     assert said in text_of(last_mail(small, "Ann"))
+
+
+def test_a_coin_for_a_merchant_who_is_then_renamed_is_withdrawn_and_is_no_mistake(small):
+    writes(small, "Ann", "coin 10\npass")
+    small.retype("GM", "Merchants", {"Merchant": "Nym"}, Merchant="Nim")
+    small.do("check", "--notify")
+    told = text_of(last_mail(small, "Ann"))
+    assert "Wanted from you: a coin." in told and "The GM has since changed this scene or its merchant" in told
+    assert "Nothing more is needed" in writes(small, "Ann", "coin 5")
+    small.run()
+    assert "put down 5p" in small.text("factions/ash.html")

@@ -17,6 +17,7 @@ TONES = dict(STATUSES.values()) | {
     "Not run": "bad",
     "Too late": "bad",
 }
+_NOT_READY = {"mistake": "Mistake", "withdrawn": "Withdrawn"}
 _TOO_LATE = "Too late: this was typed after the week's orders were read. To run it, copy it to the open week's tab."
 _NOT_READ = "Not run: the week was played without reading this workbook."
 _THEIRS = "\nYou wrote here: "
@@ -25,7 +26,7 @@ _THEIRS = "\nYou wrote here: "
 def feedback(line: Verdict, doubts: Iterable[str] = ()) -> str:
     remarks = " ".join([*line.remarks, *doubts])
     if line.verdict != "ready":
-        return f"{'Mistake' if line.verdict == 'mistake' else 'Needs votes'}: {remarks}"
+        return f"{_NOT_READY.get(line.verdict, 'Needs votes')}: {remarks}"
     if remarks:
         return f"Check: {remarks}"
     if line.carried:
