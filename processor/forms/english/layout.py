@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import islice, takewhile
 
+from processor.forms.english.fitting import STOPS
 from processor.forms.english.pieces import Found, Piece
 from processor.forms.english.scanning import BULLET, Scanner, TooLong
 from processor.forms.english.vocabulary import DOUBTS, has_any_sign, has_sign
@@ -202,8 +203,23 @@ def _without_afterthoughts(note: str, scanner: Scanner) -> tuple[str, list[Piece
     first, *others = scanner.pieces(note) or [Piece("", [])]
     factions = scanner.vocabulary.factions.phrases
     for at, piece in enumerate(others):
-        is_an_order = piece.is_plain and not piece.is_a_question and any(each.sentence.form for each in piece.found)
+        has_an_order = any(each.sentence.form or _is_a_choice(each) for each in piece.found)
+        is_an_order = has_an_order and piece.is_plain and not piece.is_a_question
         is_for_another = any(piece.words[end : end + 1] == [":"] for end, _ in factions.at(piece.words, 0))
         if is_an_order or is_for_another or _starts_with("aside", piece.text):
             return note[: note.index(piece.text, len(first.text))].strip(), others[at:]
+    return _without_a_last_choice(note, [first, *others][-1], scanner)
+
+
+def _without_a_last_choice(note: str, last: Piece, scanner: Scanner) -> tuple[str, list[Piece]]:
+    """As in "I wade in, coin 5", where no stop comes between."""
+    words = [word for word in last.words if word not in STOPS]
+    for found in last.found[-1:]:
+        ends_the_note = _is_a_choice(found) and words[-len(found.words) :] == found.words
+        if ends_the_note and (start := note.lower().rfind(found.words[0])) > 0:
+            return note[:start].rstrip(" ,;-–—"), scanner.pieces(note[start:])
     return note, []
+
+
+def _is_a_choice(found: Found) -> bool:
+    return found.sentence.is_sure and found.sentence.kind in ("coin", "lean on")
