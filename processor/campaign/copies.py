@@ -76,6 +76,7 @@ def copy_of(
         closed=number < week.number,
         of_home=not issued.delegate,
         alone=len(team.present) < 2,
+        can_ask_again=week.unattended and number == week.number and not (week.is_due or week.deadline.is_run_asked),
     )
 
 

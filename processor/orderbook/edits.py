@@ -22,6 +22,7 @@ class Copy(Sender):
     closed: bool = False  # the week has been played
     of_home: bool = False  # it was issued as the home workbook, so anyone in the faction may have had it
     alone: bool = False  # the faction has one delegate at most
+    can_ask_again: bool = False  # a pass is reading it, in time for its voters to answer
 
 
 def edits(log: Log, seen: OrderBook, copy: Copy, reader: LineReader) -> list[Change]:
@@ -130,7 +131,7 @@ class _Edits(Speaker):
                 if not left_over and plain_vote(text) != plain_vote(self.book.numbered[number].votes.get(voter)):
                     self.remark(number, f"{voter}’s vote was changed in {self.whose}. Only their own counts there.")
                 self.make(Vote(number, voter, text, counts=False))
-            elif not self.delegate and any(voter in line.sent_votes for line in left_over):
+            elif not self.delegate and any(self.copy.can_ask_again or voter in line.sent_votes for line in left_over):
                 self.remark(number, f"Its terms were changed in {self.whose}, so {voter} must vote on it again.")
                 self.make(Vote(number, voter, text, counts=False))
             else:
