@@ -47,9 +47,10 @@ def test_no_line_of_colour_repeats_in_an_arc(arc):
     papers = [arc.text("newsletter.md", week) for week in range(1, 13)]
     sentences = Counter()
     for line in {line for lines in Wording(BUILT_IN / "none").colour().values() for line in lines}:
-        pattern = r"[^.\n]+?".join(re.escape(part) for part in re.split(r"\{\w+\}(?:’s)?", line.rstrip(".")))
+        parts = re.split(r"\{\w+\}(?:’s)?", line.lower().rstrip("."))
         if len(line) > 30:  # a few words around a name could turn up in any sentence
-            sentences[line] = sum(len(re.findall(f"(?i){pattern}", paper)) for paper in papers)
+            pattern = re.compile(r"[^.\n]+?".join(re.escape(part) for part in parts if part))
+            sentences[line] = len(pattern.findall("\n".join(papers).lower()))
     assert sentences.total() > 120
     assert [line for line, count in sentences.items() if count > 1] == []
     assert not re.search(r"had a (windfall|mishap)|\{\w+\}", "".join(papers))
