@@ -152,6 +152,7 @@ class Kind(StrEnum):
     WAITING = auto()
     ABSENT = auto()  # they are taken to be away
     COLLEAGUE = auto()  # is away, or has left
+    NOT_PLAYING = auto()  # their faction is retired, or the game is over
     INVITATION = auto()  # or the answer to a reply to one
     SHEET = auto()  # whether they can use their faction's
 

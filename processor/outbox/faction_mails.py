@@ -179,7 +179,8 @@ class FactionMails(Mails):
         masthead, closed = week.masthead, not agenda.is_open
         if week.is_due and week.is_playing(self.team):
             masthead = replace(masthead, deadline=week.settings.schedule.shown(last_moment(week, self.team)))
-        about = {"week": week.number, "masthead": masthead, "over": week.over, "closed": closed, "rules": week.rules}
+        is_over = not week.is_playing(self.team)  # for them, if they are retired
+        about = {"week": week.number, "masthead": masthead, "over": is_over, "closed": closed, "rules": week.rules}
         about |= {"paused": bool(week.deadline.paused), "when_ready": agenda.wants_ready}
         link = "" if delegate.id in self.job.access.shut_out else self.link
         cover = self.printer.part("cover", **about, agenda=agenda, faults=faults, link=link, attached="".join(workbook))

@@ -58,6 +58,7 @@ class Occasion(Struct, frozen=True):
     # daily: before the deadline or, in a week that has none, once a day
     remind: Literal["daily", "before the deadline", "never"] = "never"
     is_held_up: bool = False  # the week is due, and cannot be played
+    still_writing: frozenset[str] = frozenset()  # after the finale, the addresses whose mail waits in the inbox
 
 
 def line_remarks(judged: Judged, advice: Advice) -> list[tuple[bool, str]]:

@@ -61,6 +61,7 @@ def wanted(
     for team in teams.values():
         if team.id in findings or week.submitted(team.id):
             items.update(_answers(week, team))
+        items.update(_not_playing(week, team, occasion))
     for mark, entry in spoken.items():
         if mark.week >= week.number and not mark.ran:
             items |= dict.fromkeys(audience(week, teams, mark, entry), f"{entry.note} {entry.reason}".strip())
@@ -172,6 +173,19 @@ def _answers(week: OpenWeek, team: Team) -> Items:
             yield from _absences(week, team, delegate, number)
             for at, step in enumerate(in_their_names[delegate.id]):
                 yield Key(Kind.IN_THEIR_NAME, number, team.id, delegate.id, str(at)), step
+
+
+def _not_playing(week: OpenWeek, team: Team, occasion: Occasion) -> Items:
+    """A retired faction is told at once. After the finale, only someone who still sends orders need be."""
+    last_opened = max(team.books, default=0)
+    if week.is_playing(team) or last_opened < max(1, week.number - 1):
+        return
+    for delegate in week.with_addresses(team):
+        key = Key(Kind.NOT_PLAYING, last_opened, team.id, delegate.id)
+        if not week.directory.charters[team.id].active:
+            yield key._replace(subject="retired"), "retired"
+        elif week.over and delegate.email.casefold() in occasion.still_writing:
+            yield key._replace(subject="over"), "over"
 
 
 def _absences(week: OpenWeek, team: Team, delegate: Delegate, number: int) -> Items:

@@ -4,6 +4,7 @@ from contextlib import closing
 from datetime import date
 
 from processor.campaign.store import Store
+from processor.campaign.team import Teams
 from processor.intake.gm import GmSide
 from processor.intake.loose_files import waiting_mail
 from processor.intake.reading import Reading
@@ -23,7 +24,7 @@ _PATIENCE = 3  # days of signing up, before the GM is told who has not answered
 
 
 def check_with_no_week(store: Store, gm: GmSide, delivery: Delivery) -> None:
-    week = gm.week
+    week, occasion = gm.week, Occasion()
     with store.transaction():
         teams = teams_now(store, gm)
         spoken = {} if week.is_signing_up else follow_entries(store, gm)
@@ -32,10 +33,11 @@ def check_with_no_week(store: Store, gm: GmSide, delivery: Delivery) -> None:
             _warn_of_a_slow_start(store, gm)
         elif waiting_mail(week):
             gm.warnings.append(week.wording.problem("mail_after_the_finale"))
+            occasion = Occasion(still_writing=_senders_of_waiting_mail(store, gm, teams))
         gm.warnings += [each.as_told for each in store.set_aside()]
         store.keep_waiting(waiting_now(store, gm, teams, {}, spoken))
     clear_away(week.folder, store)
-    homes, items = gms_home(gm), wanted(week, teams, {}, spoken, Occasion())
+    homes, items = gms_home(gm), wanted(week, teams, {}, spoken, occasion)
     homes[""].is_outdated = bool(gm.contents and gm_outdated(gm.contents, week))
     drain(store, week, teams, items, {}, homes, delivery, notify=True)
     write_notices(store, week, teams, delivery, notify=True)
@@ -51,6 +53,14 @@ def _take_other_mail(store: Store, gm: GmSide) -> None:
         with closing(Reading(store, gm.week, {})) as reading:
             take_mails(reading, intake, places)
         archive(store, gm.week, intake)
+
+
+def _senders_of_waiting_mail(store: Store, gm: GmSide, teams: Teams) -> frozenset[str]:
+    from processor.intake.mails import read_mail
+
+    with closing(Reading(store, gm.week, teams)) as reading:
+        mails = [read_mail(reading, Intake({}), place) for place in waiting_mail(gm.week)]
+    return frozenset(mail.sender for mail in mails if mail and not mail.headers.machine)
 
 
 def _warn_of_a_slow_start(store: Store, gm: GmSide) -> None:

@@ -105,7 +105,7 @@ def test_after_the_finale_a_leaver_is_heard_and_the_gm_is_told_of_other_mail(una
     table = unattended(last_week=1)
     table.at("03-05 18:01").passes()
     assert (
-        table.says("Di", "leave").says("Ann", "Good game, all").says("Bo", "buy 2 Insight").passes() == ["gm"]
+        table.says("Di", "leave").says("Ann", "Good game, all").says("Bo", "buy 2 Insight").passes() == ["bo", "gm"]
         and table.passes() == []
     )
     assert "wrote: “Good game, all”" in table.last("gm")
