@@ -45,6 +45,7 @@ from processor.rules.names import fold
 GM_MISTAKES = "Nothing was changed. Mend these, and try again."
 
 FillBlank = Callable[[Folder, Settings, Book], None]  # makes the GM's workbook out of a blank Google Sheet
+_InDoubt = frozenset[tuple[str, str]]  # people, by faction and name
 
 
 @dataclass
@@ -108,23 +109,15 @@ def read_gm_side(
     book = workbook_at(folder, settings, gm_home(settings), "the GM")
     as_read = earlier.contents if earlier and earlier.week.settings == settings else None
     contents, decided, in_the_cast = _read_workbook(folder, store, settings, kept, book, fill_blank, as_read)
-    left_out = _in(book.label, decided.left_out) if decided else []
     is_sound = not in_the_cast and (kept or not mistakes)
-    mistakes += broken + in_the_cast + left_out
-    in_doubt: set[tuple[str, str]] = set()
+    mistakes += broken + in_the_cast + _in(book.label, decided.left_out if decided else [])
+    in_doubt = _InDoubt()
     rows = decided.rows if decided else {}
     lacks_edits = bool(contents and in_the_cast and store.gm_log().edits_missing_from(read_stamp(contents)))
     if decided and is_sound:
-        if kept:
-            grants = store.gm_log().grants(store.open_week(settings))
-            decided.scenes += _still_dealt(decided, kept.scenes, grants)
-        still_shown = _scenes_left_out(decided, kept) if kept and left_out else []
-        setup = Setup(settings, decided.roster, decided.scenes + still_shown, _standing(store, settings, decided))
+        setup = _as_decided(store, settings, decided, kept)
     elif kept:
-        people, in_doubt = _people_meanwhile(_not_left(kept.roster.people, store), (decided or kept).roster.people)
-        google = replace(settings.google, folder=settings.google.folder or kept.settings.google.folder)
-        settings = replace(settings, rules=kept.settings.rules, google=google)  # its Sheets stay guarded meanwhile
-        setup = Setup(settings, replace(kept.roster, people=people), kept.scenes, kept.standing)
+        setup, in_doubt = _as_kept(store, settings, decided, kept)
         contents, decided = None, GmWeek(setup.roster, at_once=decided.at_once if decided else {})
     else:
         raise Refusal(GM_MISTAKES, mistakes)
@@ -133,12 +126,27 @@ def read_gm_side(
     if contents and not (week.is_signing_up or week.over) and store.format:
         week = _with_a_scene_each(week, decided)
     gm = GmSide(week, decided, contents, book.label, warnings, mistakes, rows, lacks_edits)
-    gm.change_week(in_doubt=frozenset(in_doubt))
+    gm.change_week(in_doubt=in_doubt)
     if broken:
         gm.use_built_in_templates()
     if contents and store.highest_week():
         gm.warnings += [replace(each, file=each.file or book.label) for each in _read_once(gm.week, rows["Factions"])]
     return gm
+
+
+def _as_decided(store: Store, settings: Settings, decided: GmWeek, kept: Setup | None) -> Setup:
+    if kept:
+        decided.scenes += _still_dealt(decided, kept.scenes, store.gm_log().grants(store.open_week(settings)))
+    still_shown = _scenes_left_out(decided, kept) if kept and decided.left_out else []
+    return Setup(settings, decided.roster, decided.scenes + still_shown, _standing(store, settings, decided))
+
+
+def _as_kept(store: Store, settings: Settings, decided: GmWeek | None, kept: Setup) -> tuple[Setup, _InDoubt]:
+    """For while the cast has a mistake."""
+    people, in_doubt = _people_meanwhile(_not_left(kept.roster.people, store), (decided or kept).roster.people)
+    google = replace(settings.google, folder=settings.google.folder or kept.settings.google.folder)
+    settings = replace(settings, rules=kept.settings.rules, google=google)  # its Sheets stay guarded meanwhile
+    return replace(kept, settings=settings, roster=replace(kept.roster, people=people)), in_doubt
 
 
 def _still_dealt(decided: GmWeek, kept: list[Scene], grants: list[Grant]) -> list[Scene]:
@@ -255,12 +263,12 @@ def _not_left(people: list[Person], store: Store) -> list[Person]:
     return [each for each in people if not has_left.get((each.faction, each.name))]
 
 
-def _people_meanwhile(kept: list[Person], listed: list[Person]) -> tuple[list[Person], set[tuple[str, str]]]:
-    """A new address counts at once. Anyone whom the GM may be moving or removing is in doubt, by faction and name."""
+def _people_meanwhile(kept: list[Person], listed: list[Person]) -> tuple[list[Person], _InDoubt]:
+    """A new address counts at once. Anyone whom the GM may be moving or removing is in doubt."""
     addresses = {(each.faction, each.name): each.email for each in listed}
     people = [replace(each, email=addresses.get((each.faction, each.name)) or each.email) for each in kept]
     in_doubt = [each for each in people if addresses.get((each.faction, each.name)) != each.email]
-    return people, {(each.faction, each.name) for each in in_doubt}
+    return people, frozenset((each.faction, each.name) for each in in_doubt)
 
 
 def _scenes_left_out(decided: GmWeek, kept: Setup) -> list[Scene]:
