@@ -20,7 +20,7 @@ from processor.forms.table import Layout, Row, Table
 from processor.forms.terms import Directory
 from processor.forms.typed import plain, plain_vote
 from processor.problems import Problem, did_you_mean, shorten
-from processor.rules.catalogue import Catalogue
+from processor.rules.catalogue import POINT_LOST, Catalogue
 from processor.rules.dice import SetRoll
 from processor.rules.inputs import Entry, Scene
 from processor.rules.labels import is_battle, most_of, plain_labels
@@ -214,11 +214,10 @@ def _no_prize_in_private(rows: list[Row]) -> None:
 def _needing_a_score(tabs: Mapping[str, list[Row]]) -> list[Problem]:
     """The first cell of each kind is enough to point out."""
     text = "this game has no score, so this does nothing. To have one, set score under [rules] in campaign.toml."
+    of_the_score = (fold("Point of lead"), fold(POINT_LOST))
     rows = {
         "Prize": (row for row in tabs["Scenes"] if row.values.get("Prize")),
-        "For each": (
-            row for row in tabs["Effects"] if fold(shown(row.values.get("For each"))) == fold("Point of lead")
-        ),
+        "For each": (row for row in tabs["Effects"] if fold(shown(row.values.get("For each"))) in of_the_score),
         "Counts at finale": (row for row in tabs["Stats"] if _says_yes(row, "Counts at finale")),
     }
     return [row.problem(header, text) for header, each in rows.items() if (row := next(each, None))]
