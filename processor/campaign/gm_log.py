@@ -52,7 +52,7 @@ class GmUpdate(Struct, omit_defaults=True):
     taken: float
     changes: list[GmChange] = []
     receipt: list[tuple[str, str]] = []  # each line with its label
-    wants: list[Literal["status", "help"]] = []
+    wants: list[Literal["status", "help", "rules"]] = []
     is_all_taken: bool = True
     sender: str | None = None  # None if it was not mailed
     mail: str = ""  # its Message-ID

@@ -8,6 +8,7 @@ from processor.campaign.team import Teams
 from processor.intake import replies
 from processor.outbox.delivery import Delivery
 from processor.outbox.findings import Occasion
+from processor.outbox.mails import rulebook_of
 from processor.outbox.receipts import Receipt, gms_help, receipt
 from processor.problems import Refusal, did_you_mean
 from processor.rules.names import GM, fold
@@ -59,6 +60,8 @@ def _enter_as_the_gm(folder: Folder, text: str) -> int:
             console.say(f"{label}: {line}")
         console.bullets('Not done yet. If this is meant, enter "confirm"', asked, "yellow")
         console.bullets("What you can write", map(": ".join, gms_help(week)) if "help" in update.wants else ())
+        if "rules" in update.wants:
+            console.say(week.wording.render("rules.txt.j2", book=rulebook_of(week)))
         console.bullets("Problems", gm.mistakes, "red")
         entries = store.waiting().entries
         console.bullets("Your entries", (f"{number}. {entries[number]}" for number in entries))

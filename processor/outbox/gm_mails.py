@@ -14,11 +14,11 @@ from processor.campaign.team import Teams
 from processor.channels.mail.compose import Letter
 from processor.forms.grid.contents import digest
 from processor.outbox.agenda import Buttons, GmAgenda, gms_agenda
-from processor.outbox.mails import Mails, News, coded_letter
+from processor.outbox.mails import Mails, News, coded_letter, rulebook_of
 from processor.outbox.paths import mail_path
 from processor.outbox.receipts import gms_help
 from processor.outbox.wanted import Wanted
-from processor.reports.documents import Printer
+from processor.reports.documents import Part, Printer
 from processor.reports.rulings import Ruling, Waiting
 from processor.reports.shapes import GMView
 from processor.reports.wording import GM_WORDS, NO_TEMPLATES, SUBJECTS, Wording
@@ -41,7 +41,7 @@ class GmMails(Mails):
             report = printer.part("gm", view=view, paper=news.paper, mailed=True, blind=blind, agenda=buttons)
             parts += [report, news.part]
         subject = week.wording.say("report_subject", view.edition, "GM", template=SUBJECTS)
-        letter = coded_letter(self.printer, subject, agenda.code, parts, news.files if has_the_week else {})
+        letter = self._letter(subject, agenda, parts, news.files if has_the_week else {})
         letter.images = news.images if has_the_week else {}
         place = (
             ("gm", f"{week_name(key.week)}-preview-{digest([key.subject])[:6]}")
@@ -49,6 +49,9 @@ class GmMails(Mails):
             else (week_name(key.week), "gm")
         )
         self._post([key], *place, letter, agenda)
+
+    def _letter(self, subject: str, agenda: GmAgenda, parts: list[Part], files: Mapping[str, bytes]) -> Letter:
+        return coded_letter(self.printer, subject, agenda.code, [*parts, self.printer.part("gm/foot")], files)
 
     def _post(self, keys: list[Key], folder: str, stem: str, letter: Letter, agenda: GmAgenda) -> None:
         address = gm_readers(self.week.settings.mail)[keys[0].reader]
@@ -81,6 +84,7 @@ class GmMails(Mails):
             "entries": waiting.entries,
             "wanted": self._still_wanted(teams) if "status" in update.wants else None,
             "sentences": gms_help(week) if "help" in update.wants else [],
+            "book": rulebook_of(week) if "rules" in update.wants else None,
         }
         self._notice(store, [key], "receipt", about, covered_by_a_confirm([update], waiting), answers=[update.mail])
 
@@ -111,7 +115,7 @@ class GmMails(Mails):
         }
         part = self.printer.part(f"gm/{name}", **about, **state, agenda=agenda, settings=week.settings)
         subject = week.wording.say(f"gms_{name}_subject", week.masthead, week.number, about, template=SUBJECTS)
-        letter = coded_letter(self.printer, subject, agenda.code, [part], self.rules_file if name == "welcome" else {})
+        letter = self._letter(subject, agenda, [part], self.rules_file if name == "welcome" else {})
         folder = name if name == "welcome" else f"gm/{week_name(week.number)}"
         stem = "gm" if name == "welcome" else f"{name}-{digest(map(str, keys[0]))[:8]}"
         self._post(keys, folder, stem, replace(letter, answers=answers and list(filter(None, answers))), agenda)

@@ -68,6 +68,7 @@ class Acts:
             "unplay": lambda command: self._put_under_played_by(command, ""),
             "status": lambda _: self.update.wants.append("status"),
             "help": lambda _: self.update.wants.append("help"),
+            "rules": lambda _: self.update.wants.append("rules"),
         }
         acts.get(command.kind, self._enter)(command)
 

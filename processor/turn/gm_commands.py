@@ -18,7 +18,8 @@ from processor.turn.gm_acts import Acts
 from processor.turn.undo import week_to_undo
 
 _ANSWERS = ("confirm", "discard", "yes", "no")
-_AT_ANY_TIME = ("answer", "done", "status", "help", *_ANSWERS)
+_HARMLESS = ("status", "help", "rules")
+_AT_ANY_TIME = ("answer", "done", *_HARMLESS, *_ANSWERS)
 _AFTER_THE_FINALE = ("Tell", "Announce", "undo", *_AT_ANY_TIME)
 _WHILE_SIGNING_UP = ("invite", "start", "approve", "refuse", "play", "unplay", *_AT_ANY_TIME)
 
@@ -75,7 +76,7 @@ class Acting(Acts):
         try:
             self._must_fit_the_moment(command, other_address)
             command = self._with_its_week(command)
-            is_harmless = command.kind in ("status", "help") and not other_address
+            is_harmless = command.kind in _HARMLESS and not other_address
             is_a_repeat = not is_confirmed and self._is_a_repeat(command)
             if command.kind in _ANSWERS:
                 self._settle(command)

@@ -15,7 +15,7 @@ from processor.rules.riots import RiotTalks, StrikeFought
 from processor.rules.trades import Swindled
 from tests.own_game.test_full_game import full_game
 from tests.support.browser import phone
-from tests.support.replies import answer, last_mail, links, mails_to, post, tapped, text_of
+from tests.support.replies import answer, last_mail, links, mails_to, post, tapped, text_of, writes
 
 SCREEN = 667
 
@@ -149,6 +149,14 @@ def test_help_is_short_and_the_rules_have_the_campaigns_own_numbers(played):
         assert "only your first 35" in text and "Insight: Difficulty 15, base cost 9." in text
         assert "“Guard FACTION”" in text and "bribe" not in text
     assert 'href="https://example.org/a/rules.html"' in text_of(last_mail(played, "Ann"), "html")
+
+
+def test_the_gm_can_ask_for_the_rules(game):
+    game.settings(mail={"sender": "gm@example.org"}, rules={"investment_cap": 35})
+    game.do("check", "--notify")
+    assert "“rules” for the rules" in text_of(last_mail(game, "gm"))
+    assert "35" in writes(game, "gm", "rules") and "35" in text_of(last_mail(game, "gm"), "html")
+    assert "The rules of" in game.do("enter", "--as", "GM", "rules")
 
 
 def test_a_reader_who_cannot_ask_for_the_rules_is_sent_them(game):
