@@ -3,8 +3,6 @@
 from random import Random
 from unittest.mock import patch
 
-from processor.campaign.folder import Folder
-from processor.commands.demo.players import play_week
 from tests.support.game import Game, cli, faction, person
 
 STRATEGIES = {
@@ -32,7 +30,7 @@ def whole_arc(root, weeks=12, seed=0):
     homes = dict(zip(MERCHANTS, STRATEGIES, strict=False))
     scenes = [_scene(luck, week, place) for week in range(1, weeks + 1) for place in range(2)]
     game.gm(
-        Factions=[faction(name, 20, Military=6, **even) for name in STRATEGIES],
+        Factions=[faction(name, 20, Military=6, **even, **{"Played by": each}) for name, each in STRATEGIES.items()],
         People=[person(f"P{at}", name) for at, name in enumerate(STRATEGIES)],
         Merchants=[
             {
@@ -47,17 +45,10 @@ def whole_arc(root, weeks=12, seed=0):
     with patch("secrets.token_bytes", return_value=luck.randbytes(32)):
         game.do("start")
     for week in range(1, weeks + 1):
-        coins = {}
         for scene in (each for each in scenes if each["Week"] == week):
-            for name in MERCHANTS.keys() & {scene["Merchant"], scene["Against"]}:
-                choice = {
-                    "Coin": Random(f"{week} {name}").choice((1, 2, 5)),
-                    "Up to": 10,
-                    "I do": "I put my boots on the table.",
-                }
-                coins.setdefault(homes[name], []).append({"Scene": scene["Scene"], "Merchant": name, **choice})
-        play_week(Folder(root), STRATEGIES, {"coins": coins}, luck)
-        game.do("check")
+            for name in sorted(MERCHANTS.keys() & {scene["Merchant"], scene["Against"]}):
+                choice = {"Coin": luck.choice((1, 2, 5)), "Up to": 10, "I do": "I put my boots on the table."}
+                game.coins(homes[name], {"Scene": scene["Scene"], "Merchant": name, **choice})
         game.run()
     return game
 
