@@ -176,9 +176,11 @@ class Joining:
         return "" if id == self._own_faction() else self.week.names.get(id, "")
 
     def _faction_of_a_friend(self, name: str) -> str:
-        """For "Ann", or "Ann's faction"."""
-        friend = fold(re.split(r"['’]s\b", name)[0])
+        """For "Ann", "Ann's faction" or "Salt Kings with Ann"."""
+        named, _, company = name.rpartition(" with ")
+        friend = fold(re.split(r"['’]s\b", company)[0])
         id = next((each.faction for each in self.week.roster.people if fold(each.name) == friend), "")
+        id = self._faction_called(named) or id
         return "" if id == self._own_faction() else self.week.names.get(id, "")
 
     def _own_faction(self) -> str:

@@ -160,3 +160,9 @@ def test_a_founder_may_change_a_faction_that_a_friend_is_in_but_takes_it_from_no
     table.says("Ann", "join Owls: Military 13").says("Ann", "leave").passes()
     assert factions(table)["Owls"]["Military"] == 13
     assert [(row["Name"], row["Faction"]) for row in table.game.rows("GM", "People")] == [("Bo", "Owls")]
+
+
+def test_asking_to_join_a_faction_with_a_friend_founds_no_new_one(table):
+    table.says("Ann", "join Salt Kings").says("Bo", "hi, can I join Salt Kings with Ann?").passes()
+    table.says("Bo", "confirm").passes()
+    assert list(factions(table)) == ["Salt Kings"] and "asks to join Salt Kings" in table.last("gm")

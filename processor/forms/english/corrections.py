@@ -8,7 +8,7 @@ from processor.forms.english.pieces import Found, Piece
 from processor.forms.english.situation import Situation
 from processor.forms.english.vocabulary import has_any_sign
 from processor.forms.lines import LineReader
-from processor.forms.statements import Corrected, Ordered, Voted
+from processor.forms.statements import Chose, Corrected, Ordered, Voted
 from processor.forms.typed import Typed, TypedCell
 
 TypedCells = dict[str, TypedCell]
@@ -93,6 +93,11 @@ class Corrections:
         earlier = [] if named else [each for each in self.draft.orders if _takes(each.typed, terms)]
         asked = [typed for typed in self.situation.asked or () if _takes(typed, terms)]
         lines = [line for line in named or self.own if line.is_own and _takes(line.typed, terms)]
+        coins = [each for each in self.draft.orders[-1:] if "Coin" in each.typed.cells]
+        if coins and terms.keys() == {"Amount"} and not named:
+            put_in_doubt(coins)
+            self.draft.add(Chose(Typed(coins[0].typed.cells | {"Coin": terms["Amount"]})), piece, Doubt.SOME)
+            return
         if earlier:
             last = ([each for each in earlier if each.typed.cells.get("Item") == item] or earlier)[-1]
             put_in_doubt([last])

@@ -130,6 +130,8 @@ class Fitter:
         if isinstance(piece, Alternatives):
             yield from (so_far._replace(end=end) for end, _ in piece.phrases.at(self.words, so_far.end))
         elif isinstance(piece, Slot):
+            if piece.header == "Amount" and "Item" in so_far.cells and self._is_single(so_far.end):
+                return  # "Insight is a waste" buys none
             for found in self._slot(sentence, piece.header, so_far.end):
                 if piece is not sentence.pieces[0] and self._starts_another_order(piece.header, so_far, found.end):
                     continue
@@ -141,6 +143,9 @@ class Fitter:
                         so_far.misspelt + found.misspelt,
                         so_far.is_unknown or found.is_unknown,
                     )
+
+    def _is_single(self, at: int) -> bool:
+        return self.word(at) in listed(ENGLISH.numbers["single"])
 
     def _starts_another_order(self, header: str, so_far: Fit, end: int) -> bool:
         """As the last number does in "raid Birch, 2x race Cedar" and "borrow 9 from Birch and pay 5 to Cedar"."""
@@ -165,8 +170,7 @@ class Fitter:
         elif header == "Ruling" and word.isdecimal():
             yield Fit(at + 1, {header: {word}})
         elif header in (*NUMBERS, "Count", "Week"):
-            is_single = word in listed(ENGLISH.numbers["single"]) and what == "points"
-            if number := "1" if is_single else figure(word):
+            if number := "1" if self._is_single(at) and what == "points" else figure(word):
                 yield Fit(at + 1, {header: number_in(number)})
                 yield from self._more_coins(number, at + 1) if header == "Coin" else ()
         elif header == "Coins":  # with no word for a coin, only "2 then 5" is like enough

@@ -4,16 +4,16 @@ from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice, takewhile
+from itertools import islice, pairwise, takewhile
 
-from processor.forms.english.fitting import STOPS
 from processor.forms.english.pieces import Found, Piece
 from processor.forms.english.scanning import BULLET, Scanner, TooLong
 from processor.forms.english.vocabulary import DOUBTS, has_any_sign, has_sign
 from processor.forms.sentences import NEW_LINE
-from processor.forms.words import spelt
+from processor.forms.words import spelt, words_of
 
 _WRAPPED = 55  # characters; a mail program may have broken a line that is as long
+_LONGEST_CHOICES = 20  # words
 
 Paragraph = list[Piece]
 
@@ -135,7 +135,7 @@ def _with_whole_note(piece: Piece, found: Found, line: str, below: deque[str], s
         typed.append(line := below.popleft())
         note += "\n" + line.removeprefix(NEW_LINE).strip()
     if is_told and "\n" not in note:
-        note, after = _without_afterthoughts(note, scanner)
+        note, after = _without_afterthoughts(note, found.sentence.kind == "I do", scanner)
     following = below[1] if len(below) > 1 and not below[0] else ""
     if following and (not note or note.endswith((",", ":"))) and not _has_order(following, scanner):
         below.popleft()  # the letter itself is the next paragraph
@@ -194,32 +194,36 @@ def _is_a_sign_off(pieces: list[Piece]) -> bool:
     return "signature" in roles or all(piece.is_plain and not piece.found for piece in pieces)
 
 
-def _without_afterthoughts(note: str, scanner: Scanner) -> tuple[str, list[Piece]]:
+def _without_afterthoughts(note: str, is_a_deed: bool, scanner: Scanner) -> tuple[str, list[Piece]]:
     """An aside or an order may follow a letter on its own line. Those are given apart."""
     for mark in ("(", "["):
         text, _, aside = note.rpartition(f" {mark}")
         if _ends_its_sentence(text) or (text and _starts_with("aside", aside)):
             return text, scanner.pieces(mark + aside)
     first, *others = scanner.pieces(note) or [Piece("", [])]
-    factions = scanner.vocabulary.factions.phrases
+    factions, after = scanner.vocabulary.factions.phrases, list[Piece]()
     for at, piece in enumerate(others):
-        has_an_order = any(each.sentence.form or _is_a_choice(each) for each in piece.found)
-        is_an_order = has_an_order and piece.is_plain and not piece.is_a_question
+        is_an_order = piece.is_plain and not piece.is_a_question and any(each.sentence.form for each in piece.found)
+        is_a_plan = is_a_deed and any(each.sentence.form and "With" in each.fit.cells for each in piece.found)
         is_for_another = any(piece.words[end : end + 1] == [":"] for end, _ in factions.at(piece.words, 0))
-        if is_an_order or is_for_another or _starts_with("aside", piece.text):
-            return note[: note.index(piece.text, len(first.text))].strip(), others[at:]
-    return _without_a_last_choice(note, [first, *others][-1], scanner)
+        if is_an_order or is_a_plan or is_for_another or _starts_with("aside", piece.text):
+            note, after = note[: note.index(piece.text, len(first.text))].strip(), others[at:]
+            break
+    if is_a_deed and (start := _start_of_last_choices(note, scanner)):
+        note, after = note[:start].rstrip(" ,;(-–—"), scanner.pieces(note[start:].rstrip(")")) + after
+    return note, after
 
 
-def _without_a_last_choice(note: str, last: Piece, scanner: Scanner) -> tuple[str, list[Piece]]:
-    """As in "I wade in, coin 5", where no stop comes between."""
-    words = [word for word in last.words if word not in STOPS]
-    for found in last.found[-1:]:
-        ends_the_note = _is_a_choice(found) and words[-len(found.words) :] == found.words
-        if ends_the_note and (start := note.lower().rfind(found.words[0])) > 0:
-            return note[:start].rstrip(" ,;-–—"), scanner.pieces(note[start:])
-    return note, []
+def _start_of_last_choices(note: str, scanner: Scanner) -> int:
+    """Of the "coin 5" in "I wade in, coin 5". It is 0 if there are none."""
+    for before, word in pairwise(words_of(note)[-_LONGEST_CHOICES:]):
+        if word.text in ("coin", "lean") or not before.text[0].isalnum():
+            pieces = scanner.pieces(note[word.start :].rstrip(")"))
+            found = [each for piece in pieces for each in piece.found]
+            if found and all(map(_is_a_choice, found)) and all(piece.is_plain for piece in pieces):
+                return word.start
+    return 0
 
 
 def _is_a_choice(found: Found) -> bool:
-    return found.sentence.is_sure and found.sentence.kind in ("coin", "lean on")
+    return found.sentence.kind in ("coin", "lean on") and found.sentence.is_sure and found.fit.is_exact
