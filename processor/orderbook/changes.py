@@ -66,6 +66,7 @@ class Remark(_Change, frozen=True):
 
     text: str
     wants_correction: bool = False
+    until_passed: int = 0  # a line, whose passing makes it needless
 
 
 class Said(_Change, frozen=True):

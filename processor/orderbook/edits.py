@@ -122,6 +122,7 @@ class _Edits(Speaker):
 
     def _votes(self, number: int, row: Written, before: dict[str, str], gone: list[Line]) -> None:
         """A vote beside a new line may just be left over from one of the lines that are `gone`."""
+        to_ask = []
         for voter in balloted(self.copy.voters):
             text = row.votes.get(voter, "")
             if plain_vote(text) == plain_vote(before.get(voter)):
@@ -132,10 +133,13 @@ class _Edits(Speaker):
                     self.remark(number, f"{voter}’s vote was changed in {self.whose}. Only their own counts there.")
                 self.make(Vote(number, voter, text, counts=False))
             elif not self.delegate and any(self.copy.can_ask_again or voter in line.sent_votes for line in left_over):
-                self.remark(number, f"Its terms were changed in {self.whose}, so {voter} must vote on it again.")
+                to_ask.append(voter)
                 self.make(Vote(number, voter, text, counts=False))
             else:
                 self.vote(number, voter, text)
+        if to_ask:
+            text = f"Its terms were changed in {self.whose}, so {' and '.join(to_ask)} must vote on it again."
+            self.remark(number, text, until_passed=number)
 
     def _deleted(self, line: Line) -> None:
         self.take_back(line)

@@ -1,6 +1,6 @@
 """What the order book's changes did, in words."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from types import UnionType
 from typing import Literal, NamedTuple
 
@@ -99,8 +99,9 @@ def _coin_step(book: OrderBook, change: Coin, update: Update) -> Step | None:
     return None
 
 
-def remarks(updates: Log) -> list[str]:
-    return [change.text for update in updates for change in update.changes if isinstance(change, Remark)]
+def remarks(updates: Log, passed: Container[int] = ()) -> list[str]:
+    made = (change for update in updates for change in update.changes if isinstance(change, Remark))
+    return [each.text for each in made if each.until_passed not in passed]
 
 
 def words_for_the_gm(log: Log, names: Mapping[str, str]) -> list[str]:

@@ -62,9 +62,9 @@ class Speaker:
         elif plain_vote(line.votes.get(column)) != "no":
             self.vote(number, column, "No")
 
-    def remark(self, number: int, text: str) -> None:
+    def remark(self, number: int, text: str, until_passed: int = 0) -> None:
         worded = sentence if self.sender.update.channel in IN_WORDS else describe
-        remark = Remark(f"{worded(self.book.numbered[number].typed.cells)}. {text}")
+        remark = Remark(f"{worded(self.book.numbered[number].typed.cells)}. {text}", until_passed=until_passed)
         if self.sender.update.series is None or not any(remark in update.changes for update in self.log):
             self.make(remark)
 

@@ -109,7 +109,8 @@ class Collection:
     def remarks(self, id: str) -> list[str]:
         """Why things that a faction sent had no effect."""
         book = self.teams[id].books.get(self.week.number)
-        return remarks(book.log) if book else []
+        lines = self.judged[id].lines if id in self.judged else []
+        return remarks(book.log, {line.number for line in lines if line.verdict == "ready"}) if book else []
 
     def words(self, id: str) -> list[str]:
         """What a faction's delegates wrote that gave no order."""

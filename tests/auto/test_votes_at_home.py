@@ -15,7 +15,7 @@ def table(unattended):
 
 
 def test_a_pass_asks_again_when_the_terms_change(table):
-    assert table.passes() == ["cy", "di"] and "Di must vote on it again" in table.last("Di")
+    assert table.passes() == ["cy", "di"] and "Cy and Di must vote on it again" in table.last("Di")
     assert not {"Cy", "Di"} & table.game.rows("Cedar", "Orders week 1")[0].keys()
     table.says("Cy", "yes").at("03-05 18:01").passes()
     assert table.game.played("Cedar") == [("Give 80 to Birch", "outvoted")]
@@ -26,7 +26,7 @@ def test_votes_that_are_typed_again_count(table):
     table.game.retype("Cedar", "Orders week 1", {"Order": "Give"}, Cy="Yes", Di="Yes")
     table.passes()
     table.at("03-05 18:01").passes()
-    assert table.game.played("Cedar") == [("Give 80 to Birch", "done")]
+    assert table.game.played("Cedar") == [("Give 80 to Birch", "done")] and table.game.report("Cedar")["remarks"] == []
 
 
 def test_a_run_has_no_time_to_ask_and_takes_the_row_as_it_stands(table):
