@@ -98,7 +98,8 @@ class FactionMails(Mails):
         if notice.received or notice.problems or notice.remarks or notice.post or notice.scenes or notice.reminded:
             # One that played last week has its seal already.
             sealed = "" if week.submitted(id) else seal(dice_key(week.secret, week.number, id))
-            parts.append(self.printer.part("notice", notice=notice, **self.about, seal=sealed))
+            chosen = [each.brief for each in self.job.agendas[delegate.id].scenes if each.chosen]
+            parts.append(self.printer.part("notice", notice=notice, **self.about, seal=sealed, chosen=chosen))
         faults = ["look"] if notice.problems else []
         faults += ["correction" for receipt in notice.receipts if receipt.wants_correction]
         letter = self._letter(

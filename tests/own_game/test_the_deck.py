@@ -171,3 +171,13 @@ def test_a_coin_for_a_merchant_who_is_then_renamed_is_withdrawn_and_is_no_mistak
     assert "Nothing more is needed" in writes(small, "Ann", "coin 5")
     small.run()
     assert "put down 5p" in small.text("factions/ash.html")
+
+
+def test_someone_who_has_chosen_is_told_of_new_terms(game):
+    game.gm(Scenes=[{"Week": 1, "Scene": "Ford", "Merchant": "Mara", "GM coin": 2}])
+    game.do("check", "--notify")
+    writes(game, "Ann", "coin 10")
+    game.retype("GM", "Scenes", {"Scene": "Ford"}, Kind="Open")
+    game.do("check", "--notify")
+    for kind in ("plain", "html"):
+        assert "changed since you chose. Open" in text_of(last_mail(game, "Ann"), kind)
