@@ -31,6 +31,7 @@ _DOUBTFUL = "It seems to be part of a quote or a signature. If it is yours, send
 class OnlookersWords(NamedTuple):
     words: str
     asks_to_leave: bool
+    has_orders: bool  # which would count if the game went on
 
 
 class EarlyMail(NamedTuple):
@@ -47,7 +48,7 @@ def early_mails(reading: Reading, places: list[str]) -> list[EarlyMail]:
         source = reading.by_headers(mail.headers)
         if (role := identify(source).role) in HEARD_EARLY:
             found.append(EarlyMail(mail, source, role))
-        elif mail.sender in reading.week.onlookers and (remark := _remark_in(reading, mail)):
+        elif (remark := onlookers_words(reading, mail)) and not remark.has_orders:
             found.append(EarlyMail(mail, source, role, remark))
     return sorted(found, key=lambda each: (each.mail.file.written_by(now) or now, each.mail.file.place))
 
@@ -78,22 +79,22 @@ def read_gms_mail(reading: Reading, early: EarlyMail, shown: Shown, names: list[
     return reply
 
 
-def _remark_in(reading: Reading, mail: IncomingMail) -> OnlookersWords | None:
-    """None for a mail with orders, which would count if the game went on."""
+def onlookers_words(reading: Reading, mail: IncomingMail) -> OnlookersWords | None:
+    """None unless an onlooker wrote something, and it can be read."""
     with suppress(CannotRead):
-        if not mail.headers.machine:
+        if mail.sender in reading.week.onlookers and not mail.headers.machine:
             text, _, workbooks = _text_of(reading, mail)
-            return None if workbooks else reading.run_in_week(_as_a_remark, text, sender=mail.sender)
+            return reading.run_in_week(_understand_an_onlooker, text, bool(workbooks), sender=mail.sender)
     return None
 
 
-def _as_a_remark(week: OpenWeek, text: str) -> OnlookersWords | None:
+def _understand_an_onlooker(week: OpenWeek, text: str, has_a_workbook: bool) -> OnlookersWords | None:
     own = split(text, bool, "", lambda line: False).own
     as_a_player = week.reader(next(iter(week.names), ""))  # the words are the same in any faction
     statements = read_reply(own, Scanner(as_a_player, Situation()))
-    if not own.strip() or any(isinstance(each, Ordered) for each in statements):
-        return None
-    return OnlookersWords(tidy(own[:LONGEST_NOTE]), Requested("leave") in statements)
+    has_orders = has_a_workbook or any(isinstance(each, Ordered) for each in statements)
+    words = tidy(own[:LONGEST_NOTE])
+    return OnlookersWords(words, Requested("leave") in statements, has_orders) if words or has_orders else None
 
 
 def read_invitees_mail(reading: Reading, mail: IncomingMail) -> InviteesReply:

@@ -1,6 +1,6 @@
 """Following the People tab: who has joined a faction, who has a new name or address, and who has left."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 from msgspec.structs import replace
 
@@ -27,20 +27,28 @@ def follow_people(store: Store, week: OpenWeek) -> tuple[Teams, list[Problem]]:
         store.keep_delegates(changed)
         for delegate in (each for each in changed if each.left and not before[each.id].left):
             warnings.append(on_leaving(store, week, team, delegate))
+        if not week.directory.charters[id].active:
+            _forget_welcomes(store, team, team.delegates)
         if book := team.books.get(week.number):
             _let_newcomers_vote(store, week, team, book)
     return teams, warnings
 
 
 def on_leaving(store: Store, week: OpenWeek, team: Team, delegate: Delegate, is_by_choice: bool = False) -> Problem:
-    """Returns what to tell the GM. Their welcome is forgotten, in case they come back."""
-    welcomes = (each for key, each in team.told.items() if key.kind is Kind.WELCOME and not each.is_unsent)
-    store.forget(each for each in welcomes if each.key.reader == delegate.id)
+    """Returns what to tell the GM."""
+    _forget_welcomes(store, team, [delegate.id])
     by_hand, name = _is_shared_by_hand(store, week, team.id), week.names[team.id]
     if is_by_choice:
         kind = "asked_to_leave" if team.present else "last_to_leave"
         return week.wording.problem(kind, delegate.name, by_hand, file=name, about=delegate.id)
     return week.wording.problem(LEFT, delegate.name, by_hand, file=name, about=delegate.id)
+
+
+def _forget_welcomes(store: Store, team: Team, delegates: Container[str]) -> None:
+    """So that any who come back are welcomed again, with the story so far."""
+    welcomes = (each for key, each in team.told.items() if key.kind is Kind.WELCOME and not each.is_unsent)
+    if theirs := [each for each in welcomes if each.key.reader in delegates]:
+        store.forget(theirs)
 
 
 def _is_shared_by_hand(store: Store, week: OpenWeek, id: str) -> bool:

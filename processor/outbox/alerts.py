@@ -89,7 +89,8 @@ def _write(
     from processor.outbox.mails import coded_letter
 
     week, now, stops = store.last_week() + 1, clock.now(), any(each.stops for each in due.values())
-    subject = f"{settings.masthead.name}: week {week} {'is held up' if stops and is_due else 'needs a look from you'}"
+    what = "something" if settings.masthead.ends_with(week - 1) else f"week {week}"
+    subject = f"{settings.masthead.name}: {what} {'is held up' if stops and is_due else 'needs a look from you'}"
     rulings = {each.id: each for each in store.waiting().rulings}
     found = [(each.problem, rulings.get(id_of_mistake(each.problem))) for each in due.values()]
     agenda = gms_agenda(store, settings, week, tuple(ruling.id for _, ruling in found if ruling))

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from processor.campaign.folder import week_name
 from processor.campaign.open_week import OpenWeek
-from processor.campaign.records import Envelope, Key, Status
+from processor.campaign.records import Envelope, Key, Kind, Status
 from processor.channels.mail.compose import Letter
 from processor.channels.mail.quotes import edge
 from processor.files import save_all
@@ -103,6 +103,8 @@ class Mails:
         week, mail = self.week, self.week.settings.mail
         date = week.last.recorded if week.last and keys[0].week == week.last.week else format_datetime(week.now)
         identity = " ".join([address, *(str(part) for key in keys for part in key)])
+        if keys[0].kind is Kind.WELCOME:  # a mailbox drops a second mail with the first one's Message-ID
+            identity += f" {week.number}"
         self.files[week.folder.path(path)] = letter.to(mail.sender, name, address, date, identity, week.secret)
         status: Status = "waiting" if mail.smtp_host else "filed"
         self.envelopes += [Envelope(key, status, week.now.timestamp(), address, path) for key in keys]

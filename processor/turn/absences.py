@@ -79,12 +79,20 @@ def _let_go(store: Store, gm: GmSide, teams: Teams, leaver: Delegate) -> None:
 
 def hear_an_onlooker(store: Store, gm: GmSide, address: str, words: str, asks_to_leave: bool) -> None:
     week = gm.week
-    name = next(each.name for each in week.roster.people if each.email.casefold() == address)
-    said = week.wording.problem("onlookers_words", name, address, words, about=digest([address, words]))
-    _tell_the_gm(store, gm, said)
+    _tell_the_gm(store, gm, as_an_onlookers(week, address, words))
     if asks_to_leave:
         edit_gms_rows(store, week, (clearing("People", row) for row in gm.rows["People"] if address_on(row) == address))
-        _tell_the_gm(store, gm, week.wording.problem("asked_to_leave", name, False, about=address))
+        _tell_the_gm(store, gm, week.wording.problem("asked_to_leave", _name_at(week, address), False, about=address))
+
+
+def as_an_onlookers(week: OpenWeek, address: str, words: str) -> Problem:
+    return week.wording.problem(
+        "onlookers_words", _name_at(week, address), address, words, about=digest([address, words])
+    )
+
+
+def _name_at(week: OpenWeek, address: str) -> str:
+    return next(each.name for each in week.roster.people if each.email.casefold() == address)
 
 
 def _tell_the_gm(store: Store, gm: GmSide, problem: Problem) -> None:

@@ -69,7 +69,7 @@ def _take(store: Store, gm: GmSide, reading: Reading, early: "EarlyMail") -> Non
 
     week, mail, now = gm.week, early.mail, gm.week.now.timestamp()
     if early.remark:
-        hear_an_onlooker(store, gm, mail.sender, *early.remark)
+        hear_an_onlooker(store, gm, mail.sender, early.remark.words, early.remark.asks_to_leave)
     elif shown := early.source.gms_sign:
         waiting = _waiting(store, gm, reading.teams)
         update = GmUpdate(week.number, now, sender=mail.sender, mail=mail.headers.message_id)

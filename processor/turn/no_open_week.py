@@ -16,6 +16,7 @@ from processor.outbox.other_notices import write_notices
 from processor.outbox.sending import send_waiting
 from processor.outbox.wanted import wanted
 from processor.outbox.workbooks.gm_workbook import gm_outdated
+from processor.turn.absences import as_an_onlookers
 from processor.turn.at_once import follow_entries
 from processor.turn.collect import gms_home, teams_now
 from processor.turn.rulings import waiting_now
@@ -32,8 +33,7 @@ def check_with_no_week(store: Store, gm: GmSide, delivery: Delivery) -> None:
             _take_other_mail(store, gm)
             _warn_of_a_slow_start(store, gm)
         elif waiting_mail(week):
-            gm.warnings.append(week.wording.problem("mail_after_the_finale"))
-            occasion = Occasion(still_writing=_senders_of_waiting_mail(store, gm, teams))
+            occasion = Occasion(still_writing=_hear_late_orders(store, gm, teams))
         gm.warnings += [each.as_told for each in store.set_aside()]
         store.keep_waiting(waiting_now(store, gm, teams, {}, spoken))
     clear_away(week.folder, store)
@@ -55,12 +55,19 @@ def _take_other_mail(store: Store, gm: GmSide) -> None:
         archive(store, gm.week, intake)
 
 
-def _senders_of_waiting_mail(store: Store, gm: GmSide, teams: Teams) -> frozenset[str]:
+def _hear_late_orders(store: Store, gm: GmSide, teams: Teams) -> frozenset[str]:
+    """They stay in the inbox, and the GM is given their words. Returns the writers' addresses."""
+    from processor.intake.early_mail import onlookers_words
     from processor.intake.mails import read_mail
 
-    with closing(Reading(store, gm.week, teams)) as reading:
-        mails = [read_mail(reading, Intake({}), place) for place in waiting_mail(gm.week)]
-    return frozenset(mail.sender for mail in mails if mail and not mail.headers.machine)
+    week, writers = gm.week, set()
+    gm.warnings.append(week.wording.problem("mail_after_the_finale"))
+    with closing(Reading(store, week, teams)) as reading:
+        for mail in filter(None, (read_mail(reading, Intake({}), place) for place in waiting_mail(week))):
+            if said := onlookers_words(reading, mail):
+                writers.add(mail.sender)
+                gm.warnings += [as_an_onlookers(week, mail.sender, said.words)] if said.words else []
+    return frozenset(writers)
 
 
 def _warn_of_a_slow_start(store: Store, gm: GmSide) -> None:
