@@ -64,9 +64,12 @@ def main():
     parser.add_argument("--repeat", type=int, default=1, help="weeks to time")
     parser.add_argument("--latency", type=float, default=0.3, help="seconds for each request")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder, SheetsServer() as server, pytest.MonkeyPatch.context() as patch:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        SheetsServer(Path(folder) / "key.json") as server,
+        pytest.MonkeyPatch.context() as patch,
+    ):
         server.install(patch)
-        server.key_file = server.write_key(Path(folder) / "key.json")
         patch.setenv("XDG_CONFIG_HOME", folder)  # where passes keep their notes
         game, names = campaign(server, Path(folder), options.factions)
         timed(server, game, options.latency, "start")

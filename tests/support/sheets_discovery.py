@@ -3,6 +3,7 @@
 import json
 import math
 import re
+from functools import cache
 from importlib.resources import files
 
 import msgspec
@@ -13,7 +14,14 @@ SHEETS, DRIVE = (
 )
 assert SHEETS["schemas"].keys().isdisjoint(DRIVE["schemas"])
 SCHEMAS, METHODS = SHEETS["schemas"] | DRIVE["schemas"], SHEETS["resources"]["spreadsheets"]["methods"]
-_TYPES = {"string": (str,), "boolean": (bool,), "integer": (int,), "number": (int, float), "array": (list,)}
+_TYPES = {
+    "string": [str],
+    "boolean": [bool],
+    "integer": [int],
+    "number": [int, float],
+    "array": [list],
+    "object": [dict],
+}
 _ONE_OF = ("Request", "ExtendedValue", "ColorStyle", "ConditionValue")  # the document does not mark its unions
 
 
@@ -31,24 +39,32 @@ def _resolved(schema):
 
 
 def check_value(value, schema, path="body"):
+    """It sees every cell of every write, so a message is made only when there is a fault."""
     schema = _resolved(schema)
-    if type(value) not in _TYPES.get(schema["type"], (dict,)):
-        raise Invalid(f"Invalid value at '{path}': {value!r} is no {schema['type']}")
-    if schema["type"] == "object":
-        require(len(value) < 2 or schema.get("id") not in _ONE_OF, f"Invalid value at '{path}' (oneof)")
+    kind = schema["type"]
+    if type(value) not in _TYPES[kind]:
+        raise Invalid(f"Invalid value at '{path}': {value!r} is no {kind}")
+    if kind == "object":
+        if len(value) > 1 and schema.get("id") in _ONE_OF:
+            raise Invalid(f"Invalid value at '{path}' (oneof)")
         for name, each in value.items():
             known = schema["properties"].get(name)
-            require(known, f"Invalid JSON payload received. Unknown name \"{name}\" at '{path}'")
-            require("This field is read-only" not in known.get("description", ""), f"{path}.{name} is read-only")
+            if not known:
+                raise Invalid(f"Invalid JSON payload received. Unknown name \"{name}\" at '{path}'")
+            if "This field is read-only" in known.get("description", ""):
+                raise Invalid(f"{path}.{name} is read-only")
             check_value(each, known, f"{path}.{name}")
-    elif schema["type"] == "array":
+    elif kind == "array":
         for index, each in enumerate(value):
             check_value(each, schema["items"], f"{path}[{index}]")
-    elif schema["type"] in ("integer", "number"):
-        fits = abs(value) < 2**31 if schema["format"] == "int32" else math.isfinite(value)
-        require(fits, f"Invalid value at '{path}': {value}")
-    elif "enum" in schema:
-        require(value in schema["enum"], f"Invalid value at '{path}': {value}")
+    elif not _is_in_range(value, schema):
+        raise Invalid(f"Invalid value at '{path}': {value}")
+
+
+def _is_in_range(value, schema):
+    if schema["type"] in ("integer", "number"):
+        return abs(value) < 2**31 if schema["format"] == "int32" else math.isfinite(value)
+    return "enum" not in schema or value in schema["enum"]
 
 
 def check_parameters(method, query):
@@ -62,6 +78,7 @@ def check_parameters(method, query):
             require(int(known[name]["minimum"]) <= int(values[0]) <= int(known[name]["maximum"]), f"Invalid '{name}'")
 
 
+@cache
 def parse_mask(text, root):
     """`a(b,c.d)` as {"a": {"b": {}, "c": {"d": {}}}}. An empty branch stands for the whole field."""
     require(text, "At least one field must be listed in 'fields'.")
@@ -88,16 +105,22 @@ def select(value, mask):
     if not mask or isinstance(value, msgspec.Raw):  # which is masked already
         return value
     if isinstance(value, list):
-        distinct = {id(each): each for each in value}  # a formatted column is one cell, 600 times over
-        chosen = {at: select(each, mask) for at, each in distinct.items()}
-        return [chosen[id(each)] for each in value]
+        return map_distinct(lambda each: select(each, mask), value)
     parts = {name: select(value[name], branch) for name, branch in mask.items() if name in value}
     return {name: part for name, part in parts.items() if part != {}}
 
 
+def map_distinct(function, items):
+    """Calls it once for each object. A formatted column is one cell, 600 times over."""
+    distinct = {id(each): each for each in items}
+    results = {at: function(each) for at, each in distinct.items()}
+    return [results[id(each)] for each in items]
+
+
 def merged(old, new, mask):
     """A masked field that `new` lacks is cleared. Sending a field outside the mask is always a slip, so it fails."""
-    require(new.keys() <= mask.keys(), f"{sorted(new.keys() - mask.keys())} would be ignored: not in the mask")
+    if ignored := new.keys() - mask.keys():
+        raise Invalid(f"{sorted(ignored)} would be ignored: not in the mask")
     result = dict(old)
     for name, branch in mask.items():
         if branch:

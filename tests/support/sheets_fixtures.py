@@ -8,9 +8,8 @@ from tests.support.sheets_server import SheetsServer
 
 @pytest.fixture
 def google(monkeypatch, tmp_path):
-    with SheetsServer() as server:
+    with SheetsServer(tmp_path / "key.json") as server:
         server.install(monkeypatch)
-        server.key_file = server.write_key(tmp_path / "key.json")
         yield server
 
 

@@ -3,18 +3,15 @@
 The rules come from the discovery document and from public reports. Where those are silent, it takes the stricter view.
 """
 
-import hashlib
-import pickle
 import re
 from dataclasses import dataclass, field, replace
 from datetime import date
-from functools import partial
 from itertools import product
 
 import msgspec
 from openpyxl.utils import range_boundaries
 
-from tests.support.sheets_discovery import Invalid, merged, parse_mask, require, select
+from tests.support.sheets_discovery import Invalid, map_distinct, merged, parse_mask, require, select
 
 _BLANK = {}
 _RANGE = re.compile(r"=(?:'((?:[^']|'')+)'|(\w+))!(\$[A-Z]+\$\d+:\$[A-Z]+\$\d+)")
@@ -38,6 +35,7 @@ class Sheet:
     merges: tuple = ()
     hidden_rows: frozenset = frozenset()
     filtered_rows: frozenset = frozenset()  # those that its filter hides
+    last_sent: tuple = (None, None)  # what it held when it was last in an answer, and its data there
 
     def copy(self):
         return replace(self, cells=dict(self.cells), rules=dict(self.rules), columns=dict(self.columns))
@@ -85,41 +83,37 @@ class Sheet:
             if place[0] == row:
                 self.cells[place] = cell | {"userEnteredFormat": {"textFormat": {"strikethrough": True}}}
 
-    def resource(self, index, locale):
+    def resource(self, index, locale, data_mask):
         """As Google sends it: defaults are left out, and cells that are only formatted are not."""
         about = {name: value for name, value in self.properties.items() if value is not False}
         resource = {"properties": {"sheetType": "GRID", **about, "index": index}}
-        if resource["properties"]["sheetType"] != "GRID":
-            return resource
-        shown, rows = {}, {}
-        for (row, column), cell in self.cells.items():
+        if self.table:
+            resource["tables"] = [{"tableId": "1"}]
+        if self.merges:
+            resource["merges"] = self.merges
+        if resource["properties"]["sheetType"] == "GRID":
+            resource["data"] = self._encoded_data(locale, data_mask)
+        return resource
+
+    def _encoded_data(self, locale, mask):
+        """Every answer holds every tab, and few have changed since the last."""
+        holding = dict(self.cells), set(self.hidden_rows), set(self.filtered_rows), locale, mask
+        if holding != self.last_sent[0]:
+            self.last_sent = holding, msgspec.json.encode([select(self._data(locale), mask)])
+        return msgspec.Raw(self.last_sent[1])
+
+    def _data(self, locale):
+        as_read, rows = map_distinct(lambda cell: _as_read(cell, locale), self.cells.values()), {}
+        for (row, column), cell in zip(self.cells, as_read, strict=True):
             if cell:
-                rows.setdefault(row, {})[column] = shown.get(id(cell)) or shown.setdefault(
-                    id(cell), _as_read(cell, locale)
-                )
-        data, alike = [], {}
+                rows.setdefault(row, {})[column] = cell
+        data, alike = [], {}  # rows that are alike are one object, so that it is masked once
         for row in (rows.get(at, {}) for at in range(max(rows, default=-1) + 1)):
             values = [row.get(at, _BLANK) for at in range(max(row, default=-1) + 1)]
             data.append(alike.setdefault(tuple(map(id, values)), {"values": values} if values else {}))
-        tables = {"tables": [{"tableId": "1"}]} if self.table else {}
-        merges = {"merges": self.merges} if self.merges else {}
         hiding = {"hiddenByUser": self.hidden_rows, "hiddenByFilter": self.filtered_rows}
         about_rows = [{why: True for why, hidden in hiding.items() if row in hidden} for row in range(len(data))]
-        return resource | tables | merges | {"data": [{"rowData": data, "rowMetadata": about_rows} if data else {}]}
-
-
-_sent = {}
-
-
-def _as_sent(sheet, index, locale, mask):
-    """Every answer holds every tab, and few have changed since the last, so they are kept by what they hold."""
-    holding = replace(sheet, rules={}, columns={})  # neither is ever sent
-    key = hashlib.sha256(pickle.dumps((holding, index, locale, mask))).digest()
-    if key not in _sent:
-        if len(_sent) > 500:
-            _sent.clear()
-        _sent[key] = msgspec.Raw(msgspec.json.encode(select(sheet.resource(index, locale), mask)))
-    return _sent[key]
+        return {"rowData": data, "rowMetadata": about_rows} if data else {}
 
 
 def _as_read(cell, locale):
@@ -162,10 +156,10 @@ class Spreadsheet:
     def rename(self, title, new):
         self[title].properties = self[title].properties | {"title": new}
 
-    def resource(self, mask=None):
-        """With the `mask` of an answer, its tabs come already masked and encoded."""
-        as_sent = partial(_as_sent, mask=mask.get("sheets")) if mask else Sheet.resource
-        sheets = [as_sent(sheet, index, self.locale) for index, sheet in enumerate(self.sheets)]
+    def resource(self, mask):
+        """The data of its tabs comes already masked and encoded."""
+        data_mask = mask.get("sheets", {}).get("data")
+        sheets = [sheet.resource(index, self.locale, data_mask) for index, sheet in enumerate(self.sheets)]
         return {"spreadsheetId": self.key, "properties": {"locale": self.locale}, "sheets": sheets}
 
     def apply(self, requests):
@@ -199,15 +193,15 @@ class Spreadsheet:
     def _check_sheets(self):
         titles = [sheet.title.lower() for sheet in self.sheets]
         require(all(0 < len(title) <= 100 for title in titles), "A sheet name must have 1 to 100 characters.")
-        for title in titles:
-            require(titles.count(title) == 1, f'A sheet with the name "{title}" already exists.')
+        require(len(set(titles)) == len(titles), "A sheet with that name already exists.")
         require(any(not each.properties.get("hidden") for each in self.sheets), "You can't hide all the sheets.")
+        cells = 0
         for sheet in self.sheets:
-            frozen = sheet.properties["gridProperties"].get("frozenRowCount", 0)
-            require(min(sheet.size) > 0, "You can't delete all the rows or columns on the sheet.")
-            require(frozen < sheet.size[0], "You can't freeze all visible rows on the sheet.")
-            require(sheet.size[1] <= 18_278, "There would be too many columns.")
-        cells = sum(sheet.size[0] * sheet.size[1] for sheet in self.sheets)
+            (rows, columns), frozen = sheet.size, sheet.properties["gridProperties"].get("frozenRowCount", 0)
+            require(rows > 0 and columns > 0, "You can't delete all the rows or columns on the sheet.")
+            require(frozen < rows, "You can't freeze all visible rows on the sheet.")
+            require(columns <= 18_278, "There would be too many columns.")
+            cells += rows * columns
         require(cells <= 10_000_000, "This would take the workbook above the limit of 10000000 cells.")
 
     def _addSheet(self, body):
@@ -313,22 +307,22 @@ class Spreadsheet:
         require(not (sheet.table and sets_format), "You can't set the number format of cells in a typed column.")
         if number and sets_format and number["type"] == "TEXT":  # Sheets may make text of it, in the Sheet's own locale
             require(value.keys() <= {"stringValue"}, "a number or formula in a plain-text cell may not stay one")
-        mask, made = mask | ({"effectiveValue": {}} if "userEnteredValue" in mask else {}), {}
-        for place in places:
-            old = sheet.cells.get(place, _BLANK)
-            if id(old) not in made:
-                made[id(old)] = old, merged(old, cell, mask)
-            if new := made[id(old)][1]:
+        if "userEnteredValue" in mask:
+            mask = mask | {"effectiveValue": {}}
+        held = {place: sheet.cells.get(place, _BLANK) for place in places}
+        for place, new in zip(held, map_distinct(lambda old: merged(old, cell, mask), held.values()), strict=True):
+            if new:
                 sheet.cells[place] = new
             else:
                 sheet.cells.pop(place, None)
 
     def _put_rows(self, sheet, top, left, body):
         mask = parse_mask(body.get("fields"), "CellData")
+        rows, columns = sheet.size
         for row, data in enumerate(body.get("rows", ()), top):
-            require(0 <= row < sheet.size[0], f"Attempting to write row {row}, beyond the last row of the grid.")
+            require(0 <= row < rows, "Attempting to write beyond the last row of the grid.")
             for column, cell in enumerate(data.get("values", ()), left):
-                require(0 <= column < sheet.size[1], f"Attempting to write column {column}, beyond the grid.")
+                require(0 <= column < columns, "Attempting to write beyond the last column of the grid.")
                 self._put(sheet, [(row, column)], cell, mask)
 
     def _updateCells(self, body):

@@ -1,6 +1,7 @@
 """A stand-in for Google Sheets, Drive and signing in, on loopback, for the real gspread and google-auth to call."""
 
 import json
+import pickle
 import re
 import secrets
 import threading
@@ -74,13 +75,12 @@ def _error(code, message, **more):
 class SheetsServer(ThreadingHTTPServer):
     request_queue_size = 64
 
-    def __init__(self, clock=None, latency=0.0):
-        """Give it the time module as its `clock` for quotas in real time."""
+    def __init__(self, key_file):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
-        self.clock, self.latency, self.enabled = clock or Clock(), latency, True
+        self.clock, self.latency, self.enabled = Clock(), 0.0, True
         self.books, self.calls, self.faults, self.scopes, self.tokens = {}, [], [], [], {}
-        self.drive = Drive(self)
+        self.drive, self.key_file = Drive(self), self.write_key(key_file)
         self.used = {"read": [], "write": []}
         self.closing, self._lock, self._late = threading.Event(), threading.RLock(), []
 
@@ -111,6 +111,13 @@ class SheetsServer(ThreadingHTTPServer):
         book = Spreadsheet(f"sheet{len(self.books):039}", **options)
         self.books[book.key] = book
         return book
+
+    def save(self):
+        """All that is in the Sheets and in Drive, for this server or another to `restore`."""
+        return pickle.dumps((self.books, self.drive.files))
+
+    def restore(self, saved):
+        self.books, self.drive.files = pickle.loads(saved)
 
     def inject(self, kind, effect, book=None, times=1, after=0):
         """Upset the next requests of a kind, once `after` have gone by. The effect is one of:

@@ -46,12 +46,12 @@ def dropdown(source):
 )
 def test_one_bad_request_undoes_its_whole_batch(google, bad, why):
     sheet = google.blank()
-    before = sheet.resource()
+    before = sheet.resource({})
     with pytest.raises(BookError, match=why):
         google_api.connect(str(google.key_file)).update(
             sheet.key, [cell(0, stringValue="first"), bad], "spreadsheetId", dict
         )
-    assert sheet.resource() == before
+    assert sheet.resource({}) == before
 
 
 def test_a_read_is_checked_and_cut_to_its_mask(google):
@@ -66,7 +66,8 @@ def test_a_read_is_checked_and_cut_to_its_mask(google):
 @pytest.mark.parametrize(("index", "place"), [(0, 0), (1, 0), (2, 1), (3, 2)])
 def test_an_index_counts_places_before_the_move(google, index, place):
     sheet = google.blank()
-    sheet.add("B"), sheet.add("C")
+    sheet.add("B")
+    sheet.add("C")
     sheet.apply([about("index", index=index)])
     assert sheet.titles().index("Sheet1") == place
 
