@@ -8,21 +8,22 @@ from processor import clock
 from tests.support.drive_model import Refused
 from tests.support.folder_game import FolderGame
 from tests.support.game import buy, give, person
+from tests.support.replies import answer
 from tests.support.sheets_game import NAMES, put
 from tests.support.unattended import LONDON
 
 pytest_plugins = ["tests.support.sheets_fixtures"]
-pytestmark = pytest.mark.usefixtures("short_tabs")
 
 
 class Table:
     """Week 1 opens on a Monday, and is due that Friday at 18:00. Drive is three minutes late."""
 
-    def __init__(self, google, root, monkeypatch, names=NAMES):
+    def __init__(self, google, built_once, monkeypatch, names=NAMES):
         self.google, self.now = google, datetime(2027, 3, 1, 9, tzinfo=LONDON)
         monkeypatch.setattr(clock, "now", lambda: self.now)
-        google.drive.lag, schedule = 180, {"deadline": "Friday 18:00", "timezone": "Europe/London", "grace_hours": 0}
-        self.game = FolderGame.made(google, root, names, schedule=schedule, mail={"sender": "gm@example.org"})
+        google.drive.lag = 180
+        schedule = {"deadline": "Friday 18:00", "timezone": "Europe/London", "grace_hours": 0}
+        self.game = built_once(FolderGame.made, names, schedule=schedule, mail={"sender": "gm@example.org"})
         self.settle()
 
     def passes(self, minutes=0, code=0):
@@ -42,12 +43,12 @@ class Table:
 
 
 @pytest.fixture
-def table(google, tmp_path, monkeypatch):
-    return Table(google, tmp_path / "game", monkeypatch)
+def table(google, built_once, monkeypatch):
+    return Table(google, built_once, monkeypatch)
 
 
-def test_an_idle_pass_over_100_sheets_asks_only_for_the_listing(google, tmp_path, monkeypatch):
-    table = Table(google, tmp_path / "game", monkeypatch, [*NAMES, *(f"Guild{n}" for n in range(97))])
+def test_an_idle_pass_over_100_sheets_asks_only_for_the_listing(google, built_once, monkeypatch):
+    table = Table(google, built_once, monkeypatch, [*NAMES, *(f"Guild{n}" for n in range(97))])
     assert len(table.game.online) == 100 and table.passes(5) == ["files.list"]
     table.game.orders("Ash", give(1, "Birch"))
     assert table.passes(1) == ["files.list"]
@@ -76,7 +77,7 @@ def test_an_edit_that_drive_is_late_to_report_counts_in_the_run_half_typed_or_no
 
 def test_an_open_link_is_found_before_a_write_however_late_drive_is(table, google):
     google.drive.open_link(table.game.file("Ash"))
-    table.game.says("Ann", "give 2 to Birch")
+    answer(table.game, "Ann", "give 2 to Birch")
     assert "write" not in table.passes() and "anyone with the link" in table.game.told("gm", "gm")
     assert "NOT BE PRIVATE" in table.game.told("Ann") and "2 to Birch" in table.game.told("Ann")
     del table.game.file("Ash").grants["anyoneWithLink"]
@@ -107,7 +108,7 @@ def test_a_half_typed_line_is_left_alone_until_it_has_stood(table, google, half,
 def test_a_reply_is_answered_while_someone_is_typing(table, google):
     google.drive.lag = 0
     table.game.orders("Ash", {"Order": "Give"})
-    table.game.says("Ann", "buy 2 Insight")
+    answer(table.game, "Ann", "buy 2 Insight")
     assert "write" not in table.passes(1) and "2 Insight" in table.game.told("Ann")
     put(table.game.online["Ash"]["Orders week 1"], give(1, "Birch"), match=("Order",))
     table.passes(1)

@@ -2,15 +2,15 @@
 
 from tests.support.drive_model import SHEET
 from tests.support.game import Game, cli, faction, person
-from tests.support.replies import answer
 from tests.support.sheets_game import NAMES, SheetGame
 
 DELEGATES = {"Ash": "Ann", "Birch": "Bo", "Cedar": "Cy", "Damson": "Dot", "Elm": "Eve", "Fir": "Fay", "Gorse": "Gus"}
+CEDAR = {"cy@example.org", "di@example.org"}
 
 
 class FolderGame(SheetGame):
     def __init__(self, root, google, folder):
-        Game.__init__(self, root)
+        Game.__init__(self, root)  # not SheetGame's, since here Drive says who is `online`
         self.google, self.folder, self.first_names = google, folder, {}
 
     @classmethod
@@ -30,6 +30,9 @@ class FolderGame(SheetGame):
         if start:
             game.do("start")
         return game
+
+    def clone_on(self, google, root):
+        return FolderGame(self.clone(root).root, google, google.drive.files[self.folder.id])
 
     def add_blanks(self, count):
         for _ in range(count):
@@ -57,6 +60,3 @@ class FolderGame(SheetGame):
     def rename(self, name, new):
         self.retype("GM", "Factions", {"Faction": name}, Faction=new, Formerly=name)
         self.first_names[new] = name
-
-    def says(self, who, text):
-        answer(self, who, text)

@@ -45,12 +45,13 @@ def write_orders(game, names):
 def timed(server, game, latency, *command):
     clock, server.clock, server.latency = server.clock, time, latency
     server.calls.clear()
-    server.used = {"read": [], "write": []}  # time has gone by
+    server.refill_quotas()  # time has gone by
     began = time.monotonic()
     bourse = [sys.executable, "-c", _BOURSE, server.url, *command, str(game.root)]
     subprocess.run(bourse, check=True, stdout=subprocess.DEVNULL, stdin=subprocess.DEVNULL)
     seconds, reads, writes = time.monotonic() - began, server.count("read"), server.count("write")
-    server.clock, server.latency, server.used = clock, 0, {"read": [], "write": []}
+    server.clock, server.latency = clock, 0
+    server.refill_quotas()
     for file in server.drive.files.values():  # their dates are by the other clock
         file.versions[:] = [(min(at, clock.monotonic()), *rest) for at, *rest in file.versions]
     others = f"{server.count() - reads - writes} of Drive, {server.count(status=429)} refused for quota"

@@ -5,10 +5,13 @@ import pytest
 from tests.support.sheets_game import SheetGame
 from tests.support.sheets_server import SheetsServer
 
+_built = {}
+
 
 @pytest.fixture
-def google(monkeypatch, tmp_path):
-    with SheetsServer(tmp_path / "key.json") as server:
+def google(monkeypatch, tmp_path_factory):
+    """The key is written afresh for each test, but at one path, which a campaign that was built earlier may name."""
+    with SheetsServer(tmp_path_factory.getbasetemp() / "key.json") as server:
         server.install(monkeypatch)
         yield server
 
@@ -21,6 +24,22 @@ def short_tabs(monkeypatch):
 
 
 @pytest.fixture
-def sheet_game(google, tmp_path):
-    """Makes a campaign in which those named are on Sheets."""
-    return lambda *online, folder="game", **options: SheetGame.on(google, tmp_path / folder, online, **options)
+def built_once(google, short_tabs, tmp_path, tmp_path_factory):
+    """Gives a copy of the campaign that `build(google, root, ...)` makes. Its Sheets replace all that Google holds."""
+
+    def copy_of(build, *args, **options):
+        key = build, repr((args, options))
+        if key not in _built:
+            game = build(google, tmp_path_factory.mktemp("built") / "game", *args, **options)
+            _built[key] = game, google.save()
+        game, saved = _built[key]
+        google.restore(saved)
+        return game.clone_on(google, tmp_path / "game")
+
+    return copy_of
+
+
+@pytest.fixture
+def sheet_game(built_once):
+    """Gives a campaign in which those named are on Sheets."""
+    return lambda *online, **options: built_once(SheetGame.on, online, **options)

@@ -27,14 +27,14 @@ def put(sheet, row, match=()):
 
 
 class SheetGame(Game):
-    def __init__(self, root, online=()):
+    def __init__(self, root, online):
         super().__init__(root)
-        self.online = dict(online)
+        self.online = online
 
     @classmethod
     def on(cls, google, root, online, start=True, **options):
         """The factions of the `game` fixture. Those named in `online`, and the GM if named, get blank Sheets."""
-        game, books = cls(root), {name: google.blank(**options) for name in online}
+        game, books = cls(root, {}), {name: google.blank(**options) for name in online}
         cli("new", root)
         game.settings(rules={"profit_and_loss": False}, google={"key_file": str(google.key_file)})
         urls = {name: book.url for name, book in books.items()}
@@ -53,24 +53,32 @@ class SheetGame(Game):
             game.do("start")
         return game
 
+    def clone_on(self, google, root):
+        """A copy that plays on the Sheets which `google` has restored."""
+        books = {name: google.books[book.key] for name, book in self.online.items()}
+        return SheetGame(self.clone(root).root, books)
+
     def gm(self, **tabs):
-        if GM not in self.online:
+        if GM in self.online:
+            for name, rows in tabs.items():
+                for row in rows:
+                    put(self.online[GM][name], row, match=("Faction",) if name == "Factions" else ())
+        else:
             super().gm(**tabs)
-        for name, rows in tabs.items() if GM in self.online else ():
-            for row in rows:
-                put(self.online[GM][name], row, match=("Faction",) if name == "Factions" else ())
 
     def orders(self, name, *rows, week=None):
-        if name not in self.online:
+        if name in self.online:
+            for row in rows:
+                put(self.online[name][f"Orders week {week or self.week}"], row)
+        else:
             super().orders(name, *rows, week=week)
-        for row in rows if name in self.online else ():
-            put(self.online[name][f"Orders week {week or self.week}"], row)
 
     def coins(self, name, *rows, week=None):
-        if name not in self.online:
+        if name in self.online:
+            for row in rows:
+                put(self.online[name][f"Scenes week {week or self.week}"], row, match=("Scene", "Merchant"))
+        else:
             super().coins(name, *rows, week=week)
-        for row in rows if name in self.online else ():
-            put(self.online[name][f"Scenes week {week or self.week}"], row, match=("Scene", "Merchant"))
 
     def rows(self, name, tab):
         return list(table(self.online[name][tab])[2].values()) if name in self.online else super().rows(name, tab)

@@ -20,7 +20,8 @@ class Redirect(HTTPAdapter):
         assert GOOGLE.match(request.url), request.url
         assert timeout, "every call needs a timeout"
         request.url = GOOGLE.sub(self.url, request.url, count=1)
-        if self.server and request.method == "POST" and any(each.effect == "hang" for each in self.server.faults):
+        faults = self.server.faults if self.server else []
+        if request.method == "POST" and any("hang" in (each.effect, each.then) for each in faults):
             timeout = 0.3
         return super().send(request, timeout=timeout, **options | {"proxies": {}})
 

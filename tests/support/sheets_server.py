@@ -57,7 +57,7 @@ class Fault:
     effect: object
     key: str | None
     times: float
-    after: int
+    then: object
 
 
 @cache
@@ -81,7 +81,7 @@ class SheetsServer(ThreadingHTTPServer):
         self.clock, self.latency, self.enabled = Clock(), 0.0, True
         self.books, self.calls, self.faults, self.scopes, self.tokens = {}, [], [], [], {}
         self.drive, self.key_file = Drive(self), self.write_key(key_file)
-        self.used = {"read": [], "write": []}
+        self.refill_quotas()
         self.closing, self._lock, self._late = threading.Event(), threading.RLock(), []
 
     def __enter__(self):
@@ -113,14 +113,22 @@ class SheetsServer(ThreadingHTTPServer):
         return book
 
     def save(self):
-        """All that is in the Sheets and in Drive, for this server or another to `restore`."""
-        return pickle.dumps((self.books, self.drive.files))
+        """The Sheets, Drive and the calls so far, for this server or another to `restore`."""
+        drive = {name: value for name, value in vars(self.drive).items() if name != "server"}
+        return pickle.dumps((self.books, drive, self.calls))
 
     def restore(self, saved):
-        self.books, self.drive.files = pickle.loads(saved)
+        """The quotas begin afresh, at both ends."""
+        self.books, drive, self.calls = pickle.loads(saved)
+        vars(self.drive).update(drive)
+        self.refill_quotas()
+        google_api._api.cache_clear()
 
-    def inject(self, kind, effect, book=None, times=1, after=0):
-        """Upset the next requests of a kind, once `after` have gone by. The effect is one of:
+    def refill_quotas(self):
+        self.used = {"read": [], "write": []}
+
+    def inject(self, kind, effect, book=None, times=1, then=None):
+        """Upset the next requests of a kind. The effect is one of:
 
         a status  answered, and nothing is done; 200 and 502 come as HTML
         Refused   the same, with one of Drive's reasons
@@ -128,9 +136,9 @@ class SheetsServer(ThreadingHTTPServer):
         "unsure"  it is done, and 503 is answered
         "hang"    it is done, and never answered
         "late"    503 is answered, and it is done just before the next write
-        callable  called first, as if someone acted at that moment
+        callable  called first, as if someone acted at that moment; another effect may `then` follow
         """
-        self.faults.append(Fault(kind, effect, book and book.key, times, after))
+        self.faults.append(Fault(kind, effect, book and book.key, times, then))
 
     def count(self, kind=None, book=None, status=None):
         wanted = {"kind": kind, "key": book and book.key, "status": status}
@@ -161,19 +169,20 @@ class SheetsServer(ThreadingHTTPServer):
         with self._lock:
             while kind == "write" and self._late:
                 self._late.pop()()
-            status, reply = self._upset(self._effect(kind, key), work)
+            status, reply = self._upset(self._take_fault(kind, key), work)
             failure = str(reply) if status not in (200, 204) else ""
             self.calls.append(Call(kind, key, status, failure))
             return status, reply
 
-    def _effect(self, kind, key):
+    def _take_fault(self, kind, key):
         for fault in self.faults:
             if fault.kind == kind and fault.key in (None, key):
-                fault.after -= 1
-                if fault.after < 0:
-                    fault.times -= 1
-                    self.faults = [each for each in self.faults if each.times > 0]
+                fault.times -= 1
+                self.faults = [each for each in self.faults if each.times > 0]
+                if not callable(fault.effect):
                     return fault.effect
+                fault.effect()
+                return fault.then
         return None
 
     def _upset(self, effect, work):
@@ -181,9 +190,7 @@ class SheetsServer(ThreadingHTTPServer):
             return effect.status, effect.body
         if isinstance(effect, int):
             return (effect, "<html>Not JSON</html>") if effect in (200, 502) else _error(effect, "Injected.")
-        if callable(effect):
-            effect()
-        if effect is None or callable(effect):
+        if effect is None:
             return work()
         if effect == "late":
             self._late.append(work)

@@ -9,7 +9,7 @@ from processor.channels.google.book import GoogleBook
 from processor.forms.grid.book import BookError, edit
 from processor.forms.grid.plan import Plan, TabPlan
 from processor.workers import in_threads
-from tests.support.sheets_server import ACCOUNT
+from tests.support.drive_model import ACCOUNT
 
 pytest_plugins = ["tests.support.sheets_fixtures"]
 

@@ -1,7 +1,5 @@
 """Whole campaigns on Google Sheets: the same as on xlsx, and the same when interrupted."""
 
-import copy
-import shutil
 from itertools import count
 from types import SimpleNamespace
 
@@ -12,6 +10,7 @@ from tests.support.sheets_game import GM, NAMES, SheetGame
 from tests.support.sheets_redirect import Redirect
 
 pytest_plugins = ["tests.support.sheets_fixtures"]
+pytestmark = pytest.mark.usefixtures("short_tabs")
 
 
 def play(game, weeks):
@@ -28,10 +27,11 @@ def play(game, weeks):
     return [game.text("gm.json", week) for week in range(1, weeks + 1)]
 
 
-def test_xlsx_sheets_and_a_mixture_give_the_same_campaign(sheet_game, monkeypatch):
+def test_xlsx_sheets_and_a_mixture_give_the_same_campaign(google, tmp_path, monkeypatch):
     monkeypatch.setattr("processor.commands.start.secrets", SimpleNamespace(token_bytes=bytes))
-    files, mixed = sheet_game(folder="files"), sheet_game("Ash", "Cedar", folder="mixed")
-    online = sheet_game(GM, *NAMES, folder="online", locale="de_DE")
+    files = SheetGame.on(google, tmp_path / "files", [])
+    mixed = SheetGame.on(google, tmp_path / "mixed", ["Ash", "Cedar"])
+    online = SheetGame.on(google, tmp_path / "online", [GM, *NAMES], locale="de_DE")
     results = play(files, 6)
     assert play(online, 6) == results and play(mixed, 3) == results[:3]
     assert len(set(results)) == 6
@@ -61,7 +61,6 @@ def kill_at(monkeypatch, write, landed):
     monkeypatch.setattr(Redirect, "send", dying)
 
 
-@pytest.mark.usefixtures("short_tabs")
 @pytest.mark.parametrize("command", ["check", "run", "undo"])
 def test_killed_at_each_write_the_same_command_finishes_the_job(sheet_game, google, monkeypatch, tmp_path, command):
     game = sheet_game(GM, "Ash")
@@ -73,13 +72,12 @@ def test_killed_at_each_write_the_same_command_finishes_the_job(sheet_game, goog
         )
     if command == "undo":
         game.run()
-    args, saved = () if command == "check" else ("--week", 1), copy.deepcopy(game.online)
+    args, saved = () if command == "check" else ("--week", 1), google.save()
 
     def afresh(name):
-        twin = SheetGame(shutil.copytree(game.root, tmp_path / name), copy.deepcopy(saved))
-        google.books = {book.key: book for book in twin.online.values()}
+        google.restore(saved)
         google.calls.clear()
-        return twin
+        return game.clone_on(google, tmp_path / name)
 
     def outcome(twin):
         files = twin.files()

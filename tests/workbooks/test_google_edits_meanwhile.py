@@ -1,15 +1,13 @@
 """People insert, delete and sort in a Sheet while Bourse is between reading and writing it."""
 
 from collections import Counter
-from itertools import count
 
 import pytest
 
 from tests.support.game import give
-from tests.support.sheets_game import GM, table
+from tests.support.sheets_game import GM, SheetGame, table
 
 pytest_plugins = ["tests.support.sheets_fixtures"]
-pytestmark = pytest.mark.usefixtures("short_tabs")
 
 ARTICLES = [{"Order": "Article", "Note": f"Article {number}", "Repeat": "Yes"} for number in range(3)]
 
@@ -57,22 +55,27 @@ def typed(tab):
     )
 
 
-@pytest.fixture
-def busy(sheet_game):
-    """Writing its Sheet means results, a line taken out, and a line added."""
-    game = sheet_game(GM, "Ash")
+def with_lines_to_answer(google, root, is_run):
+    """Writing Ash's Sheet means results, a line taken out, and a line added. There is a gap among its lines."""
+    game = SheetGame.on(google, root, [GM, "Ash"])
     game.orders("Ash", *ARTICLES, give(2, "Birch"))
     game.online["Ash"]["Orders week 1"].move(lambda row, column: (row + (row > 4), column))
+    if is_run:
+        game.run()
     return game
+
+
+@pytest.fixture
+def busy(built_once):
+    return built_once(with_lines_to_answer, is_run=False)
 
 
 @pytest.mark.parametrize("edit", EDITS)
 @pytest.mark.parametrize("command", ["check", "run", "undo"])
 @pytest.mark.parametrize("times", [1, 99], ids=["once", "before every request"])
-def test_no_typed_cell_is_lost(busy, google, command, edit, times):
+def test_no_typed_cell_is_lost(built_once, google, command, edit, times):
+    busy = built_once(with_lines_to_answer, is_run=command == "undo")
     sheet, args = busy.online["Ash"], () if command == "check" else ("--week", 1)
-    if command == "undo":
-        busy.run()
     before = typed(sheet["Orders week 1"])
     for kind in ("write", "read") if times > 1 else ("write",):
         google.inject(kind, lambda: edit(sheet["Orders week 1"]), sheet, times)
@@ -87,19 +90,12 @@ def test_no_typed_cell_is_lost(busy, google, command, edit, times):
 
 
 @pytest.mark.parametrize("fault", ["unsure", "hang"])
-def test_a_write_that_missed_and_was_never_answered_is_taken_back_at_the_next_read(busy, google, monkeypatch, fault):
-    sheet, writes, upset = busy.online["Ash"], count(), google._upset
+def test_a_write_that_missed_and_was_never_answered_is_taken_back_at_the_next_read(busy, google, fault):
+    sheet = busy.online["Ash"]
     before = typed(sheet["Orders week 1"])
-
-    def editing_first(effect, work):
-        if effect == fault and not next(writes):
-            insert_a_column(sheet["Orders week 1"])
-        return upset(effect, work)
-
-    monkeypatch.setattr(google, "_upset", editing_first)
-    google.inject("write", fault, sheet)
+    google.inject("write", lambda: insert_a_column(sheet["Orders week 1"]), sheet, then=fault)
     busy.do("run")
-    assert (next(writes), typed(sheet["Orders week 1"])) == (1, before)
+    assert not google.faults and typed(sheet["Orders week 1"]) == before
 
 
 def test_what_is_typed_while_a_write_is_taken_back_is_kept_and_the_gm_is_told(busy, google):

@@ -7,6 +7,7 @@ from scripts.google_smoke import main
 from tests.support.sheets_model import Spreadsheet
 
 pytest_plugins = ["tests.support.sheets_fixtures"]
+pytestmark = pytest.mark.slow
 
 
 def smoke(google, *args):
@@ -40,6 +41,7 @@ def test_it_fails_if_google_appends_elsewhere_than_bourse_expects(google, monkey
     assert result.exit_code == 1 and "the rows in use" in result.output
 
 
+@pytest.mark.usefixtures("short_tabs")
 @pytest.mark.parametrize("shared_drive", [False, True])
 def test_it_covers_a_folder_and_leaves_it_as_it_was(google, monkeypatch, shared_drive):
     monkeypatch.setattr("scripts.google_smoke.time", google.clock)
@@ -52,6 +54,7 @@ def test_it_covers_a_folder_and_leaves_it_as_it_was(google, monkeypatch, shared_
     assert (file.name, file.who(), file.book.titles()) == ("Untitled spreadsheet", set(), ["Sheet1"])
 
 
+@pytest.mark.usefixtures("short_tabs")
 def test_it_fails_if_drive_does_not_unshare(google, monkeypatch):
     monkeypatch.setattr(google.drive, "permissions_delete", lambda *_: {})
     google.drive.sheet(folder := google.drive.folder())

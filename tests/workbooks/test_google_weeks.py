@@ -7,9 +7,9 @@ from math import inf
 import openpyxl
 import pytest
 
+from tests.support.drive_model import ACCOUNT
 from tests.support.game import buy, editing, give
-from tests.support.sheets_game import GM, NAMES, table
-from tests.support.sheets_server import ACCOUNT
+from tests.support.sheets_game import GM, NAMES, SheetGame, table
 
 pytest_plugins = ["tests.support.sheets_fixtures"]
 
@@ -20,8 +20,8 @@ def said(game, name, week):
     return [(row["Order"], float(row["Amount"])) for row in game.rows(name, f"Orders week {week}")]
 
 
-def test_a_blank_sheet_is_built_with_tabs_dropdowns_and_formats(sheet_game):
-    game = sheet_game("Ash")
+def test_a_blank_sheet_is_built_with_tabs_dropdowns_and_formats(google, tmp_path):
+    game = SheetGame.on(google, tmp_path / "game", ["Ash"])
     sheet, tab = game.online["Ash"], game.online["Ash"]["Orders week 1"]
     top, columns, rows = table(tab)
     assert sheet.titles()[0] == "Orders week 1" and "Sheet1" not in sheet.titles() and not rows
@@ -165,8 +165,8 @@ def test_undo_keeps_what_was_typed_and_does_not_double_carried_lines(sheet_game)
     assert game.wealth() == first and sorted(said(game, "Ash", 2)) == [("Give", 2), ("Give", 5)]
 
 
-def test_a_blank_gm_sheet_is_seeded_from_gm_xlsx_and_gets_ventures(sheet_game):
-    game = sheet_game(GM, "Ash")
+def test_a_blank_gm_sheet_is_seeded_from_gm_xlsx_and_gets_ventures(google, tmp_path):
+    game = SheetGame.on(google, tmp_path / "game", [GM, "Ash"])
     assert [row["Faction"] for row in game.rows(GM, "Factions")] == list(NAMES)
     assert game.rows(GM, "Factions")[0]["Commerce"] == 12
     top, columns, _ = table(game.online[GM]["People"])

@@ -6,20 +6,15 @@ from types import SimpleNamespace
 import pytest
 
 from tests.support.drive_model import ACCOUNT, XLSX
-from tests.support.folder_game import FolderGame
+from tests.support.folder_game import CEDAR, FolderGame
 from tests.support.game import buy, faction, give, person
-from tests.support.sheets_game import put
+from tests.support.replies import answer
+from tests.support.sheets_game import SheetGame, put
 
 pytest_plugins = ["tests.support.sheets_fixtures"]
 pytestmark = pytest.mark.usefixtures("short_tabs")
 
 SEVEN = ("Ash", "Birch", "Cedar", "Damson", "Elm", "Fir", "Gorse")
-CEDAR = {"cy@example.org", "di@example.org"}
-
-
-@pytest.fixture
-def game(google, tmp_path):
-    return FolderGame.made(google, tmp_path / "game")
 
 
 def play_the_arc(game, open_a_link=lambda: None, close_it=lambda: None):
@@ -27,7 +22,7 @@ def play_the_arc(game, open_a_link=lambda: None, close_it=lambda: None):
         for name in ("Ash", birch, "Elm"):
             game.orders(name, buy("Insight", game.week), give(2, "Gorse"))
         if fir_by_mail:
-            game.says("Fay", "give 3 to Ash")
+            answer(game, "Fay", "give 3 to Ash")
         else:
             game.orders("Fir", give(3, "Ash"))
         game.do("run")
@@ -221,9 +216,9 @@ def test_google_with_no_folder_is_a_mistake_that_names_the_cell(sheet_game):
     assert "tab Factions, cell" in (told := game.do("start", code=1)) and "no Drive folder" in told
 
 
-def test_sheets_that_were_set_up_one_by_one_need_no_drive(sheet_game, google):
+def test_sheets_that_were_set_up_one_by_one_need_no_drive(google, tmp_path):
     google.drive.enabled = False
-    sheet_game("Ash").run()
+    SheetGame.on(google, tmp_path / "game", ["Ash"]).run()
     assert {call.kind for call in google.calls} == {"token", "read", "write"} and "drive" not in "".join(google.scopes)
 
 

@@ -6,18 +6,12 @@ import pytest
 
 from processor.channels.google.drive import Drive
 from tests.support.drive_model import OWNER, Refused
-from tests.support.folder_game import FolderGame
+from tests.support.folder_game import CEDAR, FolderGame
 from tests.support.game import give, person
+from tests.support.replies import answer
 
 pytest_plugins = ["tests.support.sheets_fixtures"]
 pytestmark = pytest.mark.usefixtures("short_tabs")
-
-CEDAR = {"cy@example.org", "di@example.org"}
-
-
-@pytest.fixture
-def game(google, tmp_path):
-    return FolderGame.made(google, tmp_path / "game")
 
 
 def test_a_leaver_is_unshared_before_anything_more_is_written(game, google):
@@ -93,14 +87,22 @@ BREACHES = {
 }
 
 
-@pytest.mark.parametrize("words", BREACHES)
-def test_a_sheet_that_is_not_private_is_held_back_and_nobody_elses_week_is(game, google, words):
+def as_zed_leaves_ash(google, root):
+    """Drive is three minutes late. Di could not be shared with, so she is known only by a Gmail address."""
+    game = FolderGame.made(google, root)
     google.drive.lag, google.drive.no_account = 180, {"di.di+game@googlemail.com"}
     game.gm(People=[person("Zed", "Ash", Votes="No")])
     game.retype("GM", "People", {"Name": "Di"}, Email="di.di+game@googlemail.com")
-    ash, grants = game.file("Ash"), dict(game.file("Ash").grants)
     game.do("check")
     game.move("Zed", None)
+    return game
+
+
+@pytest.mark.parametrize("words", BREACHES)
+def test_a_sheet_that_is_not_private_is_held_back_and_nobody_elses_week_is(built_once, google, words):
+    game = built_once(as_zed_leaves_ash)
+    ash = game.file("Ash")
+    grants = {id: each for id, each in ash.grants.items() if id != google.drive.id_of("zed@example.org")}
     BREACHES[words](google.drive, ash)
     game.orders("Ash", give(1, "Birch"))
     writes = google.count("write", ash.book)
@@ -108,7 +110,7 @@ def test_a_sheet_that_is_not_private_is_held_back_and_nobody_elses_week_is(game,
     assert google.count("write", ash.book) == writes and "Orders week 2" in game.file("Birch").book.titles()
     mail = game.told("Ann", "week-001")
     assert "NOT BE PRIVATE" in mail and ash.book.key not in mail and "ash-week-2" in mail
-    game.says("Ann", "give 2 to Birch")
+    answer(game, "Ann", "give 2 to Birch")
     game.do("run")
     assert game.played("Ash") == [("Give 2 to Birch", "done")] and "NOT BE PRIVATE" not in game.told("Ann", "week-002")
     ash.grants, ash.writers_can_share = grants, True
@@ -191,10 +193,14 @@ def test_past_the_limit_on_sharing_the_rest_get_a_file_and_are_shared_with_later
 def test_a_command_that_dies_after_sharing_and_before_noting_it_leaves_nobody_behind(game, monkeypatch):
     share = Drive.share
     game.gm(People=[person("Zed", "Ash")])
-    with monkeypatch.context() as patch:
-        patch.setattr(Drive, "share", lambda *args: share(*args) and 1 / 0)
-        with pytest.raises(ZeroDivisionError):
-            game.do("check")
+
+    def share_and_die(*args):
+        share(*args)
+        raise RuntimeError("died")
+
+    with monkeypatch.context() as patch, pytest.raises(RuntimeError, match="died"):
+        patch.setattr(Drive, "share", share_and_die)
+        game.do("check")
     game.move("Zed", None)
     game.do("check")
     assert game.file("Ash").who() == {"ann@example.org"}
