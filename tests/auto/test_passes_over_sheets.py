@@ -21,15 +21,19 @@ class Table:
     def __init__(self, google, built_once, monkeypatch, names=NAMES):
         self.google, self.now = google, datetime(2027, 3, 1, 9, tzinfo=LONDON)
         monkeypatch.setattr(clock, "now", lambda: self.now)
-        google.drive.lag = 180
         schedule = {"deadline": "Friday 18:00", "timezone": "Europe/London", "grace_hours": 0}
         self.game = built_once(FolderGame.made, names, schedule=schedule, mail={"sender": "gm@example.org"})
-        self.settle()
+        self.passes()
+        self.wait(12)
+        google.drive.lag = 180  # only now, or it would take three passes for Drive to catch up with the start
+
+    def wait(self, minutes):
+        self.now += timedelta(minutes=minutes)
+        self.google.clock.sleep(60 * minutes)
 
     def passes(self, minutes=0, code=0):
         """Returns the requests that it made."""
-        self.now += timedelta(minutes=minutes)
-        self.google.clock.sleep(60 * minutes)
+        self.wait(minutes)
         self.google.calls.clear()
         self.game.do("auto", "--once", code=code)
         return [call.kind for call in self.google.calls]

@@ -62,10 +62,12 @@ class Fault:
 
 @cache
 def _key_pair(name):
-    """A short one, because each test's sign-in checks its primes."""
     key, pem = rsa.generate_private_key(65537, 1024), serialization.Encoding.PEM
     private = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
     return private.decode(), key.public_key().public_bytes(pem, serialization.PublicFormat.SubjectPublicKeyInfo)
+
+
+_load_private_key = cache(serialization.load_pem_private_key)  # which checks its primes, and so is slow
 
 
 def _error(code, message, **more):
@@ -97,6 +99,7 @@ class SheetsServer(ThreadingHTTPServer):
         monkeypatch.setattr(google_api, "make_session", redirected(self.url, self))
         monkeypatch.setattr(google_api, "time", self.clock)
         monkeypatch.setattr(google_api, "_api", cache(google_api.Api))
+        monkeypatch.setattr(serialization, "load_pem_private_key", _load_private_key)
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         monkeypatch.delenv("BOURSE_GOOGLE_KEY", raising=False)  # a real key would sign in at Google
 

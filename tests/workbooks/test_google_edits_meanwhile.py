@@ -4,8 +4,8 @@ from collections import Counter
 
 import pytest
 
-from tests.support.game import give
-from tests.support.sheets_game import GM, SheetGame, table
+from tests.support.game import Game, faction, give, person
+from tests.support.sheets_game import SheetGame, table
 
 pytest_plugins = ["tests.support.sheets_fixtures"]
 
@@ -57,9 +57,12 @@ def typed(tab):
 
 def with_lines_to_answer(google, root, is_run):
     """Writing Ash's Sheet means results, a line taken out, and a line added. There is a gap among its lines."""
-    game = SheetGame.on(google, root, [GM, "Ash"])
+    sheet = google.blank()
+    factions = [faction("Ash", 40, Sheet=sheet.url), faction("Birch", 40)]
+    Game.new(root, factions, people=[person("Ann", "Ash")], google={"key_file": str(google.key_file)})
+    game = SheetGame(root, {"Ash": sheet})
     game.orders("Ash", *ARTICLES, give(2, "Birch"))
-    game.online["Ash"]["Orders week 1"].move(lambda row, column: (row + (row > 4), column))
+    sheet["Orders week 1"].move(lambda row, column: (row + (row > 4), column))
     if is_run:
         game.run()
     return game
@@ -104,7 +107,7 @@ def test_what_is_typed_while_a_write_is_taken_back_is_kept_and_the_gm_is_told(bu
     google.inject("write", lambda: sheet["Orders week 1"].type(20, 3, "just now"), sheet)
     said = busy.do("check")
     (kept,) = (title for title in sheet.titles() if "meanwhile" in title)
-    assert (kept in said, sheet[kept].values()[20, 3]) == (True, "just now")
+    assert kept in said and sheet[kept].values()[20, 3] == "just now"
 
 
 def test_an_old_tab_that_is_typed_on_as_it_is_removed_comes_back(sheet_game, google):
