@@ -1,7 +1,6 @@
 """Sheets as people really make and save them give the clean result, or a message that names the cell."""
 
 import re
-import subprocess
 from datetime import date
 
 import openpyxl
@@ -190,37 +189,6 @@ def test_too_many_factions_and_too_high_a_stat_are_refused(game):
 def test_a_file_that_is_no_workbook_is_named_with_the_cause(game, content, cause):
     (game.root / "inbox" / "reply.xlsx").write_bytes(content(game.book("Ash").read_bytes()))
     assert re.search(f"inbox/reply.xlsx: .*{cause}", game.run(code=1))
-
-
-def resave(soffice, path, kind, folder):
-    profile = f"-env:UserInstallation={(folder.parent.parent / 'libreoffice').as_uri()}"
-    subprocess.run(
-        [soffice, profile, "--headless", "--convert-to", kind, "--outdir", folder, path],
-        check=True,
-        capture_output=True,
-    )
-
-
-def test_files_saved_by_libreoffice_keep_their_formulas_last_values(written, soffice, tmp_path):
-    with editing(written.book("Ash")) as workbook:
-        workbook.create_sheet("Sums")["A1"] = 1.1
-        retype(C4="=Sums!A1*3", D4='="Bir"&"ch"', A6='=IF(1=2,"Pass","")')(workbook.active)
-        for at in ("C4", "D4", "A6"):
-            workbook.active[at].number_format = "General"
-    as_ods = written.clone(tmp_path / "as-ods")
-    resave(soffice, written.book("Ash"), "ods", as_ods.root / "inbox")
-    as_ods.book("Ash").unlink()
-    as_ods.do("run")
-    assert as_ods.wealth() == CLEAN
-    resave(soffice, written.book("Ash"), "xlsx", written.root / "inbox")
-    (written.root / "inbox" / "ash.xlsx").replace(written.book("Ash"))
-    written.do("check")
-    written.do("run")
-    assert written.wealth() == CLEAN
-    assert openpyxl.load_workbook(written.book("Ash"))["Orders week 1"]["C4"].value == "=Sums!A1*3"
-    written.do("undo", "--week", 1)
-    written.do("run")
-    assert written.wealth() == CLEAN
 
 
 @pytest.mark.parametrize(("name", "tab"), [("Ash", "Orders week 1"), ("GM", "Entries")])

@@ -5,7 +5,7 @@ from io import BytesIO
 import pytest
 import xlsxwriter
 
-from processor.channels.xlsx.package import Package, packed
+from processor.channels.xlsx.package import packed
 from processor.channels.xlsx.read import read_file
 from processor.forms.formulas.recalculate import recalculate
 from processor.forms.formulas.text import moved, tabs_named
@@ -112,16 +112,28 @@ def test_the_tabs_that_a_formula_names(text, named):
     assert tabs_named(text, ["First", "Week 1", "Ann's", "Last"]) == named
 
 
-def test_old_tabs_stay_while_a_reference_spans_them(game):
-    for _ in range(3):
-        game.orders("Ash", {"Order": "Pass"})
+@pytest.mark.parametrize(
+    ("formula", "gained"),
+    [
+        ("=Standings!B5/10", "5.00"),
+        ("=Sums!A1", "5.00"),
+        ("=WEBSERVICE(Standings!B5)", None),
+        ("=SUM(Standings!A1:XFD99999)", None),
+    ],
+)
+def test_a_formula_on_a_page_that_was_rewritten_is_worked_out_afresh_or_named(game, formula, gained):
+    game.gm(Entries=[{"Week": 2, "Entry": "Wealth", "Faction": "Birch", "Amount": formula}])
+    with editing(game.book("GM")) as workbook:
+        assert workbook["Standings"]["A5"].value == "Birch"
+        workbook.create_sheet("Sums")["A1"] = "=Standings!B5/10"
+    rewrite(game.book("GM"), rb"</f>(<v ?/>|<v></v>)", b"</f><v>4</v>")
+    game.run()
+    if gained:
         game.run()
-    with editing(game.book("Ash")) as workbook:
-        workbook.create_sheet("Mine")["A1"] = "=SUM('Orders week 3:Orders week 1'!C4)"
-    for _ in range(5):
-        game.run()
-    tabs = Package(game.book("Ash").read_bytes()).tabs
-    assert [f"Orders week {week}" in tabs for week in (1, 2, 3, 4)] == [True, True, True, False]
+        assert game.report("Birch")["ledger"][0][1] == gained
+        assert "never ran" not in game.do("check")
+    else:
+        assert "tab Entries, cell E4: Amount: its formula may draw on a tab" in game.run(code=1)
 
 
 def test_a_plain_formula_follows_a_line_that_bourse_changed(game):

@@ -240,9 +240,8 @@ def test_a_renamed_tab_or_an_unshared_sheet_stops_the_run_until_skipped(sheet_ga
     game.online["Birch"].role = None
     google.calls.clear()
     refusal = game.run(code=1)
-    assert (
-        'Sheet of Ash: the tab "Orders week 1" was renamed' in refusal and "Birch: the Sheet is not shared" in refusal
-    )
+    assert 'Sheet of Ash: the tab "Orders week 1" was renamed' in refusal
+    assert "Birch: the Sheet is not shared" in refusal
     assert game.week == 1 and google.count("write") == 0
     game.online["Ash"].rename("Mine", "ORDERS WEEK 1")
     game.run("--skip", "Birch")
@@ -301,7 +300,7 @@ def test_a_struck_line_is_withdrawn_and_a_hidden_one_says_so(sheet_game):
     game.do("check")
     game.do("run")
     struck, hidden = (row["Result"] for row in game.rows("Ash", "Orders week 1"))
-    assert (game.wealth()["Birch"], struck.startswith("Withdrawn"), "hidden" in hidden) == ("52.00", True, True)
+    assert game.wealth()["Birch"] == "52.00" and struck.startswith("Withdrawn") and "hidden" in hidden
 
 
 def test_the_gm_is_reminded_to_unshare_a_sheet_when_a_delegate_leaves(sheet_game):

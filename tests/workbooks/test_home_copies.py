@@ -30,7 +30,7 @@ def test_a_late_copy_never_replaces_work_that_was_saved_in_the_home(game, dated,
         game.do("check")
     game.orders(reply(game, "Ash", "late.xlsx", earlier), give(4, "Birch"))
     assert "could not be brought in" not in game.do("check")
-    assert ("Home work" in tabs(game), game.amounts("Ash", 1)) == (True, [4])
+    assert "Home work" in tabs(game) and game.amounts("Ash", 1) == [4]
 
 
 def test_a_copy_takes_the_place_of_a_home_that_only_bourse_has_changed(game):
@@ -39,7 +39,7 @@ def test_a_copy_takes_the_place_of_a_home_that_only_bourse_has_changed(game):
     game.do("check")
     add_chart(reply(game, "Ash", "late.xlsx", earlier), "Graph")
     assert "could not be brought in" not in game.do("check")
-    assert ("Graph" in tabs(game), game.amounts("Ash", 1)) == (True, [3])
+    assert "Graph" in tabs(game) and game.amounts("Ash", 1) == [3]
     game.run()
     assert game.played("Ash") == [("Give 3 to Cedar", "done")]
 
@@ -61,14 +61,14 @@ def test_the_gm_is_told_once_where_a_chart_is_that_could_not_be_brought_in(game)
         add_chart(reply(game, "Ash", f"{tab}.xlsx", earlier), tab)
         said = game.do("check")
     (kept,) = (path for path in game.root.glob("archive/**/*.xlsx") if "Second" in Package(path.read_bytes()).tabs)
-    assert ("First" in tabs(game), "could not be brought in" in said, kept.name in said) == (True, True, True)
+    assert "First" in tabs(game) and "could not be brought in" in said and kept.name in said
     assert "could not be brought in" not in game.do("check")
 
 
 def test_a_delegates_own_workbook_never_becomes_the_home(game):
     add_chart(game.sends("Ann", give(3, "Cedar")), "Private")
     game.do("check")
-    assert ("Private" in tabs(game), game.amounts("Ash", 1)) == (False, [3])
+    assert "Private" not in tabs(game) and game.amounts("Ash", 1) == [3]
 
 
 def test_a_tab_too_large_to_copy_is_left_in_the_archive(game):
@@ -77,4 +77,4 @@ def test_a_tab_too_large_to_copy_is_left_in_the_archive(game):
         for row in range(1, 20):
             sheet[f"XFD{row}"] = "far"
     game.orders("Ash", give(3, "Birch"))
-    assert ("could not be brought in" in game.do("check"), "Wide" in tabs(game)) == (True, False)
+    assert "could not be brought in" in game.do("check") and "Wide" not in tabs(game)

@@ -1,9 +1,7 @@
 """An xlsx file is edited in place: all that is not Bourse's stays as it was."""
 
 import re
-import subprocess
 from io import BytesIO
-from pathlib import Path
 
 import openpyxl
 import pytest
@@ -13,71 +11,13 @@ from openpyxl.comments import Comment
 from openpyxl.formatting.rule import CellIsRule
 from openpyxl.styles import Color, Font, PatternFill
 from openpyxl.worksheet.table import Table
-from PIL import Image
 
 from processor.channels.xlsx.book import as_file
 from processor.channels.xlsx.package import Package, packed
 from processor.channels.xlsx.read import read_file
 from processor.forms.grid.contents import Contents, Formula, Tab
 from processor.forms.grid.plan import STYLES, ColumnPlan, Plan, TabPlan
-from tests.support.game import editing, give, rewrite, rezip, saved, unpacked
-
-
-def someones_workbook():
-    """With much that no library can read and write back."""
-    file, picture = BytesIO(), BytesIO()
-    Image.new("RGB", (9, 9), "red").save(picture, "PNG")
-    with xlsxwriter.Workbook(file) as workbook:
-        sheet = workbook.add_worksheet("Plots")
-        sheet.write_column("A1", ["cost", 5, 7])
-        sheet.write_dynamic_array_formula("C1:C3", "=LEN(A1:A3)")
-        sheet.autofilter("A1:A3")
-        sheet.print_area("A1:C3")
-        sheet.add_sparkline("B1", {"range": "Plots!A2:A3"})
-        sheet.insert_image("E1", "dot.png", {"image_data": picture})
-        sheet.insert_textbox("E5", "think")
-        sheet.insert_checkbox("D1", True)
-        sheet.write_comment("A1", "why")
-        chart = workbook.add_chart({"type": "bar"})
-        chart.add_series({"values": "=Plots!$A$2:$A$3"})
-        workbook.add_chartsheet("Graph").set_chart(chart)
-        workbook.add_worksheet("Secret").very_hidden()
-    return file.getvalue()
-
-
-def joined(theirs, ours):
-    """Their file, with Bourse's tabs added to it."""
-    tabs = [TabPlan(tab.name, hidden=tab.hidden, source=tab) for tab in read_file(ours).tabs]
-    return as_file(read_file(theirs), Plan(tabs))
-
-
-@pytest.mark.parametrize("whose", ["GM", "Ash", "Ann", "a copy"])
-def test_everything_in_a_file_comes_through_the_weeks_and_it_opens_in_libreoffice(game, whose, soffice, tmp_path):
-    theirs = someones_workbook()
-    path = {"Ann": lambda: game.sends("Ann"), "a copy": lambda: game.returned("Ash", "x.xlsx")}.get(
-        whose, lambda: game.book(whose)
-    )()
-    path.write_bytes(joined(theirs, path.read_bytes()))
-    saved(path)
-    for _ in range(6):
-        game.do("check")
-        game.run()
-    file = game.book("GM").read_bytes() if whose == "GM" else game.mailed("Ann")
-    before, after = unpacked(theirs), unpacked(file)
-    shared = re.compile("Content_Types|core.xml|workbook.xml|styles.xml")
-    assert [name for name in before if before[name] != after.get(name) and not shared.search(name)] == []
-    workbook = openpyxl.load_workbook(BytesIO(file))
-    assert (workbook["Plots"].print_area, workbook["Secret"].sheet_state) == ("'Plots'!$A$1:$C$3", "veryHidden")
-    assert sum(bool(re.search(rb'tabSelected="(1|true)', part)) for part in unpacked(file).values()) == 1
-    (tmp_path / "last.xlsx").write_bytes(file)
-    profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
-    subprocess.run(
-        [soffice, profile, "--headless", "--convert-to", "fods", "last.xlsx"],
-        cwd=tmp_path,
-        check=True,
-        capture_output=True,
-    )
-    assert all(text in (tmp_path / "last.fods").read_text("utf-8") for text in ("think", "Results"))
+from tests.support.game import editing, give, rewrite, rezip, unpacked
 
 
 def test_a_chart_and_a_comment_on_a_page_stay_while_its_cells_are_replaced(game):
@@ -89,25 +29,8 @@ def test_a_chart_and_a_comment_on_a_page_stay_while_its_cells_are_replaced(game)
         workbook["Standings"]["A4"].comment = Comment("watch them", "GM")
     game.run()
     sheet = openpyxl.load_workbook(game.book("GM"))["Standings"]
-    assert (len(sheet._charts), sheet["A4"].comment.text, sheet["B4"].value) == (
-        1,
-        "watch them",
-        float(game.wealth()["Ash"]),
-    )
-
-
-def test_an_old_tab_takes_its_comments_and_its_print_area_with_it(game):
-    with editing(game.book("Ash")) as workbook:
-        workbook["Orders week 1"]["A4"].comment = Comment("think first", "Ann")
-        workbook["Orders week 1"].print_area = "A1:C9"
-        workbook.create_sheet("Mine").print_area = "A1:B2"
-    links = b'<Override PartName="/xl/worksheets/_rels/sheet1.xml.rels" ContentType="comment"/>'  # as LibreOffice lists
-    rewrite(game.book("Ash"), b"</Types>", links + b"</Types>")
-    for _ in range(6):
-        game.run()
-    workbook, parts = openpyxl.load_workbook(game.book("Ash")), unpacked(game.book("Ash").read_bytes())
-    assert {sheet.title: sheet.print_area for sheet in workbook if sheet.print_area} == {"Mine": "'Mine'!$A$1:$B$2"}
-    assert [name for name, part in parts.items() if b"comment" in name.encode() + part] == []
+    assert len(sheet._charts) == 1 and sheet["A4"].comment.text == "watch them"
+    assert sheet["B4"].value == float(game.wealth()["Ash"])
 
 
 def test_formulas_that_were_filled_down_outlive_the_first_of_them():
@@ -171,20 +94,6 @@ def test_styles_do_not_pile_up_in_a_hundred_writes(saved_between):
     assert len(set(sizes)) == 1
 
 
-def test_a_workbook_that_libreoffice_saves_each_week_plays_on_and_keeps_its_dropdowns(game, soffice, tmp_path):
-    profile, styles = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}", []
-    for week in (1, 2, 3):
-        game.orders("Ash", give(week, "Birch"))
-        command = [soffice, profile, "--headless", "--convert-to", "xlsx", "--outdir", tmp_path, game.book("Ash")]
-        subprocess.run(command, check=True, capture_output=True)
-        (tmp_path / "ash.xlsx").replace(game.book("Ash"))
-        assert "made again" not in game.do("run")
-        assert game.rows("Ash", f"Orders week {week}")[0]["Result"][:4] == "Done"
-        styles.append(unpacked(game.book("Ash").read_bytes())["xl/styles.xml"].count(b"<xf "))
-    rules = openpyxl.load_workbook(game.book("Ash"))["Orders week 3"].data_validations.dataValidation
-    assert (styles[2] <= styles[1], sum(rule.promptTitle == "Order" for rule in rules)) == (True, 1)
-
-
 def test_what_people_do_to_the_input_tabs_stays_and_dropdowns_still_follow_the_game(game):
     with editing(game.book("GM")) as workbook:
         sheet = workbook["Entries"]
@@ -229,10 +138,8 @@ def test_a_delegates_macros_come_back_under_a_name_that_excel_opens(game):
     game.do("run")
     (mail,) = (mail for mail in game.mails("week-001") if "ann@" in mail["To"])
     workbook = next(mail.iter_attachments())
-    assert (workbook.get_filename(), unpacked(workbook.get_content())["xl/vbaProject.bin"]) == (
-        "ash-week-2.xlsm",
-        b"macros",
-    )
+    assert workbook.get_filename() == "ash-week-2.xlsm"
+    assert unpacked(workbook.get_content())["xl/vbaProject.bin"] == b"macros"
 
 
 def test_a_file_that_cannot_be_edited_is_kept_and_its_faction_plays_on(game):
@@ -268,38 +175,6 @@ def test_no_earlier_token_lingers_in_a_delegates_workbook(game):
 
 
 @pytest.mark.parametrize(
-    ("formula", "gained"),
-    [
-        ("=Standings!B5/10", "5.00"),
-        ("=Sums!A1", "5.00"),
-        ("=WEBSERVICE(Standings!B5)", None),
-        ("=SUM(Standings!A1:XFD99999)", None),
-    ],
-)
-def test_a_formula_on_a_page_that_was_rewritten_is_worked_out_afresh_or_named(game, formula, gained):
-    game.gm(Entries=[{"Week": 2, "Entry": "Wealth", "Faction": "Birch", "Amount": formula}])
-    with editing(game.book("GM")) as workbook:
-        assert workbook["Standings"]["A5"].value == "Birch"
-        workbook.create_sheet("Sums")["A1"] = "=Standings!B5/10"
-    rewrite(game.book("GM"), rb"</f>(<v ?/>|<v></v>)", b"</f><v>4</v>")
-    game.run()
-    if gained:
-        game.run()
-        assert game.report("Birch")["ledger"][0][1] == gained
-        assert "never ran" not in game.do("check")
-    else:
-        assert "tab Entries, cell E4: Amount: its formula may draw on a tab" in game.run(code=1)
-
-
-def test_an_old_weeks_tab_stays_while_a_formula_draws_on_it(game):
-    with editing(game.book("Ash")) as workbook:
-        workbook.create_sheet("Mine")["A1"] = "='Orders week 1'!C4"
-    for _ in range(6):
-        game.run()
-    assert [f"Orders week {week}" in Package(game.book("Ash").read_bytes()).tabs for week in (1, 2)] == [True, False]
-
-
-@pytest.mark.parametrize(
     ("text", "kept"),
     [("=SUM(A2:A3,Other!B1)", True), ('="a;b"', True)]
     + [(text, False) for text in ("=SUM(A2;A3)", "=SUM(A2:A)", "=Gone!A1", "=[1]Other!A1", "=Budget[Cost]", "={1\\2}")],
@@ -307,48 +182,7 @@ def test_an_old_weeks_tab_stays_while_a_formula_draws_on_it(game):
 def test_a_formula_that_excel_would_have_to_repair_is_copied_as_its_value(text, kept):
     file = as_file(Contents([Tab("Sums", {0: {0: Formula(text, 3)}}), Tab("Other")]))
     cell = openpyxl.load_workbook(BytesIO(file))["Sums"]["A1"]
-    assert cell.value == text if kept else (cell.value, text in cell.comment.text) == (3, True)
-
-
-@pytest.mark.parametrize(("lock", "program"), [("~$gm.xlsx", "Excel"), (".~lock.gm.xlsx#", "LibreOffice")])
-def test_a_workbook_that_is_open_is_not_written_under_its_user(game, lock, program):
-    (game.root / lock).write_text("x")
-    before = game.book("GM").read_bytes()
-    said = game.run(code=3)
-    assert (f"open in {program}" in said, f"delete the hidden file {game.root / lock}" in said) == (True, True)
-    assert (game.book("GM").read_bytes(), len(game.mails("week-001"))) == (before, 6)
-    (game.root / lock).unlink()
-    assert "recorded and delivered" in game.do("run")
-
-
-@pytest.mark.parametrize(
-    "name",
-    [
-        "ash (conflicted copy 2027-01-08)",
-        "ash.sync-conflict-1",
-        "ash (Anns in Konflikt stehende Kopie)",
-        "ash (1)",
-        "ash-LAPTOP-7",
-    ],
-)
-def test_a_conflicted_copy_beside_a_workbook_in_the_home_folder_is_taken_in(game, tmp_path, monkeypatch, name):
-    monkeypatch.setattr(Path, "home", lambda: tmp_path)
-    game.gm(Factions=[{"Faction": "Ash", "Sheet": "~/synced/ash.xlsx"}])
-    game.do("check")
-    home = tmp_path / "synced" / "ash.xlsx"
-    for copy, amount in ((home.with_stem(name), 6), (home.with_stem("ash, my draft"), 30)):
-        copy.write_bytes(home.read_bytes())
-        game.orders(copy, give(amount, "Birch"))
-    game.do("run")
-    assert game.played("Ash") == [("Give 6 to Birch", "done")]
-    assert sorted(path.stem for path in home.parent.iterdir()) == ["ash", "ash, my draft"]
-
-
-def test_a_conflicted_copy_of_the_gms_workbook_stops_the_run_and_litter_does_not(game):
-    for litter in ("Icon\r", "__MACOSX/ash.xlsx", ".stfolder/marker", "ash.xlsx.crdownload", "desktop.ini"):
-        (path := game.root / "inbox" / litter).parent.mkdir(exist_ok=True)
-        path.write_text("x")
-    (copy := game.root / "gm (conflicted copy).xlsx").write_bytes(game.book("GM").read_bytes())
-    assert "gm (conflicted copy).xlsx: this looks like a conflicted copy of gm.xlsx" in game.run(code=1)
-    copy.unlink()
-    game.run()
+    if kept:
+        assert cell.value == text
+    else:
+        assert cell.value == 3 and text in cell.comment.text

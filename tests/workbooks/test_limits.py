@@ -29,9 +29,12 @@ def test_a_far_off_cell_on_an_input_tab_is_named(game):
 
 def test_a_file_that_is_not_this_campaigns_is_not_read_whole(game, monkeypatch):
     tabs_read, read_cells = [], read.read_cells
-    monkeypatch.setattr(
-        read, "read_cells", lambda workbook, tab: (tabs_read.append(tab.name), read_cells(workbook, tab))
-    )
+
+    def noting(workbook, tab):
+        tabs_read.append(tab.name)
+        read_cells(workbook, tab)
+
+    monkeypatch.setattr(read, "read_cells", noting)
     for file in (HEAVY["one long text filled down"][0](), game.book("Ash").read_bytes()):
         assert not any(tab.rows for tab in read_file(file, lambda token: False).tabs if tab.name != "Bourse")
     assert tabs_read == ["Bourse"]

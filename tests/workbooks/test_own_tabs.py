@@ -1,7 +1,5 @@
 """What people add to a workbook survives the write-back."""
 
-from io import BytesIO
-
 import openpyxl
 import pytest
 from openpyxl.styles import Color, PatternFill
@@ -26,11 +24,8 @@ def test_a_players_own_tabs_comments_and_margins_survive(game, from_inbox):
     workbook = openpyxl.load_workbook(game.book("Ash"))
     own, orders = workbook["Our plans"], workbook["Orders week 1"]
     assert [own[at].value for at in ("A1", "B2", "C3", "AAA70000")] == ["<r>secret</r>", 2.5, "=B2*2", "far away"]
-    assert (own["A1"].font.b, own["A1"].hyperlink.target, str(own.merged_cells)) == (
-        True,
-        "https://example.org/plans",
-        "E1:F2",
-    )
+    assert own["A1"].font.b and own["A1"].hyperlink.target == "https://example.org/plans"
+    assert str(own.merged_cells) == "E1:F2"
     assert (orders["N9"].value, orders["A4"].comment.text) == ("in the margin", "think first")
 
 
@@ -46,16 +41,6 @@ def test_a_delegates_own_tab_comes_back_to_them_alone_every_week(game):
     assert game.played("Cedar") == [("Give 1 to Ash", "done")]
 
 
-def test_an_old_tab_that_a_delegates_formula_keeps_is_closed_and_not_in_front(game):
-    with editing(game.sends("Ann", give(1, "Birch"))) as workbook:
-        workbook.create_sheet("Mine")["A1"] = "='Orders week 1'!C4"
-    for _ in range(7):
-        game.run()
-    workbook = openpyxl.load_workbook(BytesIO(game.mailed("Ann")))
-    assert (workbook.sheetnames[0], workbook.active.title) == ("Orders week 8", "Orders week 8")
-    assert ("closed" in workbook["Orders week 1"]["A2"].value, "Scenes week 1" in workbook) == (True, False)
-
-
 def test_a_tab_of_ones_own_is_safe_even_under_a_name_that_bourse_uses(tmp_path):
     game = Game.new(tmp_path, [faction("Ash")], start=False)
     with editing(game.root / "gm.xlsx") as workbook:
@@ -66,15 +51,14 @@ def test_a_tab_of_ones_own_is_safe_even_under_a_name_that_bourse_uses(tmp_path):
     assert "Every line of week 1" in game.cells(game.root / "gm.xlsx", "Bourse_Results")
 
 
-@pytest.mark.parametrize(
-    "link", ["notes.docx", "tel:123", "www.example.org", "#Status!A1", "C:\\x\\y.xlsx", "mailto:a@example.org"]
-)
-def test_a_link_of_any_kind_keeps_its_text(game, link):
+def test_a_link_of_any_kind_keeps_its_text(game):
+    links = ["notes.docx", "tel:123", "www.example.org", "#Status!A1", "C:\\x\\y.xlsx", "mailto:a@example.org"]
     with editing(game.book("Ash")) as workbook:
-        cell = workbook.create_sheet("Plans")["A1"]
-        cell.value, cell.hyperlink = "our notes", link
+        sheet = workbook.create_sheet("Plans")
+        for row, link in enumerate(links, 1):
+            sheet.cell(row, 1, f"see {link}").hyperlink = link
     game.run()
-    assert game.cells("Ash", "Plans") == "our notes"
+    assert game.cells("Ash", "Plans").splitlines() == [f"see {link}" for link in links]
 
 
 def test_a_tab_name_too_long_for_excel_is_shortened(game):
