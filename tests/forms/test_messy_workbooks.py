@@ -1,7 +1,7 @@
 """Sheets as people really make and save them give the clean result, or a message that names the cell."""
 
 import re
-from datetime import date
+from datetime import date, datetime
 
 import openpyxl
 import pytest
@@ -50,7 +50,7 @@ MESSES = {
     "case and spaces": retype(A4=" gIVE\u00a0", D4="\ufeffbir\u200bch ", A3="order ", D3="WITH\u00a0"),
     "a phone's full stops": retype(A4="Give. ", D4="Birch.", C4="3.3"),
     "numbers as text": retype(C4="3,30", C5=" 1.5"),
-    "a computed number": retype(C4=1.1 + 2.2),
+    "a computed number": retype(C4=103.3 - 100),  # which is saved as 3.299999999999997
     "moved columns": reverse_columns,
     "an added column": add_a_column,
     "retitled columns": retype(C3="How much", D3="With (faction):", A3="What"),
@@ -58,8 +58,8 @@ MESSES = {
     "no banner": lambda sheet: sheet.delete_rows(1, 2),
     "unused columns deleted": lambda sheet: sheet.delete_cols(5, 5),
     "a long gap": lambda sheet: sheet.move_range("A5:I5", rows=20_000),
-    "margin notes": retype(L4="ask Bo", M9=date(2027, 1, 1), G7=False, A8="\u00a0"),
-    "unused cells": retype(B4="#N/A", F4=date(2027, 1, 1)),
+    "margin notes": retype(L4="ask Bo", M9=datetime(2027, 1, 1), G7=False, A8="\u00a0"),
+    "unused cells": retype(B4="#N/A", F4=datetime(2027, 1, 1)),
     "the tab's name": rename_the_tab,
 }
 
@@ -74,10 +74,8 @@ def test_a_messy_sheet_gives_the_clean_result_and_is_not_rewritten(written, mess
     assert "Warnings" not in written.do("run") + written.do("check")
     assert written.wealth() == CLEAN
     after = openpyxl.load_workbook(written.book("Ash"), data_only=True)[title]
-    changed = [
-        at for at, value in typed.items() if str(value)[:10] != str(after.cell(*at).value)[:10] and value != 1.1 + 2.2
-    ]
-    assert [typed[at] for at in changed if " · " not in typed[at]] == []
+    changed = [value for at, value in typed.items() if after.cell(*at).value != value]
+    assert [value for value in changed if " · " not in str(value)] == []  # only the banner has that dot
 
 
 def test_the_gms_workbook_may_be_messy_too(written):
@@ -149,11 +147,12 @@ def test_formatting_down_to_the_last_row(written, own_tab):
     blanks = b"".join(
         b'<row r="%d" s="1" customFormat="1"><c r="A%d" s="1"/></row>' % (row, row) for row in range(10, 2**20 + 1)
     )
-    sheet = "xl/worksheets/sheet1.xml"
-    rezip(
-        written.book("Ash"),
-        lambda parts: parts.update({sheet: parts[sheet].replace(b"</sheetData>", blanks + b"</sheetData>")}),
-    )
+
+    def add_blanks(parts):
+        orders = "xl/worksheets/sheet1.xml"
+        parts[orders] = parts[orders].replace(b"</sheetData>", blanks + b"</sheetData>")
+
+    rezip(written.book("Ash"), add_blanks)
     written.do("run")
     assert written.wealth() == CLEAN
 

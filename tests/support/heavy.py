@@ -13,7 +13,7 @@ from processor.channels.xlsx.read import read_file
 from processor.forms.grid.book import BookError
 from tests.support.game import unpacked
 
-SHEET = "xl/worksheets/sheet1.xml"
+SHEET = "xl/worksheets/sheet{}.xml"
 
 
 def plain(tabs=1, corner="A1"):
@@ -26,9 +26,15 @@ def plain(tabs=1, corner="A1"):
     return file.getvalue()
 
 
+def reaching(corner, tabs):
+    """One tab is copied to the rest, since xlsxwriter walks every empty row of each."""
+    far = unpacked(plain(corner=corner))[SHEET.format(1)]
+    return packed(unpacked(plain(tabs)) | {SHEET.format(number + 1): far for number in range(tabs)})
+
+
 def with_rows(file, rows, word=b"word", tabs=1):
     parts = unpacked(file)
-    for name in (SHEET.replace("1", str(number + 1)) for number in range(tabs)):
+    for name in (SHEET.format(number + 1) for number in range(tabs)):
         parts[name] = parts[name].replace(b"</sheetData>", rows + b"</sheetData>")
     return packed({name: part.replace(b">word<", b">%s<" % word) for name, part in parts.items()})
 
@@ -38,13 +44,14 @@ def grid(rows, cell):
     return b"".join(b'<row r="%d">%s</row>' % (row, line.replace(b"{0}", b"%d" % row)) for row in range(2, rows))
 
 
+# How to make each, and words of the limit that refuses it, if any.
 HEAVY = {
     "one long text filled down": (
         lambda: with_rows(plain(), grid(9900, b' t="s"><v>0</v></c>'), b"word " * 6400),
         "characters",
     ),
-    "200 tiny tabs that reach far": (lambda: plain(200, "AZ9999"), ""),
-    "256 tabs that reach less far": (lambda: plain(256, "Z999"), ""),
+    "200 tiny tabs that reach far": (lambda: reaching("AZ9999", 200), ""),
+    "256 tabs that reach less far": (lambda: reaching("Z999", 256), ""),
     "300 tabs": (lambda: plain(300), "256 tabs"),
     "two million formatted blanks": (lambda: with_rows(plain(), grid(200_000, b' s="0"/>')), ""),
     "the same, above a filled cell": (

@@ -46,12 +46,12 @@ def dropdown(source):
 )
 def test_one_bad_request_undoes_its_whole_batch(google, bad, why):
     sheet = google.blank()
-    before = sheet.resource({})
+    before = sheet.resource(mask={})
     with pytest.raises(BookError, match=why):
         google_api.connect(str(google.key_file)).update(
             sheet.key, [cell(0, stringValue="first"), bad], "spreadsheetId", dict
         )
-    assert sheet.resource({}) == before
+    assert sheet.resource(mask={}) == before
 
 
 def test_a_read_is_checked_and_cut_to_its_mask(google):

@@ -16,7 +16,7 @@ pytest_plugins = ["tests.support.sheets_fixtures"]
 SCENE = {"Week": 1, "Scene": "The ford", "Story": "A flood.", "Merchant": "Mara", "GM coin": 2}
 
 
-def said(game, name, week):
+def lines_of(game, name, week):
     return [(row["Order"], float(row["Amount"])) for row in game.rows(name, f"Orders week {week}")]
 
 
@@ -103,7 +103,7 @@ def test_a_line_typed_during_the_run_is_kept_and_reported_late(sheet_game, googl
     game.orders("Ash", give(2, "Birch"))
     google.inject("write", lambda: game.orders("Ash", give(7, "Cedar"), week=1))
     game.do("run")
-    assert said(game, "Ash", 1) == [("Give", 2), ("Give", 7)] and game.wealth()["Cedar"] == "48.00"
+    assert lines_of(game, "Ash", 1) == [("Give", 2), ("Give", 7)] and game.wealth()["Cedar"] == "48.00"
     warned = game.do("check")
     assert "Cedar" in warned.partition("Ash: ")[2] and "late" in warned
     assert game.rows("Ash", "Orders week 1")[1]["Result"].startswith("Too late")
@@ -140,7 +140,7 @@ def test_a_write_that_was_made_but_not_answered_adds_nothing_twice(sheet_game, g
         game.do(command)
         assert not google.faults
     assert [row["Scene"] for row in game.rows("Ash", "Scenes week 1")] == ["The ford"]
-    assert said(game, "Ash", 2) == [("Give", 2)]
+    assert lines_of(game, "Ash", 2) == [("Give", 2)]
 
 
 def test_an_outage_after_the_week_is_recorded_is_finished_by_the_next_run(sheet_game, google):
@@ -150,7 +150,7 @@ def test_an_outage_after_the_week_is_recorded_is_finished_by_the_next_run(sheet_
     assert "the Google Sheet of Ash: Google did not answer" in game.do("run", code=3)
     google.faults.clear()
     assert "Week 1 is recorded and delivered" in game.do("run")
-    assert game.week == 2 and said(game, "Ash", 2) == [("Give", 2)]
+    assert game.week == 2 and lines_of(game, "Ash", 2) == [("Give", 2)]
 
 
 def test_undo_keeps_what_was_typed_and_does_not_double_carried_lines(sheet_game):
@@ -162,7 +162,7 @@ def test_undo_keeps_what_was_typed_and_does_not_double_carried_lines(sheet_game)
     game.do("undo", "--week", 1)
     assert game.online["Ash"].titles()[0] == "Orders week 1"
     game.run()
-    assert game.wealth() == first and sorted(said(game, "Ash", 2)) == [("Give", 2), ("Give", 5)]
+    assert game.wealth() == first and sorted(lines_of(game, "Ash", 2)) == [("Give", 2), ("Give", 5)]
 
 
 def test_a_blank_gm_sheet_is_seeded_from_gm_xlsx_and_gets_ventures(google, tmp_path):
@@ -200,7 +200,7 @@ def test_a_faction_moves_from_xlsx_to_a_sheet(sheet_game, google):
     game.gm(Factions=[{"Faction": "Ash", "Sheet": sheet.url}])
     game.run()
     game.online["Ash"] = sheet
-    assert said(game, "Ash", 2) == [("Give", 2), ("Give", 5)] and said(game, "Ash", 3) == [("Give", 2)]
+    assert lines_of(game, "Ash", 2) == [("Give", 2), ("Give", 5)] and lines_of(game, "Ash", 3) == [("Give", 2)]
     assert sheet["Plans"].values() == {(1, 1): "ours"}
     game.orders("Ash", give(1, "Cedar"))
     assert "late" not in game.run()
@@ -215,7 +215,7 @@ def test_a_faction_moves_from_a_sheet_to_xlsx_and_the_gm_the_other_way(sheet_gam
     game.do("check")
     game.run()
     game.online = {GM: sheet}
-    assert said(game, "Ash", 1) == said(game, "Ash", 2) == [("Give", 2)] and game.wealth()["Birch"] == "52.00"
+    assert lines_of(game, "Ash", 1) == lines_of(game, "Ash", 2) == [("Give", 2)] and game.wealth()["Birch"] == "52.00"
     assert "Standings" in sheet.titles()
 
 
