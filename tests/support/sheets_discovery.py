@@ -40,6 +40,9 @@ def _resolved(schema):
 
 def check_value(value, schema, path="body"):
     """It sees every cell of every write, so a message is made only when there is a fault."""
+    if schema.get("$ref") == "CellFormat":
+        _check_format(msgspec.json.encode(value))
+        return
     schema = _resolved(schema)
     kind = schema["type"]
     if type(value) not in _TYPES[kind]:
@@ -59,6 +62,12 @@ def check_value(value, schema, path="body"):
             check_value(each, schema["items"], f"{path}[{index}]")
     elif not _is_in_range(value, schema):
         raise Invalid(f"Invalid value at '{path}': {value}")
+
+
+@cache
+def _check_format(encoded):
+    """Formats are most of a write, and there are only a few dozen of them."""
+    check_value(json.loads(encoded), SCHEMAS["CellFormat"], "a cell's format")
 
 
 def _is_in_range(value, schema):

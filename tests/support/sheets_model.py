@@ -54,6 +54,12 @@ class Sheet:
         self.properties = self.properties | {"gridProperties": grid}
         self.cells = {at: cell for at, cell in self.cells.items() if at[0] < rows and at[1] < columns}
 
+    def put(self, place, cell):
+        if cell:
+            self.cells[place] = cell
+        else:
+            self.cells.pop(place, None)
+
     def values(self):
         held = ((at, cell["userEnteredValue"]) for at, cell in self.cells.items() if "userEnteredValue" in cell)
         return {at: next(iter(value.values())) for at, value in held}
@@ -134,6 +140,24 @@ def _calculated(entered):
     if re.fullmatch(r"=\d+(\+\d+)*", formula):
         return {"numberValue": sum(map(int, formula[1:].split("+")))}
     return {"errorValue": {"type": "N_A" if formula == "=#N/A" else "LOADING"}}
+
+
+def _cell_mask(body):
+    """What a formula came to goes when the cell is given a new value."""
+    mask = parse_mask(body.get("fields"), "CellData")
+    return mask | {"effectiveValue": {}} if "userEnteredValue" in mask else mask
+
+
+def _check_cell(sheet, cell, mask):
+    value, number = cell.get("userEnteredValue", {}), cell.get("userEnteredFormat", {}).get("numberFormat")
+    text = value.get("stringValue", "")
+    require(len(text.encode("utf-16-le")) <= 100_000, "Your input contains more than 50000 characters in a cell.")
+    require(value.get("formulaValue", "=").startswith("="), "A formula must start with =.")
+    require(number is None or "type" in number, "A number format needs a type.")
+    sets_format = "userEnteredFormat" in mask and mask["userEnteredFormat"].keys() <= {"numberFormat"}
+    require(not (sheet.table and sets_format), "You can't set the number format of cells in a typed column.")
+    if number and sets_format and number["type"] == "TEXT":  # Sheets may make text of it, in the Sheet's own locale
+        require(value.keys() <= {"stringValue"}, "a number or formula in a plain-text cell may not stay one")
 
 
 class Spreadsheet:
@@ -297,33 +321,15 @@ class Spreadsheet:
         require(not sheet.protection, "The sheet already has sheet protection.")
         sheet.protection = "warning" if body["protectedRange"].get("warningOnly") else "editors"
 
-    def _put(self, sheet, places, cell, mask):
-        value, number = cell.get("userEnteredValue", {}), cell.get("userEnteredFormat", {}).get("numberFormat")
-        text = value.get("stringValue", "")
-        require(len(text.encode("utf-16-le")) <= 100_000, "Your input contains more than 50000 characters in a cell.")
-        require(value.get("formulaValue", "=").startswith("="), "A formula must start with =.")
-        require(number is None or "type" in number, "A number format needs a type.")
-        sets_format = "userEnteredFormat" in mask and mask["userEnteredFormat"].keys() <= {"numberFormat"}
-        require(not (sheet.table and sets_format), "You can't set the number format of cells in a typed column.")
-        if number and sets_format and number["type"] == "TEXT":  # Sheets may make text of it, in the Sheet's own locale
-            require(value.keys() <= {"stringValue"}, "a number or formula in a plain-text cell may not stay one")
-        if "userEnteredValue" in mask:
-            mask = mask | {"effectiveValue": {}}
-        held = {place: sheet.cells.get(place, _BLANK) for place in places}
-        for place, new in zip(held, map_distinct(lambda old: merged(old, cell, mask), held.values()), strict=True):
-            if new:
-                sheet.cells[place] = new
-            else:
-                sheet.cells.pop(place, None)
-
     def _put_rows(self, sheet, top, left, body):
-        mask = parse_mask(body.get("fields"), "CellData")
+        mask = _cell_mask(body)
         rows, columns = sheet.size
         for row, data in enumerate(body.get("rows", ()), top):
             require(0 <= row < rows, "Attempting to write beyond the last row of the grid.")
             for column, cell in enumerate(data.get("values", ()), left):
                 require(0 <= column < columns, "Attempting to write beyond the last column of the grid.")
-                self._put(sheet, [(row, column)], cell, mask)
+                _check_cell(sheet, cell, mask)
+                sheet.put((row, column), merged(sheet.cells.get((row, column), _BLANK), cell, mask))
 
     def _updateCells(self, body):
         require(("range" in body) != ("start" in body), "Exactly one of range and start is needed.")
@@ -334,7 +340,11 @@ class Spreadsheet:
             self._repeatCell(body)
 
     def _repeatCell(self, body):
-        self._put(*self._places(body["range"]), body.get("cell", {}), parse_mask(body.get("fields"), "CellData"))
+        (sheet, places), cell, mask = self._places(body["range"]), body.get("cell", {}), _cell_mask(body)
+        _check_cell(sheet, cell, mask)
+        held = {place: sheet.cells.get(place, _BLANK) for place in places}
+        for place, new in zip(held, map_distinct(lambda old: merged(old, cell, mask), held.values()), strict=True):
+            sheet.put(place, new)
 
     def _appendCells(self, body):
         """Under the last value, whatever formats lie below it. It adds rows, but never columns."""

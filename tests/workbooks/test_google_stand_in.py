@@ -41,6 +41,7 @@ def dropdown(source):
         (cell(1000, stringValue="x"), "beyond the last row"),
         (cell(0, stringValue="x" * 50_001), "50000 characters"),
         (cell(0, stringValue="1", numberValue=1), "oneof"),
+        ({"repeatCell": {"range": {}, "cell": {"userEnteredFormat": {"wrap": True}}, "fields": "*"}}, "Unknown name"),
         (dropdown("=Lists!$A$1:$A$2"), "Invalid ConditionValue"),
     ],
 )
