@@ -126,7 +126,7 @@ def test_a_formula_on_a_page_that_was_rewritten_is_worked_out_afresh_or_named(ga
     with editing(game.book("GM")) as workbook:
         assert workbook["Standings"]["A5"].value == "Birch"
         workbook.create_sheet("Sums")["A1"] = "=Standings!B5/10"
-    rewrite(game.book("GM"), rb"</f>(<v ?/>|<v></v>)", b"</f><v>4</v>")
+    rewrite(game.book("GM"), rb"</f>(<v ?/>|<v></v>)?", b"</f><v>4</v>")
     game.run()
     if gained:
         game.run()
@@ -140,7 +140,7 @@ def test_a_plain_formula_follows_a_line_that_bourse_changed(game):
     answer(game, "Ann", "give 5 to Birch")
     game.do("check")
     game.orders("Ash", {"Order": "Give", "Amount": "=C4*2", "With": "Cedar"})
-    rewrite(game.book("Ash"), rb"(<f>C4\*2</f>)<v ?/>|(<f>C4\*2</f>)<v></v>", rb"\1\2<v>10</v>")
+    rewrite(game.book("Ash"), rb"(<f>C4\*2</f>)(<v ?/>|<v></v>)?", rb"\1<v>10</v>")
     answer(game, "Ann", "give 6 to Birch")
     game.do("check")
     game.run()

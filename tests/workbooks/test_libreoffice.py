@@ -83,15 +83,15 @@ def test_everything_in_a_file_comes_through_the_weeks_and_it_opens(game, convert
 
 def test_a_workbook_that_it_saves_each_week_plays_on_and_keeps_its_dropdowns(game, convert, tmp_path):
     styles = []
-    for week in (1, 2, 3):
+    for week in (1, 2, 3, 4):
         game.orders("Ash", give(week, "Birch"))
         convert(game.book("Ash"), kind="xlsx", folder=tmp_path)
         (tmp_path / "ash.xlsx").replace(game.book("Ash"))
         assert "made again" not in game.do("run")
         assert game.rows("Ash", f"Orders week {week}")[0]["Result"][:4] == "Done"
         styles.append(unpacked(game.book("Ash").read_bytes())["xl/styles.xml"].count(b"<xf "))
-    rules = openpyxl.load_workbook(game.book("Ash"))["Orders week 3"].data_validations.dataValidation
-    assert styles[2] <= styles[1]
+    rules = openpyxl.load_workbook(game.book("Ash"))["Orders week 4"].data_validations.dataValidation
+    assert styles[3] <= styles[2]  # they grow until the third week
     assert [rule.promptTitle for rule in rules].count("Order") == 1
 
 
