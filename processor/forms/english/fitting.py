@@ -284,10 +284,21 @@ class Fitter:
             last = self.words[end - 1]
             if is_quoted and end > at + 2 and last in _QUOTES and self.word(end) != "'s":
                 yield Fit(end, {header: {self.text(at + 1, end - 1)}})
-            elif not is_quoted and last in ends:
+            elif not is_quoted and (last in ends or (end > at + 1 and self._starts_a_sentence(end - 1))):
                 return
             elif not is_quoted and last not in STOPS and self.word(at - 1) not in _QUOTES:
                 yield Fit(end, {header: {self.text(at, end)}})
+
+    def _starts_a_sentence(self, at: int) -> bool:
+        """As the comma does in "lean on Hardy, coin 5" and "new merchant Ines, 2 Insight"."""
+        is_joined = False
+        while self.word(at) in (",", "and", "then"):
+            at, is_joined = at + 1, True
+        word, following = self.word(at), self.word(at + 1)
+        is_a_verb = word in self.vocabulary.verbs or word == "coin" or (word, following) == ("i", "do")
+        if is_joined:
+            return is_a_verb or bool(figure(word or " "))
+        return is_a_verb and bool(figure(following or " "))
 
     def _numbers(self, start: int, follow_a_vote: bool) -> Iterator[Fit]:
         """Such as "1, 3 and 5-7", but not the 3 of "3 Insight", "3 orders", "3 is too much" or "yes 1, 3 no"."""

@@ -134,7 +134,7 @@ def _with_whole_note(piece: Piece, found: Found, line: str, below: deque[str], s
     while below and below[0].startswith(NEW_LINE):
         typed.append(line := below.popleft())
         note += "\n" + line.removeprefix(NEW_LINE).strip()
-    if is_told and "\n" not in note:
+    if (is_told or found.sentence.kind == "New merchant") and "\n" not in note:
         note, after = _without_afterthoughts(note, found.sentence.kind == "I do", scanner)
     following = below[1] if len(below) > 1 and not below[0] else ""
     if following and (not note or note.endswith((",", ":"))) and not _has_order(following, scanner):
@@ -203,7 +203,8 @@ def _without_afterthoughts(note: str, is_a_deed: bool, scanner: Scanner) -> tupl
     first, *others = scanner.pieces(note) or [Piece("", [])]
     factions, after = scanner.vocabulary.factions.phrases, list[Piece]()
     for at, piece in enumerate(others):
-        is_an_order = piece.is_plain and not piece.is_a_question and any(each.sentence.form for each in piece.found)
+        has_an_order = any(each.sentence.form or _is_a_choice(each) for each in piece.found)
+        is_an_order = has_an_order and piece.is_plain and not piece.is_a_question
         is_a_plan = is_a_deed and any(each.sentence.form and "With" in each.fit.cells for each in piece.found)
         is_for_another = any(piece.words[end : end + 1] == [":"] for end, _ in factions.at(piece.words, 0))
         if is_an_order or is_a_plan or is_for_another or _starts_with("aside", piece.text):
