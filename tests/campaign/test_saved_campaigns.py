@@ -12,18 +12,21 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import game as support
 from tests.support.faults import each_stop
-from tests.support.game import Game, editing, give, reply
+from tests.support.game import Game, editing, give, reply, saved
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"
 RELEASED = [1, 2, 3]
 
 
 @pytest.fixture(params=RELEASED)
-def saved(request, tmp_path):
+def released(request, tmp_path):
     shutil.unpack_archive(FIXTURES / f"format-{request.param}.zip", tmp_path)
     return Game(tmp_path)
+
+
+def expected(game, week):
+    return json.loads((game.root / f"expected-week-{week}.json").read_text("utf-8"))
 
 
 def holds(result, earlier):
@@ -33,53 +36,40 @@ def holds(result, earlier):
     return result == earlier
 
 
-def test_it_verifies_and_plays_on(saved):
-    assert "Replayed 4 weeks" in saved.do("verify")
-    assert "week 5 of 12 is open" in saved.do("status")
-    warnings = saved.do("run").partition("Warnings\n")[2].partition("\n\n")[0].splitlines()
+def test_it_verifies_and_plays_on(released):
+    assert "Replayed 4 weeks" in released.do("verify")
+    assert "week 5 of 12 is open" in released.do("status")
+    warnings = released.do("run").partition("Warnings\n")[2].partition("\n\n")[0].splitlines()
     assert [each for each in warnings if "hire the eel" not in each and "Teo" not in each] == []  # the demo's own
-    assert holds(saved.result(), json.loads((saved.root / "expected-week-5.json").read_text("utf-8")))
+    assert holds(released.result(), expected(released, 5))
 
 
-def test_its_last_week_can_be_undone_and_played_again(saved):
-    before = saved.result()
-    saved.do("undo", "--week", 4)
-    saved.do("run")
-    assert holds(saved.result(), before)
+def test_its_last_week_can_be_undone_and_played_again(released):
+    before = released.result()
+    released.do("undo", "--week", 4)
+    released.do("run")
+    assert holds(released.result(), before)
 
 
-@pytest.mark.parametrize("number", RELEASED[1:])
-def test_its_backup_can_be_restored(tmp_path, number):
-    shutil.unpack_archive(FIXTURES / f"format-{number}.zip", tmp_path)
-    game = Game(tmp_path)
-    (tmp_path / "campaign.db").unlink()
-    game.do("restore")
-    game.do("run")
-    assert holds(game.result(), json.loads((tmp_path / "expected-week-5.json").read_text("utf-8")))
+@pytest.mark.parametrize("released", RELEASED[1:], indirect=True)  # format 1 had no backups
+def test_its_backup_can_be_restored(released):
+    (released.root / "campaign.db").unlink()
+    released.do("restore")
+    released.do("run")
+    assert holds(released.result(), expected(released, 5))
 
 
-def test_looking_at_it_changes_nothing(saved):
-    before = saved.files()
+def test_looking_at_it_changes_nothing(released):
+    before = released.files()
     for command in (["status"], ["verify"], ["run", "--dry-run"]):
-        saved.do(*command)
-    assert {name: file for name, file in saved.files().items() if not name.startswith("preview/")} == before
-
-
-@pytest.mark.parametrize("kind", ["killed", "full"])
-def test_an_upgrade_that_is_stopped_is_finished_by_repeating_the_command(with_copies, tmp_path, kind):
-    for nth, game in each_stop(with_copies, tmp_path / "copy", ["run", "--week", 2], kind, count(1, 7), at_least=50):
-        game.do("run", "--week", 2)
-        assert holds(game.result(), expected(game)), nth
+        released.do(*command)
+    assert {name: file for name, file in released.files().items() if not name.startswith("preview/")} == before
 
 
 @pytest.fixture
 def with_copies(tmp_path):
     shutil.unpack_archive(FIXTURES / "format-1-copies.zip", tmp_path / "game")
     return Game(tmp_path / "game")
-
-
-def expected(game):
-    return json.loads((game.root / "expected-week-2.json").read_text("utf-8"))
 
 
 def in_hand(game, name):
@@ -91,13 +81,13 @@ def test_copies_in_the_inbox_play_as_they_would_have_under_the_gms_old_templates
     if checked:
         with_copies.do("check", "--notify")
     with_copies.do("run")
-    assert holds(with_copies.result(), expected(with_copies))
+    assert holds(with_copies.result(), expected(with_copies, 2))
     assert with_copies.played("Cedar") == [("Give 1 to Birch", "done"), ("Give 7 to Birch", "outvoted")]
     for week in (2, 1):
         with_copies.do("undo", "--week", week)
     for _ in range(2):
         with_copies.do("run")
-    assert holds(with_copies.result(), expected(with_copies))
+    assert holds(with_copies.result(), expected(with_copies, 2))
     with_copies.do("verify")
 
 
@@ -105,10 +95,18 @@ def test_workbooks_in_players_hands_still_give_orders_for_their_own_week(with_co
     game = with_copies
     game.do("check")
     game.orders(correction := in_hand(game, "ash-week-2.xlsx"), give(3, "Birch"))
-    support.saved(correction, 3660)
+    saved(correction, 3660)
     game.orders(in_hand(game, "birch-week-2.xlsx"), give(1, "Cedar"))
     game.orders(stale := in_hand(game, "birch-week-1.xlsx"), give(30, "Ash"), week=1)
     with editing(stale) as workbook:
         workbook["Orders week 1"].title = "Orders week 2"
     game.do("run")
     assert (game.played("Ash"), game.played("Birch")) == ([("Give 3 to Birch", "done")], [("Give 1 to Cedar", "done")])
+
+
+def test_an_upgrade_that_is_stopped_is_finished_by_repeating_the_command(with_copies, tmp_path):
+    command, seen = ["run", "--week", 2], set()
+    for kind in ("killed", "full"):
+        for nth, game in each_stop(with_copies, tmp_path / "copy", command, kind, count(1, 7), at_least=50, seen=seen):
+            game.do(*command)
+            assert holds(game.result(), expected(game, 2)), (kind, nth)

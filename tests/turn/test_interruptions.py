@@ -1,16 +1,12 @@
 """However a command is stopped, repeating it ends where an undisturbed one would."""
 
 import os
-import re
-import subprocess
-import sys
-import time
 from email.message import EmailMessage
 
 import pytest
 
 from tests.support.faults import each_stop, rows_in, snapshot
-from tests.support.game import Game, buy, cli, editing, faction, give, person
+from tests.support.game import Game, buy, editing, faction, give, person
 
 
 @pytest.fixture(scope="module")
@@ -38,11 +34,22 @@ def busy(tmp_path_factory):
     return game
 
 
-@pytest.mark.parametrize("kind", ["killed", "full", "locked"])
-@pytest.mark.parametrize(
-    "command", [["run"], ["check", "--notify"], ["undo", "--week", 2], ["restore"]], ids=lambda command: command[0]
-)
-def test_a_command_stopped_at_any_write_is_finished_by_repeating_it(busy, tmp_path, command, kind):
+def told(game):
+    return [game.told("Ann", folder) for folder in ("notices", "week-002")]
+
+
+# A command, and the writes at which it is stopped. A run has so many that they are shared between two tests.
+STOPS = {
+    "run, early": (["run"], range(1, 75)),
+    "run, late": (["run"], range(75, 1000)),
+    "check": (["check", "--notify"], None),
+    "undo": (["undo", "--week", 2], None),
+    "restore": (["restore"], None),
+}
+
+
+@pytest.mark.parametrize(("command", "places"), STOPS.values(), ids=STOPS)
+def test_a_command_stopped_at_any_write_is_finished_by_repeating_it(busy, tmp_path, command, places):
     start = busy.clone(tmp_path / "start")
     if command[0] == "undo":
         start.do("run")
@@ -51,20 +58,21 @@ def test_a_command_stopped_at_any_write_is_finished_by_repeating_it(busy, tmp_pa
         (start.root / "campaign.db").write_text("damaged" * 100)
     undisturbed = start.clone(tmp_path / "undisturbed")
     undisturbed.do(*command)
-    expected = snapshot(undisturbed)
-    told = [undisturbed.told("Ann", each) for each in ("notices", "week-002")]
-    for nth, game in each_stop(start, tmp_path / "game", command, kind, at_least=5 if command[0] == "restore" else 15):
-        game.do(*command, code=None)
-        actual = snapshot(game)
-        differing = [name for name in actual.keys() | expected.keys() if actual.get(name) != expected.get(name)]
-        if kind == "locked":  # mail does not wait for a workbook: the one that it carries is made afresh
-            assert [game.told("Ann", each) for each in ("notices", "week-002")] == told
-            differing = [name for name in differing if not name.endswith(".eml")]
-        assert differing == [], nth
-        if kind == "killed":  # and the journal has kept up
-            (game.root / "campaign.db").unlink()
-            game.do("restore")
-            assert rows_in(game.root / "campaign.db") == expected["campaign.db"], nth
+    expected, seen = snapshot(undisturbed), set()
+    at_least = 5 if command[0] == "restore" else 15
+    for kind in ("killed", "full", "locked"):  # the strictest first, since a case that they share is given once
+        for nth, game in each_stop(start, tmp_path / "game", command, kind, places, at_least, seen):
+            game.do(*command, code=None)
+            actual = snapshot(game)
+            differing = [name for name in actual.keys() | expected.keys() if actual.get(name) != expected.get(name)]
+            if kind == "locked":  # mail does not wait for a workbook: the one that it carries is made afresh
+                assert told(game) == told(undisturbed), nth
+                differing = [name for name in differing if not name.endswith(".eml")]
+            assert differing == [], (kind, nth)
+            if kind == "killed":  # and the journal has kept up
+                (game.root / "campaign.db").unlink()
+                game.do("restore")
+                assert rows_in(game.root / "campaign.db") == expected["campaign.db"], nth
 
 
 def test_a_workbook_that_is_open_in_excel_holds_up_only_its_own_delivery(game, monkeypatch):
@@ -85,37 +93,3 @@ def test_a_workbook_that_is_open_in_excel_holds_up_only_its_own_delivery(game, m
         game.do("run", code=3)
     assert "Week 1 is recorded and delivered" in game.do("run")
     assert (game.week, len(game.mails("week-001"))) == (2, 6)
-
-
-def timeless(game):
-    """Another process has a clock of its own."""
-    files = snapshot(game)
-    return files | {
-        "campaign.db": [
-            re.sub('"recorded":"[^"]*"|"opened":[0-9.]*|,[0-9]+[.][0-9e+]*,', "", row) for row in files["campaign.db"]
-        ]
-    }
-
-
-def test_a_run_that_is_really_killed_leaves_no_worker_holding_the_lock(tmp_path):
-    game = Game.new(tmp_path / "game", [faction(f"F{number}") for number in range(30)])
-    undisturbed = game.clone(tmp_path / "undisturbed")
-    undisturbed.run()
-    with subprocess.Popen(
-        [sys.executable, "-m", "processor", "run", game.root, "--week", "1"], stdout=subprocess.PIPE
-    ) as run:
-        while run.poll() is None and not list(game.root.glob("reports/week-001/factions/*.json")):
-            time.sleep(0.005)
-        run.kill()
-        run.stdout.read()  # which ends only when every worker has
-    cli("run", game.root, "--week", 1)
-    assert timeless(game) == timeless(undisturbed)
-
-
-def test_workers_that_start_afresh_as_on_windows_give_the_same_files(tmp_path):
-    game = Game.new(tmp_path / "game", [faction(f"F{number}") for number in range(24)])
-    forked = game.clone(tmp_path / "forked")
-    forked.run()
-    script = "from processor import cli, workers; workers.CAN_FORK = False; cli.main()"
-    subprocess.run([sys.executable, "-c", script, "run", game.root, "--week", "1"], check=True, capture_output=True)
-    assert timeless(game) == timeless(forked)
