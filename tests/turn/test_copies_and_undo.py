@@ -3,10 +3,9 @@
 import openpyxl
 import pytest
 
-from tests.support.faults import interrupt
+from tests.support.faults import each_stop
 from tests.support.game import editing, give, reply
 
-FORD = {"Week": 1, "Scene": "Ford", "Merchant": "Mara", "GM coin": 1}
 YES = {"Cy": "Yes", "Di": "Yes"}
 
 
@@ -66,15 +65,19 @@ def test_lines_of_a_skipped_reply_survive_undo(game):
     assert game.wealth()["Ash"] == "47.00"
 
 
-def test_a_late_reply_is_told_again_after_undo(game):
+def test_a_late_reply_is_told_again_after_one_undo_and_runs_after_two(game, tmp_path):
     mailed = game.book("Ash").read_bytes()
     game.run()
     game.orders(reply(game, "Ash", "1.xlsx", mailed), give(5, "Birch"), week=1)
     game.run()
     assert "too late" in game.text("factions/ash.html")
     game.do("undo", "--week", 2)
-    game.run()
-    assert "too late" in game.text("factions/ash.html")
+    undone_once = game.clone(tmp_path / "undone once")
+    undone_once.run()
+    assert "too late" in undone_once.text("factions/ash.html")
+    game.do("undo", "--week", 1)
+    game.run("--accept-changes")
+    assert game.wealth()["Ash"] == "47.00"
 
 
 @pytest.mark.parametrize("undone", [False, True])
@@ -104,29 +107,16 @@ def test_undo_and_run_with_no_edits_changes_nothing_while_next_weeks_reply_waits
     game.do("run", "--week", 1)
 
 
-def test_a_late_reply_runs_after_two_undos(game):
-    mailed = game.book("Ash").read_bytes()
-    game.run()
-    game.orders(reply(game, "Ash", "1.xlsx", mailed), give(5, "Birch"), week=1)
-    game.run()
-    game.do("undo", "--week", 2)
-    game.do("undo", "--week", 1)
-    game.run("--accept-changes")
-    assert game.wealth()["Ash"] == "47.00"
+def tabs_of(game):
+    return openpyxl.load_workbook(game.book("Ash")).sheetnames
 
 
 def test_a_kill_and_an_undo_do_not_multiply_own_tabs(game, tmp_path):
     for text in "AB":
         with editing(reply(game, "Ash", f"{text}.xlsx")) as book:
             book.create_sheet("Mine")["A1"] = text
-    for nth in range(25, 90):
-        twin = game.clone(tmp_path / str(nth))
-        if not interrupt(twin, ("run", "--week", 1), "killed", nth):
-            break
-        if "Orders week 2" in (names := openpyxl.load_workbook(twin.book("Ash")).sheetnames) and list(
-            twin.root.glob("inbox/*")
-        ):
-            twin.do("undo", "--week", 1)
-            twin.do("run", "--week", 1)
-            names = openpyxl.load_workbook(twin.book("Ash")).sheetnames
-            assert sum(name.startswith("Mine") for name in names) == 2
+    stops = each_stop(game, tmp_path / "killed", ["run", "--week", 1], "killed")
+    killed = next(each for _, each in stops if "Orders week 2" in tabs_of(each))  # written, but not yet noted as that
+    killed.do("undo", "--week", 1)
+    killed.do("run", "--week", 1)
+    assert sum(name.startswith("Mine") for name in tabs_of(killed)) == 2
