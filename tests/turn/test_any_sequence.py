@@ -23,7 +23,8 @@ class Table:
             return store.last_week() + 1
 
     def write(self, week=None, returned=False):
-        amount, repeats = f"0.{len(self.typed) + 10}", self.luck.random() < 0.3 and not week
+        amount = f"0.{len(self.typed) + 10}"
+        repeats = self.luck.random() < 0.3 and not week
         week = week or self.week()
         book = self.game.book("Ash")
         if returned or any((self.game.root / "inbox").iterdir()):  # they go on from the copy that they last sent
@@ -33,26 +34,26 @@ class Table:
         self.typed[amount] = (week, repeats)
 
     def step(self):
-        week, action = (
-            self.week(),
-            self.luck.choice(["write", "write", "return", "late", "check", "run", "run", "undo"]),
-        )
+        week = self.week()
+        action = self.luck.choice(["write", "write", "return", "late", "check", "run", "run", "undo"])
         if action in ("write", "return"):
             self.write(returned=action == "return")
         elif action == "late" and week > 1:
             self.write(week - 1)
+        elif action == "run":
+            self.command("run", "--week", week, "--accept-changes")
+            self.audit(week)
+        elif action == "undo":
+            self.command("undo", "--week", max(1, week - 1), code=None)
         else:
-            commands = {
-                "run": ["run", "--week", week, "--accept-changes"],
-                "undo": ["undo", "--week", max(1, week - 1)],
-            }
-            command = commands.get(action, ["check"])
-            if self.luck.random() < 0.5:
-                interrupt(self.game, command, "killed", self.luck.randint(1, 70))
-                self.game.do("verify")
-            self.game.do(*command, code=None if action == "undo" else 0)
-            if action == "run":
-                self.audit(week)
+            self.command("check")
+
+    def command(self, *command, code=0):
+        """Half of them are killed, and then repeated."""
+        if self.luck.random() < 0.5:
+            interrupt(self.game, command, "killed", self.luck.randint(1, 70))
+            self.game.do("verify")
+        self.game.do(*command, code=code)
         self.game.do("verify")
 
     def audit(self, week):

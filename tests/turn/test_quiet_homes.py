@@ -9,10 +9,8 @@ import pytest
 
 from processor.campaign.this_computer import notes_folder
 from processor.channels.xlsx.book import XlsxBook
-from tests.support.game import buy, give, saved
+from tests.support.game import buy, give, saved, unpacked
 from tests.support.replies import answer
-
-NAMES = ("Ash", "Birch", "Cedar")
 
 
 def workbooks_read(game):
@@ -23,7 +21,7 @@ def workbooks_read(game):
 
 def test_a_reply_is_answered_without_reading_anyone_elses_workbook(game):
     assert workbooks_read(game) == {"ash", "birch", "cedar"}
-    workbooks_read(game)
+    game.do("check", "--notify")  # which reads again those that the first one wrote
     assert workbooks_read(game) == set()
     answer(game, "Ann", "give 5 to Birch")
     assert workbooks_read(game) == {"ash"}
@@ -47,7 +45,7 @@ def test_a_damaged_note_costs_only_time(game):
 def _typed(name, *rows):
     def step(game):
         game.orders(name, *rows)
-        saved(game.book(name), 60 * len(game.rows(name, f"Orders week {game.week}")))
+        saved(game.book(name), 60 * len(game.rows(name, f"Orders week {game.week}")))  # the same in both
 
     return step
 
@@ -56,17 +54,19 @@ def _replied(who, text):
     return lambda game: game.do("enter", "--as", who, text, code=None)
 
 
-def _templated(game):
+def _template_added(game):
     (game.root / "templates").mkdir(exist_ok=True)
     (game.root / "templates" / "results.txt.j2").write_text("{% macro Offer(e, you) %}Deal?{% endmacro %}")
 
 
-def _gm(**tabs):
-    def step(game):
-        game.gm(**{tab: [row | {"Week": game.week} if "Week" in row else row] for tab, row in tabs.items()})
-        saved(game.book("GM"), 0)
+def _stat_changed(game):
+    game.gm(Factions=[{"Faction": "Birch", "Commerce": 14}])
+    saved(game.book("GM"), 0)
 
-    return step
+
+def _scene_added(game):
+    game.gm(Scenes=[{"Week": game.week, "Scene": "Ford", "Merchant": "Mara", "GM coin": 2}])
+    saved(game.book("GM"), 0)
 
 
 STEPS = [
@@ -77,24 +77,34 @@ STEPS = [
     _replied("Bo", "message Cedar: Hello."),
     _replied("Bo", "buy 2 Military"),
     _replied("Di", "yes all"),
-    _gm(Factions={"Faction": "Birch", "Commerce": 14}),
-    _gm(Scenes={"Week": 0, "Scene": "Ford", "Merchant": "Mara", "GM coin": 2}),
+    _stat_changed,
+    _scene_added,
     lambda game: game.settings(deadline="Friday", rules={"open_bidding": True}),
-    _templated,
+    _template_added,
     lambda game: game.run(code=None),
 ]
 
 
+def check(game):
+    return game.do("check", "--notify", code=None).replace(str(game.root), "")
+
+
+def check_without_notes(game):
+    shutil.rmtree(notes_folder(game.root), ignore_errors=True)
+    return check(game)
+
+
+def homes(game):
+    return [unpacked(game.book(name).read_bytes()) for name in ("Ash", "Birch", "Cedar")]
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_whatever_happens_the_files_are_those_that_reading_everything_gives(game, tmp_path, seed):
-    forgetful, outputs = game.clone(tmp_path / "forgetful"), {}
+    forgetful = game.clone(tmp_path / "forgetful")
     for step in Random(seed).sample(STEPS, len(STEPS)):
-        for each in (game, forgetful):
-            step(each)
-            for _ in range(2):
-                if each is forgetful:
-                    shutil.rmtree(notes_folder(each.root), ignore_errors=True)
-                outputs[each] = each.do("check", "--notify", code=None).replace(str(each.root), "")
-        assert outputs[game] == outputs[forgetful]
-        assert [game.cells(name) for name in NAMES] == [forgetful.cells(name) for name in NAMES]
+        step(game)
+        step(forgetful)
+        for _ in range(2):  # a home is noted as quiet only by a check that did not write it
+            assert check(game) == check_without_notes(forgetful)
+        assert homes(game) == homes(forgetful)
     assert len(game.mails("")) == len(forgetful.mails(""))
