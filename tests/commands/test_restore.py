@@ -8,15 +8,21 @@ from tests.support.faults import rows_in
 from tests.support.game import cli, give
 
 
-@pytest.fixture
-def mid_week(game):
-    """Week 3, with a standing order, a reply that has been taken in and archived, and a receipt for it."""
+@pytest.fixture(scope="module")
+def _mid_week(_started, tmp_path_factory):
+    game = _started.clone(tmp_path_factory.mktemp("mid-week") / "game")
     game.orders("Ash", give(4, "Birch", Repeat="Yes"))
     game.run()
     game.run()
     game.sends("Ann", give(1, "Cedar"))
     game.do("check", "--notify")
     return game
+
+
+@pytest.fixture
+def mid_week(_mid_week, tmp_path):
+    """Week 3, with a standing order, a reply that has been taken in and archived, and a receipt for it."""
+    return _mid_week.clone(tmp_path / "game")
 
 
 LOSSES = {

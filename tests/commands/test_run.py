@@ -8,7 +8,7 @@ import pytest
 from processor import console
 from processor.campaign.folder import Folder
 from tests.support.game import Game, buy, cli, editing, faction, give, person
-from tests.support.replies import without_code
+from tests.support.replies import answer, without_code
 
 
 def test_a_week_leaves_the_promised_files(game):
@@ -43,11 +43,11 @@ def test_a_scheduler_cannot_run_a_week_twice_or_run_on(game):
     assert game.files() == before
 
 
-@pytest.mark.parametrize(("answer", "code", "week"), [("n", 1, 1), ("y", 0, 2)])
-def test_at_a_terminal_it_asks_when_only_some_have_written(game, monkeypatch, answer, code, week):
+@pytest.mark.parametrize(("typed", "code", "week"), [("n", 1, 1), ("y", 0, 2)])
+def test_at_a_terminal_it_asks_when_only_some_have_written(game, monkeypatch, typed, code, week):
     monkeypatch.setattr(console, "at_terminal", lambda: True)
     game.orders("Ash", {"Order": "Pass"})
-    assert "Only 1 of 3" in game.do("run", input=answer, code=code)
+    assert "Only 1 of 3" in game.do("run", input=typed, code=code)
     assert game.week == week
 
 
@@ -112,6 +112,14 @@ def test_a_players_mistake_skips_one_line_and_says_why(game):
         "Done: You gave Birch 2.00.",
         "Skipped: Cell A8, Order: Trade war is turned off in this game.",
     ]
+
+
+def test_a_note_arrives_with_its_gift(game):
+    answer(game, "Ann", "give 5 to Birch: For the ferry.\ngive 1 to Cedar")
+    game.run()
+    assert [status for _, status in game.played("Ash")] == ["done", "done"]
+    assert "For the ferry." in game.text("factions/birch.html")
+    assert "For the ferry." not in game.text("newsletter.html") + game.text("factions/cedar.html")
 
 
 def test_only_repeating_lines_carry_over_with_their_votes(game):

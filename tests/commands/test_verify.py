@@ -1,19 +1,28 @@
+"""Checking a faction's report against its seal, and a whole campaign against its record."""
+
 import json
 import re
 import shutil
 import sqlite3
+from contextlib import closing
 
 import pytest
 
 from tests.support.game import buy, cli, give
 
 
-@pytest.fixture
-def played(game):
+@pytest.fixture(scope="module")
+def _played(_started, tmp_path_factory):
+    game = _started.clone(tmp_path_factory.mktemp("played") / "game")
     for _ in range(2):
         game.orders("Ash", buy("Insight", 2), give(3, "Birch"))
         game.do("run")
     return game
+
+
+@pytest.fixture
+def played(_played, tmp_path):
+    return _played.clone(tmp_path / "game")
 
 
 def test_a_report_verifies_against_the_previous_one_or_a_seal(played, tmp_path):
@@ -34,11 +43,11 @@ def test_the_welcome_seals_week_one(played):
 
 
 @pytest.mark.parametrize(
-    "doctor", [lambda report: report["rolls"][0], lambda report: report["lines"][0]["events"][0]["check"]["roll"]]
+    "roll_in", [lambda report: report["rolls"][0], lambda report: report["lines"][0]["events"][0]["check"]["roll"]]
 )
-def test_a_doctored_roll_fails(played, doctor):
+def test_a_doctored_roll_fails(played, roll_in):
     report, path = played.report("Ash"), played.reports() / "factions/ash.json"
-    doctor(report)["result"] += 1
+    roll_in(report)["result"] += 1
     path.write_text(json.dumps(report))
     assert "buy Insight: the report says" in cli("verify", path, code=1).output
 
@@ -56,13 +65,14 @@ def test_a_doctored_roll_fails(played, doctor):
 )
 def test_a_doctored_week_fails(played, change):
     played.do("verify")
-    with sqlite3.connect(played.root / "campaign.db") as database:
+    with closing(sqlite3.connect(played.root / "campaign.db")) as database, database:
         database.execute(change)
-    database.close()
     assert "does not verify" in played.do("verify", code=1)
 
 
-@pytest.mark.parametrize("content", [b"", b"[1]", b"\xff\xfe", b'{"week": 1}', b"[" * 100_000])
+@pytest.mark.parametrize(
+    "content", [b"", b"[1]", b"\xff\xfe", b'{"week": 1}', pytest.param(b"[" * 100_000, id="nested")]
+)
 def test_something_that_is_no_report_is_refused(tmp_path, content):
     (tmp_path / "report.json").write_bytes(content)
     assert "not a faction's JSON report" in cli("verify", tmp_path / "report.json", code=1).output

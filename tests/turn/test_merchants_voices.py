@@ -29,6 +29,19 @@ def post(game, rolls=(), **cells):
     game.do("check", "--notify")
 
 
+@pytest.fixture(scope="module")
+def _at_the_ford(_started, tmp_path_factory):
+    game = _started.clone(tmp_path_factory.mktemp("ford") / "game")
+    post(game)
+    return game
+
+
+@pytest.fixture
+def at_the_ford(_at_the_ford, tmp_path):
+    """Week 1, with the scene posted as it is above."""
+    return _at_the_ford.clone(tmp_path / "game")
+
+
 def test_a_scene_is_told_in_order_with_the_coin_that_was_staked(game):
     post(game, falls(coin="tails", flair="heads", gm="tails"), Kind="Open", Flair="Merchant", **{"GM coin": 10})
     game.coins("Ash", MARA | {"Coin": 2, "Up to": 10, "I do": "I wade in.", "Leans on": "my quirk"})
@@ -57,8 +70,8 @@ def test_a_flip_has_its_reason(game, cells, faces, reason):
     assert reason in game.text("newsletter.md")
 
 
-def test_words_and_claims_come_by_reply_and_leave_the_coin_alone(game):
-    post(game)
+def test_words_and_claims_come_by_reply_and_leave_the_coin_alone(at_the_ford):
+    game = at_the_ford
     answer(game, "Ann", "coin 10")
     answer(game, "Ann", "I do: I wade in, boots and all.\ngive 1 to Birch\nlean on Hardy and my honeyed tongue")
     said = game.do("check", "--notify")
@@ -73,8 +86,8 @@ def test_words_and_claims_come_by_reply_and_leave_the_coin_alone(game):
 
 @pytest.mark.parametrize("start", ["I do: I row on.", "I do - I row on", "give 1 to Birch: I row on."])
 @pytest.mark.parametrize("below", ["bribe that rascal Zed please", "PS to GM: we mean to bribe Zed", "Thanks,\nZed"])
-def test_what_is_under_words_that_rivals_read_does_not_go_with_them(game, start, below):
-    post(game)
+def test_what_is_under_words_that_rivals_read_does_not_go_with_them(at_the_ford, start, below):
+    game = at_the_ford
     answer(game, "Ann", f"{start}\n{below}")
     game.do("check", "--notify")
     answer(game, "Ann", "confirm")
@@ -84,8 +97,8 @@ def test_what_is_under_words_that_rivals_read_does_not_go_with_them(game, start,
     assert "Zed" in game.text("gm.html")
 
 
-def test_choices_may_share_a_line_and_words_may_come_in_pieces(game):
-    post(game)
+def test_choices_may_share_a_line_and_words_may_come_in_pieces(at_the_ford):
+    game = at_the_ford
     wrapped = "I do: I take off my boots, hand them to the ferryman, and ask\nMother Quill to hold my hat."
     answer(game, "Ann", f"{wrapped}\ncoin: 5, lean on hardy. I do: Then I jump.")
     game.do("check", "--notify")
@@ -96,16 +109,16 @@ def test_choices_may_share_a_line_and_words_may_come_in_pieces(game):
     assert row["I do"].endswith("and ask Mother Quill to hold my hat.\nThen I jump.")
 
 
-def test_the_gm_grants_a_claim_in_one_cell(game):
-    post(game)
+def test_the_gm_grants_a_claim_in_one_cell(at_the_ford):
+    game = at_the_ford
     game.coins("Ash", MARA | {"Leans on": "hardy"})
     game.retype("GM", "Scenes", {"Scene": "Ford"}, Traits="Hardy")
     assert "To grant" not in game.run()
     assert "Being Hardy made Mara’s coin count for more." in game.text("newsletter.md")
 
 
-def test_a_claim_to_what_the_merchant_lacks_is_named_and_costs_no_coin(game):
-    post(game)
+def test_a_claim_to_what_the_merchant_lacks_is_named_and_costs_no_coin(at_the_ford):
+    game = at_the_ford
     game.coins("Ash", MARA | {"Coin": 10, "Leans on": "Athletic"})
     assert 'Mara has no "Athletic". Choose from: Hardy, Persona, Quirk.' in game.do("check", code=None)
     game.run()
@@ -171,11 +184,3 @@ def test_a_players_merchant_is_a_draft_until_the_gm_clears_one_cell(game, by_rep
 )
 def test_a_description_is_made_out_as_far_as_it_can_be(words, cells):
     assert described_merchant(words, 3) == cells
-
-
-def test_a_note_arrives_with_its_gift(game):
-    answer(game, "Ann", "give 5 to Birch: For the ferry.\ngive 1 to Cedar")
-    game.run()
-    assert [status for _, status in game.played("Ash")] == ["done", "done"]
-    assert "For the ferry." in game.text("factions/birch.html")
-    assert "For the ferry." not in game.text("newsletter.html") + game.text("factions/cedar.html")
