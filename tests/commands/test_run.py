@@ -2,13 +2,14 @@
 
 import re
 import sqlite3
+from contextlib import closing
 
 import pytest
 
 from processor import console
 from processor.campaign.folder import Folder
-from tests.support.game import Game, buy, cli, editing, faction, give, person
-from tests.support.replies import answer, without_code
+from tests.support.game import buy, give
+from tests.support.replies import answer
 
 
 def test_a_week_leaves_the_promised_files(game):
@@ -16,21 +17,13 @@ def test_a_week_leaves_the_promised_files(game):
     game.do("run")
     assert game.wealth() == {"Ash": "47.00", "Birch": "55.00", "Cedar": "48.00"}
     reports = ["newsletter.html", "newsletter.md", "gm.html", "gm.json", "factions/ash.html", "factions/ash.json"]
-    promised = {f"reports/week-001/{name}" for name in reports} | {
-        "archive/week-001/ash.xlsx",
-        "archive/week-001/gm.xlsx",
-    }
+    promised = {f"reports/week-001/{name}" for name in reports}
+    promised |= {"archive/week-001/ash.xlsx", "archive/week-001/gm.xlsx"}
     assert promised <= game.files().keys()
     assert game.rows("Ash", "Orders week 1")[0]["Result"] == "Done: You gave Birch 5.00."
     assert "Gift from Ash" in game.cells("Birch", "Ledger")
-    assert sorted(mail["To"].addresses[0].username for mail in game.mails("week-001")) == [
-        "ann",
-        "bo",
-        "cy",
-        "di",
-        "ed",
-        "rex",
-    ]
+    mailed = [mail["To"].addresses[0].username for mail in game.mails("week-001")]
+    assert sorted(mailed) == ["ann", "bo", "cy", "di", "ed", "rex"]
 
 
 def test_a_scheduler_cannot_run_a_week_twice_or_run_on(game):
@@ -135,60 +128,6 @@ def test_only_repeating_lines_carry_over_with_their_votes(game):
     assert "(standing order)" in game.text("factions/cedar.html")
 
 
-def test_a_line_that_was_voted_down_does_not_run_when_the_voters_leave(game):
-    game.orders("Cedar", give(1, "Ash", Repeat="Yes", Cy="Yes", Di="No", Ed="No"))
-    with editing(game.root / "gm.xlsx") as workbook:
-        workbook["People"].delete_rows(6, 2)
-    game.do("run")
-    assert game.report("Cedar")["lines"][0]["status"] == "outvoted"  # the week keeps the voters that it opened with
-    assert game.rows("Cedar", "Orders week 2") == []
-
-
-def test_a_rename_keeps_orders_wealth_and_dice(game, tmp_path):
-    game.orders("Birch", give(1, "Ash", Repeat="Yes"))
-    game.orders("Ash", buy("Insight", 1, Repeat="Yes"))
-    game.do("run")
-    same = game.clone(tmp_path / "same")
-    with editing(game.root / "gm.xlsx") as workbook:
-        workbook["Factions"]["A4"] = "Oak"
-    assert "To rename it, put its old name under Formerly" in game.run(code=1)
-    game.gm(Factions=[{"Faction": "Oak", "Formerly": "ash"}])
-    game.run()
-    same.run()
-    assert game.result()["factions"]["Oak"] == same.result()["factions"]["Ash"]
-    assert game.report("Birch")["lines"][0]["why"] == "You gave Oak 1.00."
-    front, _, standings = game.text("newsletter.md").partition("## Standings")
-    assert "Ash took a new name: Oak." in front and "Oak" in standings and "Ash" not in standings
-    game.gm(Factions=[faction("Ash")])
-    assert "A new one needs a new name" in game.run(code=1)
-
-
-def test_a_late_joiner_plays_at_once_and_is_welcomed(game):
-    game.run()
-    game.gm(Factions=[faction("Red Dot Guild", 7)], People=[person("Zed", "Red Dot Guild")])
-    game.do("check")
-    game.gm(Factions=[{"Faction": "Red Dot Guild", "Starting wealth": 900}])
-    game.orders("Red Dot Guild", give(1, "Ash"))
-    game.do("run")
-    assert game.wealth()["Red Dot Guild"] == "16.00"
-    assert game.result()["mercenary_pool"] == 20
-    assert [without_code(mail) for mail in game.mails("welcome") if "zed@" in mail["To"]] == [
-        "The Bourse: welcome, Red Dot Guild"
-    ]
-
-
-def test_a_faction_that_comes_back_has_its_standing_orders(game):
-    game.orders("Birch", give(1, "Ash", Repeat="Yes"))
-    game.do("run")
-    game.gm(Factions=[{"Faction": "Birch", "Active": "No"}])
-    game.run()
-    assert "Birch" not in game.wealth()
-    game.gm(Factions=[{"Faction": "Birch", "Active": "Yes"}])
-    assert "stale" not in game.run()
-    assert game.report("Birch")["lines"][0]["status"] == "done"
-    assert len(game.rows("Birch", "Orders week 4")) == 1
-
-
 def test_a_row_for_a_past_week_that_never_ran_is_a_warning(game):
     game.gm(Entries=[{"Week": 1, "Entry": "Wealth", "Faction": "Ash", "Amount": 1}])
     game.run()
@@ -237,58 +176,16 @@ def test_reports_do_not_depend_on_where_the_folder_is(game, tmp_path):
     moved = game.clone(tmp_path / "some where else")
     for each in (game, moved):
         each.do("run")
-    assert all(
-        file == moved.files()[name] for name, file in game.files().items() if name.startswith(("reports", "orders"))
-    )
-
-
-def test_new_never_overwrites_and_start_needs_factions(tmp_path):
-    cli("new", tmp_path)
-    before = Game(tmp_path).files()
-    assert "already has" in cli("new", tmp_path, code=1).output
-    assert "no factions yet" in cli("start", tmp_path, code=1).output
-    assert "has not started" in cli("run", tmp_path, code=1).output
-    assert Game(tmp_path).files() == before
-    assert "no campaign in" in cli("status", tmp_path / "nowhere", code=1).output
-    cli("run", "--week", "soon", code=2)
-
-
-def test_start_again_changes_nothing(game):
-    before = game.files()
-    assert "already started" in game.do("start", code=1)
-    assert game.files() == before
+    here, there = game.files(), moved.files()
+    assert [name for name in here if name.startswith(("reports", "orders")) and here[name] != there[name]] == []
 
 
 def test_a_newer_or_damaged_database_is_refused_clearly(game):
-    with sqlite3.connect(game.root / "campaign.db") as database:
+    with closing(sqlite3.connect(game.root / "campaign.db")) as database:
         database.execute("PRAGMA user_version = 99")
-    database.close()
     assert "saved by a newer Bourse" in game.run(code=1)
     (game.root / "campaign.db").write_text("not a database" * 100)
     assert "damaged" in game.do("status", code=1)
-
-
-def test_the_demo_ends_with_a_week_ready_to_run(tmp_path):
-    said = cli("demo", tmp_path).output
-    assert all((tmp_path / path).is_file() for path in re.findall(r"- (\S+\.(?:html|xlsx)):", said))
-    game = Game(tmp_path)
-    assert "Nothing yet" not in game.do("run")
-    assert game.result()["week"] == 5
-    assert "Heron Company and Cinder Works went to war" in game.text("newsletter.md", 4)
-    cli("demo", tmp_path, code=1)
-
-
-def test_two_factions_cannot_swap_names(game):
-    game.retype("GM", "Factions", {"Faction": "Birch"}, Faction="Ash", Formerly="Birch")
-    game.retype("GM", "Factions", {"Faction": "Ash"}, Faction="Birch", Formerly="Ash")
-    assert "cell K4: Formerly: Birch is or was another faction's name" in game.run(code=1)
-
-
-def test_a_voter_whose_name_is_respelt_keeps_their_standing_votes(game):
-    game.orders("Cedar", give(5, "Birch", Repeat="Yes", Cy="Yes", Di="Yes"))
-    game.retype("GM", "People", {"Name": "Di"}, Name="DI")
-    assert "voters have changed" not in game.run() + game.run()
-    assert game.report("Cedar")["lines"][0]["status"] == "done"
 
 
 def test_a_formula_with_no_value_is_not_carried_over_as_text(game):

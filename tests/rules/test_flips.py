@@ -138,18 +138,3 @@ def test_an_empty_purse_that_wins_the_scene_is_not_captured():
 def test_a_set_coin_in_a_private_scene_inside_one_faction_is_told_once():
     _, facts, _ = play(Scene("S", "Mara", rival="Nico", private=True), rolls={"1 Mara coin": HEADS}, nicos="Ash")
     assert [fact.factions for fact in facts if fact.event.kind == "SetByHand"] == [("Ash",)]
-
-
-def test_a_choice_that_the_scene_cannot_use_does_not_cost_the_coin(game):
-    scene = {"Week": 1, "GM coin": 2}
-    game.gm(
-        Scenes=[
-            scene | {"Scene": "A", "Merchant": "Mara"},
-            scene | {"Scene": "B", "Merchant": "Nico", "Risking": "Yes"},
-        ]
-    )
-    game.do("check")
-    game.coins("Ash", {"Scene": "A", "Merchant": "Mara", "Coin": 10, "Bounce": "-"})
-    game.coins("Birch", {"Scene": "B", "Merchant": "Nico", "Coin": 10, "Big spend": "n/a"})
-    game.run()
-    assert [game.report(name)["coins"][0]["status"] for name in ("Ash", "Birch")] == ["done", "done"]

@@ -8,7 +8,6 @@ from msgspec.structs import asdict, replace
 
 from processor.rules.house_rules import HouseRules
 from processor.rules.week import resolve
-from tests.support.game import Game, faction
 from tests.support.random_campaign import corpus
 
 # The others are halved, or raised by 1 where half is no whole number above 0.
@@ -54,10 +53,3 @@ def test_each_number_changes_how_some_week_ends(path):
         resolve(changed(week.rules, path, path.split(".")), week.before, week.inputs, week.secret)[0] != week.after
         for week in corpus()
     )
-
-
-def test_the_number_of_traits_limits_the_merchants_tab(tmp_path):
-    merchants = [{"Merchant": "Mara", "Faction": "Ash", "Traits": "Hardy, Athletic, Dextrous, Perceptive"}]
-    game = Game.new(tmp_path, [faction("Ash")], merchants=merchants, rules={"merchants": {"traits": 4}})
-    game.do("run", "--week", "1")
-    assert "Mara" in game.result()["merchants"]

@@ -5,7 +5,7 @@ import re
 import openpyxl
 import pytest
 
-from tests.support.game import Game, cli, editing, person, rows_of
+from tests.support.game import Game, cli, editing, faction, person, rows_of
 from tests.support.typist import Text
 
 FORD = {"Week": 1, "Scene": "Ford", "Merchant": "Mara", "GM coin": 5, "Story": "The river is up."}
@@ -15,8 +15,7 @@ def test_a_scene_is_not_played_until_it_is_posted_on_its_present_terms(game):
     game.gm(Scenes=[FORD])
     assert "tab Scenes, cell B4: Ford has not been posted" in game.run(code=1)
     assert "Posted 1 new scene" in game.do("check")
-    with editing(game.root / "gm.xlsx") as workbook:
-        workbook["Scenes"]["H4"] = "Yes"
+    game.retype("GM", "Scenes", {"Scene": "Ford"}, Risking="Yes")
     assert "or was changed since" in game.run(code=1)
     game.do("check")
     (row,) = game.rows("Ash", "Scenes week 1")
@@ -63,6 +62,28 @@ def test_a_players_3p_coin_names_its_cell_and_the_smallest_is_flipped(game):
     assert "Cell E4, Coin: there is no 3p coin" in game.do("check", code=1)
     game.do("run")
     assert re.search(r"Skipped: .* put down 1p", game.rows("Ash", "Scenes week 1")[0]["Result"])
+
+
+def test_a_choice_that_the_scene_cannot_use_does_not_cost_the_coin(game):
+    scene = {"Week": 1, "GM coin": 2}
+    game.gm(
+        Scenes=[
+            scene | {"Scene": "A", "Merchant": "Mara"},
+            scene | {"Scene": "B", "Merchant": "Nico", "Risking": "Yes"},
+        ]
+    )
+    game.do("check")
+    game.coins("Ash", {"Scene": "A", "Merchant": "Mara", "Coin": 10, "Bounce": "-"})
+    game.coins("Birch", {"Scene": "B", "Merchant": "Nico", "Coin": 10, "Big spend": "n/a"})
+    game.run()
+    assert [game.report(name)["coins"][0]["status"] for name in ("Ash", "Birch")] == ["done", "done"]
+
+
+def test_the_number_of_traits_limits_the_merchants_tab(tmp_path):
+    merchants = [{"Merchant": "Mara", "Faction": "Ash", "Traits": "Hardy, Athletic, Dextrous, Perceptive"}]
+    game = Game.new(tmp_path, [faction("Ash")], merchants=merchants, rules={"merchants": {"traits": 4}})
+    game.do("run", "--week", "1")
+    assert "Mara" in game.result()["merchants"]
 
 
 def test_a_venture_becomes_one_draft_that_needs_only_a_week_and_a_coin(game):
@@ -122,10 +143,8 @@ def test_the_merchants_alone_show_no_trace_of_commerce(tmp_path):
         said += mail.get_body(["html"]).get_content() + mail.get_body(["plain"]).get_content()
     said += "".join(game.text(name) for name in ("gm.html", "newsletter.html", "newsletter.md")) + game.cells("Ash")
     assert "Nico cheats." in said
-    assert not re.findall(
-        r"(?i)commerce|wealth|treasur|\bmarket|insight|mercenar|ledger|\bstake|loan|\bbuy",
-        re.sub("(?s)<style.*?</style>", "", said),
-    )
+    words = re.sub("(?s)<style.*?</style>", "", said)
+    assert not re.findall(r"(?i)commerce|wealth|treasur|\bmarket|insight|mercenar|ledger|\bstake|loan|\bbuy", words)
     gm = openpyxl.load_workbook(tmp_path / "gm.xlsx")
     assert not {"Ledger", "Loans", "Champions"} & {sheet.title for sheet in gm if sheet.sheet_state == "visible"}
     assert gm["Factions"].column_dimensions["B"].hidden
