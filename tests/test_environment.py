@@ -47,5 +47,6 @@ def test_an_environment_made_by_hand_is_filled(tmp_path, monkeypatch):
 def test_a_failed_install_says_why_and_is_not_taken_for_done(tmp_path, monkeypatch, pip_says, why):
     with pytest.raises(SystemExit) as failure:
         install(tmp_path, monkeypatch, pip_says)
-    assert (pip_says in str(failure.value), why in str(failure.value)) == (True, True)
+    assert pip_says in str(failure.value)
+    assert why in str(failure.value)
     assert list(tmp_path.glob(".venv/installed-*")) == []

@@ -83,17 +83,18 @@ def rows_like(*usual):
 @given(st.lists(sound_lines(), min_size=1, max_size=4), st.dictionaries(st.integers(0, 14), any_cell, max_size=2))
 def test_any_order_is_played_or_explained(lines, spoil):
     """The last line is spoilt, and the others must get as far as the rules."""
-    rules, voters = RULES, ("Ann", "Bo")
+    voters = ("Ann", "Bo")
     headers = [column.header for column in order_columns(voters)]
     rows = [{headers.index(at): cell for at, cell in (line | {"Ann": "y", "Bo": "y"}).items()} for line in lines]
     rows[-1] |= spoil
     tabs = read_tabs(Contents([tab("Orders week 1", order_columns(voters), rows)]), 1, voters)
     reader = reader_among()
     copy = Copy(Update("home", 0, series="home"), 0, voters, tabs=tabs)
-    log = json.decode(json.encode([each for each in [take_in([], copy, reader)] if each]), type=list[Update])
+    update = take_in([], copy, reader)
+    log = json.decode(json.encode([update] if update else []), type=list[Update])  # as it is stored
     assert take_in(log, copy, reader) is None
     judged = judge(OrderBook(log), Voters(voters), reader, [], {})
-    _, facts = resolve(rules, State(), Inputs(LINES_CAST, judged.orders), b"fuzz")
+    _, facts = resolve(RULES, State(), Inputs(LINES_CAST, judged.orders), b"fuzz")
     assert len(judged.orders) >= len(lines) - bool(spoil)
     answered = {fact.line for fact in facts}
     assert len(judged.lines) == len(tabs.lines)
@@ -118,8 +119,8 @@ def test_any_gm_row_is_played_or_explained(tmp_path_factory, **typed):
     contents = Contents([tab(name, schema.columns, typed.get(name, [])) for name, schema in GM_TABS.items()])
     reader = RosterReader(HouseRules(), MEMBERS, 1, tmp_path_factory.getbasetemp(), "gm.xlsx")
     decided = read_gm_week(contents, reader, [], {}, Catalogue())
-    if decided.problems + decided.left_out:
-        assert all(problem.tab and problem.cell for problem in (decided.problems + decided.left_out))
+    if problems := decided.problems + decided.left_out:
+        assert all(problem.tab and problem.cell for problem in problems)
     else:
         inputs = Inputs(decided.roster.cast, [], decided.entries, decided.scenes, [], decided.rolls)
         assert resolve(HouseRules(), State(), inputs, b"fuzz")[0].week == 1

@@ -1,3 +1,5 @@
+"""Reading campaign.toml, and saying what is wrong with it."""
+
 import re
 from decimal import Decimal
 

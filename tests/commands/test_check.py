@@ -1,8 +1,10 @@
+"""What check tells players of their lines, without playing any."""
+
 import re
-import sqlite3
 
 import pytest
 
+from processor.campaign.folder import Folder
 from processor.rules import dice
 from tests.support.game import buy, editing, give
 from tests.support.replies import without_code
@@ -20,9 +22,8 @@ def test_check_touches_no_dice_and_changes_no_result(game, tmp_path, monkeypatch
     with monkeypatch.context() as patch:
         patch.setattr(dice, "throw", None)
         game.do("check", "--notify")
-    with sqlite3.connect(game.root / "campaign.db") as database:
-        assert database.execute("SELECT count(*) FROM weeks").fetchone() == (0,)
-    database.close()
+    with Folder(game.root).reading() as store:
+        assert not store.played_weeks()
     for each in (game, unchecked):
         each.do("run")
     assert game.result() == unchecked.result()
@@ -52,9 +53,9 @@ def test_a_second_check_writes_nothing(game):
     game.orders("Ash", give(1, "Birch", Repeat="Yes"), {"Order": "Message", "With": "Birch", "Note": "a\nb"})
     game.gm(Scenes=[{"Week": 1, "Scene": "Ford", "Merchant": "Mara", "GM coin": 2}])
     game.do("check")
-    times = {path: path.stat().st_ino for path in game.root.rglob("*.xlsx")}
+    inodes = {path: path.stat().st_ino for path in game.root.rglob("*.xlsx")}
     assert "up to date" not in game.do("check")
-    assert {path: path.stat().st_ino for path in times} == times
+    assert {path: path.stat().st_ino for path in inodes} == inodes
     game.do("run")
     assert "up to date" not in game.do("check")
 
@@ -88,17 +89,15 @@ def test_only_offers_that_passed_their_vote_are_posted(game):
     )
     game.do("check")
     post = game.cells("Ash", "Post")
-    assert ("11.00" in post, "22.00" in post, "psst" in post) == (False, True, True)
+    assert "11.00" not in post
+    assert "22.00" in post and "psst" in post
     assert "psst" not in game.cells("Birch")
 
 
 def test_notify_tells_each_thing_once_and_never_nags_a_faction_that_passed(game):
     game.orders("Ash", {"Order": "Pass"})
     game.do("check", "--notify")
-    reminded = [
-        f"{name}: a reminder for {faction}"
-        for name, faction in (("bo", "Birch"), ("cy", "Cedar"), ("di", "Cedar"), ("ed", "Cedar"))
-    ]
+    reminded = ["bo: a reminder for Birch", *(f"{name}: a reminder for Cedar" for name in ("cy", "di", "ed"))]
     assert subjects(game) == reminded
     game.orders("Birch", {"Order": "Message", "With": "Ash", "Note": "hello"}, buy("Gold", 1))
     for _ in range(2):

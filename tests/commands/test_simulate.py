@@ -1,3 +1,5 @@
+"""Many arcs, played by strategies."""
+
 import re
 
 from processor.rules.house_rules import HouseRules

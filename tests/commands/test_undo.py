@@ -1,3 +1,5 @@
+"""Reopening a week, and playing it again."""
+
 from tests.support.game import buy, editing, faction, give, person
 
 
@@ -50,8 +52,7 @@ def test_the_gm_may_change_things_but_a_players_change_must_be_accepted(game):
     game.do("run")
     game.do("undo", "--week", 1)
     game.gm(Entries=[{"Week": 1, "Entry": "Wealth", "Faction": "Cedar", "Amount": 2}])
-    with editing(game.book("Ash")) as workbook:
-        workbook["Orders week 1"]["C4"] = 6
+    game.retype("Ash", "Orders week 1", {"Amount": 5}, Amount=6)
     said = game.do("run", code=1)
     assert "Ash no longer has: Give 5 to Birch" in said
     assert "Ash now has: Give 6 to Birch" in said
@@ -66,10 +67,9 @@ def test_next_weeks_typing_is_kept_and_carried_lines_are_not_doubled(game):
     with editing(game.book("Ash")) as workbook:
         workbook["Orders week 2"].delete_rows(6)  # they stop the third standing order
     game.do("undo", "--week", 1)
-    with editing(game.book("Ash")) as workbook:
-        workbook["Orders week 1"]["C5"] = 20
+    game.retype("Ash", "Orders week 1", {"Amount": 2}, Amount=20)
     game.do("run", "--accept-changes")
-    assert [row["Amount"] for row in game.rows("Ash", "Orders week 2")] == [1, 20, 9]
+    assert game.amounts("Ash", 2) == [1, 20, 9]
     game.do("run")
     assert [line["status"] for line in game.report("Ash")["lines"]] == ["done"] * 3
 
@@ -146,4 +146,5 @@ def test_it_follows_a_workbook_that_has_moved(game):
     game.gm(Factions=[{"Faction": "Ash", "Sheet": "moved.xlsx"}])
     game.do("check")
     game.do("undo", "--week", 1)
-    assert (game.book("Ash").exists(), "week is closed" in game.cells(moved, "Orders week 1")) == (False, False)
+    assert not game.book("Ash").exists()
+    assert "week is closed" not in game.cells(moved, "Orders week 1")

@@ -40,22 +40,16 @@ class Week:
 
     def step(self):
         workbook = self.luck.choice(self.held)
-        self.luck.choices([self.edit, self.send, self.reissue, self.deliver], [8, 4, 3, 1])[0](workbook)
+        (action,) = self.luck.choices([self.edit, self.send, self.reissue, self.deliver], weights=[8, 4, 3, 1])
+        action(workbook)
 
     def edit(self, workbook):
         luck, rows = self.luck, workbook.rows
-        action, at = (
-            luck.choice(["add", "add", "vote", "vote", "change", "delete", "move"]),
-            luck.randrange(len(rows) + 1),
-        )
+        action = luck.choice(["add", "add", "vote", "vote", "change", "delete", "move"])
+        at = luck.randrange(len(rows) + 1)
         if action == "add" or at == len(rows):
-            rows.insert(
-                at,
-                Written(
-                    self.any_line(),
-                    {workbook.holder: "Yes"} if workbook.holder in self.faction.voters[: 3 * self.voting] else {},
-                ),
-            )
+            has_a_vote = self.voting and workbook.holder in self.faction.voters
+            rows.insert(at, Written(self.any_line(), {workbook.holder: "Yes"} if has_a_vote else {}))
         elif action == "vote" and self.voting:
             votes = rows[at].votes | {luck.choice(self.faction.voters): luck.choice(["Yes", "Yes", "No", ""])}
             rows[at] = Written(rows[at].typed, {voter: vote for voter, vote in votes.items() if vote})

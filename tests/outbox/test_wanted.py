@@ -38,8 +38,18 @@ ROSTER = Roster(
     {},
 )
 PLAYED = Record(
-    *(1, 1, "", SETTINGS.masthead, SETTINGS.rules, ROSTER, Inputs(ROSTER.cast), []),
-    *({id: Submission() for id in FACTIONS}, [], State(week=1), True),
+    week=1,
+    run=1,
+    recorded="",
+    masthead=SETTINGS.masthead,
+    rules=SETTINGS.rules,
+    roster=ROSTER,
+    inputs=Inputs(ROSTER.cast),
+    next_scenes=[],
+    submissions={id: Submission() for id in FACTIONS},
+    warnings=[],
+    state=State(week=1),
+    had_deadline=True,
 )
 
 
@@ -83,7 +93,7 @@ def ann(*changes, week=1, **more):
 def cedar(*votes, channel="reply"):
     """Cy's line, with the Yes of each of these."""
     line = Add(1, Typed({"Order": "Give", "Amount": 5, "With": "Ash"}), ("Cy",))
-    yes = [Vote(1, world()[0].voters_now("Cedar")[FACTIONS["Cedar"].index(name)], "Yes") for name in votes]
+    yes = [Vote(1, name, "Yes") for name in votes]
     return {"logs": {("Cedar", 1): [update("Cy", line, *yes, channel=channel)]}}
 
 
@@ -104,9 +114,12 @@ def letter(text, id="1"):
 
 
 EVE = {"remind": "before the deadline", "at": DUE - DAY}
-GRACE, DAILY = EVE | {"at": DUE}, {"remind": "daily", "due": None}
-AFTER, ALL = {"last": PLAYED}, "Ann Cy Di"
-DI_LEFT, DI_HAS_NO_ADDRESS = ({"delegates": {"Di": odd}} for odd in ({"left": True}, {"email": ""}))
+GRACE = EVE | {"at": DUE}
+DAILY = {"remind": "daily", "due": None}
+AFTER = {"last": PLAYED}
+ALL = "Ann Cy Di"
+DI_LEFT = {"delegates": {"Di": {"left": True}}}
+DI_HAS_NO_ADDRESS = {"delegates": {"Di": {"email": ""}}}
 DI_IS_NEW = {"last": replace(PLAYED, roster=replace(ROSTER, people=ROSTER.people[:2]))}
 SCENE = Scene("The toll", "Mara", gm_coin=2)
 
@@ -178,9 +191,8 @@ WANTED = {
 
 @pytest.mark.parametrize(("given", "kind", "readers"), WANTED.values(), ids=WANTED)
 def test_who_is_to_be_told(given, kind, readers):
-    assert sorted((key.reader or "-").split()[0] for key in keys(**given) if key.kind is kind) == sorted(
-        readers.split()
-    )
+    told = [(key.reader or "-").split()[0] for key in keys(**given) if key.kind is kind]
+    assert sorted(told) == sorted(readers.split())
 
 
 def test_a_quiet_first_week_wants_only_welcomes():

@@ -20,6 +20,11 @@ def returns_one(game, who, *rows):
     path.unlink()
 
 
+def open_and_save(path):
+    with editing(path):
+        pass
+
+
 def test_a_notice_has_a_workbook_only_for_someone_who_has_returned_one(game):
     returns_one(game, "Cy", give(3, "Ash", Cy="Yes"))
     answer(game, "Ann", "give 1 to Birch")
@@ -46,18 +51,17 @@ def test_a_workbook_can_be_asked_for_and_plays(game, words):
 def test_talk_of_a_workbook_is_passed_on(game, words):
     answer(game, "Ann", words)
     game.do("check", "--notify")
-    assert (has_a_workbook(game, "Ann"), f"passed on: “{words}”" in game.told("Ann")) == (False, True)
+    assert f"passed on: “{words}”" in game.told("Ann")
+    assert not has_a_workbook(game, "Ann")
 
 
 def test_a_workbook_made_from_a_home_that_a_person_saved_has_only_its_readers_token(game):
     answer(game, "Ann", "status")
     game.do("check", "--notify")
-    with editing(game.book("Ash")):
-        pass
+    open_and_save(game.book("Ash"))
     game.gm(Scenes=[{"Week": 1, "Scene": "The quay", "Merchant": "Mara", "GM coin": 2}])
     game.do("check")
-    with editing(game.book("Ash")):
-        pass
+    open_and_save(game.book("Ash"))
     game.do("check", "--notify")
     assert has_a_workbook(game, "Ann") and not has_a_workbook(game, "Cy")
     token = game.cells("Ash", "Bourse").split("Token\n")[1].split()[0]
@@ -76,9 +80,11 @@ def test_each_file_is_archived_once(game):
 
 def test_mail_with_no_server_is_cleared_once_it_is_out_of_use_and_the_gms_own_files_stay(game):
     game.run()
-    (theirs := game.root / "outbox" / "week-001" / "to remember.eml").write_text("x")
+    theirs = game.root / "outbox" / "week-001" / "to remember.eml"
+    theirs.write_text("x")
     (theirs.parent / "ash-ann-0a1b2c.eml").write_text("from an earlier release")
     for _ in range(4):
         game.run()
     left = {path.parent.name for path in (game.root / "outbox").rglob("*.eml") if path != theirs}
-    assert (left, theirs.exists()) == ({"welcome", "week-003", "week-004", "week-005"}, True)
+    assert left == {"welcome", "week-003", "week-004", "week-005"}
+    assert theirs.exists()

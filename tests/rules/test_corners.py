@@ -176,11 +176,8 @@ def test_a_new_riot_does_not_shrink_one_that_is_running():
     table.week(line("Ash", "Buy", "Production", 1), rolls={"Ash buy Production": 10})
     rolls = {"Ash riot grows": 3, "Ash riot fades": 1, "Ash labour": 1}
     table.week(entries=[Entry("Riot", "Ash", amount=D(4))], rolls=rolls)
-    assert (table["Ash"].riot, table["Ash"].in_force("Production", 2), table.next_week("Ash", "Production")) == (
-        6,
-        1,
-        4,
-    )
+    assert table["Ash"].riot == 6
+    assert (table["Ash"].in_force("Production", 2), table.next_week("Ash", "Production")) == (1, 4)
 
 
 def test_a_battle_ends_when_the_committed_units_are_gone():

@@ -5,7 +5,6 @@ from copy import deepcopy
 from decimal import Decimal
 from random import Random
 
-import pytest
 from msgspec.structs import replace
 
 from processor.reports.wording import Wording
@@ -29,17 +28,12 @@ REASONS = {
 }
 
 
-@pytest.fixture
-def weeks():
-    return corpus()
-
-
 def ledgers(week):
     return {fact.factions[0]: fact.event for fact in week.facts if fact.event.kind == "Ledger"}
 
 
-def test_each_ledger_sums_to_its_balance_in_whole_pence(weeks):
-    for week in weeks:
+def test_each_ledger_sums_to_its_balance_in_whole_pence():
+    for week in corpus():
         assert set(ledgers(week)) == {each.id for each in week.inputs.cast.factions if each.active}
         for id, ledger in ledgers(week).items():
             balance = ledger.opening
@@ -52,9 +46,9 @@ def test_each_ledger_sums_to_its_balance_in_whole_pence(weeks):
             assert balance == ledger.closing == week.after.factions[id].balance <= 10**12
 
 
-def test_no_payment_passes_the_debt_limit_and_some_stop_at_zero(weeks):
+def test_no_payment_passes_the_debt_limit_and_some_stop_at_zero():
     at_the_limit = 0
-    for week in weeks:
+    for week in corpus():
         for id, ledger in ledgers(week).items():
             limit = -week.after.factions[id].base["Commerce"]
             for posting in (each for each in ledger.postings if each.amount < 0):
@@ -63,8 +57,8 @@ def test_no_payment_passes_the_debt_limit_and_some_stop_at_zero(weeks):
     assert at_the_limit
 
 
-def test_what_one_faction_pays_another_receives(weeks):
-    for week in weeks:
+def test_what_one_faction_pays_another_receives():
+    for week in corpus():
         moved = Counter()
         for id, ledger in ledgers(week).items():
             for posting in ledger.postings:
@@ -73,11 +67,11 @@ def test_what_one_faction_pays_another_receives(weeks):
         assert not any(moved.values())
 
 
-def test_the_mercenary_pool_is_conserved(weeks):
+def test_the_mercenary_pool_is_conserved():
     def out(state):
         return state.dead + sum(len(each.mercenaries) + each.mutineers for each in state.factions.values())
 
-    for week in weeks:
+    for week in corpus():
         assert week.after.pool(week.rules) == 5 * len(week.after.arc) - out(week.after)
         by_decree = any(entry.kind in ("New arc", "Rout mutineers") for entry in week.inputs.entries)
         if by_decree or not all(each.active for each in week.inputs.cast.factions):
@@ -90,8 +84,8 @@ def test_the_mercenary_pool_is_conserved(weeks):
         assert out(week.after) == out(week.before) + hired - left - beaten
 
 
-def test_purse_plus_vault_never_changes(weeks):
-    for week in weeks:
+def test_purse_plus_vault_never_changes():
+    for week in corpus():
         for merchant in week.inputs.cast.merchants:
             coins = week.after.coins[fold(merchant.name)]
             ones = 7 if merchant.advantage == "Bottomless Pockets" else 5
@@ -99,8 +93,8 @@ def test_purse_plus_vault_never_changes(weeks):
             assert (list(coins.purse), list(coins.vault)) == (sorted(coins.purse), sorted(coins.vault))
 
 
-def test_an_inactive_faction_is_left_alone(weeks):
-    for week in weeks:
+def test_an_inactive_faction_is_left_alone():
+    for week in corpus():
         for id in (each.id for each in week.inputs.cast.factions if not each.active):
             assert not any(id in fact.factions and fact.event.kind != "Decreed" for fact in week.facts)
             before, after = week.before.factions[id], week.after.factions[id]
@@ -108,15 +102,15 @@ def test_an_inactive_faction_is_left_alone(weeks):
             assert not (after.mercenaries or after.mutineers)
 
 
-def test_the_same_inputs_give_the_same_result_and_are_left_alone(weeks):
-    for week in weeks[::7]:
+def test_the_same_inputs_give_the_same_result_and_are_left_alone():
+    for week in corpus()[::7]:
         before, inputs = deepcopy((week.before, week.inputs))
         assert resolve(week.rules, before, inputs, week.secret) == (week.after, week.facts)
         assert (before, inputs) == (week.before, week.inputs)
 
 
-def test_the_order_of_the_factions_changes_nothing(weeks):
-    for number, week in enumerate(weeks[::3]):
+def test_the_order_of_the_factions_changes_nothing():
+    for number, week in enumerate(corpus()[::3]):
         cast = week.inputs.cast
         factions = Random(number).sample(cast.factions, len(cast.factions))
         orders = [order for each in factions for order in week.inputs.orders if order.faction == each.id]
@@ -124,14 +118,14 @@ def test_the_order_of_the_factions_changes_nothing(weeks):
         assert resolve(week.rules, week.before, inputs, week.secret) == (week.after, week.facts)
 
 
-def test_splitting_a_buy_line_gains_nothing(weeks):
+def test_splitting_a_buy_line_gains_nothing():
     def outcome(week, orders):
         state, facts = resolve(week.rules, week.before, replace(week.inputs, orders=orders), week.secret)
         faction = state.factions[orders[0].faction]
         return faction.balance, faction.stats(state.week + 1), faction.stats(state.week + 2), events(facts, "Rolled")
 
     tried = 0
-    for week in weeks[::2]:
+    for week in corpus()[::2]:
         line = next((order for order in week.inputs.orders if order.kind == "Buy" and order.amount > 1), None)
         # Half of an odd number of pence is rounded line by line, and a faction frozen on the way misses free points.
         if line and week.rules.market[line.item].base_cost in (2, 3, 4, 5, 6):
@@ -141,9 +135,9 @@ def test_splitting_a_buy_line_gains_nothing(weeks):
     assert tried > 100
 
 
-def test_a_brief_does_not_depend_on_the_other_sides_coins(weeks):
+def test_a_brief_does_not_depend_on_the_other_sides_coins():
     tried = 0
-    for week in weeks:
+    for week in corpus():
         cast, state = week.inputs.cast, week.after
         for scene in week.inputs.scenes:
             if scene.rival:
@@ -161,15 +155,15 @@ def test_a_brief_does_not_depend_on_the_other_sides_coins(weeks):
     assert tried > 100
 
 
-def test_every_line_is_answered_and_only_to_its_writer(weeks):
-    for week in weeks:
+def test_every_line_is_answered_and_only_to_its_writer():
+    for week in corpus():
         answers = [fact for fact in week.facts if fact.line is not None]
         assert not any(fact.public for fact in answers)
         assert {(*fact.factions, fact.line) for fact in answers} == {(o.faction, o.line) for o in week.inputs.orders}
 
 
-def test_nothing_private_is_announced(weeks):
-    for week in weeks:
+def test_nothing_private_is_announced():
+    for week in corpus():
         public = [fact for fact in week.facts if fact.public]
         assert {fact.event.kind for fact in public} <= PUBLIC
         assert not any(each.private for each in events(public, "ScenePlayed"))
@@ -180,9 +174,9 @@ def test_nothing_private_is_announced(weeks):
                 assert all((roll.owner,) == (fact.factions or ("world",)) for roll in fact.event.rolls)
 
 
-def test_every_fact_that_is_told_has_words(weeks, tmp_path):
+def test_every_fact_that_is_told_has_words(tmp_path):
     wording, examples = Wording(tmp_path), {}
-    for fact in (fact for week in weeks for fact in week.facts if not fact.public):
+    for fact in (fact for week in corpus() for fact in week.facts if not fact.public):
         event = fact.event
         if event.kind == "Ledger":
             examples.update({("Posting", each.what, each.amount > 0): (each, "") for each in event.postings})

@@ -11,7 +11,7 @@ def busy_game(root, factions, weeks, **settings):
     game = Game.new(
         root,
         [
-            faction(name, 1_000_000 * (at == 0) + 80, Commerce=luck.randint(8, 20), Military=2)
+            faction(name, 1_000_080 if at == 0 else 80, Commerce=luck.randint(8, 20), Military=2)
             for at, name in enumerate(names)
         ],
         people=[person(f"P{at}", name) for at, name in enumerate(names)],

@@ -23,7 +23,7 @@ def test_a_file_of_any_name_finds_its_faction(game):
 
 def test_a_conflicted_copy_beside_the_workbook_is_read_too(game):
     copy = shutil.copy(game.book("Ash"), game.root / "orders" / "ash (conflicted copy).xlsx")
-    game.orders(game.root / copy, give(5, "Cedar"))
+    game.orders(copy, give(5, "Cedar"))
     game.do("run")
     assert game.wealth()["Ash"] == "47.00"
 
@@ -33,11 +33,12 @@ def test_a_conflicted_copy_beside_the_workbook_is_read_too(game):
     ("answer", "given"), [(("--correction", "b.xlsx"), [9]), (("--as-well", "inbox/b.xlsx"), [20, 9]), ((), [20])]
 )
 def test_a_copy_that_may_be_a_correction_or_a_colleagues_stops_the_run_until_the_gm_says(game, answer, given, checked):
-    first, second = game.book("Cedar").read_bytes(), game.book("Cedar").read_bytes()
-    game.orders(reply(game, "Cedar", "a.xlsx", first), give(20, "Ash", Cy="Yes", Di="Yes"))
+    issued = game.book("Cedar").read_bytes()
+    game.orders(reply(game, "Cedar", "a.xlsx", issued), give(20, "Ash", Cy="Yes", Di="Yes"))
     if checked:
         game.do("check")
-    game.orders(second := reply(game, "Cedar", "b.xlsx", second), give(9, "Ash", Cy="Yes", Di="Yes"))
+    second = reply(game, "Cedar", "b.xlsx", issued)
+    game.orders(second, give(9, "Ash", Cy="Yes", Di="Yes"))
     game.do("check", code=1)
     said = game.run(code=1)
     assert all(words in said for words in ("inbox/a.xlsx", "Give 20 to Ash", '--correction "inbox/b.xlsx"'))
@@ -65,15 +66,15 @@ def test_a_coin_chosen_in_one_copy_and_orders_in_another_both_count(game):
     game.do("run")
     assert game.wealth()["Ash"] == "47.00"
     (row,) = game.rows("Ash", "Scenes week 1")
-    assert (row["Coin"], row["Result"][:7], "put down 10p" in row["Result"]) == (10, "Played:", True)
+    assert row["Coin"] == 10
+    assert row["Result"].startswith("Played:") and "put down 10p" in row["Result"]
 
 
 def test_a_stale_copy_runs_nothing_twice_and_its_new_lines_are_reported_once(game):
     game.orders("Ash", give(5, "Birch"))
-    stale = shutil.copy(game.book("Ash"), game.root / "kept.xlsx")
+    kept = game.book("Ash").read_bytes()
     game.do("run")
-    stale = game.root / shutil.move(stale, game.root / "inbox")
-    game.orders(stale, give(6, "Cedar"), week=1)
+    game.orders(reply(game, "Ash", "kept.xlsx", kept), give(6, "Cedar"), week=1)
     assert "stale copy, from week 1" in game.do("run", code=1)
     said = game.run()
     assert "Cedar. This reached the week 1 tab too late" in said

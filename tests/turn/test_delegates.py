@@ -9,9 +9,9 @@ from openpyxl.styles import Font
 from tests.support.game import Game, editing, faction, give, person, reply, saved
 
 
-def mail_in(game, sender, files, minute=0, subject="Re: The Bourse, week 1"):
+def mail_in(game, sender, files, minute=0):
     mail = EmailMessage()
-    mail["From"], mail["Subject"] = f"{sender.lower()}@example.org", subject
+    mail["From"], mail["Subject"] = f"{sender.lower()}@example.org", "Re: The Bourse, week 1"
     mail["Date"] = f"Fri, 1 Jan 2021 10:{minute:02}:00 +0000"
     for name, content in files.items():
         mail.add_attachment(content, "application", "octet-stream", filename=name)
@@ -37,10 +37,8 @@ def test_a_colleagues_note_erases_no_order(game, checked):
     game.sends("Ed", {"Order": "Note to GM", "Note": "Away next week."})
     game.do("run")
     assert [status for _, status in game.played("Cedar")] == ["done", "done"]
-    assert [(row.get("Cy"), row.get("Di")) for row in game.rows("Cedar", "Orders week 1")] == [
-        ("Yes", "y"),
-        (None, None),
-    ]
+    votes = [(row.get("Cy"), row.get("Di")) for row in game.rows("Cedar", "Orders week 1")]
+    assert votes == [("Yes", "y"), (None, None)]
 
 
 def test_a_vote_under_anothers_name_is_not_counted_and_its_writer_is_told(game):
@@ -55,13 +53,14 @@ def test_a_vote_under_anothers_name_is_not_counted_and_its_writer_is_told(game):
 def test_a_deleted_standing_order_stays_deleted(game):
     game.orders("Cedar", give(3, "Ash", Repeat="Yes", Cy="Yes", Di="Yes"))
     game.run()
-    for name, played in (("Cy", [("Give 3 to Ash", "outvoted")]), ("Di", [("Give 3 to Ash", "outvoted")]), ("", [])):
-        if name:
-            with editing(game.sends(name)) as workbook:
-                workbook[f"Orders week {game.week}"].delete_rows(4)
-            game.sends("Ed")
+    for name in ("Cy", "Di"):
+        with editing(game.sends(name)) as workbook:
+            workbook[f"Orders week {game.week}"].delete_rows(4)
+        game.sends("Ed")
         game.run()
-        assert game.played("Cedar") == played
+        assert game.played("Cedar") == [("Give 3 to Ash", "outvoted")]
+    game.run()
+    assert game.played("Cedar") == []
 
 
 @pytest.mark.parametrize("checked", [False, True])
@@ -92,10 +91,12 @@ def test_a_delegate_is_told_of_what_was_done_in_their_name(game):
     game.orders("Cedar", give(1, "Birch", Di="Yes", Ed="Yes"))
     game.do("check", "--notify")
     assert "Withdrew: Give 3 to Ash" in game.told("Cy")
-    assert ["Di’s vote is Yes on: Give 1 to Birch" in game.told(name) for name in ("Cy", "Di")] == [False, True]
+    assert "Di’s vote is Yes on: Give 1 to Birch" in game.told("Di")
+    assert "Di’s vote is Yes on: Give 1 to Birch" not in game.told("Cy")
     game.orders("Cedar", give(2, "Birch", Ed="No"))
     game.do("run")
-    assert [f"Ed’s vote is {vote}" in game.told("Ed", "week-001") for vote in ("Yes", "No")] == [False, True]
+    assert "Ed’s vote is No" in game.told("Ed", "week-001")
+    assert "Ed’s vote is Yes" not in game.told("Ed", "week-001")  # the notice has told of that
     history = game.cells("Cedar", "History")
     assert "Cy\nTheir workbook\n1\nAdded: Give 3 to Ash" in history
 
@@ -164,7 +165,8 @@ def test_nothing_that_a_former_delegate_holds_gives_orders_or_stops_a_run(game, 
     if "mail" in held:
         mail_in(game, "Ann", {"ash.xlsx": taken_out(path)})
     assert "gives no orders" in game.run()
-    assert (game.played("Ash"), list((game.root / "inbox").iterdir())) == ([], [])
+    assert game.played("Ash") == []
+    assert not list((game.root / "inbox").iterdir())
 
 
 def test_the_gm_can_vouch_for_a_copy_from_before_someone_left(game):
@@ -241,7 +243,8 @@ def test_a_struck_line_is_withdrawn_and_a_hidden_one_counts_and_says_so(game, ow
     game.sends("Ann")
     game.do("run")
     hidden, half_struck = game.report("Ash")["lines"]
-    assert (game.wealth()["Ash"], "row is hidden" in hidden["why"]) == ("50.00", True)
+    assert game.wealth()["Ash"] == "50.00"
+    assert "row is hidden" in hidden["why"]
     assert "Amount: this is struck through, but the Order is not" in half_struck["why"]
 
 
@@ -266,10 +269,12 @@ def test_what_cannot_be_read_stops_a_run_only_until_its_sender_knows_or_sends_be
     if cure == "told":
         game.do("check", "--notify")
         assert "What Cy sent (cedar.numbers) cannot be read" in game.told("Cy")
-    elif cure != "skipped":
-        files = {"cedar.numbers": b"?"} if cure == "with it" else {}
-        mail_in(game, "Cy", files | {"cedar.xlsx": good}, minute=5 if files else 6)
-    game.run(*["--skip", "Cedar"] * (cure == "skipped"))
+    if cure == "with it":
+        mail_in(game, "Cy", {"cedar.numbers": b"?", "cedar.xlsx": good}, minute=5)  # in place of the first mail
+    if cure == "after it":
+        mail_in(game, "Cy", {"cedar.xlsx": good}, minute=6)
+    options = ["--skip", "Cedar"] if cure == "skipped" else []
+    game.run(*options)
     assert game.played("Cedar") == [("Give 3 to Ash", "done")]
     assert all("What Cy sent" in game.text(page) for page in ("gm.html", "factions/cedar.html"))
     assert "Cy" not in game.run()
@@ -308,4 +313,5 @@ def test_two_mailed_workbooks_that_do_not_say_which_is_later_are_both_set_aside(
     game.do("check", "--notify")
     assert "cannot tell whether this replaces another copy" in game.told("Ann")
     game.run()
-    assert (game.played("Ash"), list((game.root / "inbox").iterdir())) == ([], [])
+    assert game.played("Ash") == []
+    assert not list((game.root / "inbox").iterdir())

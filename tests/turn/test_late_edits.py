@@ -9,11 +9,11 @@ from tests.support.game import editing, give, rewrite
 @pytest.mark.parametrize("from_inbox", [False, True])
 def test_a_line_typed_while_the_week_is_running_is_kept_and_reported(game, monkeypatch, from_inbox):
     game.orders(game.returned("Ash", "reply.xlsx") if from_inbox else "Ash", give(5, "Birch"))
-    serve = run.deliver
+    deliver = run.deliver
 
     def typing_meanwhile(*args, **options):
         game.orders("Ash", give(6, "Cedar"), week=1)
-        serve(*args, **options)
+        deliver(*args, **options)
 
     with monkeypatch.context() as patch:
         patch.setattr(run, "deliver", typing_meanwhile)

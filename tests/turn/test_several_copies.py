@@ -103,7 +103,7 @@ def test_a_check_does_not_turn_a_blank_into_a_vote(game, checked):
     assert game.wealth()["Cedar"] == "43.00"
 
 
-def test_a_second_check_writes_nothing(game):
+def test_a_second_check_writes_nothing_after_replies_that_disagree(game):
     game.orders("Cedar", give(5, "Ash", Repeat="Yes", **YES))
     game.do("run")
     game.retype(reply(game, "Cedar", "di.xlsx"), "Orders week 2", {"Amount": 5}, Di="No")
