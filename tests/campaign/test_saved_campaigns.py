@@ -36,9 +36,12 @@ def holds(result, earlier):
     return result == earlier
 
 
-def test_it_verifies_and_plays_on(released):
+def test_it_verifies_unchanged_and_plays_on(released):
+    before = released.files()
     assert "Replayed 4 weeks" in released.do("verify")
     assert "week 5 of 12 is open" in released.do("status")
+    released.do("run", "--dry-run")
+    assert {name: file for name, file in released.files().items() if not name.startswith("preview/")} == before
     warnings = released.do("run").partition("Warnings\n")[2].partition("\n\n")[0].splitlines()
     assert [each for each in warnings if "hire the eel" not in each and "Teo" not in each] == []  # the demo's own
     assert holds(released.result(), expected(released, 5))
@@ -57,13 +60,6 @@ def test_its_backup_can_be_restored(released):
     released.do("restore")
     released.do("run")
     assert holds(released.result(), expected(released, 5))
-
-
-def test_looking_at_it_changes_nothing(released):
-    before = released.files()
-    for command in (["status"], ["verify"], ["run", "--dry-run"]):
-        released.do(*command)
-    assert {name: file for name, file in released.files().items() if not name.startswith("preview/")} == before
 
 
 @pytest.fixture

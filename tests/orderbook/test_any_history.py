@@ -87,10 +87,11 @@ class Week:
                     self.backed[voter].add(READER.meaning(row.typed))
         before = faction.book
         update = faction.take_in(copy)
+        after = faction.book
         if sender:
             self.taken_in.append(copy)
-            self.others_work_stands(before, faction.book, sender)
-        self.votes_are_for_terms_seen(before, faction.book)
+            self.others_work_stands(before, after, sender)
+        self.votes_are_for_terms_seen(before, after)
         self.twice_is_once(copy, update)
 
     def others_work_stands(self, before, after, sender):
@@ -127,7 +128,8 @@ class Week:
 
     def twice_is_once(self, copy, update):
         log = self.faction.log
-        for earlier in [copy, *self.taken_in[-3:]]:
+        recent = [each for each in self.taken_in[-3:] if each is not copy]
+        for earlier in [copy, *recent]:
             assert take_in(log, earlier, READER) is None
         if update and update.series and copy.update.delegate:  # and so is the same thing, saved again
             copy.update = replace(copy.update, source="again", written=copy.update.written + 0.5)

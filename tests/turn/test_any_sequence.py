@@ -8,7 +8,7 @@ import pytest
 
 from processor.campaign.folder import Folder
 from tests.support.faults import interrupt
-from tests.support.game import give
+from tests.support.game import Game, faction, give, person
 
 
 class Table:
@@ -64,7 +64,8 @@ class Table:
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_no_line_is_lost_or_run_twice_and_the_campaign_always_verifies(game, seed):
+def test_no_line_is_lost_or_run_twice_and_the_campaign_always_verifies(tmp_path, seed):
+    game = Game.new(tmp_path / "game", [faction("Ash", 40), faction("Birch")], people=[person("Ann", "Ash")])
     table = Table(game, Random(seed))
     for _ in range(35):
         table.step()

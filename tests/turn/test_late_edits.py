@@ -65,7 +65,7 @@ def test_a_late_vote_leaves_the_result_as_it_was(game):
 
 def test_a_formula_that_recalculates_is_no_late_edit(game):
     game.orders("Ash", give("=Status!B2/4", "Birch"))
-    rewrite(game.book("Ash"), rb"/4</f>(<v ?/>|<v></v>)", b"/4</f><v>10</v>")
+    rewrite(game.book("Ash"), rb"/4</f>(<v ?/>|<v></v>)?", b"/4</f><v>10</v>")
     game.run()
     assert game.wealth()["Ash"] == "42.00"
     rewrite(game.book("Ash"), rb"/4</f><v>[\d.]+", b"/4</f><v>10.5")

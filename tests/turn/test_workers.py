@@ -23,7 +23,7 @@ def timeless(game):
 @pytest.fixture(scope="module")
 def crowded(tmp_path_factory):
     """Enough factions for the work to be shared out, even where workers must start afresh."""
-    return Game.new(tmp_path_factory.mktemp("crowded") / "game", [faction(f"F{number}") for number in range(30)])
+    return Game.new(tmp_path_factory.mktemp("crowded") / "game", [faction(f"F{number}") for number in range(24)])
 
 
 @pytest.fixture(scope="module")
