@@ -5,6 +5,7 @@ from email.message import EmailMessage
 
 import pytest
 
+from processor.campaign.folder import Folder
 from tests.support.faults import each_stop, rows_in, snapshot
 from tests.support.game import Game, buy, editing, faction, give, person
 
@@ -73,6 +74,18 @@ def test_a_command_stopped_at_any_write_is_finished_by_repeating_it(busy, tmp_pa
                 (game.root / "campaign.db").unlink()
                 game.do("restore")
                 assert rows_in(game.root / "campaign.db") == expected["campaign.db"], nth
+
+
+def test_a_transaction_that_reached_the_journal_and_was_never_committed_is_made_good(game):
+    """The stops above come before a write, so none falls between these two."""
+    folder = Folder(game.root)
+    uncommitted = folder.database.read_bytes()
+    with folder.writing() as store:
+        store.remember("colour", "green")
+    folder.database.write_bytes(uncommitted)
+    game.do("check")
+    with folder.reading() as store:
+        assert store.recall("colour") == "green"
 
 
 def test_a_workbook_that_is_open_in_excel_holds_up_only_its_own_delivery(game, monkeypatch):
