@@ -132,6 +132,8 @@ class Fitter:
         elif isinstance(piece, Slot):
             if piece.header == "Amount" and "Item" in so_far.cells and self._is_single(so_far.end):
                 return  # "Insight is a waste" buys none
+            if so_far.skipped and sentence.kind == "New merchant":
+                return  # any words would do for a name, even those of the next order
             for found in self._slot(sentence, piece.header, so_far.end):
                 if piece is not sentence.pieces[0] and self._starts_another_order(piece.header, so_far, found.end):
                     continue
