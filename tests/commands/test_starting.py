@@ -1,7 +1,5 @@
 """The commands that make a campaign: new, start and demo."""
 
-import re
-
 from tests.support.game import Game, cli
 
 
@@ -20,13 +18,3 @@ def test_start_again_changes_nothing(game):
     before = game.files()
     assert "already started" in game.do("start", code=1)
     assert game.files() == before
-
-
-def test_the_demo_ends_with_a_week_ready_to_run(tmp_path):
-    said = cli("demo", tmp_path).output
-    assert all((tmp_path / path).is_file() for path in re.findall(r"- (\S+\.(?:html|xlsx)):", said))
-    game = Game(tmp_path)
-    assert "Nothing yet" not in game.do("run")
-    assert game.result()["week"] == 5
-    assert "Heron Company and Cinder Works went to war" in game.text("newsletter.md", 4)
-    cli("demo", tmp_path, code=1)

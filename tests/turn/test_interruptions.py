@@ -1,13 +1,16 @@
 """However a command is stopped, repeating it ends where an undisturbed one would."""
 
+import errno
 import os
 from email.message import EmailMessage
 
 import pytest
 
+from processor import files
 from processor.campaign.folder import Folder
 from tests.support.faults import each_stop, rows_in, snapshot
 from tests.support.game import Game, buy, editing, faction, give, person
+from tests.support.replies import last_mail
 
 
 @pytest.fixture(scope="module")
@@ -106,3 +109,21 @@ def test_a_workbook_that_is_open_in_excel_holds_up_only_its_own_delivery(game, m
         game.do("run", code=3)
     assert "Week 1 is recorded and delivered" in game.do("run")
     assert (game.week, len(game.mails("week-001"))) == (2, 6)
+
+
+def test_mail_that_could_not_be_synced_is_written_again_and_holds_up_nobody_elses(game, monkeypatch):
+    sync = files.sync
+
+    def full_for_ash(paths):
+        if any(path.name.startswith("ash") for path in paths):
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+        sync(paths)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(files, "sync", full_for_ash)
+        assert "no space left" in game.run(code=3)
+    (mail,) = game.root.glob("outbox/week-001/ash-*")
+    mail.write_bytes(b"")  # as a power cut could leave it
+    assert "for Ash" in game.do("status", code=3) and "Birch’s report" in last_mail(game, "Bo")["Subject"]
+    game.do("run")
+    assert "Ash’s report" in last_mail(game, "Ann")["Subject"] and game.week == 2
