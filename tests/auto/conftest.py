@@ -1,16 +1,7 @@
 import pytest
 
 from tests.support.discord_server import DiscordServer
-from tests.support.mail_fixtures import loopback_only, ring, start_servers  # noqa: F401
-from tests.support.mail_servers import PASSWORD
-from tests.support.unattended import Unattended
-
-
-@pytest.fixture
-def unattended(tmp_path, request, monkeypatch):
-    monkeypatch.setenv("BOURSE_MAIL_PASSWORD", PASSWORD)
-    servers = request.getfixturevalue("start_servers")()
-    return lambda schedule=None, **settings: Unattended(tmp_path / "table", servers, monkeypatch, schedule, **settings)
+from tests.support.mail_fixtures import loopback_only, ring, start_servers, table, unattended  # noqa: F401
 
 
 @pytest.fixture

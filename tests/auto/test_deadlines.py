@@ -46,8 +46,7 @@ def test_a_mistake_in_the_schedule_says_what_would_do(tmp_path, line, message):
     assert message in problem.text
 
 
-def test_a_plain_run_waits_for_the_deadline_and_the_next_week_has_a_day_at_least(unattended):
-    table = unattended()
+def test_a_plain_run_waits_for_the_deadline_and_the_next_week_has_a_day_at_least(table):
     table.game.orders("Ash", give(1, "Birch"))
     assert "not until Friday 5 March 2027" in table.game.do("run", code=1)
     table.at("03-04 18:01").game.do("run", "--week", 1)
@@ -73,8 +72,7 @@ def test_moving_it_tells_the_players_once_and_lets_late_mail_count(unattended):
     assert "Friday 12 March" in table.last("Bo")
 
 
-def test_a_late_workbook_is_kept_and_reported(unattended):
-    table = unattended()
+def test_a_late_workbook_is_kept_and_reported(table):
     path = table.game.sends("Ann", give(5, "Birch"))
     table.at("03-05 18:05").says("Ann", "", files={"ash.xlsx": path.read_bytes()})
     path.unlink()
@@ -109,8 +107,7 @@ def test_only_a_holiday_on_the_day_moves_the_open_week(unattended):
     assert table.game.week == 1 and "now due by Friday 12 March" in table.last("Di")
 
 
-def test_the_reminder_goes_to_those_from_whom_something_is_wanted(unattended):
-    table = unattended()
+def test_the_reminder_goes_to_those_from_whom_something_is_wanted(table):
     table.game.gm(Scenes=[{"Week": 1, "Scene": "Ford", "Merchant": "Mara", "GM coin": 2}])
     table.says("Ann", "pass").says("Bo", "pass").says("Cy", "give 1 to Ash").passes()
     status = table.game.do("status")
@@ -126,8 +123,7 @@ def test_with_no_schedule_a_pass_answers_but_neither_reminds_nor_runs(game):
     assert (game.week, len(game.mails("notices"))) == (1, 1)
 
 
-def test_a_deadline_that_was_moved_outlasts_an_undo_of_the_week_before(unattended):
-    table = unattended()
+def test_a_deadline_that_was_moved_outlasts_an_undo_of_the_week_before(table):
     table.at("03-05 18:00").passes()
     table.game.do("deadline", "2027-03-20 18:00")
     table.game.do("undo", "--week", 1)

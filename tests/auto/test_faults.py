@@ -32,8 +32,7 @@ def test_a_pass_with_nothing_to_do_writes_and_sends_nothing(unattended):
         assert (table.passes(), table.said, files()) == ([], "", before)
 
 
-def test_a_mistake_in_the_gms_workbook_holds_the_week_until_it_is_mended(unattended):
-    table = unattended()
+def test_a_mistake_in_the_gms_workbook_holds_the_week_until_it_is_mended(table):
     table.game.gm(Entries=[{"Week": 1, "Entry": "Wealth", "Faction": "Ahs", "Amount": 5}])
     assert table.passes(code=1) == ["gm"]
     assert "cell C4" in table.last("gm") and "Did you mean Ash?" in table.game.do("status")
@@ -46,8 +45,7 @@ def test_a_mistake_in_the_gms_workbook_holds_the_week_until_it_is_mended(unatten
 
 
 @pytest.mark.parametrize(("name", "text"), [("campaign.toml", "name = “x”"), ("templates/cover.txt.j2", "{% if")])
-def test_the_gm_is_told_even_of_a_mistake_in_what_their_mail_is_made_from(unattended, name, text):
-    table = unattended()
+def test_the_gm_is_told_even_of_a_mistake_in_what_their_mail_is_made_from(table, name, text):
     table.game.settings(mail={"gm": "rex@example.org"})
     table.passes()
     (table.game.root / "templates").mkdir()
@@ -56,8 +54,7 @@ def test_the_gm_is_told_even_of_a_mistake_in_what_their_mail_is_made_from(unatte
     assert name in table.last("Rex")
 
 
-def test_workbooks_that_are_left_open_stop_neither_the_week_nor_the_receipts(unattended):
-    table = unattended()
+def test_workbooks_that_are_left_open_stop_neither_the_week_nor_the_receipts(table):
     locks = [table.game.root / "~$gm.xlsx", table.game.root / "orders" / "~$ash.xlsx"]
     for lock in locks:
         lock.touch()
@@ -70,8 +67,7 @@ def test_workbooks_that_are_left_open_stop_neither_the_week_nor_the_receipts(una
     assert table.game.amounts("Ash", 2) == [5]
 
 
-def test_a_spell_offline_that_held_nothing_up_is_no_news(unattended):
-    table = unattended()
+def test_a_spell_offline_that_held_nothing_up_is_no_news(table):
     table.at("03-04 19:00").says("Ann", "pass")
     with table.servers.outage():
         table.passes(code=1)
@@ -79,8 +75,7 @@ def test_a_spell_offline_that_held_nothing_up_is_no_news(unattended):
     assert "has arrived" in table.last("Ann")
 
 
-def test_a_week_whose_mail_never_went_out_is_not_run(unattended):
-    table = unattended()
+def test_a_week_whose_mail_never_went_out_is_not_run(table):
     table.servers.smtp.refusals["MAIL", "*"] = "451 4.3.0 Not today"
     table.servers.smtp.room = len(table.servers.smtp.taken) + 1
     for when in ("03-05 18:00", "03-12 18:00"):
@@ -92,8 +87,7 @@ def test_a_week_whose_mail_never_went_out_is_not_run(unattended):
     assert sum("a new deadline" in mail["Subject"] for mail in table.mails("Bo")) == 1
 
 
-def test_the_gm_is_told_once_of_a_lost_database(unattended):
-    table = unattended()
+def test_the_gm_is_told_once_of_a_lost_database(table):
     (table.game.root / "campaign.db").unlink()
     assert (table.passes(code=1), table.passes(code=1)) == (["gm"], [])
     assert "restore" in table.last("gm")
@@ -110,8 +104,7 @@ def test_a_pass_that_is_killed_anywhere_is_finished_by_the_next(game, tmp_path, 
         assert (copy.week, copy.wealth()["Ash"], len(copy.mails("week-001"))) == (2, "47.00", 7), nth
 
 
-def test_an_undone_week_is_news_to_the_players_and_waits_for_the_gm(unattended):
-    table = unattended()
+def test_an_undone_week_is_news_to_the_players_and_waits_for_the_gm(table):
     table.at("03-05 18:00").passes()
     table.at("03-05 19:00").game.do("undo", "--week", 1)
     assert (table.passes(code=1), table.passes(code=1)) == (["ann", "bo", "cy", "di", "gm"], [])
@@ -120,16 +113,14 @@ def test_an_undone_week_is_news_to_the_players_and_waits_for_the_gm(unattended):
     assert (table.passes(), table.game.week) == ([], 2)
 
 
-def test_a_scene_that_nobody_saw_in_time_holds_the_week_until_it_is_moved(unattended):
-    table = unattended()
+def test_a_scene_that_nobody_saw_in_time_holds_the_week_until_it_is_moved(table):
     table.game.gm(Scenes=[{"Week": 1, "Scene": "Ford", "Merchant": "Mara", "GM coin": 2}])
     assert (table.at("03-06 09:00").passes(code=1), table.passes(code=1)) == (["ann", "bo", "cy", "di", "gm"], [])
     table.game.retype("GM", "Scenes", {"Scene": "Ford"}, Week=2)
     assert table.passes() == EVERYONE
 
 
-def test_a_bug_reaches_the_gm_and_the_log_stays_bounded(unattended, monkeypatch):
-    table = unattended()
+def test_a_bug_reaches_the_gm_and_the_log_stays_bounded(table, monkeypatch):
     monkeypatch.setattr(auto, "LONGEST_LOG", 3000)
     monkeypatch.setattr(auto.Pass, "make", lambda *_: 1 / 0)
     assert [table.passes(code=1) for _ in range(20)] == [["gm"], *[[]] * 19]
@@ -169,8 +160,7 @@ def test_left_going_it_opens_the_game_and_answers_until_it_is_stopped(tmp_path):
     assert "Understood: Line 1" in game.told("Ann") and going.returncode == -signal.SIGTERM
 
 
-def test_a_long_outage_that_held_nothing_up_is_no_news_once_it_is_over(unattended):
-    table = unattended()
+def test_a_long_outage_that_held_nothing_up_is_no_news_once_it_is_over(table):
     with table.servers.outage():
         assert [table.at(when).passes(code=1) for when in ("03-02 01:00", "03-02 08:00")] == [[], []]
     assert table.at("03-02 09:00").passes() == []

@@ -5,8 +5,7 @@ import pytest
 from tests.support.game import give
 
 
-def test_an_old_database_stops_passes_until_it_is_restored(unattended):
-    table = unattended()
+def test_an_old_database_stops_passes_until_it_is_restored(table):
     database = table.game.root / "campaign.db"
     old = database.read_bytes()
     table.says("Ann", "give 5 to Birch").passes()
@@ -19,9 +18,8 @@ def test_an_old_database_stops_passes_until_it_is_restored(unattended):
 
 
 @pytest.fixture
-def left_behind(unattended, tmp_path):
+def left_behind(table, tmp_path):
     """The table's folder is a copy from before week 1 was played elsewhere."""
-    table = unattended()
     copy = table.game.clone(tmp_path / "copy")
     table.says("Ann", "give 5 to Birch").passes()
     table.at("03-05 18:00").passes()
@@ -35,7 +33,7 @@ def test_a_copy_stops_at_a_sign_of_a_later_one(left_behind, sign):
     if sign == "a reply":
         table.says("Bo", "pass")
     else:
-        table.servers.imap.receive(table.mails("gm")[-1], at=table.now)
+        table.receives(table.mails("gm")[-1])
     assert (table.passes(code=1), table.passes(code=1)) == (["gm"], [])
     assert "old copy" in table.last("gm") and "--play-here" in table.game.run(code=1)
     assert table.game.week == 1
@@ -43,7 +41,7 @@ def test_a_copy_stops_at_a_sign_of_a_later_one(left_behind, sign):
 
 def test_the_gm_can_say_that_this_is_the_copy_to_play(left_behind):
     table = left_behind
-    table.servers.imap.receive(table.mails("gm")[-1], at=table.now)
+    table.receives(table.mails("gm")[-1])
     table.passes(code=1)
     table.game.do("check", "--play-here")
     table.passes()
@@ -53,8 +51,7 @@ def test_the_gm_can_say_that_this_is_the_copy_to_play(left_behind):
 
 
 @pytest.mark.parametrize("wrong", ["11-01 09:00", "01-01 09:00"])
-def test_a_clock_that_leaps_stops_passes_until_it_is_put_right(unattended, wrong):
-    table = unattended()
+def test_a_clock_that_leaps_stops_passes_until_it_is_put_right(table, wrong):
     table.game.orders("Ash", give(5, "Birch"))
     assert (table.at(wrong).passes(code=1), table.passes(code=1)) == (["gm"], [])
     assert f"clock says 2027-{wrong[:5]}" in table.last("gm") and table.game.week == 1
@@ -64,8 +61,7 @@ def test_a_clock_that_leaps_stops_passes_until_it_is_put_right(unattended, wrong
 
 
 @pytest.mark.parametrize(("month", "due"), [("11", "Friday 5 November"), ("02", "Friday 5 February")])
-def test_a_clock_that_keeps_steady_for_a_day_is_believed_and_the_week_starts_again(unattended, month, due):
-    table = unattended()
+def test_a_clock_that_keeps_steady_for_a_day_is_believed_and_the_week_starts_again(table, month, due):
     table.at(f"{month}-01 09:00").passes(code=1)
     assert table.at(f"{month}-02 08:59").passes(code=1) == []
     assert (table.at(f"{month}-02 09:00").passes(), table.passes()) == (["ann", "bo", "cy", "di"], [])
@@ -74,7 +70,6 @@ def test_a_clock_that_keeps_steady_for_a_day_is_believed_and_the_week_starts_aga
     assert table.game.week == 2
 
 
-def test_a_month_asleep_is_no_leap_and_plays_one_week(unattended):
-    table = unattended()
+def test_a_month_asleep_is_no_leap_and_plays_one_week(table):
     table.at("04-05 09:00").passes()
     assert (table.passes(), table.game.week) == ([], 2)

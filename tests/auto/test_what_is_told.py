@@ -18,16 +18,14 @@ def times_told(table, who, words):
     return sum(words in text_of(mail) for mail in table.mails(who))
 
 
-def test_a_receipt_threads_under_the_mail_that_it_answers(unattended):
-    table = unattended()
+def test_a_receipt_threads_under_the_mail_that_it_answers(table):
     table.says("Cy", "give 5 to Birch", Message_ID="<gift@example.org>").passes()
     receipt, request = table.mails("Cy")[-1], table.mails("Di")[-1]
     assert (receipt["In-Reply-To"], receipt["Auto-Submitted"]) == ("<gift@example.org>", "auto-replied")
     assert "<gift@example.org>" in receipt["References"] and request["In-Reply-To"] is None
 
 
-def test_several_letters_come_as_one_mail(unattended):
-    table = unattended()
+def test_several_letters_come_as_one_mail(table):
     letters = ["Tea on Monday?", "Or on Tuesday.", "Bring the ledger."]
     for letter in letters:
         table.says("Bo", f"message Ash: {letter}")
@@ -35,8 +33,7 @@ def test_several_letters_come_as_one_mail(unattended):
     assert all(letter in table.last("Ann") for letter in letters)
 
 
-def test_a_flood_of_letters_is_held_back_but_no_request_for_a_vote_is(unattended):
-    table = unattended()
+def test_a_flood_of_letters_is_held_back_but_no_request_for_a_vote_is(table):
     most, before = LIMITS[Kind.LETTER][0], len(table.mails("Di"))
     for number in range(most + 2):
         table.says("Bo", f"message Cedar: Pamphlet {number}.").passes()
@@ -63,8 +60,7 @@ def in_a_template(game):
 @pytest.mark.parametrize(
     ("typo", "where"), [(in_a_stat, "Factions"), (in_the_settings, "campaign.toml"), (in_a_template, "receipt.txt.j2")]
 )
-def test_a_typo_of_the_gms_stops_no_answers(unattended, typo, where):
-    table = unattended()
+def test_a_typo_of_the_gms_stops_no_answers(table, typo, where):
     typo(table.game)
     assert table.says("Cy", "give 3 to Ash").passes(code=1) == ["cy", "di", "gm"]
     assert "Understood: Line 1" in table.last("Cy") and "your vote on line 1" in table.last("Di")
@@ -72,8 +68,7 @@ def test_a_typo_of_the_gms_stops_no_answers(unattended, typo, where):
 
 
 @pytest.mark.parametrize(("votes", "status"), [(True, "done"), (False, "outvoted")])
-def test_a_week_that_had_to_wait_gives_voters_a_day_from_being_asked(unattended, votes, status):
-    table = unattended()
+def test_a_week_that_had_to_wait_gives_voters_a_day_from_being_asked(table, votes, status):
     in_a_stat(table.game)
     table.at("03-05 17:00").says("Cy", "give 3 to Ash").at("03-06 12:00").passes(code=1)
     assert "your vote on line 1" in table.last("Di")
@@ -89,8 +84,7 @@ def test_a_week_that_had_to_wait_gives_voters_a_day_from_being_asked(unattended,
     assert times_told(table, "Ann", "cannot be played just yet") == 1
 
 
-def test_when_no_voter_remains_the_newcomers_vote_at_once(unattended):
-    table = unattended()
+def test_when_no_voter_remains_the_newcomers_vote_at_once(table):
     for old, new in (("Cy", "Flo"), ("Di", "Gus")):
         table.game.retype("GM", "People", {"Name": old}, Name=new, Email=f"{new.lower()}@example.org")
     table.passes()
@@ -100,8 +94,7 @@ def test_when_no_voter_remains_the_newcomers_vote_at_once(unattended):
     assert table.game.played("Cedar") == [("Give 3 to Ash", "done")]
 
 
-def test_a_moved_deadline_has_a_reminder_of_its_own(unattended):
-    table = unattended()
+def test_a_moved_deadline_has_a_reminder_of_its_own(table):
     assert table.at("03-04 19:00").passes() == PLAYERS
     table.game.do("deadline", "2027-03-10 18:00")
     assert [table.at(when).passes() for when in ("03-05 19:00", "03-09 19:00", "03-10 17:00")] == [[], PLAYERS, []]
@@ -115,16 +108,14 @@ def test_only_the_silent_hear_of_their_grace_and_only_once(unattended):
     assert "arrive by Saturday 6 March 2027, 06:00" in table.last("Bo")
 
 
-def test_the_deadline_of_a_week_that_was_run_early_plays_no_other(unattended):
-    table = unattended()
+def test_the_deadline_of_a_week_that_was_run_early_plays_no_other(table):
     table.at("03-02 09:00").game.run()
     assert (table.at("03-05 18:00").passes(), table.game.week) == ([], 2)
     table.at("03-12 18:00").passes()
     assert table.game.week == 3
 
 
-def test_an_undo_repeats_no_receipt_request_letter_or_reminder(unattended):
-    table = unattended()
+def test_an_undo_repeats_no_receipt_request_letter_or_reminder(table):
     table.says("Cy", "give 3 to Ash").says("Bo", "message Ash: Tea on Monday?").passes()
     table.at("03-04 19:00").passes()
     table.game.run()

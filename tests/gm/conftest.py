@@ -1,1 +1,1 @@
-from tests.auto.conftest import loopback_only, ring, start_servers, unattended  # noqa: F401
+from tests.support.mail_fixtures import loopback_only, start_servers, table, unattended  # noqa: F401

@@ -2,8 +2,6 @@
 
 from datetime import timedelta
 
-from tests.support.unattended import Unattended
-
 ORDERS = {
     1: {"Ann": "new merchant Ines Varga: Hardy\n\nbuy 2 Insight", "Bo": "lend 10 to Ash for 500"},
     2: {"Ann": "borrow 10 from Birch for 500\n\nventure Mara: She buys the ferry.", "Bo": "lend 10 to Ash for 500"},
@@ -84,10 +82,10 @@ def at_the_workbook(table):
         game.run()
 
 
-def test_it_gives_the_same_game(tmp_path, start_servers, monkeypatch, unattended):
+def test_it_gives_the_same_game(unattended, tmp_path):
     results = []
     for play in (by_mail, at_the_workbook):
-        table = Unattended(tmp_path / play.__name__, start_servers(), monkeypatch, last_week=12)
+        table = unattended(root=tmp_path / play.__name__, last_week=12)
         play(table)
         results.append([table.game.result(week) for week in range(1, 13)])
         table.game.do("verify")

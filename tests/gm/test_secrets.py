@@ -5,15 +5,14 @@ from pathlib import Path
 import pytest
 
 from tests.support.replies import text_of
-from tests.support.unattended import Unattended
 
 
 @pytest.fixture
-def tables(tmp_path, start_servers, monkeypatch, unattended):
+def tables(unattended, tmp_path, monkeypatch):
     def table(name, **schedule):
         (tmp_path / name).mkdir()
         monkeypatch.chdir(tmp_path / name)  # so that the commands in its mail are the same
-        return Unattended(Path("table"), start_servers(), monkeypatch, schedule)
+        return unattended(schedule, root=Path("table"))
 
     return table
 
@@ -33,7 +32,7 @@ def test_an_answer_reaches_nobody_but_its_asker(tables):
         table.says("Cy", "Who can pay?").passes()
         table.says("gm", answer).passes()
         table.at("03-05 18:01").passes()
-        assert answer in "".join(map(text_of, table.mails("Cy")))
+        assert answer in table.told("Cy")
         seen.append((mailed(table, "Ann", "Bo", "Di", "Rex"), table.game.text("newsletter.html")))
     assert seen[0] == seen[1]
 

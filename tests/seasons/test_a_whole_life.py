@@ -1,14 +1,10 @@
 from datetime import timedelta
 
 from tests.support.game import Game, cli, editing, faction
-from tests.support.replies import text_of
-from tests.support.unattended import Inviting
 
 
-def test_a_season_with_comings_and_goings_runs_to_its_finale_and_into_a_second(
-    tmp_path, start_servers, monkeypatch, unattended
-):
-    table = Inviting(tmp_path / "first", start_servers(), monkeypatch, "Ann", "Bo", "Cy", "Di")
+def test_a_season_with_comings_and_goings_runs_to_its_finale_and_into_a_second(inviting, tmp_path):
+    table = inviting("Ann", "Bo", "Cy", "Di")
     table.says("Ann", "join Ash").says("Bo", "join Birch").says("Cy", "join Cedar").says("Di", "join Cedar").passes()
     table.says("gm", "approve Di").passes()
     table.game.do("templates")
@@ -57,7 +53,7 @@ def test_a_season_with_comings_and_goings_runs_to_its_finale_and_into_a_second(
     )
     assert 'href="earlier/index.html"' in (second.root / "site/index.html").read_text("utf-8")
     assert (second.root / "site/earlier/week-012.html").exists() and len(table.mails("Bo")) == mailed_to_bo
-    assert "held up" not in "".join(map(text_of, table.mails("gm")))
+    assert "held up" not in table.told("gm")
 
 
 def test_a_second_season_shares_no_workbook_and_keeps_the_gms_own_tabs(tmp_path):

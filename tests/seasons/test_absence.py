@@ -2,7 +2,7 @@ import pytest
 
 from processor.forms.statements import Requested, Words
 from tests.support.english import read
-from tests.support.replies import text_of
+from tests.support.replies import post, written
 
 
 @pytest.mark.parametrize(
@@ -35,8 +35,7 @@ def test_what_is_a_word_of_absence(text, word):
     assert {each.word for each in read(text) if isinstance(each, Requested)} == {word} - {None}
 
 
-def test_someone_who_is_away_is_not_counted_or_asked_until_they_are_back(unattended):
-    table = unattended()
+def test_someone_who_is_away_is_not_counted_or_asked_until_they_are_back(table):
     assert table.says("Di", "away").passes() == ["cy", "di"] and "Di is away" in table.last("Cy")
     assert table.says("Cy", "give 5 to Ash").passes() == ["cy"]
     assert "di" not in table.at("03-04 19:00").passes()
@@ -55,7 +54,7 @@ def test_two_silent_weeks_of_votes_make_someone_away_until_they_write(unattended
         table.says("Cy", "give 5 to Ash").passes()
         table.at(f"03-{day} 18:01").passes()
     assert [table.game.played("Cedar", week)[0][1] for week in (1, 2, 3)] == ["outvoted", "outvoted", third]
-    told = {who: "".join(map(text_of, table.mails(who))) for who in ("Di", "Cy", "gm")}
+    told = {who: table.told(who) for who in ("Di", "Cy", "gm")}
     words = [
         ("Di", "TAKEN TO BE AWAY"),
         ("Cy", "Di has gone quiet"),
@@ -77,23 +76,21 @@ def test_an_undo_gives_the_week_its_own_voters_again(game):
 
 
 @pytest.mark.parametrize("when", ["03-02 09:00", "03-05 17:59"])
-def test_a_leaver_gets_no_more_mail_and_the_others_are_told(unattended, when):
-    table = unattended()
+def test_a_leaver_gets_no_more_mail_and_the_others_are_told(table, when):
     table.game.gm(People=[{"Name": "Di", "Email": "di@example.org"}])
     table.at(when).says("Di", "Please stop mailing me").says("Cy", "give 5 to Ash")
     table.at(when.replace("17:59", "18:01")).passes()
     table.says("gm", "announce: The fair is off.").at("03-05 18:02").passes()
     table.says("Di", "status").at("03-12 18:01").passes()
     assert len(table.mails("Di")) == 1 and table.game.played("Cedar", 1)[0][1] == "done"
-    assert "Di has left" in "".join(map(text_of, table.mails("Cy")))
-    assert "Di has asked to leave" in "".join(map(text_of, table.mails("gm")))
+    assert "Di has left" in table.told("Cy")
+    assert "Di has asked to leave" in table.told("gm")
     assert "Di" not in [row["Name"] for row in table.game.rows("GM", "People")]
     table.game.gm(People=[{"Name": "Di", "Email": "di@example.org", "Faction": "Cedar"}])
     assert "di" in table.passes()
 
 
-def test_a_reader_can_leave_too(unattended):
-    table = unattended()
+def test_a_reader_can_leave_too(table):
     table.at("03-05 18:01").passes()
     assert table.says("Rex", "Please stop mailing me").passes() == ["gm"] and "Rex has asked to leave" in table.last(
         "gm"
@@ -113,8 +110,7 @@ def test_after_the_finale_a_leaver_is_heard_and_the_gm_is_told_of_other_mail(una
     assert "Di" not in [row["Name"] for row in table.game.rows("GM", "People")]
 
 
-def test_a_mistake_in_the_cast_does_not_bring_a_leaver_back(unattended):
-    table = unattended()
+def test_a_mistake_in_the_cast_does_not_bring_a_leaver_back(table):
     table.says("Di", "leave").passes()
     table.game.gm(Factions=[{"Faction": "Dogwood", "Commerce": "lots"}])
     assert "di" not in table.passes(code=1) + table.at("03-04 19:00").passes(code=1)
@@ -123,8 +119,7 @@ def test_a_mistake_in_the_cast_does_not_bring_a_leaver_back(unattended):
 @pytest.mark.parametrize(
     "text", ["I'm out of the deal", "Back away from the deal", "leave the deal", "Yes, I'm away", "Yes. I'm back"]
 )
-def test_words_of_absence_accept_no_offer(unattended, text):
-    table = unattended()
+def test_words_of_absence_accept_no_offer(table, text):
     table.says("Bo", "sell 2 Insight to Ash at 2").passes()
     table.says("Ann", text).at("03-05 18:01").passes()
     assert table.game.played("Ash", 1) == [] and "Ann" in [row["Name"] for row in table.game.rows("GM", "People")]
@@ -132,3 +127,9 @@ def test_words_of_absence_accept_no_offer(unattended, text):
 
 def test_an_address_is_one_word():
     assert read("Is flo.smith@example.org right?") == [Words("Is flo.smith@example.org right?")]
+
+
+def test_the_gm_is_told_of_a_leaver_though_a_readers_mail_is_heard_first(game):
+    game.retype("GM", "People", {"Name": "Ed"}, Name=None, Email=None, Faction=None)
+    post(game, written("Rex", "Hello", "Lovely newsletter this week."))
+    assert "Ed has left" in game.do("check")

@@ -83,8 +83,7 @@ def test_a_misspelt_strategy_is_a_mistake(game):
     assert "Did you mean warlord?" in game.do("check", code=1)
 
 
-def test_the_gm_takes_a_faction_back_by_a_reply(unattended):
-    table = unattended()
+def test_the_gm_takes_a_faction_back_by_a_reply(table):
     table.says("gm", "autoplay Ash\nautoplay Birch").passes()
     table.says("gm", "stop autoplay Ash").at("03-05 18:01").passes()
     assert table.game.played("Ash", 1) == [] and table.game.played("Birch", 1)

@@ -2,30 +2,27 @@ import pytest
 
 from tests.support.game import STATS, Game, cli, faction
 from tests.support.replies import SHAPES, answer, written
-from tests.support.unattended import Inviting
 
 EVEN = dict.fromkeys(STATS, 10)
 
 
 @pytest.fixture
-def table(tmp_path, start_servers, monkeypatch, unattended):
-    return Inviting(tmp_path / "table", start_servers(), monkeypatch, "Ann", "Bo", "Cy")
+def table(inviting):
+    return inviting("Ann", "Bo", "Cy")
 
 
 def factions(table):
     return {row.pop("Faction"): row for row in table.game.rows("GM", "Factions")}
 
 
-def test_five_friends_each_join_in_one_reply_and_week_1_opens(tmp_path, start_servers, monkeypatch, unattended):
+def test_five_friends_each_join_in_one_reply_and_week_1_opens(inviting):
     friends = ("Ann", "Bo", "Cy", "Di", "Ed")
-    table = Inviting(tmp_path / "table", start_servers(), monkeypatch, *friends)
+    table = inviting(*friends)
     for who, shape in zip(friends, list(SHAPES.values())[::2], strict=False):
         assert not table.game.book("House Ann").exists()
         invitation = table.mails(who)[-1]
         words = f"join House {who}" + (": Commerce 13, Insight 8" if who == "Ann" else "")
-        table.servers.imap.receive(
-            written(who, f"Re: {invitation['Subject']}", **shape(words, invitation)), at=table.now
-        )
+        table.receives(written(who, f"Re: {invitation['Subject']}", **shape(words, invitation)))
         table.passes()
     assert factions(table)["House Ann"] == EVEN | {"Commerce": 13, "Insight": 8, "Military": 9}
     assert [row["Name"] for row in table.game.rows("GM", "People")] == list(friends)
@@ -60,11 +57,11 @@ def test_to_join_a_faction_that_exists_waits_for_the_gm(table):
 
 def test_a_stranger_is_never_answered_even_with_an_invitation(table):
     subject = f"Re: {table.mails('Ann')[-1]['Subject']}"
-    table.servers.imap.receive(written("Zed", "The Bourse", "join Pirates"), at=table.now)
+    table.receives(written("Zed", "The Bourse", "join Pirates"))
     assert table.passes() == []
-    table.servers.imap.receive(written("Zed", subject, "join Pirates"), at=table.now)
+    table.receives(written("Zed", subject, "join Pirates"))
     assert table.passes() == ["ann"] and "came from zed@example.org" in table.last("Ann") and factions(table) == {}
-    table.servers.imap.receive(written("Zed", f"Re: {table.mails('Ann')[-1]['Subject']}", "confirm"), at=table.now)
+    table.says("Ann", "confirm", sender="Zed")
     assert table.passes() == [] and factions(table) == {}
 
 
@@ -123,7 +120,7 @@ def test_a_new_name_reaches_all_that_named_the_old_one(table):
 
 def test_a_confirm_is_for_the_mail_that_it_answers(table):
     table.says("Ann", "join Salt Kings?").passes()
-    table.servers.imap.receive(written("Zed", f"Re: {table.mails('Ann')[0]['Subject']}", "join Pirates"), at=table.now)
+    table.says("Ann", "join Pirates", to=0, sender="Zed")
     table.passes()
     table.says("Ann", "confirm", to=1).passes()
     assert list(factions(table)) == ["Salt Kings"]

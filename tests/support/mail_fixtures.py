@@ -1,4 +1,4 @@
-"""Loopback servers, and a keyring, for the tests that send or fetch."""
+"""Loopback servers, campaigns that use them, and a keyring, for the tests that send or fetch."""
 
 import socket
 from contextlib import ExitStack
@@ -7,6 +7,7 @@ import pytest
 from keyring.backend import KeyringBackend
 
 from tests.support.mail_servers import HOST, PASSWORD, MailServers, authority
+from tests.support.unattended import Inviting, Unattended
 
 
 @pytest.fixture(autouse=True)
@@ -47,6 +48,29 @@ def connect(game, start_servers, monkeypatch):
 @pytest.fixture
 def servers(connect):
     return connect()
+
+
+@pytest.fixture
+def unattended(tmp_path, start_servers, monkeypatch):
+    """Open a campaign that has servers of its own."""
+    monkeypatch.setenv("BOURSE_MAIL_PASSWORD", PASSWORD)
+
+    def unattended(schedule=None, root=tmp_path / "table", **settings):
+        return Unattended(root, start_servers(), monkeypatch, schedule, **settings)
+
+    return unattended
+
+
+@pytest.fixture
+def table(unattended):
+    return unattended()
+
+
+@pytest.fixture
+def inviting(tmp_path, start_servers, monkeypatch):
+    """Invite friends to a campaign that has servers of its own."""
+    monkeypatch.setenv("BOURSE_MAIL_PASSWORD", PASSWORD)
+    return lambda *friends: Inviting(tmp_path / "table", start_servers(), monkeypatch, *friends)
 
 
 class Memory(KeyringBackend):
