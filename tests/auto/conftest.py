@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support.discord_server import DiscordServer
-from tests.support.mail_fixtures import loopback_only, ring, start_servers, table, unattended  # noqa: F401
+from tests.support.mail_fixtures import loopback_only, ring, start_servers, table, unattended, wait  # noqa: F401
 
 
 @pytest.fixture

@@ -2,11 +2,10 @@ from datetime import date, datetime
 
 import pytest
 
-from processor import clock
 from processor.campaign.schedule import Schedule
 from processor.campaign.settings import load_settings
 from tests.support.game import give
-from tests.support.replies import answer
+from tests.support.replies import answer, filled_in
 from tests.support.unattended import LONDON
 
 
@@ -73,9 +72,7 @@ def test_moving_it_tells_the_players_once_and_lets_late_mail_count(unattended):
 
 
 def test_a_late_workbook_is_kept_and_reported(table):
-    path = table.game.sends("Ann", give(5, "Birch"))
-    table.at("03-05 18:05").says("Ann", "", files={"ash.xlsx": path.read_bytes()})
-    path.unlink()
+    table.at("03-05 18:05").says("Ann", files={"ash.xlsx": filled_in(table.game, "Ann", give(5, "Birch"))})
     table.at("03-06 09:00").passes()
     assert table.game.played("Ash") == []
     assert "Give 5 to Birch. This reached the week 1 tab too late" in table.last("Ann")
@@ -90,9 +87,8 @@ def test_grace_is_for_a_silent_faction_alone_however_long_the_laptop_sleeps(unat
     assert [len(table.game.played(name)) for name in ("Ash", "Birch", "Cedar")] == [1, 1, 0]
 
 
-def test_a_new_schedule_never_finds_a_week_overdue(game, monkeypatch):
-    later = datetime.fromtimestamp(clock.now().timestamp() + 30 * 86400).astimezone()
-    monkeypatch.setattr(clock, "now", lambda: later)
+def test_a_new_schedule_never_finds_a_week_overdue(game, wait):
+    wait(days=30)
     game.settings(deadline="whenever", schedule={"deadline": "Friday 18:00", "timezone": "UTC"})
     game.do("auto", "--once")
     assert game.week == 1 and "are now due by Friday" in game.told("Ann")

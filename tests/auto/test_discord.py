@@ -1,10 +1,7 @@
-from datetime import timedelta
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from processor import clock
 from processor.channels.discord.pieces import LONGEST, length, pieces
 from tests.support.discord_server import TOKEN
 from tests.support.game import cli
@@ -49,13 +46,12 @@ def test_an_outage_keeps_the_rest_in_order_and_holds_nothing_else_up(game, disco
     assert is_whole(game, discord)
 
 
-def test_it_waits_as_long_as_it_is_asked_to(game, discord, monkeypatch):
+def test_it_waits_as_long_as_it_is_asked_to(game, discord, wait):
     discord.refusals = {1: (429, {"retry_after": 0.01}), 3: (429, {"retry_after": 600})}
     game.run(code=3)
     game.do("auto", "--once", code=3)
     assert discord.requests == 3
-    later = clock.now() + timedelta(seconds=601)
-    monkeypatch.setattr(clock, "now", lambda: later)
+    wait(seconds=601)
     game.do("auto", "--once")
     assert is_whole(game, discord)
 

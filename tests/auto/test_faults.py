@@ -5,12 +5,10 @@ import subprocess
 import sys
 import threading
 import time
-from datetime import timedelta
 from itertools import count
 
 import pytest
 
-from processor import clock
 from processor.campaign.folder import Folder
 from processor.commands import auto
 from tests.support.faults import each_stop
@@ -93,12 +91,11 @@ def test_the_gm_is_told_once_of_a_lost_database(table):
     assert "restore" in table.last("gm")
 
 
-def test_a_pass_that_is_killed_anywhere_is_finished_by_the_next(game, tmp_path, monkeypatch):
+def test_a_pass_that_is_killed_anywhere_is_finished_by_the_next(game, tmp_path, wait):
     game.settings(schedule={"deadline": "Friday 18:00", "timezone": "UTC"}, mail={"sender": "gm@example.org"})
     game.do("auto", "--once")
     answer(game, "Ann", "give 5 to Birch")
-    later = clock.now() + timedelta(days=9)
-    monkeypatch.setattr(clock, "now", lambda: later)
+    wait(days=9)
     for nth, copy in each_stop(game, tmp_path / "copy", ["auto", "--once"], "killed", count(1, 7), at_least=50):
         copy.do("auto", "--once")
         assert (copy.week, copy.wealth()["Ash"], len(copy.mails("week-001"))) == (2, "47.00", 7), nth

@@ -7,16 +7,9 @@ import pytest
 from processor.channels.mail.quotes import text_of as laid_out
 from processor.intake import mails, reading
 from tests.support.game import give
-from tests.support.replies import last_mail, post, text_of, written
+from tests.support.replies import filled_in, last_mail, post, text_of, written
 
 ODD_LIST = '<ol><li value="³">Candles</li></ol>'
-
-
-def workbook(game, who, *rows):
-    path = game.sends(who, *rows)
-    content = path.read_bytes()
-    path.unlink()
-    return content
 
 
 def never_ends_for_ann(parcel):
@@ -61,14 +54,14 @@ def test_a_mail_that_is_never_read_to_the_end_is_set_aside_and_the_next_is_read(
 
 @pytest.mark.parametrize("step", [1, -1])
 def test_of_two_workbooks_in_one_mail_the_one_saved_later_counts(table, step):
-    files = [(f"ash {amount}.xlsx", workbook(table.game, "Ann", give(amount, "Birch"))) for amount in (8, 3)]
+    files = [(f"ash {amount}.xlsx", filled_in(table.game, "Ann", give(amount, "Birch"))) for amount in (8, 3)]
     assert table.says("Ann", "", files=dict(files[::step])).passes() == ["ann"]
     table.at("03-05 18:00").passes()
     assert table.game.played("Ash") == [("Give 3 to Birch", "done")]
 
 
 def test_a_workbook_that_overfills_the_order_book_stops_nothing(table):
-    full = workbook(table.game, "Ann", *(give(cents / 100, "Birch") for cents in range(1, 201)))
+    full = filled_in(table.game, "Ann", *(give(cents / 100, "Birch") for cents in range(1, 201)))
     table.says("Ann", "buy 1 Military").passes()
     assert "ann" in table.at("03-02 09:00").says("Ann", "", files={"ash.xlsx": full}).passes()
     assert "200" in table.last("Ann")

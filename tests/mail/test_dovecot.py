@@ -9,7 +9,7 @@ from processor import clock
 from tests.support.dovecot import ARCHIVE
 from tests.support.game import give
 from tests.support.mail_servers import PASSWORD
-from tests.support.replies import last_mail, text_of, written
+from tests.support.replies import filled_in, last_mail, text_of, written
 
 
 @pytest.fixture
@@ -27,21 +27,10 @@ def says(game, smtp, dovecot):
     return says
 
 
-@pytest.fixture
-def wait(monkeypatch):
-    def wait(**time):
-        later = clock.now() + timedelta(**time)
-        monkeypatch.setattr(clock, "now", lambda: later)
-
-    return wait
-
-
 def test_a_week_of_replies_votes_and_a_workbook(game, smtp, says, wait):
     game.settings(schedule={"deadline": "Friday 18:00", "timezone": "UTC"})
     game.do("auto", "--once")
-    workbook = game.sends("Ann", give(5, "Birch"))
-    says("Ann", "", files={"ash.xlsx": workbook.read_bytes()})
-    workbook.unlink()
+    says("Ann", "", files={"ash.xlsx": filled_in(game, "Ann", give(5, "Birch"))})
     says("Cy", "give 2 to Birch")
     game.do("auto", "--once")
     assert "your vote on line 1" in text_of(smtp.to("Di")[-1])

@@ -2,11 +2,13 @@
 
 import socket
 from contextlib import ExitStack
+from datetime import timedelta
 
 import pytest
 from keyring.backend import KeyringBackend
 
-from tests.support.mail_servers import HOST, PASSWORD, MailServers, authority
+from processor import clock
+from tests.support.mail_servers import HOST, PASSWORD, MailServers, authority, hurry_pymap
 from tests.support.unattended import Inviting, Unattended
 
 
@@ -28,6 +30,7 @@ def loopback_only(monkeypatch):
 def start_servers(tmp_path, monkeypatch):
     authority().cert_pem.write_to_path(tmp_path / "authority.pem")
     monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "authority.pem"))
+    hurry_pymap(monkeypatch)
     with ExitStack() as stack:
         yield lambda *args, **options: stack.enter_context(MailServers(*args, **options))
 
@@ -71,6 +74,17 @@ def inviting(tmp_path, start_servers, monkeypatch):
     """Invite friends to a campaign that has servers of its own."""
     monkeypatch.setenv("BOURSE_MAIL_PASSWORD", PASSWORD)
     return lambda *friends: Inviting(tmp_path / "table", start_servers(), monkeypatch, *friends)
+
+
+@pytest.fixture
+def wait(monkeypatch):
+    """Move the clock on, by days=9 or the like."""
+
+    def wait(**time):
+        later = clock.now() + timedelta(**time)
+        monkeypatch.setattr(clock, "now", lambda: later)
+
+    return wait
 
 
 class Memory(KeyringBackend):

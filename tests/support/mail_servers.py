@@ -1,7 +1,6 @@
 """Real SMTP (aiosmtpd) and IMAP (pymap) servers on loopback, with TLS and login, in a thread of this process."""
 
 import asyncio
-import email
 import email.policy
 import ssl
 import threading
@@ -17,7 +16,10 @@ from imapclient import IMAPClient
 from proxyprotocol.reader import ProxyProtocolReader
 from pymap.backend.dict import DictBackend
 from pymap.imap import IMAPServer, IMAPService
+from pysasl import SASLAuth
 from pysasl.hashing import BuiltinHash
+
+from tests.support.replies import address, parsed
 
 HOST, ACCOUNT, PASSWORD = "127.0.0.1", "gm@example.org", 'tulip "anvil" 4\\71'
 HANG_UP = "hang up"
@@ -33,7 +35,18 @@ def _certified(certificate):
     context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
     issuer = trustme.CA() if certificate == "untrusted" else authority()
     issuer.issue_cert("elsewhere.invalid" if certificate == "wrong name" else HOST).configure_cert(context)
+    context.num_tickets = 0  # no client here resumes a session
     return context
+
+
+_mechanisms = cache(SASLAuth.defaults)
+
+
+def hurry_pymap(monkeypatch):
+    """It searches every installed package at each login, and checks a Protocol for each word that it writes."""
+    monkeypatch.setattr(SASLAuth, "defaults", _mechanisms)
+    monkeypatch.setattr("pymap.bytes.SupportsIndex", int)
+    monkeypatch.setattr("pymap.bytes.has_bytes", lambda value: hasattr(value, "__bytes__"))
 
 
 class Smtp:
@@ -51,13 +64,13 @@ class Smtp:
 
     @property
     def addresses(self):
-        return sorted(address for recipients, _ in self.taken for address in recipients)
+        return sorted(each for recipients, _ in self.taken for each in recipients)
 
     def to(self, name):
-        raws = [raw for recipients, raw in self.taken if f"{name.lower()}@example.org" in recipients]
+        raws = [raw for recipients, raw in self.taken if address(name) in recipients]
         for raw in raws:
             if raw not in self._parsed:
-                self._parsed[raw] = email.message_from_bytes(raw, policy=email.policy.default)
+                self._parsed[raw] = parsed(raw)
         return [self._parsed[raw] for raw in raws]
 
     def authenticate(self, server, session, envelope, mechanism, given):
@@ -179,8 +192,8 @@ class MailServers:
         IMAPService.add_arguments(parser)
         DictBackend.add_subparser("dict", parser.add_subparsers())
         arguments = ["--host", HOST, *([] if starttls else ["--no-tls"]), "dict", "--demo-user", ACCOUNT]
-        parsed = parser.parse_args([*arguments, "--demo-password", self.imap.password])
-        backend, config = await DictBackend.init(parsed, ssl_context=self._tls, hash_context=BuiltinHash(rounds=1))
+        given = parser.parse_args([*arguments, "--demo-password", self.imap.password])
+        backend, config = await DictBackend.init(given, ssl_context=self._tls, hash_context=BuiltinHash(rounds=1))
         serve = ProxyProtocolReader(config.proxy_protocol).get_callback(IMAPServer(backend.login, config))
 
         def imap():

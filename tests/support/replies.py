@@ -8,8 +8,10 @@ import sqlite3
 import textwrap
 from contextlib import closing
 from datetime import timedelta
+from email.headerregistry import HeaderRegistry
 from email.message import EmailMessage
 from email.utils import format_datetime
+from functools import cache
 from itertools import count
 from urllib.parse import parse_qs, urlsplit
 
@@ -18,17 +20,34 @@ from processor import clock
 _sent = count(1)
 
 
-def mails_to(game, who):
+class _RememberedHeaders(HeaderRegistry):
+    """The email package parses a header each time that it is looked at, and makes a new class to hold it."""
+
+    __getitem__ = cache(HeaderRegistry.__getitem__)
+    __call__ = cache(HeaderRegistry.__call__)
+
+
+_POLICY = email.policy.default.clone(header_factory=_RememberedHeaders())
+
+
+def parsed(raw):
+    return email.message_from_bytes(raw, policy=_POLICY)
+
+
+def _files_to(game, who):
     """In the order that they were written."""
     with closing(sqlite3.connect(game.root / "campaign.db")) as database:
         query = "SELECT path FROM outbox WHERE address = ? AND path != '' GROUP BY path ORDER BY min(rowid)"
         paths = database.execute(query, [address(who)]).fetchall()
-    kept = [game.root / path for (path,) in paths if (game.root / path).exists()]
-    return [email.message_from_bytes(path.read_bytes(), policy=email.policy.default) for path in kept]
+    return [game.root / path for (path,) in paths if (game.root / path).exists()]
+
+
+def mails_to(game, who):
+    return [parsed(path.read_bytes()) for path in _files_to(game, who)]
 
 
 def last_mail(game, who):
-    return mails_to(game, who)[-1]
+    return parsed(_files_to(game, who)[-1].read_bytes())
 
 
 def address(who):
@@ -45,7 +64,7 @@ def text_of(mail, kind="plain"):
 
 def written(sender, subject, text=None, markup=None, files=None, **headers):
     """Each is a second later than the last."""
-    mail = EmailMessage()
+    mail = EmailMessage(_POLICY)
     mail["From"], mail["To"], mail["Subject"] = address(sender), "gm@example.org", subject
     mail["Date"] = format_datetime(clock.now() + timedelta(seconds=next(_sent)))
     for name, value in headers.items():
@@ -67,11 +86,23 @@ def answer(game, who, text=None, to=None, sender=None, **more):
     return post(game, written(sender or who, f"Re: {(to or last_mail(game, who))['Subject']}", text, **more))
 
 
+def notify(game):
+    return game.do("check", "--notify")
+
+
 def writes(game, who, text, **more):
     """Returns their receipt."""
     answer(game, who, text, **more)
-    game.do("check", "--notify")
+    notify(game)
     return text_of(last_mail(game, who))
+
+
+def filled_in(game, who, *rows, content=None):
+    """The bytes of their own workbook, or of `content`, with these orders typed in it."""
+    path = game.sends(who, *rows, content=content)
+    content = path.read_bytes()
+    path.unlink()
+    return content
 
 
 def links(mail):
