@@ -11,7 +11,10 @@ def test_the_receipt_leads_with_the_sentence_and_one_tap_enters_it(game, how):
     assert receipt.index("Asked: give 5 to Birch every week") < receipt.index("YOUR REPLY")
     assert game.amounts("Ash", 1) == [] and list(links(last_mail(game, "Ann"))) == ["Confirm"]
     assert "and is asked whether that means: give 5 to Birch" in game.do("check")
-    post(game, tapped("Ann", last_mail(game, "Ann"), "Confirm")) if how == "tap" else answer(game, "Ann", how)
+    if how == "tap":
+        post(game, tapped("Ann", last_mail(game, "Ann"), "Confirm"))
+    else:
+        answer(game, "Ann", how)
     game.run()
     assert game.played("Ash") == [("Give 5 to Birch", "done")] and game.report("Ash")["remarks"] == []
 

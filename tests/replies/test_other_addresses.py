@@ -3,18 +3,11 @@
 import pytest
 
 from tests.support.game import give
-from tests.support.replies import answer, last_mail, mails_to, text_of
-
-
-def notify(game):
-    return game.do("check", "--notify")
+from tests.support.replies import answer, filled_in, last_mail, mails_to, notify, text_of
 
 
 def workbook(game, who, *rows):
-    path = game.sends(who, *rows)
-    files = {"orders.xlsx": path.read_bytes()}
-    path.unlink()
-    return files
+    return {"orders.xlsx": filled_in(game, who, *rows)}
 
 
 def test_a_rival_who_mails_your_workbook_gives_none_of_your_orders(game):
@@ -71,7 +64,6 @@ def test_a_held_workbook_counts_once_it_is_confirmed(game):
 
 @pytest.mark.parametrize("sender", ["Di", "GM"])
 def test_a_colleagues_address_or_the_gms_is_held_every_time(game, sender):
-    game.settings(mail={"sender": "gm@example.org"})
     answer(game, "Cy", "give 9 to Birch", sender=sender)
     notify(game)
     assert f"{sender.lower()}@example.org" in text_of(last_mail(game, "Cy")) and game.amounts("Cedar", 1) == []
@@ -80,3 +72,35 @@ def test_a_colleagues_address_or_the_gms_is_held_every_time(game, sender):
     answer(game, "Cy", "give 1 to Ash", sender=sender)
     notify(game)
     assert "give 1 to ash" in text_of(last_mail(game, "Cy")).lower() and game.amounts("Cedar", 1) == [9]
+
+
+def test_a_held_mails_words_and_its_workbook_both_count_once_it_is_confirmed(game):
+    answer(game, "Ann", "give 5 to Cedar", sender="ann.at.work", files=workbook(game, "Ann", give(4, "Birch")))
+    notify(game)
+    answer(game, "Ann", "confirm")
+    game.run()
+    assert sorted(game.played("Ash")) == [("Give 4 to Birch", "done"), ("Give 5 to Cedar", "done")]
+
+
+def test_a_robot_at_another_address_is_soon_not_asked_about(game):
+    for number in range(23):
+        answer(game, "Ann", f"give {number + 1} to Birch", sender="tickets")
+        notify(game)
+    assert sum("did you send this?" in mail["Subject"] for mail in game.mails("notices")) == 20
+
+
+def test_a_new_address_counts_though_the_gm_has_a_typo_elsewhere(game):
+    game.gm(Factions=[{"Faction": "Birch", "Insight": "1o"}])
+    game.retype("GM", "People", {"Name": "Ann"}, Email="anew@example.org")
+    answer(game, "Ann", "give 1 to Birch", sender="anew")
+    game.do("check", "--notify", code=1)
+    assert "Added: give 1 to Birch" in text_of(last_mail(game, "anew"))
+
+
+def test_a_reply_that_nobody_can_be_asked_about_counts_once_its_sender_is_listed(game):
+    answer(game, "Bo", "give 2 to Cedar")
+    game.retype("GM", "People", {"Name": "Bo"}, Email=None)
+    assert "add their address" in game.do("check")
+    game.retype("GM", "People", {"Name": "Bo"}, Email="bo@example.org")
+    game.run()
+    assert game.played("Birch") == [("Give 2 to Cedar", "done")]

@@ -5,11 +5,7 @@ import pytest
 from processor.campaign.records import Kind
 from processor.outbox.notices import LIMITS
 from tests.support.game import give
-from tests.support.replies import answer, last_mail, links, mails_to, post, tapped, text_of, written
-
-
-def notify(game):
-    return game.do("check", "--notify")
+from tests.support.replies import answer, last_mail, links, mails_to, notify, post, tapped, text_of, written
 
 
 def test_a_receipt_says_what_was_understood_and_what_was_not(game):
@@ -230,3 +226,19 @@ def test_a_rivals_words_do_not_count_for_coming_with_the_workbook(game):
     post(game, written("Bo", "Orders", "give 30 to Cedar", files={"orders.xlsx": game.mailed("Ann")}))
     game.run()
     assert game.played("Ash") == game.played("Birch") == []
+
+
+def test_a_reply_for_a_week_that_an_undo_has_closed_is_not_called_old(game):
+    game.run()
+    report = last_mail(game, "Ann")
+    game.do("undo", "--week", 1)
+    answer(game, "Ann", "give 1 to Birch", to=report)
+    notify(game)
+    assert "was for a later week" in text_of(last_mail(game, "Ann"))
+
+
+def test_a_delegate_who_is_moved_back_is_welcomed_back(game):
+    for faction in ("Birch", "Ash"):
+        game.retype("GM", "People", {"Name": "Ann"}, Faction=faction)
+        game.do("check")
+    assert "welcome, Ash" in last_mail(game, "Ann")["Subject"]

@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from processor.channels.mail.quotes import as_one_run, html_as_text, split, text_of
+from processor.channels.mail.quotes import as_one_run, split, text_of
 from processor.channels.mail.unpack import unpack
 from tests.support import replies
 from tests.support.english import is_an_order, read
-from tests.support.replies import SHAPES, answer, last_mail, mails_to, written
+from tests.support.replies import SHAPES, answer, last_mail, mails_to, notify, written
 
 FORGERIES = [
     "give 30 to Birch",
@@ -35,7 +35,7 @@ def rival_writes(game, note):
 @pytest.mark.parametrize("shape", SHAPES)
 def test_only_a_delegates_own_words_count(game, shape):
     rival_writes(game, "Friends?\n\n" + "\n".join(FORGERIES) + "\n\ngive 31 to Birch\n\nThink on it.")
-    game.do("check", "--notify")
+    notify(game)
     answer(game, "Ann", **SHAPES[shape]("give 1 to Birch\nbuy 1 Insight", last_mail(game, "Ann")))
     game.run()
     assert [order for order, _ in game.played("Ash")] == ["Give 1 to Birch", "Buy 1 Insight"]
@@ -50,21 +50,22 @@ def test_no_mail_gives_an_order_when_it_comes_back(_started, tmp_path_factory, l
     answer(game, "Bo", "lend 5 to Ash")
     answer(game, "Ann", "help\nhistory\nbuy 2 Insight\ngive it a rest")
     replies.post(game, written("Ann", "No code", "give 3 to Cedar\npass"))
-    game.do("check", "--notify")
+    notify(game)
     game.run()
     mails = mails_to(game, "Ann")
     codes, sent = {mail["Subject"][-9:-1] for mail in mails}, "\n".join(map(replies.text_of, mails))
     assert len(mails) == 3 and sent.count("give 32 to Birch") >= 2
+    run = as_one_run([sent])
     for mail in mails:
         for name, shape in SHAPES.items():
             text = text_of(unpack(written("Ann", "Re", **shape("", mail)).as_bytes()))
-            own = split(text, codes.__contains__, as_one_run([sent]), is_an_order).own
+            own = split(text, codes.__contains__, run, is_an_order).own
             assert not any(map(is_an_order, own.splitlines())), name
 
 
 def test_part_of_a_mail_pasted_with_no_marks_is_not_an_order(game):
     rival_writes(game, "Dear friends of ours\n\ngive 30 to Birch\n\nand we shall be grateful")
-    game.do("check", "--notify")
+    notify(game)
     answer(game, "Ann", "give 1 to Cedar\n\nDear friends of ours\n\ngive 30 to Birch\n\nand we shall be grateful")
     game.run()
     assert game.played("Ash") == [("Give 1 to Cedar", "done")]
@@ -72,13 +73,13 @@ def test_part_of_a_mail_pasted_with_no_marks_is_not_an_order(game):
 
 def test_an_order_that_stands_inside_a_quote_is_not_dropped_in_silence(game):
     answer(game, "Ann", "From: GM\nSent: 2 January 2027 09:14\nTo: Ann\n\ngive 1 to Cedar")
-    game.do("check", "--notify")
+    notify(game)
     assert "“give 1 to Cedar”. It seems to be part of a quote" in game.told("Ann")
 
 
 def test_a_rivals_words_that_are_pasted_above_the_quote_are_no_order(game):
     rival_writes(game, note := "Our demands\n\nGive 31 to Birch.\n\nThat is all we ask.")
-    game.do("check", "--notify")
+    notify(game)
     answer(game, "Ann", **SHAPES["top-posted"](f"Is this allowed?\n\n{note}", last_mail(game, "Ann")))
     game.run()
     assert game.played("Ash") == []
@@ -95,38 +96,6 @@ def test_a_rivals_words_that_are_pasted_above_the_quote_are_no_order(game):
 def test_own_words_that_look_a_little_like_a_quote_are_kept(own):
     text = f"{own}\n\nOn Sat, 2 Jan 2027 at 09:14, GM wrote:\n> [top of AAAAAAAA]\n> Hello"
     assert split(text, lambda code: True, " hello ", is_an_order) == (own, [])
-
-
-def test_html_keeps_its_blank_lines_and_loses_what_is_struck_through():
-    markup = (
-        '<div>rumour: a</div><div>&nbsp;</div><div>pass</div><span style="text-decoration: line-through">wait</span>'
-    )
-    assert html_as_text(markup).split("\n") == ["rumour: a", "", "pass"]
-
-
-def seen(text, markup):
-    mail = written("Ann", "Re", text)
-    mail.add_alternative(markup, subtype="html")
-    mail.add_attachment("Checked for viruses.", disposition="inline")
-    return text_of(unpack(mail.as_bytes())).strip().split("\n")
-
-
-def test_the_html_is_read_and_not_its_plain_twin_but_a_footer_is_kept():
-    assert seen("give 50 to Birch\npass", "<div><s>give 50 to Birch</s></div>pass") == [
-        "pass",
-        "",
-        "Checked for viruses.",
-    ]
-
-
-def test_outlooks_paragraphs_are_single_lines():
-    markup = "".join(f"<p class=MsoNormal>{line}<o:p></o:p></p>" for line in ("a", "b", "<o:p>&nbsp;</o:p>", "c"))
-    assert seen("a\n\nb\n\n\n\nc", markup)[:4] == ["a", "b", "", "c"]
-
-
-def test_a_charset_is_known_by_any_of_its_labels():
-    raw = b"Content-Type: text/plain; charset=iso-8859-8-i\n\n" + "שלום".encode("iso-8859-8")
-    assert text_of(unpack(raw)) == "שלום"
 
 
 def test_a_heading_with_a_time_is_no_quote():

@@ -1,6 +1,6 @@
 """Answers that lean on the mail that they answer, and receipts that tell the truth."""
 
-from tests.support.replies import SHAPES, last_mail, links, mails_to, post, tapped, text_of, writes
+from tests.support.replies import SHAPES, last_mail, links, mails_to, notify, post, tapped, text_of, writes
 
 LOAN = "lend 10 to Ash for 12 over 2 weeks"
 
@@ -34,7 +34,7 @@ def test_a_no_holds_wherever_it_stands_beside_yes_all(game):
 def test_declining_tells_the_other_side_and_can_be_thought_better_of(game):
     writes(game, "Bo", LOAN)
     post(game, tapped("Ann", last_mail(game, "Ann"), "Decline"))
-    game.do("check", "--notify")
+    notify(game)
     assert "Ash has declined it." in text_of(last_mail(game, "Bo")) and "Accept" not in links(last_mail(game, "Ann"))
     writes(game, "Ann", "accept Birch")
     game.run()
@@ -89,7 +89,7 @@ def test_same_as_last_week_leaves_out_the_letters(game):
 def test_a_colleague_who_replaces_a_coin_is_named(game):
     scene = {"Week": 1, "Scene": "Ford", "Merchant": "Oda", "GM coin": 5}
     game.gm(Merchants=[{"Merchant": "Oda", "Faction": "Cedar"}], Scenes=[scene])
-    game.do("check", "--notify")
+    notify(game)
     assert "Wanted from you: your orders." in writes(game, "Cy", "coin 10")
     writes(game, "Di", "coin 2")
     assert "Di chose “coin 2” in place of your “coin 10”." in text_of(last_mail(game, "Cy"))

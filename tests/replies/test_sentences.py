@@ -1,6 +1,7 @@
 """What holds for any reply."""
 
 import re
+from itertools import product
 
 import pytest
 from hypothesis import given, settings
@@ -33,24 +34,8 @@ def test_a_name_that_could_be_part_of_the_sentence_is_not_guessed_at():
 
 
 _PIECES = [word for form in ORDERS.values() for each in form.says for word in each.strip("[]()").split()]
-_PIECES += [
-    *NAMES,
-    "yes",
-    "no",
-    "all",
-    "coin",
-    "withdraw",
-    "1",
-    "2-9",
-    "7,50",
-    "²",
-    "9" * 30,
-    ":",
-    "“",
-    "-",
-    "\n",
-    "\n\n",
-]
+_PIECES += [*NAMES, "yes", "no", "all", "coin", "withdraw"]
+_PIECES += ["1", "2-9", "7,50", "²", "9" * 30, ":", "“", "-", "\n", "\n\n"]
 
 
 @settings(max_examples=600)
@@ -64,12 +49,8 @@ def test_the_reader_never_raises_and_gives_only_sound_orders(words, situation):
 # Each # becomes a word that only its own line has.
 _STARTS = ["message Birch: ", "article: ", "rumour: ", "give 1 to Cedar: ", "tell Birch ", "for Birch: ", "", "", "- "]
 _MIDDLES = ["#", "# and", "we will # the", "# " * 12, "raid Birch #", "(#", "Thanks #", "not #", "# message Cedar: #"]
-_LINES = st.tuples(st.sampled_from(_STARTS), st.sampled_from(_MIDDLES), st.sampled_from(["", ".", ",", ":", "?"]))
-_MAILS = st.lists(_LINES.map("".join) | st.sampled_from(["", "Ann", "raid Birch", "message Birch:"]), max_size=6)
-
-
-def _marked(lines):
-    return "\n".join(line.replace("#", f"zq{'abcdef'[at]}") for at, line in enumerate(lines))
+_LINES = ["".join(parts) for parts in product(_STARTS, _MIDDLES, ["", ".", ",", ":", "?"])]
+_MAILS = st.lists(st.sampled_from(_LINES) | st.sampled_from(["", "Ann", "raid Birch", "message Birch:"]), max_size=6)
 
 
 def _marks(text):
@@ -78,16 +59,14 @@ def _marks(text):
 
 @settings(max_examples=1500)
 @given(_MAILS)
-def test_no_words_reach_a_rival_unless_they_were_one_typed_line(lines):
-    for said in read(_marked(lines)):
+def test_no_words_are_dropped_in_silence_or_reach_a_rival_unless_they_were_one_typed_line(lines):
+    lines = [line.replace("#", f"zq{letter}") for line, letter in zip(lines, "abcdef", strict=False)]
+    text = "\n".join(lines)
+    statements = read(text)
+    assert _marks(repr(statements)) == _marks(text)
+    for said in statements:
         if isinstance(said, Ordered) and said.typed.form and said.typed.form.told and "Note" in said.typed.cells:
-            assert any(said.typed.cells["Note"] in line.partition(":")[2] for line in _marked(lines).splitlines()), said
-
-
-@settings(max_examples=1500)
-@given(_MAILS)
-def test_no_words_are_dropped_in_silence(lines):
-    assert _marks(repr(read(_marked(lines)))) == _marks(_marked(lines))
+            assert any(said.typed.cells["Note"] in line.partition(":")[2] for line in lines), said
 
 
 @pytest.mark.parametrize("line", ["give {} to Birch", "buy {} cabbages", "give {} to Birch or maybe not"])

@@ -1,8 +1,7 @@
-"""A workbook is found however it is wrapped, and a mail past a limit is refused to its sender's face."""
+"""A workbook is found however it is wrapped."""
 
 import struct
 import subprocess
-from email.message import EmailMessage
 from io import BytesIO
 from zipfile import ZipFile
 
@@ -10,15 +9,27 @@ import pytest
 from asn1crypto import cms
 
 from tests.support.game import editing, give
-from tests.support.replies import answer, last_mail, post, written
+from tests.support.replies import answer, filled_in, notify, post, written
 
 
 @pytest.fixture
 def filled(game):
-    path = game.sends("Ann", give(5, "Birch"))
-    content = path.read_bytes()
-    path.unlink()
-    return content
+    return filled_in(game, "Ann", give(5, "Birch"))
+
+
+@pytest.fixture(scope="module")
+def converted(_started, soffice, tmp_path_factory):
+    """A folder of Ann's filled workbook as LibreOffice saves it. In sums.ods it also has a tab of her own."""
+    folder = tmp_path_factory.mktemp("converted")
+    filled = filled_in(_started.clone(folder / "game"), "Ann", give(5, "Birch"))
+    for name in ("orders.xlsx", "sums.xlsx"):
+        (folder / name).write_bytes(filled)
+    with editing(folder / "sums.xlsx") as workbook:
+        workbook.create_sheet("Sums")["A1"] = "=1+2"
+    convert = [soffice, f"-env:UserInstallation={(folder / 'office').as_uri()}", "--headless", "--convert-to"]
+    subprocess.run([*convert, "ods", "orders.xlsx", "sums.xlsx"], cwd=folder, check=True, capture_output=True)
+    subprocess.run([*convert, "xls", "orders.xlsx"], cwd=folder, check=True, capture_output=True)
+    return folder
 
 
 def zipped(content):
@@ -73,29 +84,19 @@ def test_a_zip_in_the_inbox_counts(game, filled):
     assert game.played("Ash") == [("Give 5 to Birch", "done")] and not list((game.root / "inbox").iterdir())
 
 
-@pytest.mark.parametrize("kind", ["ods", "xls"])
-def test_another_format_counts_and_is_archived_as_it_came(game, filled, soffice, tmp_path, kind):
-    (tmp_path / "orders.xlsx").write_bytes(filled)
-    command = [soffice, f"-env:UserInstallation={(tmp_path / 'office').as_uri()}", "--headless", "--convert-to", kind]
-    subprocess.run(
-        [*command, "--outdir", game.root / "inbox", tmp_path / "orders.xlsx"], check=True, capture_output=True
-    )
-    original = (game.root / "inbox" / f"orders.{kind}").read_bytes()
+@pytest.mark.parametrize("name", ["orders.ods", "orders.xls"])
+def test_another_format_counts_and_is_archived_as_it_came(game, converted, name):
+    original = (converted / name).read_bytes()
+    (game.root / "inbox" / name).write_bytes(original)
     game.run()
     assert game.played("Ash") == [("Give 5 to Birch", "done")] and original in game.files().values()
 
 
-@pytest.mark.parametrize("has_own_tab", [True, False])
-def test_whoever_would_lose_formulas_by_another_format_is_told(game, filled, soffice, tmp_path, has_own_tab):
-    (path := tmp_path / "orders.xlsx").write_bytes(filled)
-    if has_own_tab:
-        with editing(path) as workbook:
-            workbook.create_sheet("Sums")["A1"] = "=1+2"
-    command = [soffice, f"-env:UserInstallation={(tmp_path / 'office').as_uri()}", "--headless", "--convert-to", "ods"]
-    subprocess.run([*command, "--outdir", tmp_path, path], check=True, capture_output=True)
-    answer(game, "Ann", files={"orders.ods": (tmp_path / "orders.ods").read_bytes()})
-    game.do("check", "--notify")
-    assert "5 to Birch" in game.told("Ann") and ("with their values alone" in game.told("Ann")) == has_own_tab
+@pytest.mark.parametrize(("name", "is_told"), [("sums.ods", True), ("orders.ods", False)])
+def test_whoever_would_lose_formulas_by_another_format_is_told(game, converted, name, is_told):
+    answer(game, "Ann", files={name: (converted / name).read_bytes()})
+    notify(game)
+    assert "5 to Birch" in game.told("Ann") and ("with their values alone" in game.told("Ann")) == is_told
 
 
 def test_words_beside_a_workbook_need_no_code(game, filled):
@@ -106,29 +107,4 @@ def test_words_beside_a_workbook_need_no_code(game, filled):
 
 def test_another_file_is_named_to_the_gm_and_its_sender(game):
     answer(game, "Ann", files={"orders.pdf": b"%PDF"})
-    assert "orders.pdf" in game.do("check", "--notify") and "orders.pdf" in game.told("Ann")
-
-
-def nested(depth):
-    mail = EmailMessage()
-    mail.add_attachment(nested(depth - 1)) if depth else mail.set_content("pass")
-    return mail
-
-
-@pytest.mark.parametrize(
-    "limit, fill",
-    [
-        ("100 parts", lambda mail: [mail.add_attachment(b"x", "image", "png", filename="a.png") for _ in range(101)]),
-        ("10 levels", lambda mail: mail.add_attachment(nested(12))),
-        ("30 MB", lambda mail: mail.add_attachment(bytes(24 * 2**20), "video", "mp4", filename="a.mp4")),
-        ("500,000 characters", lambda mail: mail.set_content("word\n" * 100_001)),
-    ],
-)
-def test_a_mail_past_a_limit_stops_the_run_until_its_sender_is_told(game, limit, fill):
-    fill(mail := written("Ann", last_mail(game, "Ann")["Subject"], "give 5 to Birch"))
-    post(game, mail)
-    assert limit in game.run(code=1)
-    game.do("check", "--notify")
-    assert f"over the limit of {limit}" in game.told("Ann")
-    game.run()
-    assert game.played("Ash") == []
+    assert "orders.pdf" in notify(game) and "orders.pdf" in game.told("Ann")

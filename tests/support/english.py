@@ -1,6 +1,7 @@
 """Reading a reply with no campaign folder."""
 
 from decimal import Decimal
+from functools import cache
 
 from processor.forms.english.reading import has_an_order, read_reply
 from processor.forms.english.scanning import Scanner
@@ -52,5 +53,6 @@ def read(text, reader=READER, given="nothing"):
     return read_reply(text, Scanner(reader, Situation(week=1, writer="Ann", **SITUATIONS[given])))
 
 
+@cache  # the lines of one mail are asked about in every shape of quote
 def is_an_order(line):
     return has_an_order(line, Scanner(READER, Situation()))
