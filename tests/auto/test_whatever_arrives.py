@@ -7,7 +7,7 @@ import pytest
 from processor.channels.mail.quotes import text_of as laid_out
 from processor.intake import mails, reading
 from tests.support.game import give
-from tests.support.replies import filled_in, last_mail, post, text_of, written
+from tests.support.replies import filled_in, post, written
 
 ODD_LIST = '<ol><li value="³">Candles</li></ol>'
 
@@ -82,16 +82,6 @@ def test_a_second_copy_that_came_by_a_slower_road_does_not_undo_its_correction(t
     table.at("03-01 10:00").says("Ann", "give 4 to Birch").passes()
     table.at("03-01 11:00")
     assert arrives("slow") == [] and table.game.amounts("Ash", 1) == [4]
-
-
-@pytest.mark.parametrize(
-    "headers", [{"X_Autoresponder": "yes"}, {"X_Precedence": "auto_reply"}, {"Delivered_To": "Autoresponder"}]
-)
-def test_the_rarer_marks_of_an_autoresponder(game, headers):
-    welcome = last_mail(game, "Ann")
-    post(game, written("Ann", welcome["Subject"], "give 5 to Birch", **headers))
-    assert "automatic reply" in game.do("check", "--notify")
-    assert text_of(last_mail(game, "Ann")) == text_of(welcome) and game.amounts("Ash", 1) == []
 
 
 def from_the_mail_server(table, subject, words):

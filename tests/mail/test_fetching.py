@@ -2,14 +2,16 @@ import email.policy
 from datetime import UTC, datetime, timedelta
 from email.message import EmailMessage
 from io import BytesIO
+from unittest.mock import patch
 
 import openpyxl
 import pytest
 from imapclient import IMAPClient
 
 from processor.channels.mail.compose import XLSX
-from tests.support.game import Game, buy, faction, give, person, put
+from tests.support.game import Game, buy, faction, give, person
 from tests.support.mail_servers import PASSWORD, reply
+from tests.support.replies import filled_in, text_of
 
 ANN = "Ann <ann@example.org>"
 
@@ -19,15 +21,12 @@ def saved(workbook):
     return file.getvalue()
 
 
-def filled(content, *rows, week=1):
-    workbook = openpyxl.load_workbook(BytesIO(content))
-    for row in rows:
-        put(workbook[f"Orders week {week}"], row)
-    return saved(workbook)
+def home_copy(game, name, *rows):
+    return filled_in(game, name, *rows, content=game.book(name).read_bytes())
 
 
 def ash(game, *rows):
-    return {"ash-week-1.xlsx": filled(game.book("Ash").read_bytes(), *rows)}
+    return {"ash-week-1.xlsx": home_copy(game, "Ash", *rows)}
 
 
 def workbook_in(mail):
@@ -51,11 +50,11 @@ def test_two_weeks_go_round_by_mail(tmp_path, start_servers, monkeypatch, securi
     )
     assert "welcome" in servers.smtp.to("Ann")[0]["Subject"]
     for week, amount in ((1, 7), (2, 3)):
-        orders = filled(workbook_in(servers.smtp.to("Ann")[-1]), give(amount, "Birch"), week=week)
+        orders = filled_in(game, "Ann", give(amount, "Birch"), content=workbook_in(servers.smtp.to("Ann")[-1]))
         servers.imap.receive(reply(ANN, {"Untitled.xlsx": orders}, kind=XLSX))
         assert "Fetched 1 mail" in game.do("run")
         assert f"week {week}: Birch" in servers.smtp.to("Bo")[-1]["Subject"]
-        assert game.wealth()["Birch"] in servers.smtp.to("Bo")[-1].get_body(["plain"]).get_content()
+        assert game.wealth()["Birch"] in text_of(servers.smtp.to("Bo")[-1])
         assert not inbox(game)
     assert game.wealth(1) == {"Ash": "43.00", "Birch": "57.00"}
     assert [len(servers.smtp.to(name)) for name in ("Ann", "Bo", "Rex")] == [3, 3, 2]
@@ -76,14 +75,14 @@ def test_all_mail_stays_unread_and_untouched(game, servers, tmp_path):
 
 
 def test_the_token_names_the_faction_whatever_the_file_is_called(game, servers):
-    orders = ash(game, give(5, "Cedar"), buy("Insihgt", 1))["ash-week-1.xlsx"]
+    orders = home_copy(game, "Ash", give(5, "Cedar"), buy("Insihgt", 1))
     servers.imap.receive(reply(ANN, {"../../birch.xlsx": orders}))
     game.do("check", "--notify", code=1)
     (receipt,) = servers.smtp.to("Ann")
-    text = receipt.get_body(["plain"]).get_content()
+    text = text_of(receipt)
     assert "has arrived" in text.lower()
     assert "Did you mean Insight?" in text
-    assert "Insihgt" not in servers.smtp.to("Bo")[0].get_body(["plain"]).get_content()
+    assert "Insihgt" not in text_of(servers.smtp.to("Bo")[0])
     game.do("check", "--notify", code=1)
     assert len(servers.smtp.to("Ann")) == 1
     game.do("run")
@@ -149,7 +148,7 @@ def test_orders_are_found_beside_our_own_mail_and_inside_a_forwarded_one(game, s
     quoting = reply(ANN, ash(game, give(5, "Birch")))
     quoting.add_attachment(game.mails("welcome")[0])
     forwarded = reply("bo@example.org", {})
-    forwarded.add_attachment(reply("bo@example.org", {"b": filled(game.book("Birch").read_bytes(), give(1, "Cedar"))}))
+    forwarded.add_attachment(reply("bo@example.org", {"b": home_copy(game, "Birch", give(1, "Cedar"))}))
     servers.imap.receive(quoting)
     servers.imap.receive(forwarded)
     game.do("run")
@@ -159,14 +158,13 @@ def test_orders_are_found_beside_our_own_mail_and_inside_a_forwarded_one(game, s
 @pytest.mark.parametrize("name", ["ash-week-1.numbers", "Ordrès.xlsx"])
 def test_a_delegates_unreadable_orders_stop_the_run(game, servers, name):
     servers.imap.receive(reply(ANN, {name: b"not a workbook"}, "Ré: The Bourse: welcome, Ash"))
-    game.settings(name="The Bourse")
     assert ".eml: it is not an xlsx workbook" in game.run(code=1)
     inbox(game)[0].unlink()
     game.run()
 
 
 def test_orders_copied_into_a_workbook_with_no_token_are_not_lost_in_silence(game, servers):
-    workbook = openpyxl.load_workbook(BytesIO(ash(game, give(5, "Birch"))["ash-week-1.xlsx"]))
+    workbook = openpyxl.load_workbook(BytesIO(home_copy(game, "Ash", give(5, "Birch"))))
     del workbook["Bourse"]
     servers.imap.receive(reply("stranger@example.org", {"Book1.xlsx": saved(workbook)}))
     game.do("check")
@@ -193,7 +191,7 @@ MALFORMED = [
 
 
 @pytest.mark.parametrize("raw", MALFORMED, ids=range(len(MALFORMED)))
-def test_malformed_mail_hides_no_orders(game, servers, monkeypatch, raw):
+def test_malformed_mail_hides_no_orders(game, servers, raw):
     """pymap cannot hold some of these, so they take a stored mail's place on the way out."""
     fetch = IMAPClient.fetch
 
@@ -204,10 +202,10 @@ def test_malformed_mail_hides_no_orders(game, servers, monkeypatch, raw):
                 each[b"BODY[]"] = raw
         return answer
 
-    monkeypatch.setattr(IMAPClient, "fetch", swapping)
     servers.imap.receive(reply(ANN, {"a.zip": b"PK"}, "swap me"))
     servers.imap.receive(reply(ANN, ash(game, give(5, "Birch"))))
-    assert "Fetched 1" in game.do("check")
+    with patch.object(IMAPClient, "fetch", swapping):
+        assert "Fetched 1" in game.do("check")
 
 
 def test_broken_headers_do_not_hide_the_workbook_under_them(game, servers):
@@ -218,7 +216,7 @@ def test_broken_headers_do_not_hide_the_workbook_under_them(game, servers):
 
 
 @pytest.mark.parametrize("mishap", ["deleted", "no date", "bad outline"])
-def test_a_server_that_stumbles_over_one_mail_hides_no_other(game, servers, monkeypatch, mishap):
+def test_a_server_that_stumbles_over_one_mail_hides_no_other(game, servers, mishap):
     fetch = IMAPClient.fetch
 
     def stumbling(client, numbers, parts):
@@ -231,7 +229,7 @@ def test_a_server_that_stumbles_over_one_mail_hides_no_other(game, servers, monk
             answer.pop(first, None)
         return answer
 
-    monkeypatch.setattr(IMAPClient, "fetch", stumbling)
     servers.imap.receive(reply(ANN, {"a.zip": b"PK"}))
     servers.imap.receive(reply(ANN, ash(game, give(5, "Birch"))))
-    assert "Fetched 1" in game.do("check")
+    with patch.object(IMAPClient, "fetch", stumbling):
+        assert "Fetched 1" in game.do("check")

@@ -1,5 +1,5 @@
-import email
-import email.policy
+"""The headers that Bourse writes, and those by which it knows a machine's mail."""
+
 from email.header import decode_header, make_header
 
 import pytest
@@ -7,30 +7,21 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from processor.channels.mail.compose import Letter
+from processor.channels.mail.headers import read_headers
 from processor.rules.names import tidy
 from tests.support.game import faction, person
+from tests.support.replies import parsed, written
 
 DATE = "Fri, 01 Jan 2027 18:00:00 +0000"
 HEADERS = ["From", "To", "Subject", "Date", "Message-ID", "X-Bourse", "Content-Type", "MIME-Version"]
 HEADERS += ["Auto-Submitted", "X-Auto-Response-Suppress"]
-ODD = [
-    "Zoë Ångström",
-    'Ann "the Axe", Jr.',
-    "Ann <boss@example.org>, Bo",
-    "Zoë <boss@example.org>, Bo",
-    "=?utf-8?q?Boss?=",
-    "back\\slash (and); more:",
-    "企鵝" * 90,
-    "x" * 1200,
-    "many words " * 120 + "end",
-]
 
 
 def composed(subject="Hello", name="Ann", sender="GM <gm@example.org>"):
     raw = Letter(subject, "<p>Hi</p>", "Hi").to(sender, name, "ann@example.org", DATE, "one", b"secret")
     assert raw.isascii()
     assert all(len(line) <= 998 and b"\n" not in line and b"\r" not in line for line in raw.split(b"\r\n"))
-    mail = email.message_from_bytes(raw, policy=email.policy.default)
+    mail = parsed(raw)
     assert sorted(mail.keys()) == sorted(HEADERS)
     assert [each.addr_spec for each in mail["To"].addresses] == ["ann@example.org"]
     return mail
@@ -44,15 +35,17 @@ def name_in(mail, header):
     return mail[header].addresses[0].display_name
 
 
-@pytest.mark.parametrize("text", ODD, ids=range(len(ODD)))
-def test_odd_names_and_subjects_stay_text(text):
-    mail = composed(text, text)
-    assert mail["Subject"] == text
-    assert name_in(mail, "To") == text
-
-
 @given(st.text(max_size=120).map(tidy))
 @example("a =?")
+@example("Zoë Ångström")
+@example('Ann "the Axe", Jr.')
+@example("Ann <boss@example.org>, Bo")
+@example("Zoë <boss@example.org>, Bo")
+@example("=?utf-8?q?Boss?=")
+@example("back\\slash (and); more:")
+@example("企鵝" * 90)
+@example("x" * 1200)
+@example("many words " * 120 + "end")
 def test_any_subject_and_name_come_back_as_they_were(text):
     mail = composed(text, text)
     assert mail["Subject"] == text
@@ -76,3 +69,19 @@ def test_odd_names_arrive_whole(game, servers):
     (welcome,) = servers.smtp.to("zoe")
     assert name_in(welcome, "To") == name
     assert f"welcome, {guild} [" in welcome["Subject"]
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"Auto_Submitted": "auto-replied"},
+        {"Precedence": "bulk"},
+        {"Return_Path": "<>"},
+        {"X_Autoreply": "1"},
+        {"X_Autoresponder": "yes"},
+        {"X_Precedence": "auto_reply"},
+        {"Delivered_To": "Autoresponder"},
+    ],
+)
+def test_the_marks_of_an_automatic_reply(headers):
+    assert read_headers(written("Ann", "Re: week 1", **headers).as_bytes()).machine == "automatic"

@@ -1,11 +1,16 @@
 import base64
+import email.policy
 import re
+from unittest.mock import patch
 
 import pytest
 from aiosmtpd.smtp import SMTP
 
+from processor.channels.mail.send import Bounced, courier
+from processor.channels.settings import Mail
 from tests.support.game import give, person
 from tests.support.mail_servers import ACCOUNT, HANG_UP, PASSWORD
+from tests.support.replies import text_of, written
 
 EVERYONE = [f"{name}@example.org" for name in ("ann", "bo", "cy", "di", "ed", "rex")]
 
@@ -32,15 +37,15 @@ def test_each_person_gets_one_mail_with_what_is_theirs(game, servers):
     assert files.keys() == {"ash-week-2.xlsx", "ash-week-1.json"}
     own = game.cells(game.sends("Ann", content=files["ash-week-2.xlsx"])).splitlines()
     assert len(set(own) - set(game.cells("Ash").splitlines())) == 1  # the token
-    assert "52.00" in ann.get_body(["plain"]).get_content()
-    assert "52.00" in ann.get_body(["html"]).get_content()
+    assert "52.00" in text_of(ann)
+    assert "52.00" in text_of(ann, "html")
     assert [part.get_filename() for part in rex.walk() if part.is_attachment()] == ["rules.html"]
     assert "52.00" not in words(rex)
     for mail in (ann, rex):
         assert mail["From"] == f"The GM <{ACCOUNT}>"
         assert mail["Date"].datetime
         assert not [defect for part in mail.walk() for defect in part.defects]
-        shown = re.findall(r'src="cid:([^"]+)"', mail.get_body(["html"]).get_content())
+        shown = re.findall(r'src="cid:([^"]+)"', text_of(mail, "html"))
         assert {f"<{name}>" for name in shown} == {part["Content-ID"] for part in mail.walk()} - {None}
 
 
@@ -76,12 +81,12 @@ def test_an_outage_gives_exit_3_and_the_next_run_only_finishes(game, servers):
 def test_an_outage_part_way_is_finished_with_the_same_message_ids(game, servers, stage, reply, command):
     servers.smtp.room, servers.smtp.refusals = 2, {(stage, "*"): reply}
     assert "Sent 2 mails." in game.run(code=3)
-    written = ids(game.mails("week-001"))
+    waiting = ids(game.mails("week-001"))
     servers.smtp.refusals = {}
     assert "Sent 4 mails." in game.do(command)
     assert servers.smtp.addresses == EVERYONE
-    assert ids(sent(servers)) == written
-    assert len(set(written.values())) == 6
+    assert ids(sent(servers)) == waiting
+    assert len(set(waiting.values())) == 6
 
 
 def test_a_server_that_limits_each_connection_is_called_again(game, servers):
@@ -91,15 +96,32 @@ def test_a_server_that_limits_each_connection_is_called_again(game, servers):
 
 
 @pytest.mark.parametrize(
-    ("stage", "reply"),
+    ("stage", "reply", "is_for_good"),
     [
-        ("RCPT", "550 No such user"),
-        ("RCPT", "550 5.1.1 <bo@example.org>: User unknown in relay recipient table"),
-        ("DATA", "550 5.1.1 No such user"),
+        ("RCPT", "550 No such user", True),
+        ("RCPT", "550 5.1.1 <bo@example.org>: User unknown in relay recipient table", True),
+        ("DATA", "550 5.1.1 No such user", True),
+        ("RCPT", "554 5.7.1 Relay access denied", False),
+        ("RCPT", "554 5.2.2 mailbox full", False),
+        ("RCPT", "550 Not today", False),
+        ("RCPT", "553 5.7.1 Sender address rejected: not owned by user", False),
+        ("RCPT", "550 5.1.0 Sender address rejected: unknown", False),
+        ("RCPT", "554 5.7.1 Client host rejected: access denied", False),
     ],
 )
-def test_an_address_refused_for_good_is_a_warning(game, servers, stage, reply):
+def test_only_a_refusal_of_the_address_itself_is_for_good(start_servers, stage, reply, is_for_good):
+    servers, mail = start_servers(), written("gm", "Week 1").as_bytes(policy=email.policy.SMTP)
     servers.smtp.refusals = {(stage, "bo@example.org"): reply}
+    with courier(Mail(**servers.settings), PASSWORD) as server:
+        with pytest.raises(Bounced) as bounce:
+            server.send("bo@example.org", mail)
+        server.send("cy@example.org", mail)
+    assert (str(bounce.value), bounce.value.for_good) == (reply, is_for_good)
+    assert servers.smtp.addresses == ["cy@example.org"]
+
+
+def test_an_address_refused_for_good_is_a_warning(game, servers):
+    servers.smtp.refusals = {("RCPT", "bo@example.org"): "550 No such user"}
     assert "Mail to bo@example.org was refused for good" in game.run()
     assert "bo@example.org" in game.do("status")
     game.orders("Ash", give(1, "Birch"))
@@ -108,18 +130,8 @@ def test_an_address_refused_for_good_is_a_warning(game, servers, stage, reply):
     assert len(servers.smtp.taken) == 10
 
 
-@pytest.mark.parametrize(
-    "reply",
-    [
-        "554 5.7.1 Relay access denied",
-        "554 5.2.2 mailbox full",
-        "550 Not today",
-        "553 5.7.1 Sender address rejected: not owned by user",
-        "550 5.1.0 Sender address rejected: unknown",
-        "554 5.7.1 Client host rejected: access denied",
-    ],
-)
-def test_a_fault_of_the_account_is_not_blamed_on_the_addresses(game, servers, reply):
+def test_a_fault_of_the_account_is_not_blamed_on_the_addresses(game, servers):
+    reply = "554 5.7.1 Relay access denied"
     servers.smtp.refusals = {("RCPT", "*"): reply}
     output = game.run(code=3)
     assert reply in output
@@ -187,10 +199,8 @@ def test_waiting_mail_does_not_go_to_a_former_delegate(game, servers, command):
     game.retype("GM", "People", {"Name": "Di"}, Faction="Birch")
     servers.smtp.refusals = {}
     game.do(*command)
-    assert [len([mail for mail in servers.smtp.to(name) if "Cedar" in mail["Subject"]]) for name in ("Cy", "Di")] == [
-        1,
-        0,
-    ]
+    assert sum("Cedar" in mail["Subject"] for mail in servers.smtp.to("Cy")) == 1
+    assert not any("Cedar" in mail["Subject"] for mail in servers.smtp.to("Di"))
 
 
 def test_no_mail_goes_to_someone_whose_row_on_the_people_tab_cannot_be_read(game, servers):
@@ -198,18 +208,18 @@ def test_no_mail_goes_to_someone_whose_row_on_the_people_tab_cannot_be_read(game
         game.run("--no-fetch", code=3)
     game.retype("GM", "People", {"Name": "Di"}, Faction="Brich")
     assert "Did you mean Birch?" in game.do("run", code=3)
-    assert sorted(servers.smtp.addresses) == [f"{name}@example.org" for name in ("ann", "bo", "cy", "ed", "rex")]
+    assert servers.smtp.addresses == [f"{name}@example.org" for name in ("ann", "bo", "cy", "ed", "rex")]
 
 
 def test_restore_sends_no_mail_again(game, servers):
     game.run()
     game.do("check", "--notify")
-    sent = len(servers.smtp.taken)
+    before = len(servers.smtp.taken)
     (game.root / "campaign.db").unlink()
     game.do("restore")
     game.do("check", "--notify")
     game.do("run", "--week", 1)
-    assert len(servers.smtp.taken) == sent
+    assert len(servers.smtp.taken) == before
 
 
 def test_a_daily_limit_pauses_everything(game, servers):
@@ -217,17 +227,17 @@ def test_a_daily_limit_pauses_everything(game, servers):
     assert game.run(code=3).count("5.4.5") == 1
     servers.smtp.refusals = {}
     game.do("run", "--week", 1)
-    assert len(set(servers.smtp.addresses)) == len(servers.smtp.addresses) == 6
+    assert servers.smtp.addresses == EVERYONE
 
 
-def test_the_connection_is_sound_after_the_data_command_is_refused(game, servers, monkeypatch):
+def test_the_connection_is_sound_after_the_data_command_is_refused(game, servers):
     refusals, data = ["451 4.3.0 Not just now"], SMTP.smtp_DATA
 
     async def refuse_once(server, argument):
         await (server.push(refusals.pop()) if refusals else data(server, argument))
 
-    monkeypatch.setattr(SMTP, "smtp_DATA", refuse_once)
-    game.run(code=3)
+    with patch.object(SMTP, "smtp_DATA", refuse_once):
+        game.run(code=3)
     assert [len(recipients) for recipients, _ in servers.smtp.taken] == [1] * 5
 
 
