@@ -34,15 +34,11 @@ def by_mail(table):
 
     table.game.gm(Entries=[THEFT | {"With": "Brich"}])  # typed before the GM went away
     friday = table.at("03-05 18:01").now
-    for week in range(1, 13):
-        for words in {2: ["approve Ines Varga"], 3: ["approve Mara"]}.get(week, []):
-            gm(words)
-        if week == 12:
-            table.now = friday
-            table.passes(code=1)
-            gm("status", code=1)
-            gm("confirm")
-            break
+    for week in range(1, 12):
+        if week == 2:
+            gm("approve Ines Varga")
+        if week == 3:
+            gm("approve Mara")
         table.now = friday - timedelta(days=4)
         players_write(table, week)
         if week in RULINGS:
@@ -67,6 +63,10 @@ def by_mail(table):
             gm("boost Cedar Commerce 4 for 2 weeks\nrun")
         assert table.game.week == week + 1
         friday += timedelta(days=7)
+    table.now = friday
+    table.passes(code=1)  # week 12 waits for Brich to be mended
+    gm("status", code=1)
+    gm("confirm")
 
 
 def at_the_workbook(table):

@@ -96,9 +96,8 @@ def test_the_gms_other_mistakes_stop_no_answers(table):
 
 
 def test_enter_takes_the_same_words(game):
-    assert "Your entries\n  - 1. wealth Birch -5" in game.do(
-        "enter", "--as", "GM", "wealth Birch -5: Your sheds burned."
-    )
+    said = game.do("enter", "--as", "GM", "wealth Birch -5: Your sheds burned.")
+    assert "Your entries\n  - 1. wealth Birch -5" in said
     assert game.rows("GM", "Entries") == [WEALTH]
     assert 'enter "confirm"' in game.do("enter", "--as", "gm", "run", code=1)
     assert "Week 1 is recorded" in game.do("enter", "--as", "GM", "confirm") and game.wealth()["Birch"] == "45.00"

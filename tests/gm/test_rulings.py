@@ -37,13 +37,9 @@ def test_rulings_stay_until_they_have_one(unattended):
     rulings += "settle dispute between Ash and Birch: Shake hands.\ntell Ash: It works."
     assert table.says("gm", rulings).passes() == ["ann", "gm"]
     assert "The GM has approved Ines Varga." in table.last("Ann") and "She buys the ferry." in table.last("Ann")
-    assert game.rows("GM", "Scenes")[0] | {"Story": ""} == {
-        "Week": 4,
-        "Scene": "Mara’s venture",
-        "Story": "",
-        "Merchant": "Mara",
-        "GM coin": 5,
-    }
+    scene = game.rows("GM", "Scenes")[0]
+    del scene["Story"]
+    assert scene == {"Week": 4, "Scene": "Mara’s venture", "Merchant": "Mara", "GM coin": 5}
     assert "ruling" not in game.do("status") + (game.root / "reports/index.html").read_text()
     table.at("03-26 18:01").passes()
     assert "Nothing needs a ruling" in table.last("gm") and "Ines Varga" in game.result()["merchants"]

@@ -59,12 +59,8 @@ def test_an_undo_its_mending_and_its_run_go_in_one_mail_and_the_receipt_is_of_th
     table.says("gm", "run").passes()
     table.says("gm", "undo: A storm.\nwealth Ash -10\nrun").passes()
     table.says("gm", "confirm").passes()
-    assert table.game.week == 2 and table.entries()[-1] == {
-        "Week": 1,
-        "Entry": "Wealth",
-        "Faction": "Ash",
-        "Amount": -10,
-    }
+    assert table.game.week == 2
+    assert table.entries()[-1] == {"Week": 1, "Entry": "Wealth", "Faction": "Ash", "Amount": -10}
     table.says("gm", "confirm", to=-5).passes()
     assert table.game.week == 2
 

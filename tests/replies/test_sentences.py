@@ -80,3 +80,7 @@ def test_a_mail_that_is_too_long_is_read_up_to_a_line_and_the_rest_is_passed_on(
     said = read("\n".join(["give 5 to Birch", "", *(f"The gull {number} flew." for number in range(10_100))]))
     assert isinstance(said[0], Ordered) and sum(isinstance(each, Words) for each in said) == 10_100
     assert [each.line for each in said if isinstance(each, Misread)] == ["The gull 10000 flew."]
+
+
+def test_an_address_is_one_word():
+    assert read("Is flo.smith@example.org right?") == [Words("Is flo.smith@example.org right?")]

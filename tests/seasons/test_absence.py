@@ -1,8 +1,14 @@
+"""People who go away, fall silent or leave."""
+
 import pytest
 
-from processor.forms.statements import Requested, Words
+from processor.forms.statements import Ordered, Requested
 from tests.support.english import read
 from tests.support.replies import post, written
+
+
+def people(table):
+    return [row["Name"] for row in table.game.rows("GM", "People")]
 
 
 @pytest.mark.parametrize(
@@ -32,7 +38,7 @@ from tests.support.replies import post, written
     ],
 )
 def test_what_is_a_word_of_absence(text, word):
-    assert {each.word for each in read(text) if isinstance(each, Requested)} == {word} - {None}
+    assert {each.word for each in read(text) if isinstance(each, Requested)} == ({word} if word else set())
 
 
 def test_someone_who_is_away_is_not_counted_or_asked_until_they_are_back(table):
@@ -54,14 +60,9 @@ def test_two_silent_weeks_of_votes_make_someone_away_until_they_write(unattended
         table.says("Cy", "give 5 to Ash").passes()
         table.at(f"03-{day} 18:01").passes()
     assert [table.game.played("Cedar", week)[0][1] for week in (1, 2, 3)] == ["outvoted", "outvoted", third]
-    told = {who: table.told(who) for who in ("Di", "Cy", "gm")}
-    words = [
-        ("Di", "TAKEN TO BE AWAY"),
-        ("Cy", "Di has gone quiet"),
-        ("gm", "Di sent nothing"),
-        ("gm", "Ash: nobody has"),
-    ]
-    assert [told[who].count(text) for who, text in words] == [bool(weeks)] * 4
+    times = 1 if weeks else 0
+    assert table.told("Di").count("TAKEN TO BE AWAY") == table.told("Cy").count("Di has gone quiet") == times
+    assert table.told("gm").count("Di sent nothing") == table.told("gm").count("Ash: nobody has") == times
     table.says("Cy", "give 5 to Ash").says("Di", "Hello again").at("03-26 18:01").passes()
     assert table.game.played("Cedar", 4)[0][1] == "outvoted"
 
@@ -75,39 +76,36 @@ def test_an_undo_gives_the_week_its_own_voters_again(game):
     assert game.played("Cedar", 2)[0][1] == "outvoted"
 
 
-@pytest.mark.parametrize("when", ["03-02 09:00", "03-05 17:59"])
-def test_a_leaver_gets_no_more_mail_and_the_others_are_told(table, when):
+@pytest.mark.parametrize(("sent", "fetched"), [("03-02 09:00", "03-02 09:00"), ("03-05 17:59", "03-05 18:01")])
+def test_a_leaver_gets_no_more_mail_and_the_others_are_told(table, sent, fetched):
     table.game.gm(People=[{"Name": "Di", "Email": "di@example.org"}])
-    table.at(when).says("Di", "Please stop mailing me").says("Cy", "give 5 to Ash")
-    table.at(when.replace("17:59", "18:01")).passes()
+    table.at(sent).says("Di", "Please stop mailing me").says("Cy", "give 5 to Ash")
+    table.at(fetched).passes()
     table.says("gm", "announce: The fair is off.").at("03-05 18:02").passes()
     table.says("Di", "status").at("03-12 18:01").passes()
     assert len(table.mails("Di")) == 1 and table.game.played("Cedar", 1)[0][1] == "done"
     assert "Di has left" in table.told("Cy")
     assert "Di has asked to leave" in table.told("gm")
-    assert "Di" not in [row["Name"] for row in table.game.rows("GM", "People")]
+    assert "Di" not in people(table)
     table.game.gm(People=[{"Name": "Di", "Email": "di@example.org", "Faction": "Cedar"}])
     assert "di" in table.passes()
 
 
 def test_a_reader_can_leave_too(table):
     table.at("03-05 18:01").passes()
-    assert table.says("Rex", "Please stop mailing me").passes() == ["gm"] and "Rex has asked to leave" in table.last(
-        "gm"
-    )
+    assert table.says("Rex", "Please stop mailing me").passes() == ["gm"]
+    assert "Rex has asked to leave" in table.last("gm")
     assert "rex" not in table.at("03-12 18:01").passes()
 
 
 def test_after_the_finale_a_leaver_is_heard_and_the_gm_is_told_of_other_mail(unattended):
     table = unattended(last_week=1)
     table.at("03-05 18:01").passes()
-    assert (
-        table.says("Di", "leave").says("Ann", "Good game, all").says("Bo", "buy 2 Insight").passes() == ["bo", "gm"]
-        and table.passes() == []
-    )
+    assert table.says("Di", "leave").says("Ann", "Good game, all").says("Bo", "buy 2 Insight").passes() == ["bo", "gm"]
+    assert table.passes() == []
     assert "wrote: “Good game, all”" in table.last("gm")
     assert "Di has asked to leave" in table.last("gm") and "since the finale" in table.last("gm")
-    assert "Di" not in [row["Name"] for row in table.game.rows("GM", "People")]
+    assert "Di" not in people(table)
 
 
 def test_a_mistake_in_the_cast_does_not_bring_a_leaver_back(table):
@@ -119,14 +117,15 @@ def test_a_mistake_in_the_cast_does_not_bring_a_leaver_back(table):
 @pytest.mark.parametrize(
     "text", ["I'm out of the deal", "Back away from the deal", "leave the deal", "Yes, I'm away", "Yes. I'm back"]
 )
-def test_words_of_absence_accept_no_offer(table, text):
+def test_words_of_absence_beside_an_offer_neither_accept_it_nor_leave_the_game(text):
+    said = read(text, given="a sale")
+    assert not any(isinstance(each, Ordered) for each in said) and Requested("leave") not in said
+
+
+def test_a_yes_beside_a_word_of_absence_makes_no_deal(table):
     table.says("Bo", "sell 2 Insight to Ash at 2").passes()
-    table.says("Ann", text).at("03-05 18:01").passes()
-    assert table.game.played("Ash", 1) == [] and "Ann" in [row["Name"] for row in table.game.rows("GM", "People")]
-
-
-def test_an_address_is_one_word():
-    assert read("Is flo.smith@example.org right?") == [Words("Is flo.smith@example.org right?")]
+    table.says("Ann", "Yes, I'm away").at("03-05 18:01").passes()
+    assert table.game.played("Ash", 1) == [] and "Ann" in people(table)
 
 
 def test_the_gm_is_told_of_a_leaver_though_a_readers_mail_is_heard_first(game):

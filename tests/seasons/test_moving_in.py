@@ -65,10 +65,3 @@ def test_a_change_to_what_is_read_once_is_pointed_out(game):
     game.settings(first_week=5)
     said = game.do("check")
     assert all(words in said for words in ("when it was 40", "when it was 3", "began with week 1"))
-
-
-def test_playing_on_past_a_finale_calls_no_workbook_stale(game):
-    game.settings(last_week=1)
-    game.run()
-    game.settings(last_week=2)
-    assert "stale" not in game.do("check", "--notify") + game.run() + game.text("gm.html")

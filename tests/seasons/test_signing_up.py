@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support.game import STATS, Game, cli, faction
-from tests.support.replies import SHAPES, answer, written
+from tests.support.replies import SHAPES, answer, text_of, written
 
 EVEN = dict.fromkeys(STATS, 10)
 
@@ -22,8 +22,7 @@ def test_five_friends_each_join_in_one_reply_and_week_1_opens(inviting):
         assert not table.game.book("House Ann").exists()
         invitation = table.mails(who)[-1]
         words = f"join House {who}" + (": Commerce 13, Insight 8" if who == "Ann" else "")
-        table.receives(written(who, f"Re: {invitation['Subject']}", **shape(words, invitation)))
-        table.passes()
+        table.says(who, **shape(words, invitation)).passes()
     assert factions(table)["House Ann"] == EVEN | {"Commerce": 13, "Insight": 8, "Military": 9}
     assert [row["Name"] for row in table.game.rows("GM", "People")] == list(friends)
     assert all(f"welcome, House {who}" in table.last(who) for who in friends) and table.passes() == []
@@ -44,22 +43,19 @@ def test_a_join_that_will_not_do_is_answered_with_one_that_would(table):
 
 def test_to_join_a_faction_that_exists_waits_for_the_gm(table):
     table.says("Ann", "join Salt Kings").says("Bo", "join the Salt Kings").says("Cy", "No thanks!").passes()
-    assert "Bo (bo@example.org) asks to join Salt Kings" in table.last("gm") and "Yet to join" in table.game.do(
-        "status"
-    )
-    assert table.says("gm", "refuse Bo: Make your own.").passes() == ["bo", "gm"] and "Make your own." in table.last(
-        "Bo"
-    )
+    assert "Bo (bo@example.org) asks to join Salt Kings" in table.last("gm")
+    assert "Yet to join" in table.game.do("status")
+    assert table.says("gm", "refuse Bo: Make your own.").passes() == ["bo", "gm"]
+    assert "Make your own." in table.last("Bo")
     table.says("Bo", "join Salt Kings").passes()
     table.taps("gm", "Approve").passes()
     assert "welcome, Salt Kings" in table.last("Bo") and len(table.mails("Cy")) == 2
 
 
 def test_a_stranger_is_never_answered_even_with_an_invitation(table):
-    subject = f"Re: {table.mails('Ann')[-1]['Subject']}"
     table.receives(written("Zed", "The Bourse", "join Pirates"))
     assert table.passes() == []
-    table.receives(written("Zed", subject, "join Pirates"))
+    table.says("Ann", "join Pirates", sender="Zed")
     assert table.passes() == ["ann"] and "came from zed@example.org" in table.last("Ann") and factions(table) == {}
     table.says("Ann", "confirm", sender="Zed")
     assert table.passes() == [] and factions(table) == {}
@@ -79,9 +75,7 @@ def test_the_gm_starts_without_the_rest_and_a_latecomer_is_told_the_story(table)
     assert table.says("gm", "invite Di <di@example.org>").passes() == ["di", "gm"]
     table.says("Di", "join Late Comers").says("Bo", "join Slow Coaches").passes()
     for who in ("Di", "Bo"):
-        welcome = (
-            next(mail for mail in table.mails(who) if "welcome" in mail["Subject"]).get_body(["plain"]).get_content()
-        )
+        welcome = text_of(next(mail for mail in table.mails(who) if "welcome" in mail["Subject"]))
         assert "THE STORY SO FAR\nWeek 1: " in welcome and "Salt Kings: Renown 0" in welcome
     assert table.says("Di", "Please stop mailing me").passes() == ["gm"]
     assert table.says("Di", "join Back Again", to=0).passes() == []
