@@ -30,6 +30,8 @@ class Unattended:
         else:
             self._make(*args, **settings)
             _opened[recipe] = self.game.files(), list(servers.smtp.taken)
+        # Bourse falls back on the last settings that it read, and in a copy those have another test's ports.
+        self.game.do("check", "--no-fetch")
 
     def _make(self, schedule=None, **settings):
         Game.new(
