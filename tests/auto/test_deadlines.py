@@ -9,7 +9,7 @@ from tests.support.replies import answer, filled_in
 from tests.support.unattended import LONDON
 
 
-def first(schedule, when):
+def first_deadline(schedule, when):
     return schedule.shown(schedule.first_from(datetime.fromisoformat(when).replace(tzinfo=LONDON).timestamp()))
 
 
@@ -17,14 +17,15 @@ def first(schedule, when):
     "typed", ["Friday 18:00", "friday at 6pm", "Fri 6:00 PM", " Fridays,  18.00", "every Friday 18:00"]
 )
 def test_a_deadline_as_people_type_it(typed):
-    assert first(Schedule((typed,), "Europe/London"), "2027-03-01") == "Friday 5 March 2027, 18:00 GMT (Europe/London)"
+    schedule = Schedule((typed,), "Europe/London")
+    assert first_deadline(schedule, "2027-03-01") == "Friday 5 March 2027, 18:00 GMT (Europe/London)"
 
 
 def test_several_turns_a_week_and_hours_that_the_clocks_skip():
     twice = Schedule(("Sunday 01:30", "Tues 12am"), "Europe/London")
-    assert first(twice, "2027-03-22").startswith("Tuesday 23 March 2027, 00:00 GMT")
-    assert first(twice, "2027-03-24").startswith("Sunday 28 March 2027, 02:30 BST")
-    assert "18:00 UTC+0545" in first(Schedule(("Friday 18:00",), "Asia/Kathmandu"), "2027-03-01")
+    assert first_deadline(twice, "2027-03-22").startswith("Tuesday 23 March 2027, 00:00 GMT")
+    assert first_deadline(twice, "2027-03-24").startswith("Sunday 28 March 2027, 02:30 BST")
+    assert "18:00 UTC+0545" in first_deadline(Schedule(("Friday 18:00",), "Asia/Kathmandu"), "2027-03-01")
 
 
 @pytest.mark.parametrize(

@@ -25,8 +25,9 @@ def is_whole(game, discord):
 )
 def test_any_text_is_cut_into_pieces_that_fit_and_never_in_an_escape(runs):
     text = "".join(what * times for what, times in runs)
-    assert all(0 < length(piece) <= LONGEST and not piece.endswith("\\") for piece in pieces(text))
-    assert "".join("".join(pieces(text)).split()) == "".join(text.split())
+    cut = list(pieces(text))
+    assert all(0 < length(piece) <= LONGEST and not piece.endswith("\\") for piece in cut)
+    assert "".join("".join(cut).split()) == "".join(text.split())
 
 
 def test_the_newsletter_and_its_chart_are_posted_once_and_ping_nobody(game, discord):

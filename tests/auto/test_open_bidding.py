@@ -6,15 +6,18 @@ from tests.support.replies import answer
 IDA = {"Order": "Hire for matches", "Item": "Brass Ida"}
 
 
+def good_rolls(week):
+    return [
+        {"Week": week, "Owner": owner, "Roll": label, "Result": 19}
+        for owner in ("Ash", "Birch")
+        for label in ("buy Military", "hire champion")
+    ]
+
+
 @pytest.fixture
 def game(game):
     game.settings(rules={"open_bidding": True})
-    labels = [(owner, label) for owner in ("Ash", "Birch") for label in ("buy Military", "hire champion")]
-    game.gm(
-        Rolls=[
-            {"Week": week, "Owner": owner, "Roll": label, "Result": 19} for owner, label in labels for week in (1, 2)
-        ]
-    )
+    game.gm(Rolls=good_rolls(1) + good_rolls(2))
     return game
 
 
@@ -74,8 +77,7 @@ def test_a_standing_hire_is_played_every_week_once_it_is_announced(game):
 def test_a_hire_too_close_to_the_deadline_waits_a_week_with_its_answers(unattended):
     table = unattended(rules={"open_bidding": True})
     game = table.game
-    labels = [(owner, label) for owner in ("Ash", "Birch") for label in ("buy Military", "hire champion")]
-    game.gm(Rolls=[{"Week": 2, "Owner": owner, "Roll": label, "Result": 19} for owner, label in labels])
+    game.gm(Rolls=good_rolls(2))
     table.at("03-04 18:01").says("Ann", "buy 1 Military at 7\nhire Brass Ida for matches at 11").passes()
     assert "waits for next week" in table.last("Ann") and "it is played next week" in table.last("Bo")
     table.says("Bo", "outbid 1 at 9\nhire Brass Ida for matches at 15").passes()

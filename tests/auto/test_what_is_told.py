@@ -128,11 +128,10 @@ def test_an_undo_repeats_no_receipt_request_letter_or_reminder(table):
     assert sum("needs your vote" in mail["Subject"] for mail in table.mails("Di")) == 1
 
 
-def test_a_full_disk_is_mailed_once_and_loses_no_reply(unattended, monkeypatch):
+def test_a_full_disk_is_mailed_once_and_loses_no_reply(table, monkeypatch):
     def no_room(path, *_, **_options):
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(path))
 
-    table = unattended()
     table.says("Ann", "give 5 to Birch")
     with monkeypatch.context() as patch:
         patch.setattr(files, "_write", no_room)
@@ -141,7 +140,7 @@ def test_a_full_disk_is_mailed_once_and_loses_no_reply(unattended, monkeypatch):
     assert table.passes() == ["ann"] and table.game.amounts("Ash", 1) == [5]
 
 
-def test_an_outage_of_the_mailbox_is_mailed_once_it_has_lasted_six_hours(unattended, monkeypatch):
+def test_an_outage_of_the_mailbox_is_mailed_once_it_has_lasted_six_hours(table, monkeypatch):
     def hangs_up(*_, **__):
         raise ConnectionResetError
 
@@ -150,7 +149,6 @@ def test_an_outage_of_the_mailbox_is_mailed_once_it_has_lasted_six_hours(unatten
             patch.setattr("processor.channels.mail.fetch.IMAPClient", hangs_up)  # mail can still be sent
             return [table.at(when).passes(code=1) for when in times]
 
-    table = unattended()
     assert passes_in_an_outage("03-01 10:00", "03-01 15:59") == [[], []]
     assert table.at("03-01 16:00").passes() == []
     assert passes_in_an_outage("03-02 10:00", "03-02 15:59", "03-02 16:00", "03-03 10:00") == [[], [], ["gm"], []]

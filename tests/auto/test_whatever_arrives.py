@@ -4,7 +4,7 @@ import threading
 
 import pytest
 
-from processor.channels.mail.quotes import text_of as laid_out
+from processor.channels.mail.quotes import text_of
 from processor.intake import mails, reading
 from tests.support.game import give
 from tests.support.replies import filled_in, post, written
@@ -13,7 +13,7 @@ ODD_LIST = '<ol><li value="³">Candles</li></ol>'
 
 
 def never_ends_for_ann(parcel):
-    text = laid_out(parcel)
+    text = text_of(parcel)
     if "Birch" in text:
         threading.Event().wait()
     return text
@@ -32,10 +32,9 @@ def test_a_strangers_bill_is_not_answered_and_stops_nothing(table, road):
 
 
 @pytest.mark.parametrize("markup", [ODD_LIST, '<div style="margin-top:88888em">hm</div>' * 60], ids=["list", "margins"])
-def test_a_players_odd_html_gets_one_answer_and_stops_nothing(unattended, monkeypatch, markup):
+def test_a_players_odd_html_gets_one_answer_and_stops_nothing(table, monkeypatch, markup):
     monkeypatch.setattr(reading, "SECONDS", 2)
-    table = unattended()
-    assert table.says("Ann", None, markup=markup).passes().count("ann") == 1
+    assert table.says("Ann", markup=markup).passes().count("ann") == 1
     monkeypatch.setattr(reading, "SECONDS", 60)
     table.at("03-05 18:00").passes()
     assert table.game.week == 2
@@ -55,7 +54,7 @@ def test_a_mail_that_is_never_read_to_the_end_is_set_aside_and_the_next_is_read(
 @pytest.mark.parametrize("step", [1, -1])
 def test_of_two_workbooks_in_one_mail_the_one_saved_later_counts(table, step):
     files = [(f"ash {amount}.xlsx", filled_in(table.game, "Ann", give(amount, "Birch"))) for amount in (8, 3)]
-    assert table.says("Ann", "", files=dict(files[::step])).passes() == ["ann"]
+    assert table.says("Ann", files=dict(files[::step])).passes() == ["ann"]
     table.at("03-05 18:00").passes()
     assert table.game.played("Ash") == [("Give 3 to Birch", "done")]
 
@@ -63,7 +62,7 @@ def test_of_two_workbooks_in_one_mail_the_one_saved_later_counts(table, step):
 def test_a_workbook_that_overfills_the_order_book_stops_nothing(table):
     full = filled_in(table.game, "Ann", *(give(cents / 100, "Birch") for cents in range(1, 201)))
     table.says("Ann", "buy 1 Military").passes()
-    assert "ann" in table.at("03-02 09:00").says("Ann", "", files={"ash.xlsx": full}).passes()
+    assert "ann" in table.at("03-02 09:00").says("Ann", files={"ash.xlsx": full}).passes()
     assert "200" in table.last("Ann")
     table.at("03-05 18:00").passes()
     assert "Military" in table.game.played("Ash")[0][0]

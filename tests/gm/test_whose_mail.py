@@ -27,13 +27,13 @@ def test_the_gms_code_from_another_address_is_held_for_them(table):
 
 def test_bourses_own_mail_a_draft_and_a_private_answer_are_no_commands(table):
     table.says("gm", "help").passes()
-    subject, imap = f"Re: {table.mails('gm')[-1]['Subject']}", table.servers.imap
+    subject = f"Re: {table.mails('gm')[-1]['Subject']}"
     for mail in table.mails("gm"):
-        imap.receive(mail, at=table.now)
+        table.receives(mail)
     private = written("gm", subject, "pause")
     private.replace_header("To", "ann@example.org")
-    imap.receive(private, at=table.now)
-    with imap.client() as client:
+    table.receives(private)
+    with table.servers.imap.client() as client:
         client.append("INBOX", written("gm", subject, "pause").as_bytes(), flags=[rb"\Draft"], msg_time=table.now)
     assert table.passes() == []
     table.says("gm", "pause", Cc="ann@example.org")

@@ -64,10 +64,10 @@ class _Handler(BaseHTTPRequestHandler):
         self.server.requests += 1
         if self.server.is_deleted or urlsplit(self.path).path != PATH:
             answer = 404, {"code": 10015, "message": "Unknown Webhook"}
+        elif self.server.requests in self.server.refusals:
+            answer = self.server.refusals[self.server.requests]
         else:
-            answer = (
-                self.server.refusals[self.server.requests] if self.server.requests in self.server.refusals else act()
-            )
+            answer = act()
         if answer:
             self.send_response(answer[0])
             self.end_headers()

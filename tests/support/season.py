@@ -122,7 +122,7 @@ class Season:
 
     def _deliver(self, raw):
         self.sent.append(raw)
-        self.servers.imap.receive(raw, at=self.table.now)
+        self.table.receives(raw)
 
     def _gift(self, who, rival):
         line = f"Give {self.amount} to {FACTIONS[rival]}"
