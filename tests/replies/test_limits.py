@@ -4,13 +4,15 @@ from email.message import EmailMessage
 
 import pytest
 
+from processor.channels.mail.unpack import unpack
+from processor.problems import PastALimit
 from tests.support.replies import last_mail, notify, post, written
 
 
 def with_many_parts(mail):
     for _ in range(101):
         mail.add_attachment(b"x", "image", "png", filename="a.png")
-    return mail
+    return mail.as_bytes()
 
 
 def with_mails_in_mails(mail):
@@ -21,7 +23,7 @@ def with_mails_in_mails(mail):
         outer.add_attachment(inner)
         inner = outer
     mail.add_attachment(inner)
-    return mail
+    return mail.as_bytes()
 
 
 def with_a_film(mail):
@@ -33,7 +35,7 @@ def with_a_film(mail):
 
 def with_many_words(mail):
     mail.set_content("word\n" * 100_001)
-    return mail
+    return mail.as_bytes()
 
 
 @pytest.mark.parametrize(
@@ -45,10 +47,15 @@ def with_many_words(mail):
         ("500,000 characters", with_many_words),
     ],
 )
-def test_a_mail_past_a_limit_stops_the_run_until_its_sender_is_told(game, limit, overfilled):
-    post(game, overfilled(written("Ann", last_mail(game, "Ann")["Subject"], "give 5 to Birch")))
-    assert limit in game.run(code=1)
+def test_each_limit_is_named(limit, overfilled):
+    with pytest.raises(PastALimit, match=limit):
+        unpack(overfilled(written("Ann", "Orders", "give 5 to Birch")))
+
+
+def test_a_mail_past_a_limit_stops_the_run_until_its_sender_is_told(game):
+    post(game, with_many_parts(written("Ann", last_mail(game, "Ann")["Subject"], "give 5 to Birch")))
+    assert "100 parts" in game.run(code=1)
     notify(game)
-    assert f"over the limit of {limit}" in game.told("Ann")
+    assert "over the limit of 100 parts" in game.told("Ann")
     game.run()
     assert game.played("Ash") == []
