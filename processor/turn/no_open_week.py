@@ -56,17 +56,21 @@ def _take_other_mail(store: Store, gm: GmSide) -> None:
 
 
 def _hear_late_orders(store: Store, gm: GmSide, teams: Teams) -> frozenset[str]:
-    """They stay in the inbox, and the GM is given their words. Returns the writers' addresses."""
+    """They stay in the inbox, and the GM is given their words. Returns the addresses of the writers to tell."""
+    from email.utils import parsedate_to_datetime
+
     from processor.intake.early_mail import onlookers_words
     from processor.intake.mails import read_mail
 
     week, writers = gm.week, set()
+    played = parsedate_to_datetime(week.last.recorded).timestamp() if week.last else 0
     gm.warnings.append(week.wording.problem("mail_after_the_finale"))
     with closing(Reading(store, week, teams)) as reading:
         for mail in filter(None, (read_mail(reading, Intake({}), place) for place in waiting_mail(week))):
             if said := onlookers_words(reading, mail):
-                writers.add(mail.sender)
                 gm.warnings += [as_an_onlookers(week, mail.sender, said.words)] if said.words else []
+                if (mail.file.arrived or played) >= played:  # or the last report has said that it was late
+                    writers.add(mail.sender)
     return frozenset(writers)
 
 
