@@ -9,6 +9,7 @@ from hypothesis import HealthCheck, settings
 
 from processor import clock, files
 from tests.support import speed
+from tests.support.discord_server import DiscordServer
 from tests.support.game import Game, faction, person
 from tests.support.standing_guard import StandingGuard
 
@@ -24,7 +25,8 @@ def _at_speed():
         speed.never_wait_for_the_disk(monkeypatch)
         speed.send_small_packets_at_once(monkeypatch)
         speed.keep_compiled_templates(monkeypatch)
-        speed.draw_each_chart_once(monkeypatch)
+        speed.do_pure_work_once(monkeypatch)
+        speed.stay_on_one_core(monkeypatch)
         speed.load_everything()
         yield
 
@@ -88,6 +90,20 @@ def _started(tmp_path_factory, _one_moment):
 def game(_started, tmp_path):
     """Week 1, open. With no orders, Ash closes it with 52, Birch with 50 and Cedar, which has three voters, with 48."""
     return _started.clone(tmp_path / "game")
+
+
+@pytest.fixture
+def two_cores(monkeypatch):
+    """Work is shared out, as it is on a GM's computer."""
+    monkeypatch.setattr("os.cpu_count", lambda: 2)
+
+
+@pytest.fixture
+def discord(monkeypatch):
+    with DiscordServer() as server:
+        monkeypatch.setenv("BOURSE_DISCORD_WEBHOOK", server.address)
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        yield server
 
 
 def _program(name):

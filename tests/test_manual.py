@@ -75,13 +75,13 @@ def test_every_command_and_option_that_it_names_exists():
         assert set(re.findall(r"--[a-z-]+", rest)) <= options, command
 
 
-def test_the_readmes_demo_command_ends_with_a_week_ready_to_run(tmp_path, monkeypatch):
+def test_the_readmes_demo_posts_nothing_and_leaves_a_week_ready_to_run(discord, two_cores, tmp_path, monkeypatch):
     first, second = re.findall(r"(?m)^    python3 (.*)", PAGES[ROOT / "README.md"])
     assert (second, f"python3 {second}" in (ROOT / ".ci/run").read_text()) == ("scripts/test.py", True)
     monkeypatch.chdir(tmp_path)
     said = cli(*shlex.split(first.removeprefix("scripts/run.py"))).output
     game = Game(tmp_path / "demo-campaign")
-    assert "bourse run demo-campaign" in said
+    assert "bourse run demo-campaign" in said and not discord.requests
     shown = re.findall(r"- (\S+\.(?:html|xlsx)):", said)
     assert shown and all(Path(path).is_file() for path in shown)
     assert "Nothing yet" not in game.do("run") and game.result()["week"] == 5

@@ -4,7 +4,6 @@ from hypothesis import strategies as st
 
 from processor.channels.discord.pieces import LONGEST, length, pieces
 from tests.support.discord_server import TOKEN
-from tests.support.game import cli
 
 
 @pytest.fixture
@@ -76,8 +75,3 @@ def test_an_address_that_is_no_webhook_is_neither_tried_nor_shown(game, discord,
     monkeypatch.setenv("BOURSE_DISCORD_WEBHOOK", f"{discord.address} and more")
     said = game.run(code=3)
     assert "not a webhook's address" in said and TOKEN not in said and not discord.requests
-
-
-def test_the_demo_posts_nothing(discord, tmp_path):
-    cli("demo", tmp_path / "demo")
-    assert not discord.requests

@@ -23,7 +23,7 @@ def test_an_unknown_house_rule_gets_a_suggestion(game):
     assert "Did you mean investment_cap?" in game.do("simulate", "--set", "invesment_cap=20", code=1)
 
 
-def test_the_seed_alone_decides_the_result(monkeypatch):
+def test_the_seed_alone_decides_the_result(two_cores, monkeypatch):
     cast = Cast([Charter(name, name, STATS) for name in "ABC"])
     shared_out = play_arcs(GameTable(HouseRules(), cast, [], 3), 80, seed=1)
     monkeypatch.setattr("os.cpu_count", lambda: 1)

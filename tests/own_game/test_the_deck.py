@@ -6,9 +6,8 @@ import pytest
 
 from tests.own_game.test_full_game import PLAYERS, full_game
 from tests.support.game import Game, cli, faction, person
-from tests.support.mail_fixtures import connect, loopback_only, servers, start_servers  # noqa: F401
+from tests.support.mail_fixtures import inviting, loopback_only, start_servers  # noqa: F401
 from tests.support.replies import answer, last_mail, text_of, writes
-from tests.support.unattended import Inviting
 
 CARD = {"Week": "Any ", "Scene": "Ford", "GM coin": 2, "Flips": 3, "Story": "{Merchant} wades in."}
 STAND_IN = {"Merchant": "Nym", "Faction": "any", "Traits": "Hardy", "Persona": "Gruff"}
@@ -26,9 +25,9 @@ def small(tmp_path):
     return Game.new(tmp_path / "small", [faction("Ash"), faction("Birch")], people, merchants=[STAND_IN], tabs=tabs)
 
 
-def test_twelve_weeks_with_no_gm_give_every_faction_a_scene_each_week(tmp_path, servers, monkeypatch):  # noqa: F811
+def test_twelve_weeks_with_no_gm_give_every_faction_a_scene_each_week(inviting):  # noqa: F811
     friends = ("Ann", "Bo", "Cy", "Di", "Ed")
-    table = Inviting(tmp_path, servers, monkeypatch, *friends)
+    table = inviting(*friends)
     for name, who in PLAYERS.items():
         table.says(who, f"join {name}")
     table.passes()

@@ -1,6 +1,8 @@
 """Debian's dovecot on loopback, with STARTTLS, for the GM's one account. It must be started as root."""
 
+import os
 import shutil
+import signal
 import socket
 import subprocess
 import tempfile
@@ -70,7 +72,7 @@ class Dovecot(Imap):
 
     def __exit__(self, *_):
         if self._process:
-            self._process.terminate()
+            os.killpg(self._process.pid, signal.SIGKILL)  # asked to stop, it takes a second
             self._process.wait()
         shutil.rmtree(self._root, ignore_errors=True)
 
@@ -105,7 +107,7 @@ class Dovecot(Imap):
         with socket.create_server((HOST, 0)) as spare:
             self.port = self.own_port = spare.getsockname()[1]
         (root / "dovecot.conf").write_text(_CONFIG.format(root=root, host=HOST, port=self.port, archive=ARCHIVE))
-        self._process = subprocess.Popen([self._program, "-F", "-c", root / "dovecot.conf"])
+        self._process = subprocess.Popen([self._program, "-F", "-c", root / "dovecot.conf"], start_new_session=True)
         # It logs this once it holds the port, so no other program can be reached there.
         log, end = root / "log", time.monotonic() + 60
         while not (log.exists() and "starting up" in log.read_text()):

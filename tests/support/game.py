@@ -54,8 +54,9 @@ def headers(sheet):
 
 def rows_of(sheet):
     top, columns = headers(sheet)
+    titles = {at: name for name, at in columns.items()}
     rows = {
-        number: {name: values[at - 1] for name, at in columns.items() if values[at - 1] is not None}
+        number: {titles[at]: value for at, value in enumerate(values, 1) if at in titles and value is not None}
         for number, values in enumerate(sheet.values, 1)
         if number > top
     }
@@ -238,7 +239,9 @@ class Game:
         return "\n".join(mail.get_body(["plain"]).get_content() for mail in mails)
 
     def rows(self, name, tab):
-        return list(rows_of(openpyxl.load_workbook(self.book(name))[tab]).values())
+        workbook = openpyxl.load_workbook(BytesIO(self.book(name).read_bytes()), read_only=True)  # only that tab
+        workbook[tab].reset_dimensions()
+        return list(rows_of(workbook[tab]).values())
 
     def cells(self, name, tab=None):
         """All that one tab holds, or the whole workbook, as text."""

@@ -55,11 +55,11 @@ def servers(connect):
 
 @pytest.fixture
 def unattended(tmp_path, start_servers, monkeypatch):
-    """Open a campaign that has servers of its own."""
+    """Open a campaign that has servers of its own. Encryption is left to the tests of sending and fetching."""
     monkeypatch.setenv("BOURSE_MAIL_PASSWORD", PASSWORD)
 
     def unattended(schedule=None, root=tmp_path / "table", **settings):
-        return Unattended(root, start_servers(), monkeypatch, schedule, **settings)
+        return Unattended(root, start_servers("none"), monkeypatch, schedule, **settings)
 
     return unattended
 
@@ -73,7 +73,7 @@ def table(unattended):
 def inviting(tmp_path, start_servers, monkeypatch):
     """Invite friends to a campaign that has servers of its own."""
     monkeypatch.setenv("BOURSE_MAIL_PASSWORD", PASSWORD)
-    return lambda *friends: Inviting(tmp_path / "table", start_servers(), monkeypatch, *friends)
+    return lambda *friends: Inviting(tmp_path / "table", start_servers("none"), monkeypatch, *friends)
 
 
 @pytest.fixture

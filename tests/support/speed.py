@@ -5,14 +5,16 @@ None of this changes what a command does. Tests that start `bourse` as a program
 
 import gc
 import importlib
+import pickle
 import pkgutil
 import socket
+from functools import lru_cache
 
 import jinja2
 
 import processor
 from processor.campaign.database import Database
-from processor.reports import documents, wording
+from processor.reports import wording
 
 # Bourse imports these only when it needs them, and often that is in a forked process, which then forgets them.
 _LATE_LIBRARIES = (
@@ -25,6 +27,7 @@ _LATE_LIBRARIES = (
     "tnefparse",
     "xlrd",
 )
+_PURE_AND_SLOW = ("processor.reports.documents.as_png", "processor.channels.xlsx.book.read_file")
 
 
 def never_wait_for_the_disk(monkeypatch):
@@ -66,16 +69,26 @@ def keep_compiled_templates(monkeypatch):
     monkeypatch.setattr(jinja2, "FileSystemBytecodeCache", InMemoryToo)
 
 
-def draw_each_chart_once(monkeypatch):
-    """Most campaigns here have the same prices, and drawing is slow."""
-    draw, drawn = documents.as_png, {}
+def do_pure_work_once(monkeypatch):
+    """Most campaigns here are copies of a few, with the same charts to draw and the same workbooks to read."""
+    for name in _PURE_AND_SLOW:
+        monkeypatch.setattr(name, _remembering(pkgutil.resolve_name(name)))
 
-    def as_png(*args, **options):
-        if (key := repr((args, options))) not in drawn:
-            drawn[key] = draw(*args, **options)
-        return drawn[key]
 
-    monkeypatch.setattr(documents, "as_png", as_png)
+def _remembering(function):
+    """Results are kept pickled, so that each caller has a copy of its own."""
+
+    @lru_cache(maxsize=500)
+    def pickled_result(call):
+        args, options = pickle.loads(call)
+        return pickle.dumps(function(*args, **options))
+
+    return lambda *args, **options: pickle.loads(pickled_result(pickle.dumps((args, options))))
+
+
+def stay_on_one_core(monkeypatch):
+    """The other cores are running other tests, so forking workers only costs. Tests of workers take `two_cores`."""
+    monkeypatch.setattr("os.cpu_count", lambda: 1)
 
 
 def load_everything():

@@ -43,7 +43,6 @@ def play_the_arc(game, open_a_link=lambda: None, close_it=lambda: None):
 
 def test_seven_factions_from_an_empty_folder_play_as_they_do_on_files(google, tmp_path, monkeypatch):
     monkeypatch.setattr("processor.commands.start.secrets", SimpleNamespace(token_bytes=bytes))
-    monkeypatch.setattr("os.cpu_count", lambda: 1)  # forking pytest for seven files costs more than writing them
     google.drive.lag, google.drive.page = 180, 3
     files = FolderGame.made(google, tmp_path / "files", SEVEN, online=False)
     game = FolderGame.made(google, tmp_path / "online", SEVEN, blanks=0, start=False)
