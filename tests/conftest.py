@@ -1,6 +1,7 @@
 import inspect
 import os
 import shutil
+import subprocess
 from contextlib import closing
 from unittest.mock import patch
 
@@ -120,8 +121,15 @@ def chromium():
 
 
 @pytest.fixture(scope="session")
-def soffice():
-    return _program("soffice")
+def convert(tmp_path_factory):
+    """LibreOffice saves files as another kind, in a folder. The tests share one profile, which is slow to make."""
+    soffice, profile = _program("soffice"), tmp_path_factory.mktemp("libreoffice")
+
+    def convert(*paths, kind, folder):
+        options = [f"-env:UserInstallation={profile.as_uri()}", "--headless", "--convert-to", kind, "--outdir", folder]
+        subprocess.run([soffice, *options, *paths], check=True, capture_output=True)
+
+    return convert
 
 
 @pytest.fixture

@@ -1,7 +1,6 @@
 """A workbook is found however it is wrapped."""
 
 import struct
-import subprocess
 from io import BytesIO
 from zipfile import ZipFile
 
@@ -18,7 +17,7 @@ def filled(game):
 
 
 @pytest.fixture(scope="module")
-def converted(_started, soffice, tmp_path_factory):
+def converted(_started, convert, tmp_path_factory):
     """A folder of Ann's filled workbook as LibreOffice saves it. In sums.ods it also has a tab of her own."""
     folder = tmp_path_factory.mktemp("converted")
     filled = filled_in(_started.clone(folder / "game"), "Ann", give(5, "Birch"))
@@ -26,9 +25,8 @@ def converted(_started, soffice, tmp_path_factory):
         (folder / name).write_bytes(filled)
     with editing(folder / "sums.xlsx") as workbook:
         workbook.create_sheet("Sums")["A1"] = "=1+2"
-    convert = [soffice, f"-env:UserInstallation={(folder / 'office').as_uri()}", "--headless", "--convert-to"]
-    subprocess.run([*convert, "ods", "orders.xlsx", "sums.xlsx"], cwd=folder, check=True, capture_output=True)
-    subprocess.run([*convert, "xls", "orders.xlsx"], cwd=folder, check=True, capture_output=True)
+    convert(folder / "orders.xlsx", folder / "sums.xlsx", kind="ods", folder=folder)
+    convert(folder / "orders.xlsx", kind="xls", folder=folder)
     return folder
 
 

@@ -2,7 +2,6 @@
 
 import pytest
 
-from tests.support.faults import snapshot
 from tests.support.game import Game, buy, faction, give, person, saved
 
 YES = {"Al": "Yes", "Amy": "Yes"}
@@ -59,10 +58,9 @@ def table(tmp_path_factory):
     )
 
 
-def received(game, insiders):
+def for_outsiders(files, insiders):
     """What reaches anyone but the insiders: reports, workbooks, mail and the whole site."""
-    private = ("gm", "reports/index.html", "campaign", "archive", *(name.lower() for name in insiders))
-    files = snapshot(game)
+    private = ("gm", "reports/index.html", "campaign", "backups", "archive", *(name.lower() for name in insiders))
     return {
         name: file
         for name, file in files.items()
@@ -70,7 +68,8 @@ def received(game, insiders):
     }
 
 
-def play(table, root, insiders, world):
+def play(table, root, world):
+    """Returns the files after a check and after each of two weeks, and the GM's first report."""
     game = table.clone(root)
     game.settings(rules=world.get("rules", {}))
     game.orders("Cedar", buy("Military", 2, Price=9), buy("Insight", 1), {"Order": "Rumour", "Note": "Ash is not."})
@@ -80,10 +79,10 @@ def play(table, root, insiders, world):
         game.orders(name, *world[name])
         saved(game.book(name), 0)
     game.do("check", "--notify", code=None)
-    seen = [received(game, insiders)]
+    seen = [game.files()]
     for _ in range(2):
         game.run()
-        seen.append(received(game, insiders))
+        seen.append(game.files())
     return seen, game.text("gm.html", 1)
 
 
@@ -155,15 +154,21 @@ SECRETS = {
 }
 
 
+@pytest.fixture(scope="module")
+def with_no_secret(table, tmp_path_factory):
+    return play(table, tmp_path_factory.mktemp("plain") / "game", {})
+
+
 @pytest.mark.parametrize("secret", SECRETS)
-def test_outsiders_receive_the_same_whatever_the_secret(table, tmp_path, secret):
+def test_outsiders_receive_the_same_whatever_the_secret(table, with_no_secret, tmp_path, secret):
     insiders, *worlds = SECRETS[secret]
     (one, gm_saw), (other, gm_also_saw) = (
-        play(table, tmp_path / str(at), insiders, world) for at, world in enumerate(worlds)
+        play(table, tmp_path / str(at), world) if world else with_no_secret for at, world in enumerate(worlds)
     )
     assert gm_saw != gm_also_saw
     assert {"site/week-002.html", "site/factions/cedar.html"} <= one[-1].keys()
-    for before, after in zip(one, other, strict=True):
+    for files, other_files in zip(one, other, strict=True):
+        before, after = for_outsiders(files, insiders), for_outsiders(other_files, insiders)
         assert any(name.startswith("outbox/welcome/cedar") for name in before)
         assert [name for name in before.keys() | after.keys() if before.get(name) != after.get(name)] == []
 
@@ -174,7 +179,7 @@ def test_under_open_bidding_rivals_learn_who_what_and_how_many_and_nothing_else(
         game.settings(rules={"open_bidding": True})
         game.orders("Birch", *lines)
         game.do("check", "--notify")
-        return received(game, ["Birch"]), game.told("Cy")
+        return for_outsiders(game.files(), ["Birch"]), game.told("Cy")
 
     hire = {"Order": "Hire for matches", "Item": "Ida"}
     plain, told = rivals_get("plain", buy("Military", 3), hire)
@@ -193,7 +198,7 @@ def test_nothing_sent_before_the_flip_depends_on_the_other_sides_closed_coin(tab
         game.do("check")
         game.coins("Birch", {"Scene": "Ford", "Merchant": "Nico", "Coin": coin, "I do": f"I bow {coin} times."})
         game.do("check", "--notify")
-        seen.append(received(game, ["Birch"]))
+        seen.append(for_outsiders(game.files(), ["Birch"]))
     assert seen[0] == seen[1]
 
 

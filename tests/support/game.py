@@ -1,7 +1,5 @@
 """A campaign driven as its GM and players would: through workbooks, by their headers, and the real commands."""
 
-import email
-import email.policy
 import hashlib
 import json
 import re
@@ -21,6 +19,7 @@ from click.testing import CliRunner
 
 from processor import clock
 from processor.cli import bourse
+from tests.support.replies import parsed
 from tests.support.typist import Tab
 
 STATS = {"Commerce": 10, "Insight": 5, "Politics": 5, "Espionage": 5, "Production": 5, "Military": 5}
@@ -219,7 +218,7 @@ class Game:
     def mailed(self, who):
         """The last workbook that was mailed to a delegate."""
         paths = sorted(self.root.glob(f"outbox/**/*-{who.lower()}-*.eml"), key=lambda path: -path.stat().st_mtime_ns)
-        mails = (email.message_from_bytes(path.read_bytes(), policy=email.policy.default) for path in paths)
+        mails = (parsed(path.read_bytes()) for path in paths)
         files = (part for mail in mails for part in mail.iter_attachments())
         return next(part.get_content() for part in files if part.get_filename().endswith(".xlsx"))
 
@@ -265,7 +264,7 @@ class Game:
 
     def mails(self, folder):
         paths = sorted((self.root / "outbox" / folder).rglob("*.eml"))
-        return [email.message_from_bytes(path.read_bytes(), policy=email.policy.default) for path in paths]
+        return [parsed(path.read_bytes()) for path in paths]
 
     def files(self):
         paths = (path for path in self.root.rglob("*") if path.is_file() and path.name != ".lock")

@@ -1,7 +1,6 @@
 """LibreOffice opens what Bourse writes, and Bourse plays on with what LibreOffice saves."""
 
 import re
-import subprocess
 from io import BytesIO
 
 import openpyxl
@@ -13,18 +12,6 @@ from processor.channels.xlsx.book import as_file
 from processor.channels.xlsx.read import read_file
 from processor.forms.grid.plan import Plan, TabPlan
 from tests.support.game import editing, give, saved, unpacked
-
-
-@pytest.fixture(scope="module")
-def convert(soffice, tmp_path_factory):
-    """Saves files as another kind, in a folder. The tests share one profile, which is slow to make."""
-    profile = f"-env:UserInstallation={tmp_path_factory.mktemp('libreoffice').as_uri()}"
-
-    def convert(*paths, kind, folder):
-        command = [soffice, profile, "--headless", "--convert-to", kind, "--outdir", folder, *paths]
-        subprocess.run(command, check=True, capture_output=True)
-
-    return convert
 
 
 def someones_workbook():
