@@ -10,7 +10,7 @@ from pathlib import Path
 from environment import ROOT, ready
 
 MEMORY = Path("/dev/shm")
-ROOM = 6 * 2**30  # bytes. The tests leave about a third of this
+ROOM = 2 * 2**30  # bytes
 
 
 def pytest(*args: str, **variables: str) -> int:

@@ -2,6 +2,7 @@
 
 import os
 from collections import Counter
+from unittest.mock import patch
 
 import pytest
 
@@ -12,8 +13,8 @@ WEEKS = 6
 
 
 @pytest.mark.parametrize("seed", [int(seed) for seed in os.environ.get("SEASONS", "2 9").split()])
-def test_a_season_keeps_going_and_tells_everything_once(unattended, monkeypatch, seed):
-    monkeypatch.setattr("processor.intake.reading.SECONDS", 1)
+@patch("processor.intake.reading.SECONDS", 1)
+def test_a_season_keeps_going_and_tells_everything_once(unattended, seed):
     season = Season(unattended({"grace_hours": 3}, last_week=WEEKS), seed)
     try:
         for week in range(1, WEEKS + 1):

@@ -27,7 +27,11 @@ _LATE_LIBRARIES = (
     "tnefparse",
     "xlrd",
 )
-_PURE_AND_SLOW = ("processor.reports.documents.as_png", "processor.channels.xlsx.book.read_file")
+_PURE_AND_SLOW = (
+    "processor.reports.documents.as_png",
+    "processor.channels.xlsx.book.read_file",
+    "processor.channels.xlsx.edit.edited",
+)
 
 
 def never_wait_for_the_disk(monkeypatch):
@@ -70,7 +74,7 @@ def keep_compiled_templates(monkeypatch):
 
 
 def do_pure_work_once(monkeypatch):
-    """Most campaigns here are copies of a few, with the same charts to draw and the same workbooks to read."""
+    """Most campaigns here are copies of a few, with the same charts to draw and the same workbooks to read and edit."""
     for name in _PURE_AND_SLOW:
         monkeypatch.setattr(name, _remembering(pkgutil.resolve_name(name)))
 

@@ -4,7 +4,7 @@ Mail is still read in another process, under the same limits, which is sent the 
 """
 
 from processor.guard import Guard
-from processor.reports.wording import NO_TEMPLATES
+from processor.reports import wording
 
 _week = None  # in the guarded process
 
@@ -12,6 +12,8 @@ _week = None  # in the guarded process
 def _keep(week):
     global _week
     _week = week
+    if week.wording.own != wording.NO_TEMPLATES:  # they may have changed since it last read them
+        wording._environment.cache_clear()
 
 
 def _in_the_week(job, *args):
@@ -33,8 +35,8 @@ class StandingGuard(Guard):
             self._start()
 
     def lend(self, week):
-        """In place of Guard(week). A GM's own templates may change, and only a new process would see that."""
-        return _Borrower(self, week) if week.wording.own == NO_TEMPLATES else Guard(week)
+        """In place of Guard(week)."""
+        return _Borrower(self, week)
 
 
 class _Borrower(Guard):
