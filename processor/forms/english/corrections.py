@@ -9,7 +9,7 @@ from processor.forms.english.situation import Situation
 from processor.forms.english.vocabulary import has_any_sign
 from processor.forms.lines import LineReader
 from processor.forms.statements import Chose, Corrected, Ordered, Voted
-from processor.forms.typed import Typed, TypedCell
+from processor.forms.typed import Typed, TypedCell, scene_of
 
 TypedCells = dict[str, TypedCell]
 
@@ -31,6 +31,16 @@ class Corrections:
             put_in_doubt(replaced)
             doubt = max(doubt, Doubt.SOME)
         self.draft.add(Ordered(typed), piece, doubt)
+
+    def add_choice(self, choice: Chose, piece: Piece, doubt: Doubt) -> None:
+        """After words such as "no wait", a coin takes the place of the one before, which is not asked about."""
+        scene = scene_of(choice.typed.cells)
+        coins = [each for each in self.draft.orders if "Coin" in each.typed.cells]
+        replaced = [each for each in coins if each.doubt and scene_of(each.typed.cells) == scene]
+        if replaced and "Coin" in choice.typed.cells:
+            put_in_doubt(replaced)
+            doubt = max(doubt, Doubt.SOME)
+        self.draft.add(choice, piece, doubt)
 
     def _on_top_of_a_line(self, typed: Typed, piece: Piece) -> Typed | None:
         """As it stands, "buy 2 more Insight" would replace the line that it adds to."""

@@ -4,16 +4,16 @@ from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice, pairwise, takewhile
+from itertools import islice, takewhile
 
+from processor.forms.english.afterthoughts import without_afterthoughts
 from processor.forms.english.pieces import Found, Piece
 from processor.forms.english.scanning import BULLET, Scanner, TooLong
-from processor.forms.english.vocabulary import DOUBTS, has_any_sign, has_sign
+from processor.forms.english.vocabulary import DOUBTS, ends_its_sentence, has_any_sign, has_sign, starts_with
 from processor.forms.sentences import NEW_LINE
-from processor.forms.words import spelt, words_of
+from processor.forms.words import spelt
 
 _WRAPPED = 55  # characters; a mail program may have broken a line that is as long
-_LONGEST_CHOICES = 20  # words
 
 Paragraph = list[Piece]
 
@@ -96,46 +96,41 @@ def _whole_line(lines: deque[str], scanner: Scanner) -> list[Piece]:
     pieces = scanner.pieces("\n".join(lines[at] for at in range(count)))
     for _ in range(count):
         last = lines.popleft()
-    if note := _note_in(pieces):
-        return [*pieces[:-1], *_with_whole_note(pieces[-1], note, last, lines, scanner)]
-    return pieces
+    whole: list[Piece] = []
+    while note := _note_in(pieces):  # what is split off one Note may end in another
+        whole += pieces[:-1]
+        with_its_note, *pieces = _with_whole_note(pieces[-1], note, last, lines, scanner)
+        whole.append(with_its_note)
+    return whole + pieces
 
 
 def _note_in(pieces: list[Piece]) -> Found | None:
     return next((found for piece in pieces[-1:] for found in piece.found if "Note" in found.fit.cells), None)
 
 
-def _ends_its_sentence(line: str) -> bool:
-    return line.rstrip("\"'”’)*_ ").endswith((".", "!", "?", "…", "。"))
-
-
 def _is_unfinished(line: str) -> bool:
     return line.endswith(",") or has_sign("unfinished", spelt(line[-20:])[-1:], 0)
 
 
-def _starts_with(sign: str, line: str) -> bool:
-    return has_sign(sign, spelt(line[:40]), 0)
-
-
 def _runs_on(line: str, below: str, scanner: Scanner) -> bool:
-    if not below or _ends_its_sentence(line) or line.endswith(":") or BULLET.match(below):
+    if not below or ends_its_sentence(line) or line.endswith(":") or BULLET.match(below):
         return False
     starts_with_a_name = any(scanner.vocabulary.factions.phrases.at(spelt(below[:40]), 0))
     is_wrapped = len(line) >= _WRAPPED and (below[0].islower() or starts_with_a_name)
-    return is_wrapped or _is_unfinished(line) or _starts_with("continues", below)
+    return is_wrapped or _is_unfinished(line) or starts_with("continues", below)
 
 
 def _with_whole_note(piece: Piece, found: Found, line: str, below: deque[str], scanner: Scanner) -> list[Piece]:
     """A Note is one typed line, or lines joined by ¶. Where it may go further, or less far, it is a guess."""
     note: str = found.fit.cells["Note"]
-    is_told = not found.sentence.form or found.sentence.form.told
+    is_told = found.sentence.is_told
     is_sure, after = "\n" not in note, list[Piece]()
     typed = [piece.text]
     while below and below[0].startswith(NEW_LINE):
         typed.append(line := below.popleft())
         note += "\n" + line.removeprefix(NEW_LINE).strip()
-    if (is_told or found.sentence.kind == "New merchant") and "\n" not in note:
-        note, after = _without_afterthoughts(note, found.sentence.kind == "I do", scanner)
+    if "\n" not in note:
+        note, after = without_afterthoughts(note, found.sentence, scanner)
     following = below[1] if len(below) > 1 and not below[0] else ""
     if following and (not note or note.endswith((",", ":"))) and not _has_order(following, scanner):
         below.popleft()  # the letter itself is the next paragraph
@@ -148,10 +143,10 @@ def _with_whole_note(piece: Piece, found: Found, line: str, below: deque[str], s
     if has_more and is_told:
         is_above_an_order = _has_order(below[0], scanner)
         is_above_a_letter = is_above_an_order and bool(_note_in(scanner.pieces(below[0])))
-        is_sure = is_sure and (is_above_a_letter or (is_above_an_order and _ends_its_sentence(line)))
+        is_sure = is_sure and (is_above_a_letter or (is_above_an_order and ends_its_sentence(line)))
     parts = [note]
     while below and below[0] and _goes_on(line, below[0], bool(note), scanner):
-        is_broken = not _ends_its_sentence(line) and (below[0][0].islower() or len(line) >= _WRAPPED)
+        is_broken = not ends_its_sentence(line) and (below[0][0].islower() or len(line) >= _WRAPPED)
         parts.append(" " if is_broken else "\n")
         typed.append(line := below.popleft())
         parts.append(line)
@@ -161,7 +156,7 @@ def _with_whole_note(piece: Piece, found: Found, line: str, below: deque[str], s
         fit=found.fit._replace(cells=found.fit.cells | {"Note": "".join(parts).strip()}),
         sentence=found.sentence._replace(is_sure=found.sentence.is_sure and is_sure and not after),
     )
-    may_run_on = not is_sure and (heads_a_list or (has_more and not _ends_its_sentence(line)))
+    may_run_on = not is_sure and (heads_a_list or (has_more and not ends_its_sentence(line)))
     piece = replace(piece, text="\n".join(typed), found=[*piece.found[:-1], whole])
     return [replace(piece, may_run_on=may_run_on or bool(after)), *after]
 
@@ -178,13 +173,13 @@ def _is_more_than_a_word(found: Found) -> bool:
 def _goes_on(line: str, below: str, has_begun: bool, scanner: Scanner) -> bool:
     """Whether the line below is more of a Note, and no order, sign-off, signature or aside."""
     pieces = scanner.pieces(below)
-    if not pieces or _note_in(pieces) or _starts_with("aside", below):
+    if not pieces or _note_in(pieces) or starts_with("aside", below):
         return False
     if not has_begun or _is_unfinished(line):
         return not _is_a_sign_off(pieces)
     has_an_order = any(_is_more_than_a_word(found) and not found.is_slight for found in pieces[0].found)
     may_be_an_order = has_an_order or pieces[0].words[0] in scanner.vocabulary.verbs
-    is_wrapped = len(line) >= _WRAPPED and not _ends_its_sentence(line)
+    is_wrapped = len(line) >= _WRAPPED and not ends_its_sentence(line)
     return not _has_order(below, scanner) and (is_wrapped or not (may_be_an_order or _is_a_sign_off(pieces)))
 
 
@@ -192,39 +187,3 @@ def _is_a_sign_off(pieces: list[Piece]) -> bool:
     """Whether a line only signs off, as the writer's own name alone does."""
     roles = {role for piece in pieces for role in piece.roles}
     return "signature" in roles or all(piece.is_plain and not piece.found for piece in pieces)
-
-
-def _without_afterthoughts(note: str, is_a_deed: bool, scanner: Scanner) -> tuple[str, list[Piece]]:
-    """An aside or an order may follow a letter on its own line. Those are given apart."""
-    for mark in ("(", "["):
-        text, _, aside = note.rpartition(f" {mark}")
-        if _ends_its_sentence(text) or (text and _starts_with("aside", aside)):
-            return text, scanner.pieces(mark + aside)
-    first, *others = scanner.pieces(note) or [Piece("", [])]
-    factions, after = scanner.vocabulary.factions.phrases, list[Piece]()
-    for at, piece in enumerate(others):
-        has_an_order = any(each.sentence.form or _is_a_choice(each) for each in piece.found)
-        is_an_order = has_an_order and piece.is_plain and not piece.is_a_question
-        is_a_plan = is_a_deed and any(each.sentence.form and "With" in each.fit.cells for each in piece.found)
-        is_for_another = any(piece.words[end : end + 1] == [":"] for end, _ in factions.at(piece.words, 0))
-        if is_an_order or is_a_plan or is_for_another or _starts_with("aside", piece.text):
-            note, after = note[: note.index(piece.text, len(first.text))].strip(), others[at:]
-            break
-    if is_a_deed and (start := _start_of_last_choices(note, scanner)):
-        note, after = note[:start].rstrip(" ,;(-–—"), scanner.pieces(note[start:].rstrip(")")) + after
-    return note, after
-
-
-def _start_of_last_choices(note: str, scanner: Scanner) -> int:
-    """Of the "coin 5" in "I wade in, coin 5". It is 0 if there are none."""
-    for before, word in pairwise(words_of(note)[-_LONGEST_CHOICES:]):
-        if word.text in ("coin", "lean") or not before.text[0].isalnum():
-            pieces = scanner.pieces(note[word.start :].rstrip(")"))
-            found = [each for piece in pieces for each in piece.found]
-            if found and all(map(_is_a_choice, found)) and all(piece.is_plain for piece in pieces):
-                return word.start
-    return 0
-
-
-def _is_a_choice(found: Found) -> bool:
-    return found.sentence.kind in ("coin", "lean on") and found.sentence.is_sure and found.fit.is_exact

@@ -8,6 +8,7 @@ from processor.forms.english.fitting import Fit, Fitter
 from processor.forms.english.vocabulary import DOUBTS, Sentence, has_any_sign, has_sign
 from processor.forms.statements import ABSENCES
 
+CHOICES = ("coin", "I do", "lean on")  # the sentences of a scene
 COURTESIES = {"greeting", "apology", "sign_off"}
 LEFT_OVER = {"left", "number", "name", "heading", "reason", "signature", "but", "standing"}
 BREAKS = ("joiner", "but", "stop")

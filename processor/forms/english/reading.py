@@ -10,17 +10,15 @@ from processor.forms.english.draft import UNCLEAR_ANSWER, Draft, put_in_doubt
 from processor.forms.english.fitting import figure
 from processor.forms.english.layout import paragraphs
 from processor.forms.english.orders import Unsound, choice_of, how_to_write, lines_of, sound
-from processor.forms.english.pieces import Found, Piece
+from processor.forms.english.pieces import CHOICES, Found, Piece
 from processor.forms.english.scanning import Scanner, TooLong
 from processor.forms.english.strays import with_stray_terms
-from processor.forms.english.vocabulary import has_any_sign, has_sign
+from processor.forms.english.vocabulary import has_any_sign, has_sign, starts_with
 from processor.forms.schema import MOST_LINES
 from processor.forms.statements import ABSENCES, Misread, Ordered, Requested, RequestWord, Statement, Voted, Words
 from processor.forms.typed import Typed
-from processor.forms.words import spelt
 from processor.rules.names import prose
 
-_CHOICES = ("coin", "I do", "lean on")
 _REQUESTS = {word: Requested(word) for word in get_args(RequestWord)}
 
 
@@ -99,9 +97,9 @@ class _ReplyReader:
         kind = found.sentence.kind
         if found.sentence.form:
             self._order(found, piece, doubt)
-        elif kind in _CHOICES:
+        elif kind in CHOICES:
             if self.situation.briefs or found.sentence.has_verb:
-                self.draft.add(choice_of(found, list(self.situation.briefs)), piece, doubt)
+                self.corrections.add_choice(choice_of(found, list(self.situation.briefs)), piece, doubt)
         elif kind == "not ready":  # to wait does no harm, so other words may stand around it
             if not (piece.is_a_question or found.is_negated):
                 self.draft.add(_REQUESTS[kind], piece)
@@ -214,6 +212,6 @@ def _is_no_letter(found: Found, piece: Piece) -> bool:
     if found.is_negated or (found.fit.skipped and "from" in found.words[:3]):
         return True
     note, verb = found.fit.cells["Note"], found.words[0]
-    is_denied = has_sign("denial", spelt(note[:40]), 0) and ":" not in found.words[:8]
+    is_denied = starts_with("denial", note) and ":" not in found.words[:8]
     is_talk = verb.endswith("ing") or (verb in ("to", "for") and not piece.is_plain)
     return not found.sentence.is_sure and (is_denied or is_talk or not note)

@@ -45,6 +45,14 @@ def has_sign(name: str, words: Sequence[str], at: int) -> bool:
     return any(SIGNS[name].at(words, at))
 
 
+def starts_with(sign: str, line: str) -> bool:
+    return has_sign(sign, spelt(line[:40]), 0)
+
+
+def ends_its_sentence(line: str) -> bool:
+    return line.rstrip("\"'”’)*_ ").endswith((".", "!", "?", "…", "。"))
+
+
 def has_any_sign(name: str, words: Sequence[str]) -> bool:
     return any(has_sign(name, words, at) for at in range(len(words)))
 
@@ -66,6 +74,11 @@ class Sentence(NamedTuple):
         if self.form:
             return self.is_sure or self.pieces[-1] != Slot("Note")
         return self.is_sure and self.has_verb and self.kind in _LOOSE_ANSWERS
+
+    @property
+    def is_told(self) -> bool:
+        """Whether rivals read its Note."""
+        return not self.form or self.form.told
 
 
 class NameList:
