@@ -119,6 +119,11 @@ class Joining:
     def _say(self, macro: str, *args: object) -> None:
         self.lines += self.week.wording.labelled(macro, *args, template=INVITATIONS)
 
+    def _say_why_not(self, macro: str, *args: object) -> None:
+        wording = self.week.wording
+        for label, text in wording.labelled(macro, *args, template=INVITATIONS):
+            self.lines.append((wording.say("no_change", template=INVITATIONS) if self.faction else label, text))
+
     def _act_on(self, reply: "InviteesReply", offered: Join | None) -> None:
         """One who has joined is not dropped for a "no" that may be about something else."""
         name = reply.join and (
@@ -137,7 +142,10 @@ class Joining:
             self._decline()
         else:
             self.offer = None if reply.refusal else offered
-            self._say("how_to_join", self.faction)
+            if self.invitee.asks_for and not self.faction:
+                self._say("has_asked_already", self.invitee.asks_for)
+            else:
+                self._say("how_to_join", self.faction)
 
     def _pass_on(self, words: str) -> None:
         if words and len(self.invitee.questions) < _MOST_RECEIPTS:
@@ -153,18 +161,18 @@ class Joining:
         if is_anothers and not join.stats and week.directory.charters[existing].active:
             self._ask_to_join(week.names[existing], join, is_sure)
         elif friends := "" if existing or join.stats else self._faction_of_a_friend(join.name):
-            self._say("not_sure", friends)
+            self._say_why_not("not_sure", friends)
             self.offer = Join(friends)
         elif is_anothers or not self._can_be_a_name(join.name):
-            self._say("name_is_taken", join.name, week.names.get(existing, ""))
+            self._say_why_not("name_is_taken", join.name, week.names.get(existing, ""))
             self.offer = Join(self._free_name(join.name), signup.nearest_to(stats))
         elif not (own or len(week.roster.members) < MOST_FACTIONS):
             self._say("game_is_full")
         elif stats != join.stats or not signup.allows(stats):
-            self._say("over_budget", signup, [stat for stat in join.stats if stat not in stats])
+            self._say_why_not("over_budget", signup, [stat for stat in join.stats if stat not in stats])
             self.offer = Join(join.name, signup.nearest_to(stats))
         elif alike or not is_sure:
-            self._say("not_sure", alike)
+            self._say_why_not("not_sure", alike)
             self.offer = join
         else:
             keeps_its_stats = (own and not stats) or not week.rules.commerce
@@ -209,7 +217,7 @@ class Joining:
             self.invitee.requests += 1
             self._say("asked_to_join", faction, self._free_name(faction))
         else:
-            self._say("not_sure", "")
+            self._say_why_not("not_sure", "")
             self.offer = join
 
     def _found(self, name: str, stats: dict[str, int]) -> None:

@@ -157,3 +157,10 @@ def test_asking_to_join_a_faction_with_a_friend_founds_no_new_one(table):
     table.says("Ann", "join Salt Kings").says("Bo", "hi, can I join Salt Kings with Ann?").passes()
     table.says("Bo", "confirm").passes()
     assert list(factions(table)) == ["Salt Kings"] and "asks to join Salt Kings" in table.last("gm")
+
+
+def test_nobody_who_has_joined_or_asked_to_is_told_that_they_have_not(table):
+    table.says("Ann", "join Ash").says("Bo", "join Ash").passes()
+    table.says("Ann", "join Birch with Gus").says("Bo", "confirm").passes()
+    assert list(factions(table)) == ["Ash"] and "up to the GM" in table.last("Bo")
+    assert "not joined" not in (table.last("Ann") + table.last("Bo")).lower()

@@ -9,7 +9,7 @@ from msgspec import Struct
 from processor.forms.cells import Unclear
 from processor.forms.english.fitting import STOPS, figure
 from processor.forms.english.queries import is_a_question
-from processor.forms.english.vocabulary import DOUBTS, ROLES, SIGNS, NameList, has_any_sign, has_sign
+from processor.forms.english.vocabulary import DOUBTS, ROLES, SIGNS, NameList, has_any_sign, has_sign, starts_with
 from processor.forms.gm_roster import email
 from processor.forms.roster import Person
 from processor.forms.schema import ENGLISH, LONGEST_NAME
@@ -36,7 +36,7 @@ class InviteesReply(Struct):
 
 
 def has_a_join(line: str) -> bool:
-    return has_sign("join", spelt(line[:40]), 0)
+    return starts_with("join", line)
 
 
 def read_invitees_reply(text: str, stats: NameList) -> InviteesReply:
@@ -128,7 +128,7 @@ def _back_to(words: list[str], marks: Collection[str]) -> list[str]:
 
 
 def _is_an_odd_name(words: list[str]) -> bool:
-    return len(words) > _MOST_WORDS or "," in words or bool(DOUBTS & {*_roles(words[1:])})
+    return len(words) > _MOST_WORDS or "," in words or "with" in words or bool(DOUBTS & {*_roles(words[1:])})
 
 
 def _is_plain_before(words: list[str]) -> bool:
