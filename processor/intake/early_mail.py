@@ -46,10 +46,12 @@ def early_mails(reading: Reading, places: list[str]) -> list[EarlyMail]:
     found, now = [], reading.week.now.timestamp()
     for mail in filter(None, (read_mail(reading, Intake({}), place) for place in places)):
         source = reading.by_headers(mail.headers)
-        if (role := identify(source).role) in HEARD_EARLY:
-            found.append(EarlyMail(mail, source, role))
-        elif (remark := onlookers_words(reading, mail)) and not remark.has_orders:
-            found.append(EarlyMail(mail, source, role, remark))
+        who = identify(source)
+        if who.role in HEARD_EARLY:
+            found.append(EarlyMail(mail, source, who.role))
+        elif remark := onlookers_words(reading, mail):
+            is_only_words = not remark.has_orders or (who.rule == "inactive" and remark.words)  # those never count
+            found += [EarlyMail(mail, source, who.role, remark)] if is_only_words else []
     return sorted(found, key=lambda each: (each.mail.file.written_by(now) or now, each.mail.file.place))
 
 

@@ -95,7 +95,7 @@ def _in_the_league(event: Event) -> Desk | None:
         case riots.RiotTalks() | riots.RiotWaited():
             return Desk("league", "riot goes on", 23) if event.size else Desk("league", "riot over", 35)
         case roster.Joined():
-            return Desk("league", "newcomer", 57)
+            return Desk("league", "return" if event.is_back else "newcomer", 57)
         case roster.Retired():
             return Desk("league", "departure", 56)
         case roster.Renamed():

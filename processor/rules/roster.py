@@ -21,6 +21,7 @@ class CommerceOrder(Event, frozen=True):
 
 class Joined(Event, frozen=True):
     faction: str
+    is_back: bool = False  # from retirement
 
 
 class Retired(Event, frozen=True):
@@ -74,7 +75,7 @@ def announce_changes(week: Week, before: State) -> None:
     for faction in week.state.factions.values():
         was = before.factions.get(faction.id)
         if faction.active != bool(was and was.active):
-            week.announce(Joined(faction.id) if faction.active else Retired(faction.id))
+            week.announce(Joined(faction.id, faction.id in before.arc) if faction.active else Retired(faction.id))
         if was and was.name != faction.name and fold(was.name) != fold(faction.name):
             week.announce(Renamed(faction.id, was.name))
 

@@ -21,3 +21,11 @@ def test_orders_after_the_finale_are_answered_once(unattended):
     assert table.says("Bo", "Another season?\n\nbuy 2 Insight").passes() == ["bo", "gm"]
     assert "after the finale: the game is over" in table.last("Bo") and "Another season?" in table.last("gm")
     assert table.passes() == [] and table.says("Bo", "buy 3 Insight").passes() == ["gm"]
+
+
+def test_a_retired_players_words_reach_the_gm_even_beside_orders(unattended):
+    table = unattended()
+    table.game.gm(Factions=[{"Faction": "Cedar", "Active": "No"}])
+    table.passes()
+    assert table.says("Di", "Why are we out?\nbuy 2 Insight\nmessage Ash: Avenge me").passes() == ["gm"]
+    assert "Why are we out?" in table.last("gm")

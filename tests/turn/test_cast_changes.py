@@ -50,6 +50,7 @@ def test_a_faction_that_comes_back_has_its_standing_orders(game):
     assert "Birch" not in game.wealth()
     game.gm(Factions=[{"Faction": "Birch", "Active": "Yes"}])
     assert "stale" not in game.run()
+    assert "Birch came back to the League" in game.text("newsletter.md")
     assert game.report("Birch")["lines"][0]["status"] == "done"
     assert len(game.rows("Birch", "Orders week 4")) == 1
 
