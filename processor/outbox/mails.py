@@ -22,7 +22,7 @@ from processor.reports.rulebook import Rulebook
 from processor.reports.wording import SUBJECTS
 
 # No template can leave these out, since they are how a quoted mail is told from the reply to it.
-_EDGE = '<div style="padding:2px;color:#8a8174;font:10px Arial,sans-serif;text-align:center">{}</div>'
+_EDGE = '<div style="padding:2px;color:#6b6257;font:10px Arial,sans-serif;text-align:center">{}</div>'
 
 
 @dataclass
