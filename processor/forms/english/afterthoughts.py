@@ -6,6 +6,7 @@ from itertools import islice, pairwise
 from processor.forms.english.pieces import CHOICES, Found, Piece
 from processor.forms.english.scanning import Scanner
 from processor.forms.english.vocabulary import Sentence, ends_its_sentence, starts_with
+from processor.forms.schema import LONGEST_NOTE
 from processor.forms.words import words_of
 
 _MOST_WORDS_SEARCHED = 200  # in one sentence of a Note
@@ -16,7 +17,8 @@ _ALL_IN_QUOTES = re.compile(r'["“][^"“”]*["”]')
 
 def without_afterthoughts(note: str, sentence: Sentence, scanner: Scanner) -> tuple[str, list[Piece]]:
     """The Note of that sentence, and what is no part of it."""
-    if _ALL_IN_QUOTES.fullmatch(note) or not (start := _start_of_afterthoughts(note, sentence, scanner)):
+    is_left_whole = len(note) > LONGEST_NOTE or _ALL_IN_QUOTES.fullmatch(note)  # one that is too long is refused
+    if is_left_whole or not (start := _start_of_afterthoughts(note, sentence, scanner)):
         return note, []
     kept, rest = note[:start].rstrip(), note[start:]
     if kept.endswith("("):

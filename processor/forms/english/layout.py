@@ -14,6 +14,7 @@ from processor.forms.sentences import NEW_LINE
 from processor.forms.words import spelt
 
 _WRAPPED = 55  # characters; a mail program may have broken a line that is as long
+_MOST_SPLITS = 10  # sentences of one line; the rest of it is then asked about as it stands
 
 Paragraph = list[Piece]
 
@@ -97,10 +98,11 @@ def _whole_line(lines: deque[str], scanner: Scanner) -> list[Piece]:
     for _ in range(count):
         last = lines.popleft()
     whole: list[Piece] = []
-    while note := _note_in(pieces):  # what is split off one Note may end in another
-        whole += pieces[:-1]
-        with_its_note, *pieces = _with_whole_note(pieces[-1], note, last, lines, scanner)
-        whole.append(with_its_note)
+    # What is split off one Note may end in another.
+    while len(whole) <= _MOST_SPLITS and (note := _note_in(pieces)):
+        with_its_note, *after = _with_whole_note(pieces[-1], note, last, lines, scanner)
+        whole += [*pieces[:-1], with_its_note]
+        pieces = after
     return whole + pieces
 
 
