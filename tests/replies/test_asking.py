@@ -84,3 +84,10 @@ def test_a_letter_that_is_readdressed_goes_only_to_the_second(game):
 def test_a_question_says_which_line_would_be_replaced(game):
     writes(game, "Ann", "give 5 to Birch")
     assert "Asked: give 3 to Birch (in place of line 1)" in writes(game, "Ann", "give 3 to brich")
+
+
+def test_a_letter_that_was_cut_can_be_sent_whole_as_the_question_says(game):
+    assert "colon in quotes" in writes(game, "Ann", "message Birch: Be kind, give 5 to Cedar")
+    writes(game, "Ann", 'message Birch: "Be kind, give 5 to Cedar"')
+    assert "Be kind, give 5 to Cedar" in game.told("Bo")
+    assert "colon in quotes" not in writes(game, "Bo", "give 5 to ashe")

@@ -5,9 +5,10 @@ from itertools import islice, pairwise
 
 from processor.forms.english.pieces import CHOICES, Found, Piece
 from processor.forms.english.scanning import Scanner
-from processor.forms.english.vocabulary import Sentence, ends_its_sentence, starts_with
+from processor.forms.english.vocabulary import ends_its_sentence, has_any_sign, has_sign, starts_with
 from processor.forms.schema import LONGEST_NOTE
-from processor.forms.words import words_of
+from processor.forms.words import spelt, words_of
+from processor.rules.names import fold
 
 _MOST_WORDS_SEARCHED = 200  # in one sentence of a Note
 _MARKS = (",", "(", "-", "/")
@@ -15,10 +16,10 @@ _LINKS = ("and", "then")
 _ALL_IN_QUOTES = re.compile(r'["“][^"“”]*["”]')
 
 
-def without_afterthoughts(note: str, sentence: Sentence, scanner: Scanner) -> tuple[str, list[Piece]]:
-    """The Note of that sentence, and what is no part of it."""
+def without_afterthoughts(note: str, found: Found, scanner: Scanner) -> tuple[str, list[Piece]]:
+    """The Note of what was found, and the sentences that are no part of it."""
     is_left_whole = len(note) > LONGEST_NOTE or _ALL_IN_QUOTES.fullmatch(note)  # one that is too long is refused
-    if is_left_whole or not (start := _start_of_afterthoughts(note, sentence, scanner)):
+    if is_left_whole or not (start := _Search(found, scanner).start_in(note)):
         return note, []
     kept, rest = note[:start].rstrip(), note[start:]
     if kept.endswith("("):
@@ -26,22 +27,92 @@ def without_afterthoughts(note: str, sentence: Sentence, scanner: Scanner) -> tu
     return kept.rstrip(" ,;(/-–—"), scanner.pieces(rest)
 
 
-def _start_of_afterthoughts(note: str, sentence: Sentence, scanner: Scanner) -> int:
-    """It is 0 if there are none."""
-    is_a_deed, may_be_public = sentence.kind == "I do", sentence.is_told or sentence.kind == "New merchant"
-    end, bracket = 0, _start_of_a_bracket(note) if may_be_public else 0
-    for piece in scanner.pieces(note[:bracket] if bracket else note):
-        is_first, start = not end, note.index(piece.text, end)
-        end = start + len(piece.text)
-        if may_be_public:
-            is_apart = _is_an_order(piece) or _is_for_someone_else(piece, scanner)
-        else:  # the "Wait." of a question for the GM is no order
-            is_apart = _is_an_order(piece) and any(map(_is_spelt_out, piece.found))
-        if not is_first and (is_apart or (is_a_deed and any(map(_is_a_plan, piece.found)))):
-            return start
-        if within := _start_of_closing_orders(piece, is_a_deed, scanner):
-            return start + within
-    return bracket
+class _Search:
+    def __init__(self, found: Found, scanner: Scanner) -> None:
+        self.kind, self.scanner = found.sentence.kind, scanner
+        self.is_for_the_gm = self.kind in ("Note to GM", "Venture")
+        self.readers = _factions_in(found) if found.sentence.is_told else set()
+
+    def start_in(self, note: str) -> int:
+        """It is 0 if there are no afterthoughts."""
+        end, bracket = 0, 0 if self.is_for_the_gm else _start_of_a_bracket(note)
+        for piece in self.scanner.pieces(note[:bracket] if bracket else note):
+            is_first, start = not end, note.index(piece.text, end)
+            end = start + len(piece.text)
+            if not is_first and self._stands_apart(piece):
+                return start
+            if closing := self._closing_orders(piece):
+                clause, first_word = closing
+                return (start + clause) or first_word
+        return bracket
+
+    def _stands_apart(self, piece: Piece) -> bool:
+        """For a whole sentence, after the Note's first."""
+        if self.is_for_the_gm:  # the "Wait." of a question is no order
+            return self._is_an_order(piece) and any(map(self._is_spelt_out, piece.found))
+        names = self.scanner.vocabulary.factions.phrases.at(piece.words, 0)
+        is_for_another = any(piece.words[end : end + 1] == [":"] for end, _ in names)
+        is_signed = self.kind == "Rumour" and any(name in piece.words for name in spelt(self.scanner.situation.writer))
+        is_a_proposal = self.kind == "Message" and has_any_sign("together", piece.words)
+        return (
+            (self._is_an_order(piece) and not is_a_proposal)
+            or any(map(self._is_a_plan, piece.found))
+            or starts_with("aside", piece.text)
+            or is_for_another
+            or (is_signed and piece.is_plain)
+        )
+
+    def _closing_orders(self, piece: Piece) -> tuple[int, int] | None:
+        """In "Peace, oh and raid Birch", where the last clause starts, and where the order in it does."""
+        clause, first_words = 0, {"coin", "lean", *(found.words[0] for found in piece.found)}
+        links = () if self.kind == "Message" else _LINKS  # "join us and raid Cedar" is all one thought
+        for before, word in islice(pairwise(words_of(piece.text) if piece.found else ()), _MOST_WORDS_SEARCHED):
+            if before.text in _MARKS or (word.text in links and not clause):
+                clause = word.start
+            rest = self.scanner.pieces(piece.text[word.start :].replace(")", "", 1)) if word.text in first_words else []
+            if not (rest and rest[0].found):
+                continue
+            first = rest[0].found[0]
+            is_a_plan, is_after_a_link = self._is_a_plan(first), before.text in _LINKS
+            if is_after_a_link:
+                is_prose = not links and before.start != clause
+            else:
+                is_a_noun = first.words[1:2] in (["on"], ["against"]) and not is_a_plan  # "Nice raid on Cedar"
+                is_prose = word.start != clause and (is_a_noun or self._leads_on(before.text))
+            is_bare = not (is_prose or word.text.endswith(("s", "ing"))) and self._is_spelt_out(first)
+            if (is_a_plan and (clause or is_after_a_link)) or (is_bare and self._is_an_order(rest[0])):
+                return clause, before.start if is_after_a_link else word.start
+        return None
+
+    def _leads_on(self, word: str) -> bool:
+        """Whether what follows it is more of its sentence, as after the "will" of "Cedar will raid Birch"."""
+        return has_sign("leads on", [word], 0) or any(self.scanner.vocabulary.factions.phrases.at([word], 0))
+
+    def _is_an_order(self, piece: Piece) -> bool:
+        orders = [each for each in piece.found if each.sentence.form and not each.fit.is_unknown]
+        return bool(orders or any(map(self._is_a_choice, piece.found))) and piece.is_plain and not piece.is_a_question
+
+    def _is_a_plan(self, found: Found) -> bool:
+        """An order that names a reader of the Note, whatever words stand around it. Everyone reads a deed."""
+        if not (found.sentence.form and found.sentence.is_sure) or found.fit.is_unknown or found.fit.misspelt > 1:
+            return False
+        return bool(_factions_in(found) if self.kind == "I do" else _factions_in(found) & self.readers)
+
+    def _is_spelt_out(self, found: Found) -> bool:
+        has_its_verb = found.sentence.is_sure and found.sentence.has_verb and found.fit.is_exact
+        return self._is_a_choice(found) or (bool(found.sentence.form) and has_its_verb and not found.is_slight)
+
+    def _is_a_choice(self, found: Found) -> bool:
+        if found.sentence.kind == "lean on":  # and not on the counter
+            claim, briefs = fold(min(found.fit.cells["Leans on"])), self.scanner.situation.briefs
+            names = (name for each in briefs for name in (*each.traits, each.persona, each.quirk, "Persona", "Quirk"))
+            return any(name and fold(name) in claim for name in names)
+        return found.sentence.kind in CHOICES and found.sentence.is_sure and found.fit.is_exact
+
+
+def _factions_in(found: Found) -> set[str]:
+    named = found.fit.cells.get("With", [])
+    return {name for meanings in (named if isinstance(named, list) else [named]) for name in meanings}
 
 
 def _start_of_a_bracket(note: str) -> int:
@@ -51,50 +122,3 @@ def _start_of_a_bracket(note: str) -> int:
         if ends_its_sentence(text) or (text and starts_with("aside", aside)):
             return len(text) + 1
     return 0
-
-
-def _is_an_order(piece: Piece) -> bool:
-    has_an_order = any(each.sentence.form or _is_a_choice(each) for each in piece.found)
-    return has_an_order and piece.is_plain and not piece.is_a_question
-
-
-def _is_for_someone_else(piece: Piece, scanner: Scanner) -> bool:
-    """As "Cedar: ignore that" and "P.S. send it late" are."""
-    names = scanner.vocabulary.factions.phrases.at(piece.words, 0)
-    return any(piece.words[end : end + 1] == [":"] for end, _ in names) or starts_with("aside", piece.text)
-
-
-def _start_of_closing_orders(piece: Piece, is_a_deed: bool, scanner: Scanner) -> int:
-    """Of the "raid Birch" in "Peace this week, raid Birch". It is 0 if the sentence ends in none."""
-    if not piece.found:
-        return 0
-    clause, first_words = 0, {"coin", "lean", *_LINKS, *(found.words[0] for found in piece.found)}
-    for before, word in islice(pairwise(words_of(piece.text)), _MOST_WORDS_SEARCHED):
-        if before.text in _MARKS or (is_a_deed and word.text in _LINKS and not clause):
-            clause = word.start
-        rest = scanner.pieces(piece.text[word.start :].replace(")", "", 1)) if word.text in first_words else []
-        if not (rest and rest[0].found):
-            continue
-        first = rest[0].found[0]
-        if is_a_deed and clause and _is_a_plan(first):
-            return clause
-        # A letter may say "you raid Cedar and buy 2 Insight", but a coin or another Note is never part of it.
-        stands_apart = word.start == clause or _is_a_choice(first) or "Note" in first.fit.cells
-        if stands_apart and _is_spelt_out(first) and _is_an_order(rest[0]):
-            return word.start
-    return 0
-
-
-def _is_a_plan(found: Found) -> bool:
-    """An order that names a rival. Whatever words stand around it, it must not be printed with a merchant's deed."""
-    is_far_fetched = found.fit.is_unknown or found.fit.misspelt > 1 or not found.sentence.is_sure
-    return bool(found.sentence.form) and "With" in found.fit.cells and not is_far_fetched
-
-
-def _is_spelt_out(found: Found) -> bool:
-    has_its_verb = found.sentence.is_sure and found.sentence.has_verb and found.fit.is_exact
-    return _is_a_choice(found) or (has_its_verb and not found.is_slight)
-
-
-def _is_a_choice(found: Found) -> bool:
-    return found.sentence.kind in CHOICES and found.sentence.is_sure and found.fit.is_exact

@@ -132,7 +132,7 @@ def _with_whole_note(piece: Piece, found: Found, line: str, below: deque[str], s
         typed.append(line := below.popleft())
         note += "\n" + line.removeprefix(NEW_LINE).strip()
     if "\n" not in note:
-        note, after = without_afterthoughts(note, found.sentence, scanner)
+        note, after = without_afterthoughts(note, found, scanner)
     following = below[1] if len(below) > 1 and not below[0] else ""
     if following and (not note or note.endswith((",", ":"))) and not _has_order(following, scanner):
         below.popleft()  # the letter itself is the next paragraph
