@@ -73,6 +73,9 @@ def _quote(rules: HouseRules, state: State, faction: Faction, item: str, pool: i
             credit -= haggle.price
             haggle.count_point(haggle.price)
             points += 1
+        if points == most:  # and a higher face can do no worse
+            outcomes += [most] * (faces - face + 1)
+            break
         outcomes.append(points)
     prices = [money(rate, diminishing_returns(rules, level + point + 1)) for point in range(QUOTED[-1])]
     chances = {wanted: Decimal(100 * sum(got >= wanted for got in outcomes)) / faces for wanted in QUOTED}
