@@ -50,8 +50,9 @@ def early_mails(reading: Reading, places: list[str]) -> list[EarlyMail]:
         if who.role in HEARD_EARLY:
             found.append(EarlyMail(mail, source, who.role))
         elif remark := onlookers_words(reading, mail):
-            is_only_words = not remark.has_orders or (who.rule == "inactive" and remark.words)  # those never count
-            found += [EarlyMail(mail, source, who.role, remark)] if is_only_words else []
+            is_retired = who.rule == "inactive"  # so their orders will never count
+            if remark.words and (is_retired or not remark.has_orders):
+                found.append(EarlyMail(mail, source, who.role, remark))
     return sorted(found, key=lambda each: (each.mail.file.written_by(now) or now, each.mail.file.place))
 
 

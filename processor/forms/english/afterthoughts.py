@@ -2,12 +2,13 @@
 
 import re
 from itertools import islice, pairwise
+from typing import NamedTuple
 
 from processor.forms.english.pieces import CHOICES, Found, Piece
 from processor.forms.english.scanning import Scanner
 from processor.forms.english.vocabulary import ends_its_sentence, has_any_sign, has_sign, starts_with
 from processor.forms.schema import LONGEST_NOTE
-from processor.forms.words import spelt, words_of
+from processor.forms.words import Word, spelt, words_of
 from processor.rules.names import fold
 
 _MOST_WORDS_SEARCHED = 200  # in one sentence of a Note
@@ -27,6 +28,13 @@ def without_afterthoughts(note: str, found: Found, scanner: Scanner) -> tuple[st
     return kept.rstrip(" ,;(/-–—"), scanner.pieces(rest)
 
 
+class _OrderInside(NamedTuple):
+    """Places in a sentence's text."""
+
+    clause: int  # where the clause that has it starts
+    start: int
+
+
 class _Search:
     def __init__(self, found: Found, scanner: Scanner) -> None:
         self.kind, self.scanner = found.sentence.kind, scanner
@@ -41,9 +49,9 @@ class _Search:
             end = start + len(piece.text)
             if not is_first and self._stands_apart(piece):
                 return start
-            if closing := self._closing_orders(piece):
-                clause, first_word = closing
-                return (start + clause) or first_word
+            if order := self._order_inside(piece):
+                # The words that lead up to it go with it, unless they are all that the Note has.
+                return start + (order.start if is_first and not order.clause else order.clause)
         return bracket
 
     def _stands_apart(self, piece: Piece) -> bool:
@@ -62,31 +70,31 @@ class _Search:
             or (is_signed and piece.is_plain)
         )
 
-    def _closing_orders(self, piece: Piece) -> tuple[int, int] | None:
-        """In "Peace, oh and raid Birch", where the last clause starts, and where the order in it does."""
+    def _order_inside(self, piece: Piece) -> _OrderInside | None:
+        """Such as the "raid Birch" of "Peace this week, raid Birch"."""
         clause, first_words = 0, {"coin", "lean", *(found.words[0] for found in piece.found)}
-        links = () if self.kind == "Message" else _LINKS  # "join us and raid Cedar" is all one thought
         for before, word in islice(pairwise(words_of(piece.text) if piece.found else ()), _MOST_WORDS_SEARCHED):
-            if before.text in _MARKS or (word.text in links and not clause):
+            if before.text in _MARKS or (word.text in _LINKS and not clause and self.kind != "Message"):
                 clause = word.start
             rest = self.scanner.pieces(piece.text[word.start :].replace(")", "", 1)) if word.text in first_words else []
             if not (rest and rest[0].found):
                 continue
-            first = rest[0].found[0]
-            is_a_plan, is_after_a_link = self._is_a_plan(first), before.text in _LINKS
-            if is_after_a_link:
-                is_prose = not links and before.start != clause
-            else:
-                is_a_noun = first.words[1:2] in (["on"], ["against"]) and not is_a_plan  # "Nice raid on Cedar"
-                is_prose = word.start != clause and (is_a_noun or self._leads_on(before.text))
-            is_bare = not (is_prose or word.text.endswith(("s", "ing"))) and self._is_spelt_out(first)
-            if (is_a_plan and (clause or is_after_a_link)) or (is_bare and self._is_an_order(rest[0])):
-                return clause, before.start if is_after_a_link else word.start
+            found, is_after_a_link = rest[0].found[0], before.text in _LINKS
+            is_a_plan = self._is_a_plan(found) and (clause or is_after_a_link)
+            is_an_order = self._is_spelt_out(found) and self._is_an_order(rest[0])
+            if is_a_plan or (is_an_order and not self._is_prose(found, before, clause in (before.start, word.start))):
+                return _OrderInside(clause, before.start if is_after_a_link else word.start)
         return None
 
-    def _leads_on(self, word: str) -> bool:
-        """Whether what follows it is more of its sentence, as after the "will" of "Cedar will raid Birch"."""
-        return has_sign("leads on", [word], 0) or any(self.scanner.vocabulary.factions.phrases.at([word], 0))
+    def _is_prose(self, found: Found, before: Word, may_open_a_clause: bool) -> bool:
+        """Whether what reads as an order is only more of its sentence."""
+        if re.search(r"([^s]s|ing)$", found.words[0]):  # "Cedar raids Birch"
+            return True
+        if before.text in _LINKS:  # "join us and raid Cedar"
+            return self.kind == "Message" and not may_open_a_clause
+        is_a_noun = found.words[1:2] in (["on"], ["against"]) and not self._is_a_plan(found)  # "Nice raid on Cedar"
+        is_after_a_name = any(self.scanner.vocabulary.factions.phrases.at([before.text], 0))
+        return has_sign("leads on", [before.text], 0) or is_after_a_name or (is_a_noun and before.text not in _MARKS)
 
     def _is_an_order(self, piece: Piece) -> bool:
         orders = [each for each in piece.found if each.sentence.form and not each.fit.is_unknown]

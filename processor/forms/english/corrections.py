@@ -38,8 +38,8 @@ class Corrections:
         coins = [each for each in self.draft.orders if "Coin" in each.typed.cells]
         replaced = [each for each in coins if each.doubt and scene_of(each.typed.cells) == scene]
         if replaced and "Coin" in choice.typed.cells:
-            if self.pending:  # it was of the coin, and not of what came between
-                self.draft.orders[-1].doubt = Doubt.SOME
+            if self.pending and "I do" in (last := self.draft.orders[-1]).typed.cells:
+                last.doubt = Doubt.SOME  # it was the coin that was taken back, and not the words after it
             put_in_doubt(replaced)
             doubt = max(doubt, Doubt.SOME)
         self.draft.add(choice, piece, doubt)
