@@ -7,10 +7,8 @@ from urllib.parse import urldefrag
 
 import pytest
 from lxml import html
-from playwright.sync_api import sync_playwright
 
 from processor.reports.wording import BUILT_IN, Wording
-from tests.support.browser import phone
 from tests.support.game import Game, faction
 
 
@@ -18,20 +16,18 @@ def site_of(game):
     return {name: file for name, file in game.files().items() if name.startswith(("site/", "reports/index"))}
 
 
-def test_every_link_works_from_a_folder_and_nothing_overflows_a_phone(chromium, arc, tmp_path):
+def test_every_link_works_from_a_folder_and_nothing_overflows_a_phone(page, arc, tmp_path):
     site = shutil.copytree(arc.root / "site", tmp_path / "away from the campaign")
     seen, waiting, asked, failed = set(), [(site / "index.html").as_uri()], set(), []
-    with sync_playwright() as playwright:
-        page = phone(playwright, chromium, offline=True)
-        page.on("request", lambda request: asked.add(request.url))
-        page.on("requestfailed", lambda request: failed.append(request.url))
-        while waiting:
-            if (address := urldefrag(waiting.pop()).url) not in seen:
-                assert address.startswith(site.as_uri())
-                seen.add(address)
-                page.goto(address)
-                assert page.evaluate("document.documentElement.scrollWidth") <= 375, address
-                waiting += page.evaluate("[...document.links].map(link => link.href)")
+    page.on("request", lambda request: asked.add(request.url))
+    page.on("requestfailed", lambda request: failed.append(request.url))
+    while waiting:
+        if (address := urldefrag(waiting.pop()).url) not in seen:
+            assert address.startswith(site.as_uri())
+            seen.add(address)
+            page.goto(address)
+            assert page.evaluate("document.documentElement.scrollWidth") <= 375, address
+            waiting += page.evaluate("[...document.links].map(link => link.href)")
     assert failed == []
     assert asked == {path.as_uri() for path in site.rglob("*.*")}
 
@@ -167,18 +163,15 @@ def test_a_faction_keeps_every_week_and_its_own_letters_and_each_name_is_a_link(
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
-def test_no_figure_is_hidden_on_a_phone_and_the_text_stands_out(chromium, crowd, scheme):
-    with sync_playwright() as playwright:
-        page = phone(playwright, chromium, color_scheme=scheme)
-        for path in ("index.html", "history.html", "week-008.html", "rules.html"):
-            page.goto((crowd.root / "site" / path).as_uri())
-            edges = page.evaluate("[...document.querySelectorAll('td, p')].map(it => it.getBoundingClientRect().right)")
-            assert max(edges) <= 375, path
-            style = page.locator(".sheet").evaluate(
-                "it => [getComputedStyle(it).color, getComputedStyle(it).background]"
-            )
-            ink, paper = (int(re.search(r"\d+", colour)[0]) for colour in style)
-            assert (ink - paper if scheme == "dark" else paper - ink) > 150
+def test_no_figure_is_hidden_on_a_phone_and_the_text_stands_out(page, crowd, scheme):
+    page.emulate_media(color_scheme=scheme)
+    for path in ("index.html", "history.html", "week-008.html", "rules.html"):
+        page.goto((crowd.root / "site" / path).as_uri())
+        edges = page.evaluate("[...document.querySelectorAll('td, p')].map(it => it.getBoundingClientRect().right)")
+        assert max(edges) <= 375, path
+        style = page.locator(".sheet").evaluate("it => [getComputedStyle(it).color, getComputedStyle(it).background]")
+        ink, paper = (int(re.search(r"\d+", colour)[0]) for colour in style)
+        assert (ink - paper if scheme == "dark" else paper - ink) > 150
 
 
 def test_with_no_score_the_front_page_has_the_stats_and_the_merchants_wins(game):

@@ -4,7 +4,6 @@ import re
 
 import openpyxl
 import pytest
-from playwright.sync_api import sync_playwright
 
 from processor.reports.filters import opening
 from processor.rules.battles import Battle
@@ -14,7 +13,6 @@ from processor.rules.mutinies import MutineersFought
 from processor.rules.riots import RiotTalks, StrikeFought
 from processor.rules.trades import Swindled
 from tests.own_game.test_full_game import full_game
-from tests.support.browser import phone
 from tests.support.replies import answer, last_mail, links, mails_to, post, tapped, text_of, writes
 
 SCREEN = 667
@@ -38,26 +36,24 @@ def played(_played, tmp_path):
     return _played.clone(tmp_path / "game")
 
 
-def test_the_first_screen_has_what_matters_and_the_paper_starts_within_five(chromium, arc, played):
+def test_the_first_screen_has_what_matters_and_the_paper_starts_within_five(page, arc, played):
     weekly = [mail for week in (10, 11) for mail in arc.mails(f"week-{week:03}")]
-    with sync_playwright() as playwright:
-        page = phone(playwright, chromium)
-        page.set_content(text_of(last_mail(played, "Ann"), "html"))
-        for words in (
-            "until Friday",
-            "Wanted from you",
-            "2nd of 5",
-            "behind Birch",
-            "to spend",
-            "Went well",
-            "Went badly",
-        ):
-            box = page.get_by_text(words).first.bounding_box()
-            assert box["y"] + box["height"] < SCREEN, words
-        assert min(each.bounding_box()["height"] for each in page.locator("a[href^=mailto]").all()) >= 44
-        for mail in weekly:
-            page.set_content(text_of(mail, "html"))
-            assert page.get_by_text("The Saltmarsh Courier", exact=True).bounding_box()["y"] < 5 * SCREEN
+    page.set_content(text_of(last_mail(played, "Ann"), "html"))
+    for words in (
+        "until Friday",
+        "Wanted from you",
+        "2nd of 5",
+        "behind Birch",
+        "to spend",
+        "Went well",
+        "Went badly",
+    ):
+        box = page.get_by_text(words).first.bounding_box()
+        assert box["y"] + box["height"] < SCREEN, words
+    assert min(each.bounding_box()["height"] for each in page.locator("a[href^=mailto]").all()) >= 44
+    for mail in weekly:
+        page.set_content(text_of(mail, "html"))
+        assert page.get_by_text("The Saltmarsh Courier", exact=True).bounding_box()["y"] < 5 * SCREEN
     assert len(weekly) == 16
 
 

@@ -41,6 +41,7 @@ def never_wait_for_the_disk(monkeypatch):
     def unsynced(database, *args, **options):
         opening(database, *args, **options)
         database._db.execute("PRAGMA synchronous = OFF")
+        database._db.execute("PRAGMA journal_mode = MEMORY")
 
     monkeypatch.setattr(Database, "__init__", unsynced)
     monkeypatch.setattr("os.fsync", lambda descriptor: None)
