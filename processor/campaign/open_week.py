@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
-from email.utils import parsedate_to_datetime
 from functools import cached_property
 from math import inf
 from typing import TYPE_CHECKING
@@ -87,7 +86,7 @@ def open_deadline(store: Store, schedule: Schedule, now: float) -> Deadline:
     deadline = store.deadline(week)
     if not deadline:  # the week was opened by a release that kept none
         last = store.record(week - 1)
-        deadline = Deadline(parsedate_to_datetime(last.recorded).timestamp() if last else now)
+        deadline = Deadline(last.played_at if last else now)
     return deadline.following(schedule, now)
 
 

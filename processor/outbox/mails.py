@@ -75,7 +75,7 @@ class Mails:
 
     @cached_property
     def rules_file(self) -> dict[str, bytes]:
-        """For those who have no faction, and so cannot ask for the rules in a reply."""
+        """For readers, invitees and the GM, who get no faction's welcome."""
         book = rulebook_of(self.week)
         return {"rules.html": self.printer.unmailed_page(book.masthead.name, "rules.html.j2", book=book).encode()}
 

@@ -1,6 +1,7 @@
 """A week as it was played, from which its reports are made. A change to these is a change of storage format."""
 
 from decimal import Decimal
+from email.utils import parsedate_to_datetime
 
 from msgspec import Struct
 
@@ -64,6 +65,10 @@ class Record(Struct):
     opening_prices: dict[str, Decimal] = {}  # in the first week of a game that was under way
     previewed: bool = False  # by a GM who also plays
     undone_because: str = ""
+
+    @property
+    def played_at(self) -> float:
+        return parsedate_to_datetime(self.recorded).timestamp()
 
     @property
     def finale(self) -> bool:

@@ -79,13 +79,13 @@ def _let_go(store: Store, gm: GmSide, teams: Teams, leaver: Delegate) -> None:
 
 def hear_an_onlooker(store: Store, gm: GmSide, address: str, words: str, asks_to_leave: bool) -> None:
     week = gm.week
-    _tell_the_gm(store, gm, as_an_onlookers(week, address, words))
+    _tell_the_gm(store, gm, onlookers_remark(week, address, words))
     if asks_to_leave:
         edit_gms_rows(store, week, (clearing("People", row) for row in gm.rows["People"] if address_on(row) == address))
         _tell_the_gm(store, gm, week.wording.problem("asked_to_leave", _name_at(week, address), False, about=address))
 
 
-def as_an_onlookers(week: OpenWeek, address: str, words: str) -> Problem:
+def onlookers_remark(week: OpenWeek, address: str, words: str) -> Problem:
     return week.wording.problem(
         "onlookers_words", _name_at(week, address), address, words, about=digest([address, words])
     )

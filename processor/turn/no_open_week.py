@@ -16,7 +16,7 @@ from processor.outbox.other_notices import write_notices
 from processor.outbox.sending import send_waiting
 from processor.outbox.wanted import wanted
 from processor.outbox.workbooks.gm_workbook import gm_outdated
-from processor.turn.absences import as_an_onlookers
+from processor.turn.absences import onlookers_remark
 from processor.turn.at_once import follow_entries
 from processor.turn.collect import gms_home, teams_now
 from processor.turn.rulings import waiting_now
@@ -57,18 +57,17 @@ def _take_other_mail(store: Store, gm: GmSide) -> None:
 
 def _hear_late_orders(store: Store, gm: GmSide, teams: Teams) -> frozenset[str]:
     """They stay in the inbox, and the GM is given their words. Returns the addresses of the writers to tell."""
-    from email.utils import parsedate_to_datetime
-
     from processor.intake.early_mail import onlookers_words
     from processor.intake.mails import read_mail
 
     week, writers = gm.week, set()
-    played = parsedate_to_datetime(week.last.recorded).timestamp() if week.last else 0
+    played = week.last.played_at if week.last else 0
     gm.warnings.append(week.wording.problem("mail_after_the_finale"))
     with closing(Reading(store, week, teams)) as reading:
         for mail in filter(None, (read_mail(reading, Intake({}), place) for place in waiting_mail(week))):
             if said := onlookers_words(reading, mail):
-                gm.warnings += [as_an_onlookers(week, mail.sender, said.words)] if said.words else []
+                if said.words:
+                    gm.warnings.append(onlookers_remark(week, mail.sender, said.words))
                 if (mail.file.arrived or played) >= played:  # or the last report has said that it was late
                     writers.add(mail.sender)
     return frozenset(writers)

@@ -6,7 +6,7 @@ import pytest
 
 from tests.own_game.test_full_game import PLAYERS, full_game
 from tests.support.game import Game, cli, faction, person
-from tests.support.mail_fixtures import inviting, loopback_only, start_servers  # noqa: F401
+from tests.support.mail_fixtures import inviting, loopback_only, open_table, start_servers  # noqa: F401
 from tests.support.replies import answer, last_mail, text_of, writes
 
 CARD = {"Week": "Any ", "Scene": "Ford", "GM coin": 2, "Flips": 3, "Story": "{Merchant} wades in."}

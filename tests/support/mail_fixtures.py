@@ -3,6 +3,7 @@
 import socket
 from contextlib import ExitStack
 from datetime import timedelta
+from functools import partial
 
 import pytest
 from keyring.backend import KeyringBackend
@@ -54,14 +55,19 @@ def servers(connect):
 
 
 @pytest.fixture
-def unattended(tmp_path, start_servers, monkeypatch):
+def open_table(tmp_path, start_servers, monkeypatch):
     """Open a campaign that has servers of its own. Encryption is left to the tests of sending and fetching."""
     monkeypatch.setenv("BOURSE_MAIL_PASSWORD", PASSWORD)
 
-    def unattended(schedule=None, root=tmp_path / "table", **settings):
-        return Unattended(root, start_servers("none"), monkeypatch, schedule, **settings)
+    def open_table(kind, *args, root=tmp_path / "table", **settings):
+        return kind(root, start_servers("none"), monkeypatch, *args, **settings)
 
-    return unattended
+    return open_table
+
+
+@pytest.fixture
+def unattended(open_table):
+    return lambda schedule=None, **settings: open_table(Unattended, schedule, **settings)
 
 
 @pytest.fixture
@@ -70,10 +76,8 @@ def table(unattended):
 
 
 @pytest.fixture
-def inviting(tmp_path, start_servers, monkeypatch):
-    """Invite friends to a campaign that has servers of its own."""
-    monkeypatch.setenv("BOURSE_MAIL_PASSWORD", PASSWORD)
-    return lambda *friends: Inviting(tmp_path / "table", start_servers("none"), monkeypatch, *friends)
+def inviting(open_table):
+    return partial(open_table, Inviting)
 
 
 @pytest.fixture
