@@ -184,7 +184,7 @@ def _standings(week: int, positions: list[Position]) -> TabPlan:
             each.workers,
             each.mercenaries,
             each.mutineers,
-            (each.riot, "left"),  # or it would run into Frozen
+            each.riot,
             _yes(each.frozen),
         ]
         for each in positions
